@@ -1,0 +1,140 @@
+/* Scattering, spacing and seeded randomness. */
+#include "call.h"
+
+#include "random.h"
+#include "sampler.h"
+#include "spacing.h"
+
+#define CAPSULE "sapwood.sampler"
+
+static void free_capsule(PyObject *capsule) {
+    sw_sampler_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
+}
+
+static PyObject *sampler_create(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *vertices, *triangles;
+    sw_sampler_settings settings;
+    int is_solid;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "OOpddK", &vertices, &triangles, &is_solid, &settings.shell_share,
+                          &settings.shell_depth, &seed)) {
+        return NULL;
+    }
+    settings.is_solid = is_solid;
+    settings.seed = seed;
+    sw_call call = {0};
+    sw_mesh mesh = {.vertex_count = -1, .triangle_count = -1};
+    mesh.vertices = sw_take_points(&call, vertices, "vertices", &mesh.vertex_count);
+    mesh.triangles =
+        sw_take(&call, triangles, (sw_column){"triangles", NPY_INT32, 3}, &mesh.triangle_count);
+    sw_check_indices(&call, "triangles", mesh.triangles, 3 * (size_t)mesh.triangle_count,
+                     mesh.vertex_count);
+    if (call.failed) {
+        return sw_finish(&call);
+    }
+    sw_sampler *sampler;
+    PyThreadState *thread = PyEval_SaveThread();
+    sw_status status = sw_sampler_create(&settings, &mesh, &sampler);
+    PyEval_RestoreThread(thread);
+    PyObject *capsule = status == SW_OK ? PyCapsule_New(sampler, CAPSULE, free_capsule) : NULL;
+    if (!capsule) {
+        sw_sampler_destroy(sampler);
+    }
+    if (status == SW_NO_VOLUME) {
+        return sw_finish_with(&call, Py_NewRef(Py_None));
+    }
+    sw_check_status(&call, status);
+    return sw_finish_with(&call, capsule);
+}
+
+static PyObject *sampler_draw(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *capsule;
+    int first, count;
+    if (!PyArg_ParseTuple(args, "Oii", &capsule, &first, &count)) {
+        return NULL;
+    }
+    const sw_sampler *sampler = PyCapsule_GetPointer(capsule, CAPSULE);
+    sw_call call = {.failed = !sampler};
+    float *points = sw_make(&call, NPY_FLOAT32, count, 3);
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_status status = sw_sampler_draw(sampler, first, count, points);
+        PyEval_RestoreThread(thread);
+        sw_check_status(&call, status);
+    }
+    return sw_finish(&call);
+}
+
+static PyObject *point_spacing(PyObject *Py_UNUSED(module), PyObject *points_in) {
+    sw_call call = {0};
+    int32_t count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &count);
+    double spacing = 0;
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_status status = sw_point_spacing(points, count, &spacing);
+        PyEval_RestoreThread(thread);
+        sw_check_status(&call, status);
+    }
+    return sw_finish_with(&call, call.failed ? NULL : PyFloat_FromDouble(spacing));
+}
+
+static PyObject *thin_evenly(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points_in;
+    int wanted;
+    if (!PyArg_ParseTuple(args, "Oi", &points_in, &wanted)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &count);
+    sw_require(&call, wanted <= count, "wanted", "is more than there are");
+    int32_t *chosen = sw_make(&call, NPY_INT32, wanted, 0);
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_status status = sw_thin_evenly(points, count, wanted, chosen);
+        PyEval_RestoreThread(thread);
+        sw_check_status(&call, status);
+    }
+    return sw_finish(&call);
+}
+
+static PyObject *shuffle(PyObject *Py_UNUSED(module), PyObject *args) {
+    int count;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "iK", &count, &seed)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t *order = sw_make(&call, NPY_INT32, count, 0);
+    if (!call.failed) {
+        sw_shuffle(order, count, seed);
+    }
+    return sw_finish(&call);
+}
+
+static PyObject *uniform_by_key(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *keys_in;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "OK", &keys_in, &seed)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const int32_t *keys = sw_take(&call, keys_in, (sw_column){"keys", NPY_INT32, 0}, &count);
+    double *values = sw_make(&call, NPY_FLOAT64, count, 0);
+    if (!call.failed) {
+        sw_uniform_by_key(keys, count, seed, values);
+    }
+    return sw_finish(&call);
+}
+
+PyMethodDef sw_point_methods[] = {
+    {"sampler_create", sampler_create, METH_VARARGS, NULL},
+    {"sampler_draw", sampler_draw, METH_VARARGS, NULL},
+    {"point_spacing", point_spacing, METH_O, NULL},
+    {"thin_evenly", thin_evenly, METH_VARARGS, NULL},
+    {"shuffle", shuffle, METH_VARARGS, NULL},
+    {"uniform_by_key", uniform_by_key, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};

@@ -1,0 +1,52 @@
+/* What every binding function does: take arrays, make arrays, and let go of them on any path. */
+#ifndef SW_CALL_H
+#define SW_CALL_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL sapwood_numpy
+#ifndef SW_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "base.h"
+
+/* Holds a call's arrays. After one failure, with its exception set, the rest do nothing and
+ * return NULL; so a function takes all its arrays first and checks `failed` once. */
+typedef struct {
+    PyObject *held[16];
+    int held_count, made_count; /* the made arrays are the last ones held */
+    bool failed;
+} sw_call;
+
+/* `rows` is checked if it is not negative, and otherwise set. Zero `columns` means one dimension.
+ */
+typedef struct {
+    const char *name;
+    int type, columns;
+} sw_column;
+
+void *sw_take(sw_call *call, PyObject *object, sw_column column, int32_t *rows);
+const float *sw_take_points(sw_call *call, PyObject *object, const char *name, int32_t *rows);
+const int32_t *sw_take_parents(sw_call *call, PyObject *object, int32_t *rows);
+void sw_check_indices(sw_call *call, const char *name, const int32_t *indices, size_t count,
+                      int32_t limit);
+void sw_require(sw_call *call, bool condition, const char *name, const char *complaint);
+void sw_check_status(sw_call *call, sw_status status);
+
+/* Makes a result; call it after every `take`. */
+void *sw_make(sw_call *call, int type, npy_intp rows, int columns);
+/* Makes a result that starts as a copy of `source`. */
+void *sw_make_copy(sw_call *call, const void *source, int type, npy_intp rows, int columns);
+
+/* Lets go of everything, and returns the made array, a tuple of several, or NULL on failure. */
+PyObject *sw_finish(sw_call *call);
+/* The same for a call whose result is not an array. Steals `result`. */
+PyObject *sw_finish_with(sw_call *call, PyObject *result);
+
+extern PyMethodDef sw_grower_methods[], sw_point_methods[], sw_skeleton_methods[];
+
+#endif

@@ -1,0 +1,17 @@
+/* sapwood._core, which is private. Its functions are described in sapwood/_core.pyi. */
+#define SW_IMPORTS_NUMPY
+#include "call.h"
+
+static int fill_module(PyObject *module) {
+    bool failed = PyArray_ImportNumPyAPI() < 0 ||
+                  PyModule_AddFunctions(module, sw_grower_methods) < 0 ||
+                  PyModule_AddFunctions(module, sw_point_methods) < 0 ||
+                  PyModule_AddFunctions(module, sw_skeleton_methods) < 0;
+    return failed ? -1 : 0;
+}
+
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)fill_module}, {0, NULL}};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "sapwood._core",
+                                 .m_slots = slots};
+
+PyMODINIT_FUNC PyInit__core(void) { return PyModuleDef_Init(&definition); }

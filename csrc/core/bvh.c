@@ -1,0 +1,186 @@
+#include "bvh.h"
+
+enum {
+    LEAF_SIZE = 6,
+    /* Deeper ranges are halved by count, so 2^31 triangles still fit in MAX_DEPTH. */
+    SPATIAL_DEPTH = 48,
+    MAX_DEPTH = 80,
+};
+
+static float centre_along(const sw_triangle *triangle, int axis) {
+    const float *at = triangle->corners + axis;
+    return (at[0] + at[3] + at[6]) / 3;
+}
+
+/* Parts the triangles at the mean of their centres. Returns the size of the low part. */
+static int32_t partition(sw_triangle *triangles, int32_t *sources, int32_t count, int axis) {
+    double sum = 0;
+    for (int32_t i = 0; i < count; i++) {
+        sum += centre_along(&triangles[i], axis);
+    }
+    float pivot = (float)(sum / count);
+    int32_t low = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (centre_along(&triangles[i], axis) < pivot) {
+            sw_triangle triangle = triangles[i];
+            int32_t source = sources[i];
+            triangles[i] = triangles[low];
+            sources[i] = sources[low];
+            triangles[low] = triangle;
+            sources[low++] = source;
+        }
+    }
+    return low;
+}
+
+/* Long triangles can share a centre along the longest axis, so the others get a turn. */
+static int32_t split(sw_bvh *bvh, const sw_bvh_box *box, int depth) {
+    for (int turn = 0; turn < 3 && depth < SPATIAL_DEPTH; turn++) {
+        int axis = (sw_longest_axis(&box->bounds) + turn) % 3;
+        int32_t low =
+            partition(bvh->triangles + box->first, bvh->sources + box->first, box->count, axis);
+        if (low > 0 && low < box->count) {
+            return low;
+        }
+    }
+    return box->count / 2;
+}
+
+sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
+    size_t count = (size_t)mesh->triangle_count;
+    *bvh = (sw_bvh){sw_allocate(2 * count, sizeof(sw_bvh_box)),
+                    sw_allocate_zeroed(count, sizeof(sw_triangle)),
+                    sw_allocate_zeroed(count, sizeof(int32_t)), mesh->triangle_count};
+    if (!bvh->boxes || !bvh->triangles || !bvh->sources) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bvh->triangles[i] = sw_triangle_at(mesh, i);
+        bvh->sources[i] = (int32_t)i;
+    }
+    struct visit {
+        int32_t box, depth;
+    } stack[MAX_DEPTH + 1] = {{0, 0}};
+    bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
+    int32_t box_count = 1;
+    for (int top = 1; top > 0;) {
+        struct visit visit = stack[--top];
+        sw_bvh_box *box = &bvh->boxes[visit.box];
+        box->bounds = sw_bounds_of(bvh->triangles + box->first, (size_t)box->count);
+        if (box->count <= LEAF_SIZE) {
+            continue;
+        }
+        int32_t low = split(bvh, box, visit.depth);
+        bvh->boxes[box_count] = (sw_bvh_box){.first = box->first, .count = low};
+        bvh->boxes[box_count + 1] =
+            (sw_bvh_box){.first = box->first + low, .count = box->count - low};
+        box->first = box_count;
+        box->count = 0;
+        stack[top++] = (struct visit){box_count++, visit.depth + 1};
+        stack[top++] = (struct visit){box_count++, visit.depth + 1};
+    }
+    return SW_OK;
+}
+
+void sw_bvh_release(sw_bvh *bvh) {
+    free(bvh->boxes);
+    free(bvh->triangles);
+    free(bvh->sources);
+    *bvh = (sw_bvh){0};
+}
+
+/* A walk over the leaves that overlap a region. */
+typedef struct {
+    sw_bounds region;
+    int top;
+    int32_t stack[MAX_DEPTH + 1];
+} walk;
+
+static void start_walk(walk *path, sw_bounds region) {
+    path->region = region;
+    path->top = 1;
+    path->stack[0] = 0;
+}
+
+static bool overlap(const sw_bounds *a, const sw_bounds *b) {
+    bool apart = false;
+    for (int axis = 0; axis < 3; axis++) {
+        apart |= (a->low[axis] > b->high[axis]) | (b->low[axis] > a->high[axis]);
+    }
+    return !apart;
+}
+
+static const sw_bvh_box *next_leaf(const sw_bvh *bvh, walk *path) {
+    while (path->top > 0) {
+        const sw_bvh_box *box = &bvh->boxes[path->stack[--path->top]];
+        if (!overlap(&box->bounds, &path->region)) {
+            continue;
+        }
+        if (box->count > 0) {
+            return box;
+        }
+        path->stack[path->top++] = box->first;
+        path->stack[path->top++] = box->first + 1;
+    }
+    return NULL;
+}
+
+/* Seen along the axis, the line is inside the triangle if it is on the same side of all three
+ * edges. Each side is computed alike by the two triangles of an edge, so no line slips between. */
+static void cross_triangle(const sw_triangle *triangle, const double point[3], int axis,
+                           sw_windings *windings) {
+    int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    double side[3], depth = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const float *a = triangle->corners + 3 * ((i + 1) % 3);
+        const float *b = triangle->corners + 3 * ((i + 2) % 3);
+        side[i] = (a[u] - point[u]) * (b[v] - point[v]) - (a[v] - point[v]) * (b[u] - point[u]);
+        depth += side[i] * (triangle->corners[3 * i + (size_t)axis] - point[axis]);
+    }
+    int facing =
+        (side[0] > 0 && side[1] > 0 && side[2] > 0) - (side[0] < 0 && side[1] < 0 && side[2] < 0);
+    if (depth * facing > 0) {
+        windings->forward += facing;
+    } else {
+        windings->backward -= facing;
+    }
+}
+
+sw_windings sw_bvh_windings(const sw_bvh *bvh, sw_vec point, int axis) {
+    double at[3] = {point.x, point.y, point.z};
+    sw_bounds line;
+    sw_store(line.low, 0, point);
+    sw_store(line.high, 0, point);
+    line.low[axis] = -INFINITY;
+    line.high[axis] = INFINITY;
+    sw_windings windings = {0, 0};
+    walk path;
+    start_walk(&path, line);
+    for (const sw_bvh_box *leaf = next_leaf(bvh, &path); leaf; leaf = next_leaf(bvh, &path)) {
+        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+            cross_triangle(&bvh->triangles[i], at, axis, &windings);
+        }
+    }
+    return windings;
+}
+
+static bool plane_cuts(const sw_triangle *triangle, const sw_bounds *cell) {
+    sw_vec normal = sw_area_normal(triangle);
+    sw_vec slope = {fabs(normal.x), fabs(normal.y), fabs(normal.z)};
+    double height = sw_dot(normal, sw_sub(sw_middle(cell), sw_corner(triangle, 0)));
+    return fabs(height) <= 0.501 * sw_dot(slope, sw_extent(cell));
+}
+
+bool sw_bvh_may_touch(const sw_bvh *bvh, const sw_bounds *cell) {
+    walk path;
+    start_walk(&path, *cell);
+    for (const sw_bvh_box *leaf = next_leaf(bvh, &path); leaf; leaf = next_leaf(bvh, &path)) {
+        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+            sw_bounds bounds = sw_bounds_of(&bvh->triangles[i], 1);
+            if (overlap(&bounds, cell) && plane_cuts(&bvh->triangles[i], cell)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,175 @@
+#include "cloud.h"
+
+enum {
+    SPLIT_SAMPLES = 32,
+    /* Deeper ranges are halved by count, so 2^31 points still fit in SW_CLOUD_MAX_DEPTH. */
+    SPATIAL_DEPTH = 48,
+    CACHE_LINE = 64,
+};
+
+typedef struct {
+    float at[3];
+    int32_t id;
+} entry;
+
+typedef struct {
+    int32_t box, begin, end, depth;
+} range;
+
+/* Parts the entries at the mean of their widest axis, as judged from a sample. Unlike a median
+ * this takes one pass, and it separates far-apart clusters. Returns the size of the low part. */
+static int32_t partition(entry *entries, int32_t count) {
+    double mean[3] = {0}, spread[3] = {0};
+    size_t stride = (size_t)count / SPLIT_SAMPLES;
+    for (size_t i = 0; i < SPLIT_SAMPLES; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            double offset = entries[i * stride].at[axis] - entries[0].at[axis];
+            mean[axis] += offset / SPLIT_SAMPLES;
+            spread[axis] += offset * offset / SPLIT_SAMPLES;
+        }
+    }
+    int widest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        spread[axis] -= mean[axis] * mean[axis];
+        widest = spread[axis] > spread[widest] ? axis : widest;
+    }
+    float pivot = (float)(entries[0].at[widest] + mean[widest]);
+    int32_t low = 0;
+    for (int32_t i = 0; i < count; i++) { /* always swapping is faster than a branch */
+        bool is_low = entries[i].at[widest] < pivot;
+        entry moved = entries[i];
+        entries[i] = entries[low];
+        entries[low] = moved;
+        low += is_low;
+    }
+    return low > 0 && low < count ? low : count / 2;
+}
+
+/* Makes the boxes. A bucket's box is left holding ~(its number of entries); `order` lists those
+ * boxes in the order of the entries. */
+static sw_status split(sw_cloud *cloud, entry *entries, int32_t count, int32_t **order) {
+    size_t box_capacity = 0, order_capacity = 0;
+    range stack[SW_CLOUD_MAX_DEPTH + 1] = {{0, 0, count, 0}};
+    cloud->box_count = 1;
+    for (int top = 1; top > 0;) {
+        range part = stack[--top];
+        int32_t size = part.end - part.begin;
+        sw_box *boxes =
+            sw_reserve(cloud->boxes, &box_capacity, (size_t)cloud->box_count, sizeof *boxes);
+        if (!boxes) {
+            return SW_OUT_OF_MEMORY;
+        }
+        cloud->boxes = boxes;
+        if (size <= SW_BUCKET_SIZE) {
+            int32_t *grown =
+                sw_reserve(*order, &order_capacity, (size_t)cloud->bucket_count + 1, sizeof *grown);
+            if (!grown) {
+                return SW_OUT_OF_MEMORY;
+            }
+            *order = grown;
+            grown[cloud->bucket_count++] = part.box;
+            boxes[part.box].child = ~size;
+            continue;
+        }
+        int32_t low = part.depth < SPATIAL_DEPTH ? partition(entries + part.begin, size) : size / 2;
+        int32_t child = cloud->box_count;
+        cloud->box_count += 2;
+        boxes[part.box].child = child;
+        stack[top++] = (range){child + 1, part.begin + low, part.end, part.depth + 1};
+        stack[top++] = (range){child, part.begin, part.begin + low, part.depth + 1};
+    }
+    return SW_OK;
+}
+
+static void clear_slot(sw_bucket *bucket, int slot) {
+    bucket->x[slot] = bucket->y[slot] = bucket->z[slot] = INFINITY;
+    bucket->cost[slot] = -1;
+    bucket->owner[slot] = -1;
+}
+
+static sw_box fill_bucket(sw_bucket *bucket, const entry *entries, int count, float cost) {
+    sw_box box = {
+        {INFINITY, INFINITY, INFINITY}, count ? cost : -1, {-INFINITY, -INFINITY, -INFINITY}, 0};
+    for (int slot = 0; slot < SW_BUCKET_SIZE; slot++) {
+        clear_slot(bucket, slot);
+    }
+    for (int slot = 0; slot < count; slot++) {
+        const float *at = entries[slot].at;
+        bucket->x[slot] = at[0];
+        bucket->y[slot] = at[1];
+        bucket->z[slot] = at[2];
+        bucket->cost[slot] = cost;
+        bucket->id[slot] = entries[slot].id;
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = sw_minf(box.low[axis], at[axis]);
+            box.high[axis] = sw_maxf(box.high[axis], at[axis]);
+        }
+    }
+    return box;
+}
+
+static sw_status fill(sw_cloud *cloud, const entry *entries, const int32_t *order, float cost) {
+    cloud->bucket_memory = sw_allocate((size_t)cloud->bucket_count + 1, sizeof(sw_bucket));
+    cloud->counts = sw_allocate((size_t)cloud->bucket_count, sizeof(int32_t));
+    if (!cloud->bucket_memory || !cloud->counts) {
+        return SW_OUT_OF_MEMORY;
+    }
+    size_t misalignment = (uintptr_t)cloud->bucket_memory % CACHE_LINE;
+    cloud->buckets = (sw_bucket *)((char *)cloud->bucket_memory + CACHE_LINE - misalignment);
+    for (int32_t i = 0; i < cloud->bucket_count; i++) {
+        sw_box *box = &cloud->boxes[order[i]];
+        cloud->counts[i] = ~box->child;
+        *box = fill_bucket(&cloud->buckets[i], entries, cloud->counts[i], cost);
+        box->child = ~i;
+        entries += cloud->counts[i];
+    }
+    for (int32_t i = cloud->box_count - 1; i >= 0; i--) {
+        if (cloud->boxes[i].child >= 0) {
+            sw_cloud_refit(cloud, i);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_cloud_build(sw_cloud *cloud, const float *points, int32_t count,
+                         const int32_t *reached_by, float initial_cost) {
+    *cloud = (sw_cloud){0};
+    entry *entries = sw_allocate_zeroed((size_t)count, sizeof *entries);
+    if (!entries) {
+        return SW_OUT_OF_MEMORY;
+    }
+    int32_t live = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (!reached_by || reached_by[i] < 0) {
+            const float *at = points + 3 * (size_t)i;
+            entries[live++] = (entry){{at[0], at[1], at[2]}, i};
+        }
+    }
+    int32_t *order = NULL;
+    sw_status status = split(cloud, entries, live, &order);
+    if (status == SW_OK) {
+        status = fill(cloud, entries, order, initial_cost);
+    }
+    free(order);
+    free(entries);
+    return status;
+}
+
+void sw_cloud_release(sw_cloud *cloud) {
+    free(cloud->boxes);
+    free(cloud->bucket_memory);
+    free(cloud->counts);
+    *cloud = (sw_cloud){0};
+}
+
+void sw_cloud_remove(sw_cloud *cloud, int32_t bucket_index, int slot) {
+    sw_bucket *bucket = &cloud->buckets[bucket_index];
+    int last = --cloud->counts[bucket_index];
+    bucket->x[slot] = bucket->x[last];
+    bucket->y[slot] = bucket->y[last];
+    bucket->z[slot] = bucket->z[last];
+    bucket->cost[slot] = bucket->cost[last];
+    bucket->owner[slot] = bucket->owner[last];
+    bucket->id[slot] = bucket->id[last];
+    clear_slot(bucket, last);
+}

@@ -1,0 +1,53 @@
+/* The attractors in a k-d tree whose buckets are laid out for vector instructions.
+ * Each attractor caches the node that it pulls, and that node's cost. */
+#ifndef SW_CLOUD_H
+#define SW_CLOUD_H
+
+#include "base.h"
+
+enum { SW_BUCKET_SIZE = 64, SW_CLOUD_MAX_DEPTH = 80 };
+
+/* Slots past a bucket's count are infinitely far away, have no owner and a negative cost. */
+typedef struct {
+    float x[SW_BUCKET_SIZE], y[SW_BUCKET_SIZE], z[SW_BUCKET_SIZE];
+    float cost[SW_BUCKET_SIZE];
+    int32_t owner[SW_BUCKET_SIZE];
+    int32_t id[SW_BUCKET_SIZE];
+} sw_bucket;
+
+typedef struct {
+    float low[3];
+    float worst_cost; /* negative when the box is empty */
+    float high[3];
+    int32_t child; /* boxes child and child + 1, or, if negative, bucket ~child */
+} sw_box;
+
+typedef struct {
+    sw_box *boxes; /* the first holds everything; children come after their parent */
+    sw_bucket *buckets;
+    int32_t *counts; /* per bucket */
+    int32_t box_count, bucket_count;
+    void *bucket_memory;
+} sw_cloud;
+
+/* Indexes those of the first `count` points whose `reached_by` is negative (all, if it is NULL).
+ * Release the cloud afterwards, whatever the status. */
+sw_status sw_cloud_build(sw_cloud *cloud, const float *points, int32_t count,
+                         const int32_t *reached_by, float initial_cost);
+void sw_cloud_release(sw_cloud *cloud);
+
+/* Drops one attractor by moving the bucket's last into its slot. */
+void sw_cloud_remove(sw_cloud *cloud, int32_t bucket_index, int slot);
+
+/* Fits an inner box round its two children. */
+static inline void sw_cloud_refit(sw_cloud *cloud, int32_t index) {
+    sw_box *box = &cloud->boxes[index];
+    const sw_box *a = &cloud->boxes[box->child], *b = a + 1;
+    for (int axis = 0; axis < 3; axis++) {
+        box->low[axis] = sw_minf(a->low[axis], b->low[axis]);
+        box->high[axis] = sw_maxf(a->high[axis], b->high[axis]);
+    }
+    box->worst_cost = sw_maxf(a->worst_cost, b->worst_cost);
+}
+
+#endif

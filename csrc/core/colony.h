@@ -1,0 +1,84 @@
+/* The grower's state, shared by its three phases: sweep, pull (both per kernel) and sprout. */
+#ifndef SW_COLONY_H
+#define SW_COLONY_H
+
+#include "cloud.h"
+#include "grower.h"
+
+/* Pulls are summed as integers, so the order of the sum cannot change the result. */
+#define SW_PULL_UNIT 1048576.0f
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define SW_HAS_AVX2_KERNEL
+#endif
+
+typedef struct {
+    float x, y, z;
+    float toll; /* path weight times the path length from the root; part of every cost */
+} sw_node;
+
+typedef struct {
+    int32_t parent, birth;
+} sw_lineage;
+
+/* All zero between iterations. */
+typedef struct {
+    int64_t sum[3];
+    int32_t count;
+    int32_t claim; /* the head of this node's list of claims; 0 ends a list */
+} sw_pull;
+
+/* The attractors of one bucket that pull one node. */
+typedef struct {
+    uint64_t slots;
+    int32_t bucket, next;
+} sw_claim;
+
+struct sw_grower {
+    sw_grow_settings settings;
+    sw_grow_progress progress;
+    sw_status status;
+    int64_t effort;
+
+    float *attractors;
+    int32_t *reached_by;
+    int32_t attractor_count;
+    double span; /* no root or attractor is farther than this from zero */
+
+    int32_t wave;
+    float kill_squared, reach_squared;
+    sw_cloud cloud;
+    int32_t *visited;       /* the inner boxes that a sweep entered */
+    int32_t *owned_buckets; /* those in which some attractor has an owner */
+    bool *is_listed;        /* per bucket: is it in owned_buckets? */
+    int32_t owned_count;
+
+    sw_node *nodes;
+    sw_lineage *lineage;
+    sw_pull *pulls;
+    size_t node_capacity;
+    int32_t first_fresh; /* the attractors have not yet seen the nodes from here on */
+
+    int32_t *pulled; /* the nodes that sprout in this iteration, ascending */
+    size_t pulled_count, pulled_capacity;
+    sw_claim *claims;
+    size_t claim_count, claim_capacity;
+    void *rivals; /* the sweep's stack of node lists */
+    size_t rival_capacity;
+};
+
+/* Shows the fresh nodes to the attractors, drops the reached ones, and sums the pulls. */
+sw_status sw_attract_portable(sw_grower *grower);
+#ifdef SW_HAS_AVX2_KERNEL
+sw_status sw_attract_avx2(sw_grower *grower);
+#endif
+
+/* Gives each pulled node its child, and clears the pulls. There must be room for the children. */
+sw_status sw_sprout(sw_grower *grower);
+
+static inline void sw_mark_reached(sw_grower *grower, int32_t attractor, int32_t node) {
+    grower->reached_by[attractor] = node;
+    grower->progress.reached++;
+}
+
+#endif

@@ -1,0 +1,192 @@
+/* The grower's life: its memory, its waves and the order of an iteration's phases. */
+#include "colony.h"
+
+#include <string.h>
+
+static bool reserve_nodes(sw_grower *grower, size_t needed) {
+    if (grower->nodes && needed <= grower->node_capacity) {
+        return true;
+    }
+    size_t capacity = needed + needed / 2;
+    sw_node *nodes = sw_reallocate(grower->nodes, capacity, sizeof *nodes);
+    grower->nodes = nodes ? nodes : grower->nodes;
+    sw_lineage *lineage = sw_reallocate(grower->lineage, capacity, sizeof *lineage);
+    grower->lineage = lineage ? lineage : grower->lineage;
+    sw_pull *pulls = sw_reallocate(grower->pulls, capacity, sizeof *pulls);
+    grower->pulls = pulls ? pulls : grower->pulls;
+    if (!nodes || !lineage || !pulls) {
+        return false;
+    }
+    grower->node_capacity = capacity;
+    return true;
+}
+
+static double farthest_from_zero(const float *points, int32_t count) {
+    float largest = 0;
+    for (size_t i = 0; i < 3 * (size_t)count; i++) {
+        largest = sw_maxf(largest, fabsf(points[i]));
+    }
+    return largest * sqrt(3.0);
+}
+
+sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attractors,
+                            int32_t attractor_count, const float *roots, const float *root_paths,
+                            int32_t root_count) {
+    sw_grower *grower = sw_allocate_zeroed(1, sizeof *grower);
+    if (!grower) {
+        return NULL;
+    }
+    size_t count = (size_t)attractor_count;
+    grower->attractors = sw_allocate(count, 3 * sizeof(float));
+    grower->reached_by = sw_allocate(count, sizeof(int32_t));
+    if (!grower->attractors || !grower->reached_by ||
+        !reserve_nodes(grower, (size_t)root_count + count / 2)) {
+        sw_grower_destroy(grower);
+        return NULL;
+    }
+    grower->settings = *settings;
+    grower->attractor_count = attractor_count;
+    memcpy(grower->attractors, attractors, count * 3 * sizeof(float));
+    memset(grower->reached_by, 0xFF, count * sizeof(int32_t));
+    for (size_t i = 0; i < (size_t)root_count; i++) {
+        grower->nodes[i] = (sw_node){roots[3 * i], roots[3 * i + 1], roots[3 * i + 2],
+                                     settings->path_weight * root_paths[i]};
+        grower->lineage[i] = (sw_lineage){-1, 0};
+        grower->pulls[i] = (sw_pull){0};
+    }
+    grower->progress.nodes = root_count;
+    grower->span = fmax(farthest_from_zero(attractors, attractor_count),
+                        farthest_from_zero(roots, root_count));
+    return grower;
+}
+
+static void close_wave(sw_grower *grower) {
+    sw_cloud_release(&grower->cloud);
+    free(grower->visited);
+    free(grower->owned_buckets);
+    free(grower->is_listed);
+    grower->visited = grower->owned_buckets = NULL;
+    grower->is_listed = NULL;
+    grower->owned_count = 0;
+}
+
+void sw_grower_destroy(sw_grower *grower) {
+    if (!grower) {
+        return;
+    }
+    close_wave(grower);
+    free(grower->attractors);
+    free(grower->reached_by);
+    free(grower->nodes);
+    free(grower->lineage);
+    free(grower->pulls);
+    free(grower->pulled);
+    free(grower->claims);
+    free(grower->rivals);
+    free(grower);
+}
+
+/* Reach differs between waves, so each indexes its attractors anew and sees every node as fresh. */
+static sw_status open_wave(sw_grower *grower) {
+    sw_wave wave = grower->settings.waves[grower->wave];
+    grower->kill_squared = wave.kill_distance * wave.kill_distance;
+    grower->reach_squared = wave.influence_distance * wave.influence_distance;
+    /* Under the plain rule the reach needs no test of its own: it is the cost to beat. */
+    float cost = grower->settings.path_weight > 0
+                     ? INFINITY
+                     : nextafterf(sw_maxf(grower->reach_squared, grower->kill_squared), INFINITY);
+    sw_cloud *cloud = &grower->cloud;
+    sw_status status =
+        sw_cloud_build(cloud, grower->attractors, wave.released, grower->reached_by, cost);
+    if (status != SW_OK) {
+        return status;
+    }
+    grower->visited = sw_allocate((size_t)cloud->box_count, sizeof(int32_t));
+    grower->owned_buckets = sw_allocate((size_t)cloud->bucket_count, sizeof(int32_t));
+    grower->is_listed = sw_allocate_zeroed((size_t)cloud->bucket_count, sizeof(bool));
+    grower->first_fresh = 0;
+    grower->effort += wave.released;
+    return grower->visited && grower->owned_buckets && grower->is_listed ? SW_OK : SW_OUT_OF_MEMORY;
+}
+
+/* Only a fresh node can take an attractor, so the pulled nodes are among the last iteration's and
+ * the fresh ones. Filtering those two lists keeps them in order with no sorting. */
+static sw_status list_pulled(sw_grower *grower) {
+    size_t most = grower->pulled_count + (size_t)(grower->progress.nodes - grower->first_fresh);
+    int32_t *pulled = sw_reserve(grower->pulled, &grower->pulled_capacity, most, sizeof *pulled);
+    if (!pulled) {
+        return SW_OUT_OF_MEMORY;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < grower->pulled_count; i++) {
+        pulled[count] = pulled[i];
+        count += grower->pulls[pulled[i]].count > 0;
+    }
+    for (int32_t node = grower->first_fresh; node < grower->progress.nodes; node++) {
+        pulled[count] = node;
+        count += grower->pulls[node].count > 0;
+    }
+    grower->pulled = pulled;
+    grower->pulled_count = count;
+    grower->first_fresh = grower->progress.nodes;
+    return SW_OK;
+}
+
+static sw_status attract(sw_grower *grower) {
+#ifdef SW_HAS_AVX2_KERNEL
+    if (grower->settings.kernel == SW_KERNEL_AVX2) {
+        return sw_attract_avx2(grower);
+    }
+#endif
+    return sw_attract_portable(grower);
+}
+
+static sw_status iterate(sw_grower *grower) {
+    sw_grow_progress *progress = &grower->progress;
+    sw_status status = grower->cloud.boxes ? SW_OK : open_wave(grower);
+    status = status == SW_OK ? attract(grower) : status;
+    status = status == SW_OK ? list_pulled(grower) : status;
+    if (status != SW_OK) {
+        return status;
+    }
+    if (grower->pulled_count == 0) {
+        close_wave(grower);
+        if (++grower->wave == grower->settings.wave_count) {
+            bool all = progress->reached == grower->attractor_count;
+            progress->stop = all ? SW_ALL_REACHED : SW_OUT_OF_REACH;
+        }
+    } else if (progress->nodes >= grower->settings.max_nodes) {
+        progress->stop = SW_NODE_CAP;
+    } else if (progress->iterations >= grower->settings.max_iterations) {
+        progress->stop = SW_ITERATION_CAP;
+    } else if (!reserve_nodes(grower, (size_t)progress->nodes + grower->pulled_count)) {
+        status = SW_OUT_OF_MEMORY;
+    } else {
+        progress->iterations++;
+        status = sw_sprout(grower);
+    }
+    return status;
+}
+
+sw_status sw_grower_advance(sw_grower *grower, int32_t iterations, int64_t effort) {
+    int32_t first = grower->progress.iterations;
+    grower->effort = 0;
+    while (grower->status == SW_OK && grower->progress.stop == SW_GROWING &&
+           grower->progress.iterations - first < iterations && grower->effort < effort) {
+        grower->status = iterate(grower);
+    }
+    return grower->status;
+}
+
+sw_grow_progress sw_grower_progress(const sw_grower *grower) { return grower->progress; }
+
+void sw_grower_read(const sw_grower *grower, float *positions, int32_t *parents, int32_t *birth,
+                    int32_t *reached_by) {
+    for (size_t i = 0; i < (size_t)grower->progress.nodes; i++) {
+        sw_node node = grower->nodes[i];
+        sw_store(positions, i, (sw_vec){node.x, node.y, node.z});
+        parents[i] = grower->lineage[i].parent;
+        birth[i] = grower->lineage[i].birth;
+    }
+    memcpy(reached_by, grower->reached_by, (size_t)grower->attractor_count * sizeof(int32_t));
+}
