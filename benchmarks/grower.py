@@ -1,0 +1,49 @@
+"""The C core against incremental SciPy, on one thread. Run: python -m benchmarks.grower"""
+
+import math
+
+import sapwood
+from sapwood import _core
+
+from . import scenes, scipy_baseline
+from .timing import seconds
+
+ROUNDS = 3
+OURS_PER_ROUND = 5
+
+
+def compare(name: str, scene: scenes.Scene, reach_in_steps: float) -> None:
+    attractors, roots, spacing = scene
+    step, reach = spacing / 2, reach_in_steps * spacing / 2
+    nodes = {}
+
+    def ours(kernel: str = "fastest") -> None:
+        lengths = {"step": step, "kill_distance": spacing, "influence_distance": reach}
+        nodes["ours"] = len(sapwood.grow(attractors, roots, **lengths, threads=1, kernel=kernel))
+
+    def theirs() -> None:
+        nodes["theirs"] = len(scipy_baseline.grow(attractors, roots, step, spacing, reach))
+
+    # Interleaved, so that a slow spell of the machine falls on both.
+    fast = portable = scipy = math.inf
+    for _ in range(ROUNDS):
+        scipy = min(scipy, seconds(theirs))
+        portable = min(portable, seconds(lambda: ours("portable")))
+        fast = min(fast, *(seconds(ours) for _ in range(OURS_PER_ROUND)))
+    print(
+        f"| {name} | {nodes['ours']:,} / {nodes['theirs']:,} | {scipy * 1e3:,.0f} ms "
+        f"| {fast * 1e3:.1f} ms | {scipy / fast:.0f}× | {scipy / portable:.0f}× |"
+    )
+
+
+def main() -> None:
+    kernel = _core.fastest_kernel()
+    print(f"| Scene | Nodes, ours / SciPy's | SciPy | Sapwood ({kernel}) | Ratio | Portable |")
+    print("|---|---|---|---|---|---|")
+    compare("ball-100k, 8 steps", scenes.ball(100_000), 8)
+    compare("ball-100k, infinite", scenes.ball(100_000), math.inf)
+    compare("shell-100k, 8 steps", scenes.shell(100_000), 8)
+
+
+if __name__ == "__main__":
+    main()

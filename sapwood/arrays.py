@@ -1,0 +1,45 @@
+"""The array types that flow through Sapwood, and small operations on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+Vector = tuple[float, float, float]
+
+
+def as_vector(values: ArrayLike) -> Vector:
+    x, y, z = np.asarray(values, np.float64).tolist()
+    return x, y, z
+
+
+def rows(array: Array, indices: Array) -> Array:
+    """`array[indices]`, which numpy does several times faster by this route."""
+    return array.take(indices, axis=0)
+
+
+def norms(vectors: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Zero vectors stay zero."""
+    return vectors / np.maximum(norms(vectors), 1e-30)[:, None]
+
+
+def bounds(points: Array) -> tuple[Doubles, Doubles]:
+    # Column by column: reducing along axis 0 of a three-wide array is ten times slower.
+    return (
+        np.array([column.min() for column in points.T], np.float64),
+        np.array([column.max() for column in points.T], np.float64),
+    )
+
+
+def diagonal(points: Array) -> float:
+    low, high = bounds(points)
+    return float(np.linalg.norm(high - low))

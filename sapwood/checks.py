@@ -1,0 +1,89 @@
+"""Turns a caller's arguments into clean values, or into an error that names the argument."""
+
+import math
+import numbers
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array, Doubles, Ints, bounds
+
+MAX_POINTS = 50_000_000
+MAX_NODES = 50_000_000
+MAX_LEAVES = 10_000_000
+MAX_LENGTH = 1e12
+
+# Points farther from zero than this many times their own size are moved before float32 sees them.
+_FAR = 256
+
+
+def _numbers(name: str, value: ArrayLike, kinds: str, wanted: str) -> Array:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths") from None
+    if array.size and array.dtype.kind not in kinds:
+        raise TypeError(f"{name} must hold {wanted}, not {array.dtype.name}")
+    return array
+
+
+def points(name: str, value: ArrayLike) -> Array:
+    """An (m, 2) or (m, 3) array of finite floats, with at least one row. One point may be bare."""
+    array = np.atleast_2d(_numbers(name, value, "fiu", "numbers"))
+    if array.size == 0:
+        raise ValueError(f"{name} has no points")
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"{name} must have shape (m, 3) or (m, 2), not {np.shape(value)}")
+    if len(array) > MAX_POINTS:
+        raise ValueError(f"{name} has {len(array):,} points, and the limit is {MAX_POINTS:,}")
+    if array.dtype != np.float32:
+        array = array.astype(np.float64, copy=False)
+    if not max(-array.min(), array.max()) <= MAX_LENGTH:
+        row = int(np.argmin((np.abs(array) <= MAX_LENGTH).all(axis=1)))
+        fault = f"beyond {MAX_LENGTH:g}" if np.isfinite(array[row]).all() else "NaN or infinite"
+        raise ValueError(f"{name} has a point that is {fault}, at index {row}")
+    return array
+
+
+def in_3d(array: Array) -> Array:
+    return array if array.shape[1] == 3 else np.pad(array, ((0, 0), (0, 1)))
+
+
+def nearby_origin(*clouds: Array) -> Doubles:
+    """Zero, unless the points lie too far out for float32; then the very first of them."""
+    low, high = bounds(np.concatenate([bounds(cloud) for cloud in clouds]))
+    is_far = np.abs([low, high]).max() > _FAR * (high - low).max()
+    return clouds[0][0].astype(np.float64) if is_far else np.zeros(3)
+
+
+def indices(name: str, value: ArrayLike, columns: int, limit: int) -> Ints:
+    array = _numbers(name, value, "iu", "whole numbers")
+    if array.size == 0:
+        return np.empty((0, columns), np.int32)
+    if array.ndim != 2 or array.shape[1] != columns:
+        raise ValueError(f"{name} must have shape (k, {columns}), not {array.shape}")
+    if array.min() < 0 or array.max() >= limit:
+        raise ValueError(f"{name} has an index outside the {limit} vertices")
+    return array.astype(np.int32)
+
+
+def number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not low <= value <= high:  # type: ignore[operator]
+        raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: object, high: float = MAX_LENGTH) -> float:
+    if isinstance(value, numbers.Real) and value <= 0:
+        raise ValueError(f"{name} must be above zero, not {float(value):g}")
+    return number(name, value, 0, high)
+
+
+def whole(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"{name} must be between {low:,} and {high:,}, not {int(value):,}")
+    return int(value)

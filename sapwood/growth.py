@@ -1,0 +1,205 @@
+"""Space colonization. docs/growth.md states the rule that the C core follows."""
+
+import math
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core, checks
+from .arrays import Array, Doubles, Floats, as_vector, diagonal, rows
+from .randomness import stream
+from .skeleton import Skeleton, Stop
+from .thickness import EXPONENT_RANGE, pipe_radii
+from .work import Work, finish
+
+DEFAULT_MAX_NODES = 10_000_000
+DEFAULT_MAX_ITERATIONS = 100_000
+MAX_WAVES = 8
+FIRST_WAVE = 12
+
+# Boxes visited between two returns to Python: a few milliseconds.
+_EFFORT = 50_000
+_INT32_MAX = 2**31 - 1
+
+
+class Progress(NamedTuple):
+    nodes: int
+    iterations: int
+    reached: int
+    stop: Stop
+
+
+def auto_step(spacing: float, attractors: Floats, roots: Floats, per_spacing: float = 2) -> float:
+    """A step that suits the attractors' spacing, or, if they all coincide, their distance."""
+    return (spacing or diagonal(np.concatenate([attractors, roots])) / 8 or 1.0) / per_spacing
+
+
+def wave_table(count: int, waves: int, first: int, kill: float, influence: float) -> Doubles:
+    """One row a wave: the attractors released so far, its kill distance and its reach."""
+    if waves == 1:
+        return np.array([[count, kill, influence]])
+    lateness = np.linspace(0, 1, waves)
+    first = min(first, count)
+    released = np.round(first * (count / first) ** lateness)
+    widening = np.interp(lateness, np.linspace(0, 1, 4), [4, 3, 1.5, 1])
+    return np.column_stack([released, kill * widening, influence * np.cbrt(count / released)])
+
+
+def _tropism(value: ArrayLike) -> Array:
+    vector = checks.in_3d(checks.points("tropism", value))
+    if len(vector) != 1:
+        raise ValueError(f"tropism must be one vector, not {len(vector)}")
+    return vector[0]
+
+
+def _root_paths(value: ArrayLike | None, count: int) -> Floats:
+    paths = np.zeros(count, np.float32) if value is None else np.asarray(value, np.float32)
+    if paths.shape != (count,) or not ((paths >= 0) & (paths <= checks.MAX_LENGTH)).all():
+        raise ValueError("root_paths must be one length for each root, none of them negative")
+    return paths
+
+
+class Grower:
+    """Growth that the caller steps. To cancel it, stop stepping.
+
+    The arguments are those of `grow`.
+    """
+
+    def __init__(
+        self,
+        attractors: ArrayLike,
+        roots: ArrayLike,
+        *,
+        step: float | None = None,
+        kill_distance: float | None = None,
+        influence_distance: float = math.inf,
+        tropism: ArrayLike = (0, 0, 0),
+        noise: float = 0.0,
+        fork_angle: float = 90.0,
+        waves: int = 1,
+        first_wave: int = FIRST_WAVE,
+        tip_radius: float | None = None,
+        exponent: float = 2.0,
+        max_nodes: int = DEFAULT_MAX_NODES,
+        max_iterations: int = DEFAULT_MAX_ITERATIONS,
+        seed: int = 0,
+        threads: int | None = None,
+        root_paths: ArrayLike | None = None,
+        kernel: Literal["fastest", "portable"] = "fastest",
+    ) -> None:
+        cloud, starts = checks.points("attractors", attractors), checks.points("roots", roots)
+        is_flat = cloud.shape[1] == 2 and not checks.in_3d(starts)[:, 2].any()
+        cloud, starts = checks.in_3d(cloud), checks.in_3d(starts)
+        self._origin = checks.nearby_origin(starts, cloud)
+        if self._origin.any():
+            cloud, starts = cloud - self._origin, starts - self._origin
+        self._attractors = cloud = cloud.astype(np.float32, order="C")
+        starts = starts.astype(np.float32)
+
+        if step is None:
+            step = auto_step(_core.point_spacing(cloud), cloud, starts)
+        self.step = checks.positive("step", step)
+        self.kill_distance = checks.number(
+            "kill_distance", 2 * step if kill_distance is None else kill_distance, 0, math.inf
+        )
+        self._tip_radius = checks.positive(
+            "tip_radius", step / 10 if tip_radius is None else tip_radius
+        )
+        self._exponent = checks.number("exponent", exponent, *EXPONENT_RANGE)
+        fork_angle = checks.number("fork_angle", fork_angle, 10, 90)
+        waves = checks.whole("waves", waves, 1, MAX_WAVES)
+        if threads is not None:
+            checks.whole("threads", threads, 1, 1024)
+        if kernel not in ("fastest", "portable"):
+            raise ValueError(f"kernel must be 'fastest' or 'portable', not {kernel!r}")
+
+        self._order = _core.shuffle(len(cloud), stream(seed, "waves")) if waves > 1 else None
+        self._grower = _core.grower_create(
+            attractors=cloud if self._order is None else rows(cloud, self._order),
+            roots=starts,
+            root_paths=_root_paths(root_paths, len(starts)),
+            waves=wave_table(
+                len(cloud),
+                waves,
+                checks.whole("first_wave", first_wave, 1, checks.MAX_POINTS),
+                self.kill_distance,
+                checks.positive("influence_distance", influence_distance, math.inf),
+            ),
+            step=self.step,
+            path_weight=math.sin(math.radians(90 - fork_angle)),  # exactly 0 at 90 degrees
+            noise=checks.number("noise", noise, 0, 1e6),
+            tropism=as_vector(_tropism(tropism)),
+            plane_normal=(0, 0, is_flat),
+            seed=stream(seed, "noise"),
+            max_nodes=checks.whole("max_nodes", max_nodes, len(starts), checks.MAX_NODES),
+            max_iterations=checks.whole("max_iterations", max_iterations, 0, _INT32_MAX),
+            portable=kernel == "portable",
+        )
+        self.progress = Progress(len(starts), 0, 0, "growing")
+
+    def _advance(self, iterations: int) -> None:
+        nodes, done, reached, stop = _core.grower_advance(self._grower, iterations, _EFFORT)
+        self.progress = Progress(nodes, done, reached, get_args(Stop)[stop])
+
+    def advance(self, iterations: int = 1) -> bool:
+        """Runs this many iterations. Returns whether there is more to grow."""
+        last = self.progress.iterations + checks.whole("iterations", iterations, 0, _INT32_MAX)
+        while self.progress.stop == "growing" and self.progress.iterations < last:
+            self._advance(last - self.progress.iterations)
+        return self.progress.stop == "growing"
+
+    def work(self) -> Work[Skeleton]:
+        """Grows to the end, yielding the share of attractors reached every few milliseconds."""
+        while self.progress.stop == "growing":
+            yield self.progress.reached / len(self._attractors)
+            self._advance(_INT32_MAX)
+        return self.skeleton()
+
+    def skeleton(self) -> Skeleton:
+        """What has grown so far."""
+        positions, parents, birth, reached_by = _core.grower_read(self._grower)
+        if self._order is not None:
+            reached_by[self._order] = reached_by.copy()
+        grown = Skeleton(
+            positions,
+            parents,
+            (pipe_radii(parents, self._exponent) * self._tip_radius).astype(np.float32),
+            birth,
+            self._attractors,
+            reached_by,
+            origin=self._origin,
+            stop=self.progress.stop,
+        )
+        # Waves make all limbs before any twig, which is no way to watch a plant grow.
+        steps = birth if self._order is None else grown.sum_from_root(parents >= 0)
+        times = (steps * self.step).astype(np.float32)
+        return replace(grown, attributes={"id": grown.ids, "time": times})
+
+
+def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:
+    """Grows branches from `roots` toward `attractors`, both (m, 3) or (m, 2) array-likes.
+
+    With no settings this is the plain rule, with lengths chosen from the attractors' spacing.
+
+    Args:
+        step: the length of a segment; by default half the spacing.
+        kill_distance: an attractor this near a node is reached; by default two steps.
+        influence_distance: an attractor pulls only nodes this near.
+        tropism: a vector added to every pull, whose own length is at most 1.
+        noise: the standard deviation, per axis, of a random vector added to every pull.
+        fork_angle: degrees, 10 to 90, at which side branches leave; 90 is the plain rule.
+        waves: how many growing batches the attractors are released in.
+        first_wave: the size of the first batch, which makes the heavy limbs.
+        tip_radius, exponent: of the pipe model; by default a tenth of a step, and 2.
+        max_nodes, max_iterations: caps; the result's `stop` says if one was met.
+        seed: for the noise and the waves.
+        threads: the most threads to use. The core uses one.
+        root_paths: the length of branch that already leads to each root, for the fork angle.
+        kernel: "portable" avoids vector instructions, and gives the same bits.
+
+    Raises:
+        ValueError, TypeError: naming the argument at fault.
+    """
+    return finish(Grower(attractors, roots, **settings).work())

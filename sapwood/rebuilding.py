@@ -1,0 +1,107 @@
+"""Adds, drops and moves nodes, and carries everything that hangs on them along."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array, Floats, Ints, Mask, rows
+from .foliage import Foliage
+from .skeleton import Skeleton
+
+
+def rebuild(
+    old: Skeleton, sources: Array, parents: Array, heirs: Array, back: Floats | None = None
+) -> Skeleton:
+    """The one routine through which a skeleton's nodes change.
+
+    New node i has parent `parents[i]` and takes after old node `sources[i]`. Its fractional values
+    lie the share `back[i]` of the way to those of that node's old parent. Old node j hands its
+    attractors, joins and leaves to new node `heirs[j]`.
+    """
+
+    def carry(values: Array) -> Array:
+        own = rows(values, sources)
+        if back is None or values.dtype.kind != "f":
+            return own
+        above = rows(values, old.parents_or_self[sources])
+        return own + (above - own) * back.reshape(-1, *[1] * (values.ndim - 1))
+
+    heirs = np.append(heirs, -1).astype(np.int32)  # so that "no node" maps to itself
+    return replace(
+        old,
+        positions=carry(old.positions),
+        parents=parents.astype(np.int32),
+        radii=carry(old.radii),
+        birth=carry(old.birth),
+        reached_by=heirs[old.reached_by],
+        joins=heirs[old.joins],
+        attributes={name: carry(values) for name, values in old.attributes.items()},
+        foliage=replace(old.foliage, nodes=heirs[old.foliage.nodes]),
+    )
+
+
+def keep_nodes(old: Skeleton, kept: Mask) -> Skeleton:
+    """Drops the other nodes; their nearest kept ancestors stand in for them. Roots always stay."""
+    kept = kept | (old.parents < 0)
+    ancestors = np.where(kept, np.arange(len(old)), old.parents)
+    while not kept[ancestors].all():
+        ancestors = ancestors[ancestors]
+    heirs = np.append((np.cumsum(kept) - 1)[ancestors], -1)
+    sources = np.flatnonzero(kept)
+    return rebuild(old, sources, heirs[old.parents[sources]], heirs[:-1])
+
+
+def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
+    """Reached attractors and leaves move with their nodes."""
+    positions = positions.astype(np.float32, copy=False)
+    shifts = np.concatenate([positions - old.positions, np.zeros((1, 3), np.float32)])
+    leaves = old.foliage
+    return replace(
+        old,
+        positions=positions,
+        attractors=old.attractors + rows(shifts, old.reached_by),
+        foliage=replace(leaves, positions=leaves.positions + rows(shifts, leaves.nodes)),
+    )
+
+
+def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
+    """Adds nodes with fresh ids. Each takes its other values from the old node `origins` names."""
+    own = np.arange(len(old))
+    longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
+    ids = np.append(old.ids, fresh_ids(old, len(parents)))
+    return replace(
+        longer,
+        positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),
+        attributes={**longer.attributes, "id": ids},
+    )
+
+
+def fresh_ids(skeleton: Skeleton, count: int) -> Ints:
+    first = int(skeleton.ids.max()) + 1
+    return np.arange(first, first + count, dtype=np.int32)
+
+
+def with_attributes(skeleton: Skeleton, **attributes: Array) -> Skeleton:
+    return _same_shape(skeleton, attributes={**skeleton.attributes, **attributes})
+
+
+def with_radii(skeleton: Skeleton, radii: Array) -> Skeleton:
+    return _same_shape(skeleton, radii=radii.astype(np.float32))
+
+
+def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
+    return _same_shape(skeleton, foliage=foliage)
+
+
+_SHAPE_MEASURES = (
+    "parents_or_self child_counts is_tip segments segment_lengths root_distances tip_distances "
+    "tip_counts leading_children"
+).split()
+
+
+def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
+    """`replace`, keeping the cached measures that depend only on positions and parents."""
+    new = replace(old, **changes)
+    vars(new).update({name: vars(old)[name] for name in _SHAPE_MEASURES if name in vars(old)})
+    return new

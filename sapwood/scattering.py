@@ -1,0 +1,156 @@
+"""Attractors in or on a mesh."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core, checks
+from .arrays import Array, Floats, diagonal, norms, rows
+from .geometry import Mesh
+from .randomness import smooth_noise, stream
+from .work import Work, finish
+
+MODES = ("volume", "surface", "shell", "vertices")
+
+_BATCH = 16_384
+_CANDIDATES_PER_EVEN_POINT = 5
+_SHELL_SHARE_OF_DIAGONAL = 0.06
+_GAP_SHARE_OF_DIAGONAL = 0.1
+
+# Given the number of the first point and how many, returns those points.
+Draw = Callable[[int, int], Floats]
+Warn = Callable[[str], None]
+
+
+class ScatterWarning(UserWarning):
+    """The mesh does not allow the mode that was asked for, so another was used."""
+
+
+@dataclass(frozen=True)
+class Scattering:
+    """The settings of `scatter`, already checked."""
+
+    count: int
+    mode: str
+    seed: int
+    even: bool
+    shell_depth: float | None
+    outer_share: float
+    gaps: float = 0.0
+    gap_size: float | None = None
+
+    def work(self, mesh: Mesh, warn: Warn) -> Work[Floats]:
+        if self.mode == "vertices" or not (len(mesh.triangles) or len(mesh.edges)):
+            count = self.count if self.mode == "vertices" else len(mesh.vertices)
+            return self._choose_vertices(mesh.vertices, count)
+        draw = self._in_faces(mesh, warn) if len(mesh.triangles) else self._along_edges(mesh)
+        wanted = self.count * (_CANDIDATES_PER_EVEN_POINT if self.even else 1)
+        gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
+        batches: list[Floats] = []
+        drawn = found = 0
+        while found < wanted:
+            yield found / wanted
+            size = min(_BATCH, int((wanted - found) / (1 - self.gaps)) + 64)
+            batch = draw(drawn, size)
+            # One gap can be as large as the mesh, and the count must still be met.
+            if self.gaps > 0 and drawn < 50 * wanted + _BATCH:
+                level = NormalDist(0.5, 0.18).inv_cdf(self.gaps)
+                batch = batch[smooth_noise(batch / gap_size, stream(self.seed, "gaps")) > level]
+            batches.append(batch)
+            drawn += size
+            found += len(batch)
+        points = np.concatenate(batches)[:wanted]
+        return rows(points, _core.thin_evenly(points, self.count)) if self.even else points
+
+    def _choose_vertices(self, vertices: Floats, count: int) -> Floats:
+        if count >= len(vertices):
+            return vertices
+        shuffled = rows(vertices, _core.shuffle(len(vertices), stream(self.seed, "scatter")))
+        return rows(shuffled, _core.thin_evenly(shuffled, count)) if self.even else shuffled[:count]
+
+    def _in_faces(self, mesh: Mesh, warn: Warn) -> Draw:
+        def create(is_solid: bool) -> object | None:
+            return _core.sampler_create(
+                mesh.vertices,
+                mesh.triangles,
+                is_solid,
+                1.0 if self.mode == "shell" else self.outer_share,
+                self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * diagonal(mesh.vertices),
+                stream(self.seed, "scatter"),
+            )
+
+        sampler = create(self.mode != "surface")
+        if sampler is None:
+            warn("The mesh is flat and has no volume, so the points lie on its surface")
+            sampler = create(False)
+        return lambda first, count: _core.sampler_draw(sampler, first, count)
+
+    def _along_edges(self, mesh: Mesh) -> Draw:
+        starts = rows(mesh.vertices, mesh.edges[:, 0])
+        spans = rows(mesh.vertices, mesh.edges[:, 1]) - starts
+        ends = np.cumsum(norms(spans.astype(np.float64)))
+        if ends[-1] == 0:
+            raise ValueError("edges have no length to scatter along")
+
+        def draw(first: int, count: int) -> Floats:
+            numbers = np.arange(first, first + count).astype(np.int32)
+            lots = _core.uniform_by_key(numbers, stream(self.seed, "edge"))
+            edges = np.searchsorted(ends, lots * ends[-1], side="right")
+            along = _core.uniform_by_key(numbers, stream(self.seed, "along"))[:, None]
+            return (rows(starts, edges) + rows(spans, edges) * along).astype(np.float32)
+
+        return draw
+
+
+def scatter(
+    vertices: ArrayLike,
+    triangles: ArrayLike,
+    count: int,
+    mode: str = "volume",
+    seed: int = 0,
+    *,
+    even: bool = False,
+    shell_depth: float | None = None,
+    outer_share: float = 0.0,
+) -> Array:
+    """Returns (count, 3) seeded random points: float32, unless the mesh lies too far out for that.
+
+    The mesh may be open, in overlapping pieces, or have flipped normals. If it is flat, its surface
+    is used, with a `ScatterWarning`.
+
+    Args:
+        mode: "volume"; "surface", by area; "shell", just under the surface; or "vertices",
+            which gives fewer points if the mesh has fewer.
+        even: keep the points apart from each other.
+        shell_depth: by default 6% of the bounding box's diagonal.
+        outer_share: in "volume", the share of the points that go to the shell.
+
+    Raises:
+        ValueError, TypeError: naming the argument at fault.
+    """
+    if mode not in MODES:
+        raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
+    settings = Scattering(
+        checks.whole("count", count, 0, checks.MAX_POINTS),
+        mode,
+        checks.whole("seed", seed),
+        bool(even),
+        None if shell_depth is None else checks.positive("shell_depth", shell_depth),
+        checks.number("outer_share", outer_share, 0, 1),
+    )
+    corners = checks.in_3d(checks.points("vertices", vertices))
+    origin = checks.nearby_origin(corners)
+    mesh = Mesh.of(corners - origin, triangles)
+    if mode != "vertices" and not len(mesh.triangles):
+        raise ValueError("triangles is empty, so only mode='vertices' can be used")
+    if count == 0:
+        return np.empty((0, 3), np.float32)
+    notes: list[str] = []
+    points = finish(settings.work(mesh, notes.append))
+    for note in notes:
+        warnings.warn(note, ScatterWarning, stacklevel=2)
+    return points + origin if origin.any() else points

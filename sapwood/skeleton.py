@@ -1,0 +1,130 @@
+"""The branching structure that every grower returns and every later stage works on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from . import _core
+from .arrays import Array, Doubles, Floats, Ints, Mask, rows
+from .foliage import Foliage
+
+Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Nodes joined to their parents. docs/python.md describes the fields.
+
+    Stages share arrays between skeletons, so treat them as read-only.
+    """
+
+    positions: Floats
+    parents: Ints
+    radii: Floats
+    birth: Ints
+    attractors: Floats = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    reached_by: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    joins: Ints = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    attributes: Mapping[str, Array] = field(default_factory=dict)
+    origin: Doubles = field(default_factory=lambda: np.zeros(3))
+    foliage: Foliage = field(default_factory=Foliage)
+    stop: Stop = "all_reached"
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def __repr__(self) -> str:
+        return f"<Skeleton: {self.summary()}>"
+
+    def summary(self) -> str:
+        leaves = f", {len(self.foliage):,} leaves" if len(self.foliage) else ""
+        return f"{len(self):,} node{'s' * (len(self) != 1)}{leaves}"
+
+    @cached_property
+    def ids(self) -> Ints:
+        """Unique numbers that stay with their nodes, for hashing."""
+        return self.attributes.get("id", np.arange(len(self), dtype=np.int32))
+
+    @cached_property
+    def is_bare(self) -> Mask:
+        """Where neither a branch nor a leaf may start, as on a trunk."""
+        return self.attributes.get("bare", np.zeros(len(self), bool))
+
+    @cached_property
+    def times(self) -> Floats:
+        """When each node appears, as the length that a shoot would have grown by then."""
+        if "time" in self.attributes:
+            return self.attributes["time"]
+        return self.root_distances.astype(np.float32)
+
+    @cached_property
+    def parents_or_self(self) -> Ints:
+        return np.where(self.parents < 0, np.arange(len(self), dtype=np.int32), self.parents)
+
+    @cached_property
+    def child_counts(self) -> Array:
+        return np.bincount(self.parents + 1, minlength=len(self) + 1)[1:]
+
+    @cached_property
+    def is_tip(self) -> Mask:
+        return self.child_counts == 0
+
+    @cached_property
+    def segments(self) -> Floats:
+        """The vector from each node's parent to it; zero at a root."""
+        return self.positions - rows(self.positions, self.parents_or_self)
+
+    @cached_property
+    def segment_lengths(self) -> Doubles:
+        return _core.segment_lengths(self.parents, self.positions)
+
+    @cached_property
+    def root_distances(self) -> Doubles:
+        return self.sum_from_root(self.segment_lengths)
+
+    @cached_property
+    def tip_distances(self) -> Doubles:
+        """The length of the longest way from each node out to a tip."""
+        return _core.max_beyond(self.parents, self.root_distances) - self.root_distances
+
+    @cached_property
+    def tip_counts(self) -> Doubles:
+        """How many tips each node feeds."""
+        return _core.sum_beyond(self.parents, self.is_tip.astype(np.float64))
+
+    @cached_property
+    def main_children(self) -> Ints:
+        """Each node's thickest child, or -1 at a tip. Of equals, the longest."""
+        return _core.main_children(self.parents, self.radii.astype(np.float64), self.tip_distances)
+
+    @cached_property
+    def leading_children(self) -> Ints:
+        """The child that feeds most tips: the main child, before any thickness is settled."""
+        return _core.main_children(self.parents, self.tip_counts, self.tip_distances)
+
+    @cached_property
+    def branch_orders(self) -> Ints:
+        """0 on the trunk, 1 on the limbs that leave it, and so on."""
+        return self.sum_from_root(self.starts_side_branch(self.main_children)).astype(np.int32)
+
+    def starts_side_branch(self, main_children: Ints) -> Mask:
+        return (self.parents >= 0) & (main_children[self.parents] != np.arange(len(self)))
+
+    def sum_from_root(self, values: Array) -> Doubles:
+        """For each node, the sum of `values` (one number or one vector a node) on the way to it."""
+        return _core.sum_from_root(self.parents, values.astype(np.float64, copy=False))
+
+    def at_root(self, values: Array) -> Doubles:
+        """For each node, the value at its own root."""
+        return self.sum_from_root(np.where(self.parents < 0, values, 0))
+
+    def limbs(self) -> tuple[Ints, Ints]:
+        """Splits the skeleton into unbroken runs that follow the thickest child.
+
+        Returns `nodes` and `offsets`: limb i is `nodes[offsets[i]:offsets[i + 1]]`.
+        A side limb starts with the node that it leaves from.
+        """
+        return _core.split_limbs(self.parents, self.main_children)

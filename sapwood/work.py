@@ -1,0 +1,18 @@
+"""Long work is a generator: it yields the share that is done, and returns its result.
+
+Whoever drives it can show progress between the yields, or cancel it by not going on.
+"""
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+Work = Generator[float, None, Result]
+
+
+def finish(work: Generator[Any, None, Result]) -> Result:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
