@@ -105,3 +105,31 @@ def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
     new = replace(old, **changes)
     vars(new).update({name: vars(old)[name] for name in _SHAPE_MEASURES if name in vars(old)})
     return new
+
+
+def merge(first: Skeleton, second: Skeleton) -> Skeleton:
+    """Both in one skeleton, with all the roots in front."""
+
+    def shifted(nodes: Ints) -> Array:
+        return np.where(nodes < 0, nodes, nodes + len(first))
+
+    attributes = {"id": np.append(first.ids, second.ids + first.ids.max() + 1)}
+    for name in sorted({*first.attributes, *second.attributes} - {"id"}):
+        like = first.attributes[name] if name in first.attributes else second.attributes[name]
+        attributes[name] = np.concatenate([each.attribute(name, like) for each in (first, second)])
+    leaves = replace(second.foliage, nodes=shifted(second.foliage.nodes))
+    both = replace(
+        first,
+        positions=np.concatenate([first.positions, second.positions]),
+        parents=np.append(first.parents, shifted(second.parents)),
+        radii=np.append(first.radii, second.radii),
+        birth=np.append(first.birth, second.birth),
+        attractors=np.concatenate([first.attractors, second.attractors]),
+        reached_by=np.append(first.reached_by, shifted(second.reached_by)),
+        joins=np.concatenate([first.joins, shifted(second.joins)]),
+        attributes=attributes,
+        foliage=first.foliage.joined(leaves),
+    )
+    sources = np.argsort(both.parents >= 0, kind="stable")
+    heirs = np.append(np.argsort(sources), -1)
+    return rebuild(both, sources, heirs[both.parents[sources]], heirs[:-1])

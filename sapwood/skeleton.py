@@ -13,6 +13,9 @@ from .foliage import Foliage
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
 
+# How wood looks that no Colour stage has touched.
+PLAIN_WOOD = {"color": (0.2, 0.13, 0.08), "bark_scale": 0.06, "furrows": 1.0, "marks": 0.0}
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
@@ -42,6 +45,16 @@ class Skeleton:
     def summary(self) -> str:
         leaves = f", {len(self.foliage):,} leaves" if len(self.foliage) else ""
         return f"{len(self):,} node{'s' * (len(self) != 1)}{leaves}"
+
+    def attribute(self, name: str, like: Array | None = None) -> Array:
+        """The named attribute or its default. Unknown names give zeros, with rows `like` these."""
+        if name == "time":
+            return self.times
+        if name in self.attributes:
+            return self.attributes[name]
+        row = np.zeros_like(like[0]) if like is not None else np.zeros((), np.float32)
+        row = np.array(PLAIN_WOOD.get(name, row), row.dtype)
+        return np.broadcast_to(row, (len(self), *row.shape))
 
     @cached_property
     def ids(self) -> Ints:

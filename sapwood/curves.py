@@ -1,0 +1,156 @@
+"""Lays any stage's result out as curves with attributes, ready to be skinned.
+
+One set of curves holds a whole plant, so that it is copied, saved and undone as one thing.
+docs/plants.md lists the attributes.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from .arrays import Array, Floats, Ints, diagonal, rows
+from .geometry import Mesh, Points
+from .leaf_meshes import leaf_mesh
+from .skeleton import Skeleton
+from .stages import Value
+
+# The wood is complete at this growth, and the last leaves open in the rest.
+WOOD_GROWN_AT = 0.9
+
+
+class Part(IntEnum):
+    LIMB = 0
+    LEAF = 1  # one point
+    DOT = 2  # a run of attractors
+    LEAF_FORM = 3  # the triangles of a built-in leaf
+
+
+# Name to type and number of columns.
+POINT_ATTRIBUTES = {
+    "position": (np.float32, 3),
+    "radius": (np.float32, 1),
+    "birth": (np.int32, 1),
+    "branch_order": (np.int32, 1),
+    "root_distance": (np.float32, 1),
+    "growth_time": (np.float32, 1),
+    "color": (np.float32, 4),
+    "form_corner": (np.float32, 3),
+    "form_uv": (np.float32, 2),
+}
+CURVE_ATTRIBUTES = {
+    "part": (np.int32, 1),
+    "bark": (np.float32, 3),
+    "leaf_rotation": (np.float32, 4),
+    "leaf_size": (np.float32, 1),
+    "leaf_lot": (np.float32, 1),
+    "leaf_form": (np.int32, 1),
+    "faces_camera": (np.bool_, 1),
+}
+
+Columns = dict[str, Array | float]
+
+
+@dataclass(frozen=True)
+class Curves:
+    sizes: Ints
+    points: dict[str, Array]
+    curves: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class _Batch:
+    sizes: Array
+    values: Columns
+
+
+def _stack(
+    batches: list[_Batch], counts: Iterable[int], layout: dict[str, tuple[type, int]]
+) -> dict[str, Array]:
+    ends = np.cumsum([0, *counts])
+    stacked = {}
+    for name, (dtype, columns) in layout.items():
+        array = stacked[name] = np.zeros((ends[-1], columns) if columns > 1 else ends[-1], dtype)
+        for batch, start, end in zip(batches, ends, ends[1:], strict=False):
+            if name in batch.values:
+                array[start:end] = batch.values[name]
+    return stacked
+
+
+def _opaque(colors: Array) -> Floats:
+    rgba = np.ones((len(colors), 4), np.float32)
+    rgba[:, :3] = colors
+    return rgba
+
+
+def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
+    times = skeleton.times
+    return {
+        "radius": skeleton.radii[nodes],
+        "birth": skeleton.birth[nodes],
+        "branch_order": skeleton.branch_orders[nodes],
+        "root_distance": skeleton.root_distances[nodes],
+        "growth_time": times[nodes] * (WOOD_GROWN_AT / (times.max() or 1)),
+    }
+
+
+def _limbs(skeleton: Skeleton) -> _Batch:
+    nodes, offsets = skeleton.limbs()
+    starts = offsets[:-1]
+    # A side limb starts at its fork, but with its own radius, colour and order.
+    own = nodes.copy()
+    is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
+    own[starts[is_side]] = nodes[starts[is_side] + 1]
+    bark = [skeleton.attribute(name)[own[starts]] for name in ("bark_scale", "furrows", "marks")]
+    values = _at_nodes(skeleton, nodes) | {
+        "part": Part.LIMB,
+        "position": rows(skeleton.positions, nodes),
+        "radius": skeleton.radii[own],
+        "branch_order": skeleton.branch_orders[own],
+        "color": rows(_opaque(skeleton.attribute("color")), own),
+        "bark": np.column_stack(bark),
+    }
+    return _Batch(np.diff(offsets), values)
+
+
+def _leaves(skeleton: Skeleton) -> list[_Batch]:
+    leaves = skeleton.foliage
+    values = _at_nodes(skeleton, leaves.nodes) | {
+        "part": Part.LEAF,
+        "position": leaves.positions,
+        "color": _opaque(leaves.colors),
+        "leaf_rotation": leaves.rotations,
+        "leaf_size": leaves.sizes,
+        "leaf_lot": leaves.lots,
+        "leaf_form": leaves.form_indices,
+        "faces_camera": leaves.faces_camera,
+    }
+    batches = [_Batch(np.ones(len(leaves), np.int32), values)]
+    for index, form in enumerate(leaves.forms):
+        corners, uvs = leaf_mesh(form)
+        # Parked in the root, where they add nothing to the plant's bounds.
+        parked: Columns = {"position": skeleton.positions[0], "radius": skeleton.radii.min()}
+        shape: Columns = {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
+        batches.append(_Batch(np.array([len(corners)]), {"part": Part.LEAF_FORM} | parked | shape))
+    return batches
+
+
+def _dots(points: Floats, radius: Array | float) -> _Batch:
+    sizes = np.array([len(points)] if len(points) else [], np.int32)
+    return _Batch(sizes, {"part": Part.DOT, "position": points, "radius": radius})
+
+
+def to_curves(value: Value) -> Curves:
+    if isinstance(value, Mesh | Points):
+        points = value.vertices if isinstance(value, Mesh) else value.positions
+        batches = [_dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)]
+    else:
+        unsprouted = (value.parents < 0) & value.is_tip
+        dots = _dots(value.positions[unsprouted], value.radii[unsprouted])
+        batches = [_limbs(value), *_leaves(value), dots]
+    return Curves(
+        np.concatenate([batch.sizes for batch in batches]).astype(np.int32),
+        _stack(batches, (batch.sizes.sum() for batch in batches), POINT_ATTRIBUTES),
+        _stack(batches, (len(batch.sizes) for batch in batches), CURVE_ATTRIBUTES),
+    )

@@ -1,0 +1,67 @@
+"""Suits a graph to a mesh of another size and place."""
+
+import numpy as np
+
+from .arrays import Vector, as_vector, bounds, diagonal
+from .geometry import Mesh
+from .graph import Graph
+from .stages import Object, Root
+
+
+def size_of(mesh: Mesh) -> float:
+    return diagonal(mesh.vertices) or 1.0
+
+
+def rescale(graph: Graph, size: float) -> None:
+    """Scales every length, so that a graph made for `graph.size` suits `size`."""
+    ratio = size / graph.size
+    for name, node in list(graph.nodes.items()):
+        values = node.stage.values().items()
+        lengths = {
+            key: np.multiply(value, ratio).tolist()
+            for key, value in values
+            if node.stage.parameters[key].unit == "length" and value is not None
+        }
+        graph.set(name, **lengths)
+    graph.size = size
+
+
+def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vector:
+    """A spot that lies to the mesh as the origin does to the graph's built-in crown.
+
+    A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
+    """
+    crown = next(iter(graph.stages(Object).values()), Object())
+    share = -crown.crown_base / (abs(crown.crown_size[2]) or 1)
+    low, high = bounds(mesh.vertices)
+    height = high[2] - low[2]
+    if not len(mesh.triangles) and share <= 0:
+        # Bare points are often a scan of a whole plant, with a foot to stand on.
+        foot = mesh.vertices[mesh.vertices[:, 2] <= low[2] + 0.02 * height]
+        if 0 < height and diagonal(foot) < 0.25 * size_of(mesh):
+            return as_vector([*foot.mean(axis=0, dtype=np.float64)[:2], low[2]])
+    if share < 0:
+        height = max(height, (high - low).max() / 2)
+        if ground is not None and 0.1 * height <= low[2] - ground <= 1.5 * height:
+            share = (ground - low[2]) / height
+    return as_vector([*(low + high)[:2] / 2, low[2] + share * height])
+
+
+def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
+    """Scales the graph to the mesh, and stands its roots at `root` or in a sensible spot."""
+    root = default_root(graph, mesh) if root is None else root
+    rescale(graph, size_of(mesh))
+    move_roots(graph, root)
+    low, high = bounds(mesh.vertices)
+    longer = int(high[1] - low[1] > high[0] - low[0])
+    for name, stage in graph.stages(Root).items():
+        if stage.count > 1:
+            graph.set(name, row=as_vector(np.eye(3)[longer] * (high - low)))
+
+
+def move_roots(graph: Graph, position: Vector) -> None:
+    """Puts the first Root at `position`. Any others keep their offsets from it."""
+    roots = graph.stages(Root)
+    for name, stage in roots.items():
+        offset = np.subtract(stage.position, next(iter(roots.values())).position)
+        graph.set(name, position=as_vector(offset + position))

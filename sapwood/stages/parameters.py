@@ -1,0 +1,120 @@
+"""A stage's parameters: type, default, range, unit and tooltip, each stated once."""
+
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from .. import checks
+
+Type = Literal["int", "float", "bool", "choice", "vector", "color"]
+Unit = Literal["", "length", "angle", "factor"]
+
+MAX_LENGTH = 1e6
+
+
+def single(value: float) -> float:
+    """Rounds to float32, as Blender stores values, so that a graph cooks alike in and out of it."""
+    return struct.unpack("f", struct.pack("f", value))[0]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: Type
+    default: Any
+    label: str
+    tooltip: str
+    limits: tuple[float, float] = (0, 1)
+    soft_limits: tuple[float, float] = (0, 1)
+    unit: Unit = ""
+    # Identifier to tooltip. Saved files hold a choice's position, so only ever append to it.
+    choices: Mapping[str, str] = field(default_factory=dict)
+    # If set, the value may be None; this labels the switch, and `manual` is the value without it.
+    auto: str = ""
+    manual: float = 0
+    must_be_positive: bool = False
+    # The parameter matters only while this other parameter has one of these values.
+    only_if: tuple[str, tuple[Any, ...]] | None = None
+
+    def checked(self, value: Any) -> Any:
+        if value is None and self.auto:
+            return None
+        if self.type == "int":
+            return checks.whole(self.label, value, *self.limits)
+        if self.type == "float":
+            return self._checked_float(value)
+        if self.type == "bool":
+            if not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{self.label} must be true or false, not {value!r:.40}")
+            return bool(value)
+        if self.type == "choice":
+            if not isinstance(value, str) or value.upper() not in self.choices:
+                options = ", ".join(self.choices)
+                raise ValueError(f"{self.label} must be one of {options}, not {value!r:.40}")
+            return value.upper()
+        if not isinstance(value, list | tuple | np.ndarray) or len(value) != 3:
+            raise TypeError(f"{self.label} must be three numbers, not {value!r:.40}")
+        return tuple(self._checked_float(each) for each in value)
+
+    def _checked_float(self, value: Any) -> float:
+        # Degrees come back from Blender's float32 radians a hair off, and maybe past a limit.
+        if self.unit == "angle" and isinstance(value, float):
+            value = round(value, 3)
+        if self.must_be_positive:
+            checks.positive(self.label, value, float("inf"))
+        return single(checks.number(self.label, value, *self.limits)) + 0.0
+
+
+def _declare(parameter: Parameter) -> Any:
+    return field(default=parameter.default, metadata={"parameter": parameter})
+
+
+Range = tuple[float, float]
+
+
+def integer(default: int, label: str, tooltip: str, limits: Range, soft: Range, **more: Any) -> Any:
+    return _declare(Parameter("int", default, label, tooltip, limits, soft, **more))
+
+
+def real(default: float, label: str, tooltip: str, limits: Range, soft: Range, **more: Any) -> Any:
+    return _declare(Parameter("float", default, label, tooltip, limits, soft, **more))
+
+
+def factor(default: float, label: str, tooltip: str, most: float = 1, **more: Any) -> Any:
+    return real(default, label, tooltip, (0, most), (0, min(most, 1)), unit="factor", **more)
+
+
+def angle(default: float, label: str, tooltip: str, limits: Range, **more: Any) -> Any:
+    return real(default, label, tooltip, limits, limits, unit="angle", **more)
+
+
+def length(default: float | None, label: str, tooltip: str, soft: Range, **more: Any) -> Any:
+    """A soft range that starts above zero means that zero itself is refused."""
+    limits = (-MAX_LENGTH if soft[0] < 0 else 0, MAX_LENGTH)
+    more |= {"unit": "length", "must_be_positive": soft[0] > 0}
+    return _declare(Parameter("float", default, label, tooltip, limits, soft, **more))
+
+
+def vector(default: tuple[float, ...], label: str, tooltip: str, soft: float, **more: Any) -> Any:
+    limits = (-MAX_LENGTH, MAX_LENGTH)
+    return _declare(Parameter("vector", default, label, tooltip, limits, (-soft, soft), **more))
+
+
+def color(default: tuple[float, ...], label: str, tooltip: str, **more: Any) -> Any:
+    return _declare(Parameter("color", default, label, tooltip, **more))
+
+
+def switch(default: bool, label: str, tooltip: str, **more: Any) -> Any:
+    return _declare(Parameter("bool", default, label, tooltip, **more))
+
+
+def choice(label: str, tooltip: str, choices: Mapping[str, str], **more: Any) -> Any:
+    """The first choice is the default."""
+    default = next(iter(choices))
+    return _declare(Parameter("choice", default, label, tooltip, choices=choices, **more))
+
+
+def random_seed(tooltip: str) -> Any:
+    return integer(0, "Seed", tooltip, (-(2**31), 2**31 - 1), (0, 1000))

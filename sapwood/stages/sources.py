@@ -1,0 +1,135 @@
+"""Where a graph starts: a mesh, the attractors in it, and the roots."""
+
+import numpy as np
+
+from .. import checks
+from ..crowns import crown_mesh
+from ..geometry import Mesh, Points
+from ..scattering import Scattering
+from ..skeleton import Skeleton
+from ..work import Work
+from . import parameters as p
+from .declaration import Context, Input, Kind, Stage
+
+
+class Object(Stage):
+    """The shape that the plant fills: an object of the scene, or else a built-in crown."""
+
+    category = "Input"
+    inputs = ()
+    output = Kind.MESH
+
+    crown: str = p.choice(
+        "Crown",
+        "The outline that the plant fills when no object is picked",
+        {
+            "DOME": "Broad and rounded, like an oak",
+            "EGG": "Taller than wide, like a birch",
+            "CONE": "Pointed, like a conifer",
+            "BOX": "Clipped square, like a hedge",
+            "BOWL": "Widest near its flat top, like a root plate",
+            "VASE": "Spreading from a narrow foot, like a shrub",
+        },
+    )
+    crown_size: tuple[float, float, float] = p.vector(
+        (10, 10, 7), "Size", "The crown's width, depth and height", 30, unit="length"
+    )
+    crown_base: float = p.length(2, "Base", "How high the crown's underside is", (-20, 20))
+    lumps: float = p.factor(0, "Lumps", "Breaks the crown's outline into bulges and hollows")
+    seed: int = p.random_seed("Picks another set of lumps")
+
+    def built_in(self) -> Mesh:
+        return crown_mesh(self.crown, self.crown_size, self.crown_base, self.lumps, self.seed)
+
+    def run(self, context: Context) -> Mesh:
+        return context.source or self.built_in()
+
+
+class Scatter(Stage):
+    """Strews the attractors that branches grow toward. A source with no faces gives its own
+    points, or points along its edges."""
+
+    category = "Points"
+    inputs = (Input("mesh", Kind.MESH),)
+    output = Kind.POINTS
+
+    count: int = p.integer(
+        5000,
+        "Attractors",
+        "More attractors make more and finer twigs",
+        (0, checks.MAX_POINTS),
+        (100, 50_000),
+    )
+    mode: str = p.choice(
+        "Fill",
+        "Which part of the mesh the branches spread through",
+        {
+            "VOLUME": "All of the inside",
+            "SURFACE": "The faces, by area",
+            "SHELL": "A layer under the surface, for an open crown",
+            "VERTICES": "The mesh's own vertices",
+        },
+    )
+    outer_share: float = p.factor(
+        0,
+        "Outer Share",
+        "Moves attractors to the shell, for twigs on the outside and bare limbs within",
+        only_if=("mode", ("VOLUME",)),
+    )
+    shell_depth: float | None = p.length(
+        None,
+        "Shell Depth",
+        "How thick the layer of outer twigs is",
+        (0.001, 5),
+        auto="Auto",
+        manual=1,
+        only_if=("mode", ("VOLUME", "SHELL")),
+    )
+    gaps: float = p.factor(
+        0,
+        "Gaps",
+        "Leaves pockets empty, so that the crown breaks into clumps with sky between them",
+        most=0.875,
+        only_if=("mode", ("VOLUME", "SURFACE", "SHELL")),
+    )
+    gap_size: float | None = p.length(
+        None,
+        "Gap Size",
+        "How large the clumps and pockets are",
+        (0.001, 10),
+        auto="Auto",
+        manual=1.5,
+        only_if=("mode", ("VOLUME", "SURFACE", "SHELL")),
+    )
+    even: bool = p.switch(False, "Even", "Keeps attractors apart, for more regular twigs")
+    seed: int = p.random_seed("Picks another set of attractors")
+
+    def run(self, context: Context, mesh: Mesh) -> Work[Points]:
+        if self.count == 0:
+            raise ValueError("Attractors is 0, so there are no points to grow toward")
+        settings = Scattering(**self.values() | {"mode": self.mode.lower()})
+        return Points((yield from settings.work(mesh, context.warnings.append)))
+
+
+class Root(Stage):
+    """Where growth starts. Several roots in a row compete for one crown, as a hedge's do."""
+
+    category = "Input"
+    inputs = ()
+
+    position: tuple[float, float, float] = p.vector(
+        (0, 0, 0), "Position", "Where the plant stands", 50, unit="length"
+    )
+    count: int = p.integer(1, "Stems", "How many roots stand in the row", (1, 10_000), (1, 20))
+    row: tuple[float, float, float] = p.vector(
+        (1, 0, 0), "Row", "The direction and length of a row of several stems", 50, unit="length"
+    )
+
+    def run(self, context: Context) -> Skeleton:
+        along = (np.arange(self.count) + 0.5) / self.count - 0.5
+        return Skeleton(
+            (self.position + along[:, None] * self.row).astype(np.float32),
+            np.full(self.count, -1, np.int32),
+            np.full(self.count, 0.01, np.float32),
+            np.zeros(self.count, np.int32),
+        )
