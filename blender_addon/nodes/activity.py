@@ -1,0 +1,62 @@
+"""What is known about each graph while Blender runs. None of it is saved or undone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from sapwood import Evaluator, GraphError
+
+
+@dataclass
+class Activity:
+    evaluator: Evaluator = field(default_factory=Evaluator)
+    # Something changed that may call for a cook. Only a cook can tell.
+    is_dirty: bool = False
+    error: GraphError | None = None
+    # Why the plant does not match its values, if it does not and that is no error.
+    notice: str = ""
+    # The plant's object's cook, and what its source was; the plants layer owns these.
+    job: Any = None
+    shapes: dict[int, Any] = field(default_factory=dict)
+    seen: Any = None
+
+
+# By session_uid, which survives undo and renaming.
+_activities: dict[int, Activity] = {}
+_own_writes = 0
+
+
+def of(tree: Any) -> Activity:
+    if tree.session_uid not in _activities:
+        _activities[tree.session_uid] = Activity()
+    return _activities[tree.session_uid]
+
+
+def everything() -> list[Activity]:
+    return list(_activities.values())
+
+
+def keep_only(trees: list[Any]) -> None:
+    for uid in _activities.keys() - {tree.session_uid for tree in trees}:
+        del _activities[uid]
+
+
+def mark_dirty(tree: Any) -> None:
+    if not _own_writes:
+        of(tree).is_dirty = True
+
+
+def is_own_write() -> bool:
+    return _own_writes > 0
+
+
+@contextmanager
+def own_writes() -> Iterator[None]:
+    """Our own changes fire the same callbacks as the artist's, and must not be taken for them."""
+    global _own_writes
+    _own_writes += 1
+    try:
+        yield
+    finally:
+        _own_writes -= 1

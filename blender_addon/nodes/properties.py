@@ -1,0 +1,100 @@
+"""A stage's parameters as Blender properties, and their values both ways."""
+
+import math
+from collections.abc import Callable, Container
+from typing import Any
+
+from bpy import props
+
+from sapwood.stages import Parameter
+
+from . import activity
+
+_FLOAT_SUBTYPES = {"": "NONE", "length": "DISTANCE", "angle": "ANGLE", "factor": "FACTOR"}
+_VECTOR_SUBTYPES = {"": "XYZ", "length": "TRANSLATION", "angle": "EULER"}
+
+
+def auto_name(name: str) -> str:
+    return f"auto_{name}"
+
+
+def _converted(parameter: Parameter, value: Any, convert_angle: Callable[[float], float]) -> Any:
+    convert = convert_angle if parameter.unit == "angle" else lambda number: number
+    if parameter.type in ("vector", "color"):
+        return tuple(map(convert, value))
+    return convert(value)
+
+
+def _changed(node: Any, context: Any) -> None:
+    activity.mark_dirty(node.id_data)
+
+
+def _turns_auto_off(name: str) -> Callable[[Any, Any], None]:
+    def update(node: Any, context: Any) -> None:
+        if not activity.is_own_write():
+            setattr(node, auto_name(name), False)
+
+    return update
+
+
+def _property(name: str, parameter: Parameter) -> Any:
+    default = parameter.manual if parameter.default is None else parameter.default
+    common: dict[str, Any] = {
+        "name": parameter.label,
+        "description": parameter.tooltip,
+        "default": _converted(parameter, default, math.radians),
+        "update": _turns_auto_off(name) if parameter.auto else _changed,
+    }
+    if parameter.type == "bool":
+        return props.BoolProperty(**common)
+    if parameter.type == "choice":
+        items = [(key, key.title(), tooltip) for key, tooltip in parameter.choices.items()]
+        return props.EnumProperty(items=items, **common)
+    ends = (*parameter.limits, *parameter.soft_limits)
+    ends = tuple(map(math.radians, ends)) if parameter.unit == "angle" else ends
+    common |= zip(("min", "max", "soft_min", "soft_max"), ends, strict=True)
+    if parameter.type == "int":
+        return props.IntProperty(**common)
+    if parameter.type == "color":
+        return props.FloatVectorProperty(subtype="COLOR", **common)
+    if parameter.type == "vector":
+        return props.FloatVectorProperty(subtype=_VECTOR_SUBTYPES[parameter.unit], **common)
+    if parameter.unit == "length":
+        common |= {"precision": 3, "step": min(ends[3], 10)}
+    if parameter.unit == "angle":
+        common |= {"step": 100}
+    return props.FloatProperty(subtype=_FLOAT_SUBTYPES[parameter.unit], **common)
+
+
+def declare(name: str, parameter: Parameter) -> dict[str, Any]:
+    """One property; and a switch beside it, if the parameter can be left to the stage."""
+    declared = {name: _property(name, parameter)}
+    if parameter.auto:
+        declared[auto_name(name)] = props.BoolProperty(
+            name=parameter.auto,
+            description=f"{parameter.auto} {parameter.label}. Setting a value turns this off",
+            default=parameter.default is None,
+            update=_changed,
+        )
+    return declared
+
+
+def read(node: Any, animated: Container[str] = ()) -> dict[str, Any]:
+    """`animated` holds data paths. Keys and drivers fire no update, yet must override Auto."""
+    values = {}
+    for name, parameter in node.stage.parameters.items():
+        is_auto = parameter.auto and getattr(node, auto_name(name))
+        if is_auto and node.path_from_id(name) not in animated:
+            values[name] = None
+        else:
+            values[name] = _converted(parameter, getattr(node, name), math.degrees)
+    return values
+
+
+def write(node: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        parameter = node.stage.parameters[name]
+        if value is not None:
+            setattr(node, name, _converted(parameter, value, math.radians))
+        if parameter.auto:
+            setattr(node, auto_name(name), value is None)

@@ -1,0 +1,85 @@
+"""The tree type and its sockets."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from sapwood.stages import Kind
+
+from . import activity
+
+TREE_TYPE = "SapwoodTree"
+ICON = "OUTLINER_OB_CURVES"
+
+_SOCKET_COLORS = {
+    Kind.MESH: (0.0, 0.84, 0.64, 1.0),
+    Kind.POINTS: (0.35, 0.6, 1.0, 1.0),
+    Kind.SKELETON: (0.9, 0.6, 0.25, 1.0),
+}
+_IDENTITY = [float(row == column) for row in range(4) for column in range(4)]
+
+
+def _matrix() -> Any:
+    return FloatVectorProperty(size=16, default=_IDENTITY, options={"HIDDEN"})
+
+
+class SapwoodTree(bpy.types.NodeTree):
+    """The graph that grows a plant"""
+
+    bl_idname = TREE_TYPE
+    bl_label = "Sapwood Graph"
+    bl_icon = ICON
+
+    format_version: IntProperty(default=1, options={"HIDDEN"})
+    preset: StringProperty(description="The preset that the graph started from")
+    size: FloatProperty(default=1, description="The size of source that the lengths suit")
+
+    # Where the plant sits in its source's frame; plants/anchoring.py explains these.
+    anchor: PointerProperty(type=bpy.types.Object)
+    anchor_frame: _matrix()
+    anchor_stretch: _matrix()
+    plant_frame: _matrix()
+    # Whether the source was last found to be a crown to fill, and not a surface to grow on.
+    has_crown: BoolProperty(options={"HIDDEN"})
+
+    def update(self) -> None:
+        activity.mark_dirty(self)
+
+    @classmethod
+    def get_from_context(cls, context: Any) -> tuple[Any, Any, Any]:
+        """The editor follows the active plant."""
+        active = context.view_layer.objects.active
+        graph = active.sapwood.graph if active else None
+        return (graph, active, active) if graph else (context.space_data.node_tree, None, None)
+
+
+def socket_type(kind: Kind) -> str:
+    return f"SapwoodSocket{kind.value.title()}"
+
+
+def _socket_class(kind: Kind) -> type:
+    def draw(self: Any, context: Any, layout: Any, node: Any, text: str) -> None:
+        layout.label(text=text)
+
+    members = {
+        "bl_label": kind.value.title(),
+        "draw": draw,
+        "draw_color": lambda self, context, node: _SOCKET_COLORS[kind],
+        "draw_color_simple": classmethod(lambda cls: _SOCKET_COLORS[kind]),
+    }
+    return type(socket_type(kind), (bpy.types.NodeSocket,), members)
+
+
+def all_trees() -> list[Any]:
+    return [tree for tree in bpy.data.node_groups if tree.bl_idname == TREE_TYPE]
+
+
+CLASSES = [SapwoodTree, *map(_socket_class, Kind)]

@@ -1,0 +1,1 @@
+"""A plant in the scene: making it, keeping it whole, and knowing when to cook it."""

@@ -1,0 +1,126 @@
+"""Where a plant sits in its source's frame.
+
+A source's world matrix is `frame @ stretch`: a rigid frame, and its scale and shear. The plant
+grows in the stretched source, and rides on the frame as its child. When it is anchored, the tree
+keeps the source's frame (`anchor_frame`) and the plant's (`plant_frame`). They never change after,
+so the space that the plant grows in is the same to the bit wherever the source goes.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix
+
+from sapwood.arrays import Doubles
+
+from ..nodes import activity
+
+
+class _Sighting(NamedTuple):
+    """How things stood before an operator or a deletion that rewrites them."""
+
+    plant_frame: Doubles
+    worlds: dict[int, Matrix]
+
+
+def _stored(tree: Any, name: str) -> Doubles:
+    return np.array(getattr(tree, name)).reshape(4, 4)
+
+
+def _is_close(first: Any, second: Any, tolerance: float) -> bool:
+    return bool(np.abs(np.subtract(first, second)).max() <= tolerance * np.abs(second).max())
+
+
+def _is_solid(source: Any) -> bool:
+    world = np.array(source.matrix_world)
+    return bool(np.isfinite(world).all() and abs(np.linalg.det(world[:3, :3])) > 1e-24)
+
+
+def check(source: Any) -> None:
+    if not _is_solid(source):
+        raise ValueError(f"'{source.name}' is scaled to zero along an axis, or its place is NaN")
+
+
+def _decompose(source: Any) -> tuple[Doubles, Doubles]:
+    frame, stretch = np.array(source.matrix_world, np.float64), np.eye(4)
+    rotation, upper = np.linalg.qr(frame[:3, :3])
+    # A mirrored axis belongs to the stretch, and to the axis that the artist mirrored.
+    signs = np.sign(upper.diagonal()) * np.where(np.array(source.scale) < 0, -1, 1)
+    signs[0] *= np.sign(np.linalg.det(rotation * signs))
+    frame[:3, :3], stretch[:3, :3] = rotation * signs, upper * signs[:, None]
+    return frame, stretch
+
+
+def _parent_inverse(tree: Any) -> Doubles:
+    return np.linalg.inv(_stored(tree, "anchor_frame") @ _stored(tree, "anchor_stretch"))
+
+
+def _children(tree: Any, plants: list[Any]) -> list[Any]:
+    return [plant for plant in plants if plant.parent is not None and plant.parent == tree.anchor]
+
+
+def anchor(tree: Any, plants: list[Any], source: Any, plant_frame: Doubles) -> None:
+    """Ties the plant's space to the source as it stands. The plants stay where they are."""
+    children = [plant for plant in plants if plant.parent in (None, tree.anchor, source)]
+    frame, stretch = _decompose(source)
+    tree.anchor = source
+    tree.anchor_frame, tree.anchor_stretch = frame.ravel(), stretch.ravel()
+    tree.plant_frame = plant_frame.ravel()
+    for plant in children:
+        world = plant.matrix_world.copy() if plant.parent else plant.matrix_basis.copy()
+        plant.parent = source
+        plant.matrix_parent_inverse = Matrix(_parent_inverse(tree))
+        plant.matrix_world = plant.matrix_basis = world
+
+
+def release(tree: Any, plants: list[Any]) -> None:
+    for plant in _children(tree, plants):
+        world = plant.matrix_world.copy()
+        plant.parent, plant.matrix_basis = None, world
+    tree.anchor = None
+
+
+def plant_frame(tree: Any) -> Doubles:
+    """From the plant's space to the world, as the source now stands."""
+    carried = _decompose(tree.anchor)[0] @ np.linalg.inv(_stored(tree, "anchor_frame"))
+    return carried @ _stored(tree, "plant_frame")
+
+
+def to_plant_space(tree: Any, source: Any) -> Doubles:
+    """From a source's own space."""
+    if source != tree.anchor:
+        return np.linalg.inv(plant_frame(tree)) @ np.array(source.matrix_world)
+    placed = np.linalg.inv(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
+    return placed @ _stored(tree, "anchor_stretch")
+
+
+def follow(tree: Any, plants: list[Any]) -> None:
+    """Keeps up with a source that was scaled, had its transform applied, or was removed."""
+    state, source = activity.of(tree), tree.anchor
+    seen: _Sighting | None = state.seen
+    if source is None:
+        # Removing a parent throws its children back to where they were when they got it.
+        for plant in plants:
+            if seen and plant.parent is None and plant.session_uid in seen.worlds:
+                plant.matrix_world = seen.worlds[plant.session_uid]
+        state.seen = None
+        return
+    if not _is_solid(source) or not source.users_collection:
+        return
+    children = _children(tree, plants)
+    expected = _parent_inverse(tree)
+    if children and not _is_close(children[0].matrix_parent_inverse, expected, 1e-5):
+        # Apply Transform and Set Origin move the source's frame, and leave its shape in place.
+        frame = seen.plant_frame if seen else np.array(children[0].matrix_world)
+        anchor(tree, children, source, frame)
+    elif not _is_close(
+        (stretch := _decompose(source)[1])[:3, :3], _stored(tree, "anchor_stretch")[:3, :3], 1e-5
+    ):
+        tree.anchor_stretch = stretch.ravel()
+        for plant in children:
+            plant.matrix_parent_inverse = Matrix(_parent_inverse(tree))
+    worlds = {
+        plant.session_uid: source.matrix_world @ plant.matrix_parent_inverse @ plant.matrix_basis
+        for plant in children
+    }
+    state.seen = _Sighting(plant_frame(tree), worlds)

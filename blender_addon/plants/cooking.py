@@ -1,0 +1,156 @@
+"""Brings one plant's geometry up to date with its graph, at once or a slice at a time."""
+
+import math
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from sapwood import Graph, GraphError, Mesh, stages
+from sapwood.curves import to_curves
+from sapwood.evaluator import Status, fingerprints
+
+from ..nodes import activity, translation
+from ..scene import curves, skin
+from . import anchoring, crown, finding, inputs, making
+
+# A younger job is left to finish, so that a dragged slider shows results on its way.
+_PATIENCE = 0.5
+
+
+@dataclass
+class Job:
+    """It holds no Blender data, so undo and deletion between its slices do it no harm."""
+
+    graph: Graph
+    meshes: dict[str, Mesh]
+    stamp: str
+    steps: Generator[Status, None, stages.Value]
+    started: float
+    status: Status | None = None
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def progress_text(self) -> str:
+        doing = f"{self.status.node} {self.status.share:.0%}" if self.status else "Starting"
+        return f"{doing}, Esc to cancel"
+
+
+def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
+    with activity.own_writes():
+        making.follow_source(tree, plants)
+    graph = translation.to_graph(tree, evaluated)
+    target = translation.displayed(tree) or graph.output()
+    meshes = inputs.meshes(tree, graph.upstream(target))
+    stamp = fingerprints(graph, target, meshes)[target]
+    steps = activity.of(tree).evaluator.work(graph, meshes, target)
+    return Job(graph, meshes, stamp, steps, time.monotonic())
+
+
+def _is_held(plants: list[Any], protects_edits: bool) -> bool:
+    data = plants[0].data
+    settings = data.sapwood
+    if protects_edits and settings.checksum and settings.checksum != curves.checksum(data):
+        settings.frozen = True
+        activity.of(plants[0].sapwood.graph).notice = "Frozen, because it was edited by hand"
+    return settings.frozen
+
+
+def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None) -> None:
+    """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it."""
+    state, settings = activity.of(tree), plants[0].data.sapwood
+    if not is_asked and state.job and state.job.age < _PATIENCE:
+        return
+    running, state.job, state.is_dirty = state.job, None, False
+    if settings.frozen:
+        return
+    state.error, state.notice = None, ""
+    try:
+        job = _plan(tree, plants, evaluated)
+    except GraphError as error:
+        state.error = error
+        return
+    if job.stamp == settings.stamp and (state.evaluator.reports or not is_asked):
+        return
+    if not is_asked and not settings.auto_update:
+        state.notice = "Out of date: press Grow"
+    elif not _is_held(plants, protects_edits=job.stamp != settings.stamp):
+        state.job = running if running and running.stamp == job.stamp else job
+
+
+def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
+    """Works on the plant's job. On an error or a cancel, the old geometry stays."""
+    state, deadline = activity.of(tree), time.monotonic() + seconds
+    job = state.job
+    if job is None:
+        return
+    # Taken off while it runs, so that an unforeseen exception cannot leave a dead job behind.
+    state.job = None
+    try:
+        while time.monotonic() < deadline:
+            job.status = next(job.steps)
+        state.job = job
+    except StopIteration as end:
+        with activity.own_writes():
+            _deliver(tree, plants, job, end.value)
+    except GraphError as error:
+        state.error = error
+
+
+def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError | None:
+    """What a button does. If `seconds` is too short, the timer finishes the job."""
+    state = activity.of(tree)
+    state.shapes.clear()
+    try:
+        # Reading a hidden source is what makes its matrix true.
+        if (node := finding.source_node(tree)) and node.source == tree.anchor is not None:
+            inputs.shape(tree, node.source)
+    except ValueError:
+        pass  # the plan meets the same fault, and knows which node to blame
+    anchoring.follow(tree, plants)
+    begin(tree, plants, is_asked=True)
+    advance(tree, plants, seconds)
+    return state.error
+
+
+def cancel_all() -> None:
+    for state in activity.everything():
+        if state.job:
+            state.job, state.is_dirty = None, False
+            state.notice = "Cancelled, so this is the old plant: press Grow"
+
+
+def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> None:
+    state, data = activity.of(tree), plants[0].data
+    if job.stamp == data.sapwood.stamp or data.sapwood.frozen:
+        return
+    if any(plant.mode != "OBJECT" for plant in plants):
+        state.notice = "Out of date: the plant is being edited"
+        return
+    data = curves.write(data, to_curves(value))
+    data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
+    _show_chosen_values(tree, job.graph)
+    if (node := finding.source_node(tree)) and node.name in job.meshes:
+        mesh = job.meshes[node.name]
+        crown.follow(tree, crown.is_filled(job.graph, node.name, mesh, state.evaluator))
+    if any(leaves.facing == "CAMERA" for leaves in job.graph.stages(stages.Leaves).values()):
+        for plant in plants:
+            skin.set_input(
+                plant, "Camera", skin.get_input(plant, "Camera") or bpy.context.scene.camera
+            )
+
+
+def _show_chosen_values(tree: Any, graph: Graph) -> None:
+    """A field on Auto shows the value in use, so that a drag starts from there."""
+    for name, report in activity.of(tree).evaluator.reports.items():
+        node = tree.nodes.get(name)
+        for key, value in report.chosen.items():
+            was_auto = getattr(graph.nodes[name].stage, key) is None
+            if was_auto and getattr(node, f"auto_{key}", False):
+                if not math.isclose(getattr(node, key), value, rel_tol=1e-6):
+                    setattr(node, key, value)

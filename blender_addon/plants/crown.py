@@ -1,0 +1,42 @@
+"""A mesh that a plant fills turns to wireframe and leaves the render, reversibly."""
+
+from typing import Any
+
+from sapwood import Graph, Mesh, stages
+from sapwood.evaluator import Evaluator
+
+from . import finding
+
+
+def apply(source: Any) -> None:
+    """Makes the object's looks follow its `is_crown`."""
+    settings = source.sapwood
+    if settings.is_crown and not settings.former_display_type:
+        settings.former_display_type = source.display_type
+        settings.former_hide_render = source.hide_render
+        source.display_type, source.hide_render = "WIRE", True
+    elif not settings.is_crown and settings.former_display_type:
+        source.display_type = settings.former_display_type
+        source.hide_render = settings.former_hide_render
+        settings.former_display_type = ""
+
+
+def is_filled(graph: Graph, node: str, mesh: Mesh, evaluator: Evaluator) -> bool:
+    """Whether the last cook scattered inside the Object node's mesh, and not on it."""
+    return len(mesh.triangles) > 0 and any(
+        scatter.mode in ("VOLUME", "SHELL")
+        and graph.nodes[name].links.get("mesh") == node
+        and name in evaluator.reports
+        and not evaluator.reports[name].warnings
+        for name, scatter in graph.stages(stages.Scatter).items()
+    )
+
+
+def follow(tree: Any, is_crown: bool) -> None:
+    """Acts only on a change, so that what the artist has switched by hand stays switched."""
+    if tree.has_crown == is_crown:
+        return
+    tree.has_crown, source = is_crown, tree.anchor
+    if source is not None and source.library is None:
+        graphs = (plant.sapwood.graph for plant in finding.plants())
+        source.sapwood.is_crown = any(each.has_crown and each.anchor == source for each in graphs)

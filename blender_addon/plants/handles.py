@@ -1,0 +1,69 @@
+"""The Empty by which the artist drags a root. It and its Root node follow each other."""
+
+from typing import Any
+
+import bpy
+
+from sapwood import stages
+
+from ..nodes.stage_nodes import nodes_of
+
+
+def ensure(plant: Any, node: Any) -> Any:
+    if node.handle is None or not node.handle.users_collection:
+        handle: Any = bpy.data.objects.new(f"{plant.name} Root", None)
+        handle.sapwood.is_handle = True
+        handle.empty_display_type, handle.show_in_front = "SPHERE", True
+        handle.empty_display_size = plant.sapwood.graph.size / 50
+        handle.parent = plant
+        handle.location = handle.sapwood.agreed_location = node.position
+        for collection in plant.users_collection:
+            collection.objects.link(handle)
+        node.handle = handle
+    return node.handle
+
+
+def of(tree: Any) -> list[Any]:
+    return [node.handle for node in nodes_of(tree, stages.Root) if node.handle]
+
+
+def position(handle: Any, plant: Any) -> tuple[float, ...]:
+    """In the plant's space. In the usual case no matrix is involved, and so no rounding."""
+    if (
+        handle.parent is None
+        or handle.constraints
+        or handle.parent.sapwood.graph != plant.sapwood.graph
+    ):
+        return tuple(plant.matrix_world.inverted_safe() @ handle.matrix_world.translation)
+    return tuple(handle.matrix_parent_inverse @ handle.location)
+
+
+def follow(tree: Any, plant: Any) -> None:
+    for node in nodes_of(tree, stages.Root):
+        handle = node.handle
+        if handle is None or not handle.users_collection or handle.parent is None:
+            continue
+        dragged, agreed = position(handle, plant), tuple(handle.sapwood.agreed_location)
+        if dragged != agreed:
+            node.position = handle.sapwood.agreed_location = dragged
+        elif tuple(node.position) != agreed:
+            handle.location = handle.matrix_parent_inverse.inverted_safe() @ node.position
+            handle.sapwood.agreed_location = position(handle, plant)
+
+
+def follow_animation(tree: Any, plant: Any, depsgraph: Any) -> None:
+    """In a render only the evaluated copies move, so a keyed handle is handed from one to the other."""
+    for node in nodes_of(tree, stages.Root):
+        if node.handle and node.handle.animation_data:
+            moved = position(node.handle.evaluated_get(depsgraph), plant.evaluated_get(depsgraph))
+            tree.evaluated_get(depsgraph).nodes[node.name].position = moved
+
+
+def remove_orphans() -> None:
+    """Those whose plant or node is gone, unless the artist has hung something on them."""
+    orphans = [each for each in bpy.data.objects if each.type == "EMPTY" and each.sapwood.is_handle]
+    for handle in orphans:
+        graph = handle.parent.sapwood.graph if handle.parent else None
+        is_used = graph is not None and (handle in of(graph) or graph.library)
+        if not is_used and handle.library is None and not handle.children:
+            bpy.data.objects.remove(handle)

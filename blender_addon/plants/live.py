@@ -1,0 +1,155 @@
+"""When to cook. Changes only set a flag; a timer does the work, so the last value wins."""
+
+import contextlib
+import time
+import traceback
+from typing import Any
+
+import bpy
+from bpy.app import handlers
+
+from sapwood import GraphError, stages
+
+from .. import versions
+from ..nodes import activity, translation
+from ..nodes.stage_nodes import nodes_of
+from ..nodes.tree import TREE_TYPE, all_trees
+from . import cooking, finding, handles, inputs, upkeep
+
+_IDLE_SECONDS = 0.02
+# An ordinary cook fits in its first slice, and so is not held up by a redraw.
+_FIRST_SLICE, _LATER_SLICES = 0.12, 0.04
+
+
+def _is_animated(tree: Any) -> bool:
+    return any(next(versions.fcurves(block), None) for block in (tree, *handles.of(tree)))
+
+
+def redraw() -> None:
+    for manager in bpy.data.window_managers:
+        for area in (area for window in manager.windows for area in window.screen.areas):
+            if area.type in ("VIEW_3D", "NODE_EDITOR"):
+                area.tag_redraw()
+
+
+def work(seconds: float) -> None:
+    """Cooks, for about this long, the plants that have changed."""
+    deadline = time.monotonic() + seconds
+    groups = upkeep.tend_all()
+    for tree in all_trees():
+        state = activity.of(tree)
+        if tree not in groups:
+            state.job, state.is_dirty = None, False
+        elif (state.is_dirty or state.job) and time.monotonic() < deadline:
+            if state.is_dirty:
+                cooking.begin(tree, groups[tree], is_asked=False)
+            cooking.advance(tree, groups[tree], max(deadline - time.monotonic(), 0.01))
+
+
+def tick() -> float:
+    states = activity.everything()
+    jobs = [state.job for state in states if state.job]
+    is_needed = jobs or any(state.is_dirty for state in states)
+    if not is_needed or bpy.app.is_job_running("RENDER"):
+        return _IDLE_SECONDS
+    try:
+        work(_LATER_SLICES if jobs else _FIRST_SLICE)
+    except Exception:  # Blender drops a timer that raises, and nothing would update again
+        traceback.print_exc()
+        cooking.cancel_all()
+    redraw()
+    if jobs and not bpy.app.background:
+        bpy.ops.sapwood.watch_for_escape("INVOKE_DEFAULT")
+    return 0.001
+
+
+@handlers.persistent
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    if activity.is_own_write() or depsgraph.mode != "VIEWPORT":
+        return
+    moved, reshaped = set(), set()
+    for update in depsgraph.updates:
+        block = update.id.original
+        if isinstance(block, bpy.types.Object):
+            moved.add(block)
+            if update.is_updated_geometry:
+                reshaped.add(block.session_uid)
+        elif getattr(block, "bl_idname", "") == TREE_TYPE:
+            activity.mark_dirty(block)
+    relinked = depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE")
+    if not (moved or relinked) or not all_trees():
+        return
+    for state in activity.everything():
+        for uid in reshaped & state.shapes.keys():
+            del state.shapes[uid]
+    for tree, plants in upkeep.tend_all().items():
+        for node in nodes_of(tree, stages.Object):
+            is_gone = node.source_name and not (node.source and node.source.users_collection)
+            if node.source in moved or (is_gone and not activity.of(tree).error):
+                activity.mark_dirty(tree)
+        if activity.of(tree).notice.startswith("Out of date") and moved.intersection(plants):
+            activity.mark_dirty(tree)
+        if not scene.render.use_lock_interface and _is_animated(tree):
+            # Its frames are cooked on the render thread, while the interface must not draw.
+            scene.render.use_lock_interface = True
+
+
+@handlers.persistent
+def _after_frame_change(scene: Any, depsgraph: Any) -> None:
+    if activity.is_own_write() or not all_trees():
+        return
+    is_render = depsgraph.mode == "RENDER"
+    for tree, plants in finding.by_graph().items():
+        if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
+            continue
+        evaluated = tree.evaluated_get(depsgraph)
+        with activity.own_writes():
+            handles.follow_animation(tree, plants[0], depsgraph)
+        cooking.begin(tree, plants, is_asked=True, evaluated=evaluated)
+        cooking.advance(tree, plants)
+
+
+@handlers.persistent
+def _after_undo(*_: Any) -> None:
+    """A step may have been recorded before its cook. The stamps tell which plants are behind."""
+    for state in activity.everything():
+        state.shapes.clear()
+        state.job, state.seen, state.is_dirty = None, None, True
+    if all_trees():
+        work(_FIRST_SLICE)
+
+
+@handlers.persistent
+def _after_load(*_: Any) -> None:
+    """Opening never cooks. It reads animated plants' sources now, since a render cannot."""
+    activity.keep_only([])
+    if not all_trees():
+        return
+    with activity.own_writes():
+        bpy.context.evaluated_depsgraph_get()
+        for tree in filter(_is_animated, upkeep.tend_all()):
+            with contextlib.suppress(GraphError):
+                inputs.meshes(tree, list(translation.to_graph(tree).nodes))
+
+
+_HANDLERS = (
+    (handlers.depsgraph_update_post, _after_update),
+    (handlers.frame_change_post, _after_frame_change),
+    (handlers.undo_post, _after_undo),
+    (handlers.redo_post, _after_undo),
+    (handlers.load_post, _after_load),
+)
+
+
+def start() -> None:
+    for handler_list, handler in _HANDLERS:
+        handler_list.append(handler)
+    bpy.app.timers.register(tick, persistent=True)
+
+
+def stop() -> None:
+    for handler_list, handler in _HANDLERS:
+        handler_list.remove(handler)
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    activity.keep_only([])

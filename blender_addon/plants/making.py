@@ -1,0 +1,151 @@
+"""Starts plants, and gives them other graphs, sources and seeds."""
+
+import copy
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from sapwood import Graph, GraphError, Mesh, fitting, stages
+from sapwood.arrays import Doubles, as_vector
+
+from ..nodes import activity, translation
+from ..nodes.stage_nodes import nodes_of
+from ..nodes.tree import TREE_TYPE
+from ..scene import curves, skin, sources
+from . import anchoring, crown, finding, handles, inputs
+
+_GROUND = 0.0
+
+
+def _stand_in(graph: Graph, source: Any, shape: sources.Shape) -> tuple[Doubles, Mesh]:
+    """A frame that is upright and has its origin at a sensible root; and the source within it."""
+    world = np.array(source.matrix_world, np.float64)
+    frame = np.eye(4)
+    frame[:3, 3] = fitting.default_root(graph, inputs.placed(source, shape, world), _GROUND)
+    return frame, inputs.placed(source, shape, np.linalg.inv(frame) @ world)
+
+
+def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
+    """Raises ValueError, before anything is made, if the source will not do."""
+    frame = np.array(Matrix.Translation(context.scene.cursor.location))
+    if source is not None:
+        if not graph.stages(stages.Object):
+            raise GraphError("The graph has no Object node to take the selected object")
+        frame, mesh = _stand_in(graph, source, sources.read(source))
+        fitting.fit(graph, mesh, (0, 0, 0))
+    tree: Any = bpy.data.node_groups.new(name, TREE_TYPE)
+    translation.fill(tree, graph)
+    plant: Any = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
+    plant.matrix_world = Matrix(frame)
+    plant.sapwood.graph = tree
+    is_local = context.collection.library is None and context.collection.override_library is None
+    (context.collection if is_local else context.scene.collection).objects.link(plant)
+    skin.ensure(plant)
+    if source is not None:
+        nodes_of(tree, stages.Object)[0].source = plant.sapwood.source_hint = source
+        anchoring.anchor(tree, [plant], source, frame)
+    if root := finding.first_node(tree, stages.Root):
+        handles.ensure(plant, root)
+    return plant
+
+
+def remove(plant: Any) -> None:
+    tree = plant.sapwood.graph
+    bpy.data.batch_remove([*handles.of(tree), plant.data, plant, tree])
+
+
+def source_mesh(tree: Any) -> Mesh | None:
+    node = finding.source_node(tree)
+    return inputs.mesh(node) if node else None
+
+
+def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
+    """The sources and the root stay, and the graph is scaled to the source."""
+    tree = plant.sapwood.graph
+    root, mesh = finding.first_node(tree, stages.Root), source_mesh(tree)
+    position = as_vector(root.position if root else (0, 0, 0))
+    if mesh is not None:
+        fitting.fit(graph, mesh, position)
+    elif keeps_root:
+        fitting.move_roots(graph, position)
+    picked = [node.source for node in nodes_of(tree, stages.Object)]
+    old_handles = handles.of(tree)
+    translation.fill(tree, graph)
+    for node, source in zip(nodes_of(tree, stages.Object), picked, strict=False):
+        node.source = source
+    for node, handle in zip(nodes_of(tree, stages.Root), old_handles, strict=False):
+        node.handle = handle
+        handle.location = handle.sapwood.agreed_location = node.position
+        handle.matrix_parent_inverse.identity()
+        handle.empty_display_size = tree.size / 50
+
+
+def _edit(tree: Any) -> tuple[Graph, Graph]:
+    before = translation.to_graph(tree)
+    return copy.deepcopy(before), before
+
+
+def refit(tree: Any) -> None:
+    """Scales the lengths again, to the size that the source or the built-in crown has now."""
+    graph, before = _edit(tree)
+    if (mesh := source_mesh(tree)) is None:
+        return
+    fitting.rescale(graph, fitting.size_of(mesh))
+    for name, root in before.stages(stages.Root).items():
+        graph.set(name, position=root.position)
+    translation.write_changes(tree, graph, before)
+
+
+def reset_root(tree: Any) -> None:
+    graph, before = _edit(tree)
+    mesh = source_mesh(tree)
+    ground = _GROUND - anchoring.plant_frame(tree)[2, 3] if mesh else None
+    fitting.move_roots(graph, fitting.default_root(graph, mesh, ground) if mesh else (0, 0, 0))
+    translation.write_changes(tree, graph, before)
+
+
+def follow_source(tree: Any, plants: list[Any]) -> None:
+    """If the artist has picked another source, moves the plant into it and fits it."""
+    node = finding.source_node(tree)
+    source = node.source if node else None
+    if source != tree.anchor:
+        if source is None:
+            crown.follow(tree, False)
+            anchoring.release(tree, plants)
+        else:
+            _move_into(tree, plants, node)
+    for plant in plants:
+        if plant.sapwood.source_hint != source:
+            plant.sapwood.source_hint = source
+
+
+def _move_into(tree: Any, plants: list[Any], node: Any) -> None:
+    graph, before = _edit(tree)
+    try:
+        inputs.check(node)
+        frame, mesh = _stand_in(graph, node.source, inputs.shape(tree, node.source))
+    except ValueError as error:
+        raise GraphError(str(error), node.name) from None
+    crown.follow(tree, False)
+    anchoring.release(tree, plants)
+    plants[0].matrix_world = Matrix(frame)
+    # A source that hangs on the plant cannot also be its parent.
+    free = [plant for plant in plants if node.source not in plant.children_recursive]
+    anchoring.anchor(tree, free, node.source, frame)
+    activity.of(tree).seen = None
+    fitting.fit(graph, mesh, (0, 0, 0))
+    translation.write_changes(tree, graph, before)
+
+
+def reseed(tree: Any, steps: int = 1) -> None:
+    for node in nodes_of(tree):
+        if "seed" in node.stage.parameters:
+            node.seed = (node.seed + steps) % 2**31
+
+
+def width(plant: Any) -> float:
+    """Along X, as the plant is placed."""
+    xs = curves.positions(plant.data)[:, 0]
+    return float(np.ptp(xs)) * abs(plant.scale.x) if len(xs) else 0.0

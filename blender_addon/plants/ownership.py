@@ -1,0 +1,37 @@
+"""One Curves datablock, one graph: a duplicate gets its own before anyone can edit it."""
+
+from typing import Any
+
+from sapwood import stages
+
+from ..nodes import activity
+from ..nodes.stage_nodes import nodes_of
+from . import finding, handles
+
+
+def _give_own_graph(copies: list[Any]) -> None:
+    plant = copies[0]
+    tree = plant.sapwood.graph.copy()
+    if tree.animation_data and tree.animation_data.action:
+        tree.animation_data.action = tree.animation_data.action.copy()
+    for each in copies:
+        each.sapwood.graph = tree
+    source, node = plant.sapwood.source_hint, finding.source_node(tree)
+    if node and source and node.source == tree.anchor != source:
+        node.source = tree.anchor = source
+    duplicated = [child for child in plant.children if child.sapwood.is_handle]
+    for root in nodes_of(tree, stages.Root):
+        if root.handle:
+            place = tuple(root.handle.location)
+            root.handle = next((each for each in duplicated if tuple(each.location) == place), None)
+            handles.ensure(plant, root)
+
+
+def unshare() -> None:
+    for plants in finding.by_graph().values():
+        by_data: dict[Any, list[Any]] = {}
+        for plant in plants:
+            by_data.setdefault(plant.data, []).append(plant)
+        for copies in list(by_data.values())[1:]:
+            with activity.own_writes():
+                _give_own_graph(copies)

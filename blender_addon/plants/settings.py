@@ -1,0 +1,74 @@
+"""What Sapwood stores on objects and on Curves. A plant's look is all in its graph."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, PointerProperty, StringProperty
+
+from ..nodes import activity
+from ..nodes.tree import TREE_TYPE
+from . import crown
+
+
+def _mark_users_dirty(settings: Any, context: Any) -> None:
+    for each in bpy.data.objects:
+        if settings.id_data in (each, each.data) and each.sapwood.graph:
+            activity.mark_dirty(each.sapwood.graph)
+
+
+def _frozen_changed(settings: Any, context: Any) -> None:
+    if not settings.frozen:  # thawing gives up the hand edits
+        settings.stamp = settings.checksum = ""
+    _mark_users_dirty(settings, context)
+
+
+class SapwoodObject(bpy.types.PropertyGroup):
+    graph: PointerProperty(
+        type=bpy.types.NodeTree,
+        name="Graph",
+        description="The node graph that grows this plant",
+        poll=lambda settings, tree: tree.bl_idname == TREE_TYPE,
+        update=_mark_users_dirty,
+    )
+    # Blender repoints this, but not the graph, when a plant is duplicated with its source.
+    source_hint: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+
+    is_handle: BoolProperty(options={"HIDDEN"})
+    # The handle's location when it last agreed with its node; whichever has left it was moved.
+    agreed_location: bpy.props.FloatVectorProperty(options={"HIDDEN"})
+
+    is_crown: BoolProperty(
+        name="Wireframe Crown",
+        description="Show the source as a wireframe and leave it out of renders",
+        options=set(),
+        update=lambda settings, context: crown.apply(settings.id_data),
+    )
+    # How the object looked before it became a crown; empty if it is not one.
+    former_display_type: StringProperty(options={"HIDDEN"})
+    former_hide_render: BoolProperty(options={"HIDDEN"})
+
+
+class SapwoodCurves(bpy.types.PropertyGroup):
+    auto_update: BoolProperty(
+        name="Auto Update",
+        description="Regrow as soon as a value, the root or the source changes",
+        default=True,
+        options=set(),
+        update=_mark_users_dirty,
+    )
+    frozen: BoolProperty(
+        name="Freeze",
+        description="Never regrow, so that hand edits stay. Turning it off discards them",
+        options=set(),
+        update=_frozen_changed,
+    )
+    # Hashes of what the geometry was cooked from, and of the geometry as it was written.
+    stamp: StringProperty(options={"HIDDEN"})
+    checksum: StringProperty(options={"HIDDEN"})
+
+
+CLASSES = [SapwoodObject, SapwoodCurves]
+POINTERS = [
+    (bpy.types.Object, "sapwood", PointerProperty(type=SapwoodObject)),
+    (bpy.types.Curves, "sapwood", PointerProperty(type=SapwoodCurves)),
+]

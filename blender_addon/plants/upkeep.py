@@ -1,0 +1,26 @@
+"""Quick chores after any change to the scene. None of them reads geometry or cooks."""
+
+from typing import Any
+
+from ..nodes import activity
+from ..nodes.tree import all_trees
+from ..scene import skin
+from . import anchoring, finding, handles, ownership
+
+
+def tend(tree: Any, plants: list[Any]) -> None:
+    anchoring.follow(tree, plants)
+    handles.follow(tree, plants[0])
+    for plant in plants:
+        skin.follow_material_slots(plant)
+
+
+def tend_all() -> dict[Any, list[Any]]:
+    """Returns the editable plants, by graph."""
+    ownership.unshare()
+    groups = finding.by_graph()
+    for tree, plants in groups.items():
+        tend(tree, plants)
+    handles.remove_orphans()
+    activity.keep_only(all_trees())
+    return groups

@@ -1,0 +1,31 @@
+"""Hands the add-on's parts to Blender, and takes every one back."""
+
+import bpy
+
+from .nodes import stage_nodes, tree
+from .plants import live, settings
+from .ui import editor, graph_files, growing, panels, preset_library, roots
+
+_MODULES = (tree, stage_nodes, settings, growing, roots, graph_files, editor, panels)
+_CLASSES = [each for module in _MODULES for each in module.CLASSES]
+_POINTERS = [*settings.POINTERS, *graph_files.POINTERS]
+
+
+def register() -> None:
+    preset_library.open_thumbnails()
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    for owner, name, declared in _POINTERS:
+        setattr(owner, name, declared)
+    bpy.types.NODE_MT_add.append(editor.draw_add_menu)
+    live.start()
+
+
+def unregister() -> None:
+    live.stop()
+    bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
+    for owner, name, _ in _POINTERS:
+        delattr(owner, name)
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)
+    preset_library.close_thumbnails()

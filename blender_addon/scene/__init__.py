@@ -1,0 +1,1 @@
+"""Objects to arrays; arrays to Curves, modifiers and materials."""

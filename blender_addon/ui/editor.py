@@ -1,0 +1,85 @@
+"""The node editor: opening it, and its Add menu."""
+
+from typing import Any
+
+import bpy
+
+from sapwood.stages import STAGES
+
+from ..nodes.stage_nodes import node_type
+from ..nodes.tree import TREE_TYPE
+from ..plants import finding, live
+from .base import select_only
+
+_ENTRIES: dict[str, list[tuple[str, str]]] = {}
+for _stage in STAGES.values():
+    _ENTRIES.setdefault(_stage.category, []).append((_stage.label, node_type(_stage)))
+_ENTRIES["Layout"] = [("Frame", "NodeFrame"), ("Reroute", "NodeReroute")]
+
+
+def _editor_area(context: Any) -> Any:
+    """The graph editor that is open already, or a new one under the current area."""
+    before = list(context.screen.areas)
+    for area in before:
+        if area.ui_type == TREE_TYPE:
+            return area
+    bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)
+    new = next((area for area in context.screen.areas if area not in before), context.area)
+    new.ui_type = TREE_TYPE
+    new.spaces.active.show_region_ui = False
+    return new
+
+
+def _frame_all_soon(area_address: int) -> None:
+    """Nodes have no size until they have been drawn once."""
+
+    def frame_all() -> None:
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                if area.as_pointer() == area_address and area.ui_type == TREE_TYPE:
+                    region = next(each for each in area.regions if each.type == "WINDOW")
+                    with bpy.context.temp_override(window=window, area=area, region=region):
+                        if bpy.ops.node.view_all.poll():
+                            bpy.ops.node.view_all()
+
+    bpy.app.timers.register(frame_all, first_interval=0.2)
+
+
+class SAPWOOD_OT_open_graph(bpy.types.Operator):
+    """Show the plant's nodes in an editor under the viewport"""
+
+    bl_idname = "sapwood.open_graph"
+    bl_label = "Open Graph"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.area is not None and finding.active_plant(context) is not None
+
+    def execute(self, context: Any) -> set[Any]:
+        plant = finding.active_plant(context)
+        select_only(context, plant)
+        area = _editor_area(context)
+        area.spaces.active.node_tree = plant.sapwood.graph
+        _frame_all_soon(area.as_pointer())
+        live.redraw()
+        return {"FINISHED"}
+
+
+def _menu_class(category: str) -> type:
+    def draw(self: Any, context: Any) -> None:
+        for label, kind in _ENTRIES[category]:
+            button = self.layout.operator("node.add_node", text=label)
+            button.type, button.use_transform = kind, True
+
+    members = {"bl_label": category, "draw": draw}
+    return type(f"SAPWOOD_MT_add_{category.lower()}", (bpy.types.Menu,), members)
+
+
+def draw_add_menu(menu: Any, context: Any) -> None:
+    """Blender's own search finds whatever is in this menu."""
+    if context.space_data.tree_type == TREE_TYPE:
+        for category in _ENTRIES:
+            menu.layout.menu(f"SAPWOOD_MT_add_{category.lower()}")
+
+
+CLASSES = [SAPWOOD_OT_open_graph, *map(_menu_class, _ENTRIES)]

@@ -1,0 +1,140 @@
+"""The operators and the picker that save and load graphs."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from sapwood import GraphError, graph_json
+
+from ..nodes import activity, translation
+from ..plants import finding, making
+from . import preset_library
+from .base import PlantOperator, check_editable
+from .growing import Starter, switch_preset
+
+
+class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
+    """Save the plant's graph as JSON"""
+
+    bl_idname = "sapwood.export_graph"
+    bl_label = "Export Graph"
+    bl_options = set()
+    filename_ext = ".json"
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> None:
+        graph = translation.to_graph(finding.active_plant(context).sapwood.graph)
+        graph_json.save(graph, bpy.path.abspath(self.filepath))
+
+
+class SAPWOOD_OT_import_graph(Starter, ImportHelper):
+    """Load a JSON graph into the active plant, or grow a new plant from it"""
+
+    bl_idname = "sapwood.import_graph"
+    bl_label = "Import Graph"
+    bl_options = {"UNDO"}
+    filename_ext = ".json"
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> None:
+        path = Path(bpy.path.abspath(self.filepath))
+        graph = graph_json.load(path)
+        graph.upstream(graph.output())
+        plant = finding.active_plant(context)
+        if plant is None:
+            self.start(context, graph, path.stem)
+            return
+        check_editable(plant)
+        making.replace_graph(plant, graph, keeps_root=False)
+        plant.sapwood.graph.preset = ""
+        try:
+            self.show(context, plant)
+        except ValueError as error:  # the graph is in, so this must stay an undo step
+            self.report({"WARNING"}, str(error))
+
+
+class SAPWOOD_OT_save_preset(PlantOperator):
+    """Keep this plant's graph as a preset of your own"""
+
+    bl_idname = "sapwood.save_preset"
+    bl_label = "Save Preset"
+    bl_options = {"UNDO"}
+
+    name: StringProperty(name="Name", default="My Plant")
+    replace: BoolProperty(
+        name="Replace", description="Overwrite your preset of this name", options={"SKIP_SAVE"}
+    )
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any) -> None:
+        tree = finding.active_plant(context).sapwood.graph
+        tree.preset = preset_library.save(translation.to_graph(tree), self.name, self.replace)
+
+
+class SAPWOOD_OT_delete_preset(PlantOperator):
+    """Delete the file of the preset of your own that this plant uses. The plant stays"""
+
+    bl_idname = "sapwood.delete_preset"
+    bl_label = "Delete Preset"
+    bl_options = set()
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return context.window_manager.invoke_confirm(self, event)
+
+    def run(self, context: Any) -> None:
+        tree = finding.active_plant(context).sapwood.graph
+        if not preset_library.is_own(tree.preset):
+            raise ValueError("Only presets of your own can be deleted")
+        preset_library.delete(tree.preset)
+        tree.preset = ""
+
+
+def _picked(settings: Any) -> int:
+    tree = settings.graph
+    return next((item[4] for item in preset_library.items() if tree and item[0] == tree.preset), 0)
+
+
+def _pick(settings: Any, number: int) -> None:
+    preset = next(item[0] for item in preset_library.items() if item[4] == number)
+    try:
+        check_editable(settings.id_data)
+        switch_preset(settings.id_data, preset)
+    except (ValueError, OSError) as error:
+        activity.of(settings.graph).error = GraphError(str(error))
+
+
+CLASSES = [
+    SAPWOOD_OT_export_graph,
+    SAPWOOD_OT_import_graph,
+    SAPWOOD_OT_save_preset,
+    SAPWOOD_OT_delete_preset,
+]
+POINTERS = [
+    (
+        bpy.types.Scene,
+        "sapwood_preset",
+        EnumProperty(
+            name="Preset",
+            description="The kind of plant that Grow starts",
+            items=preset_library.items,
+            options=set(),
+        ),
+    ),
+    (
+        bpy.types.Object,
+        "sapwood_preset",
+        EnumProperty(
+            name="Preset",
+            description="Replace the plant's graph with a preset. The source and the root stay",
+            items=preset_library.items,
+            options=set(),
+            get=lambda plant: _picked(plant.sapwood),
+            set=lambda plant, number: _pick(plant.sapwood, number),
+        ),
+    ),
+]

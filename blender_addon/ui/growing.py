@@ -1,0 +1,195 @@
+"""The operators that start and cook plants."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty
+
+from sapwood import Graph, stages
+
+from ..nodes import activity
+from ..nodes.stage_nodes import nodes_of
+from ..plants import cooking, finding, live, making, ownership, upkeep
+from ..scene import skin
+from . import preset_library
+from .base import Operator, PlantOperator, check_editable, select_only
+
+
+class Starter(Operator):
+    """Works on the active plant, or else starts one in the chosen object."""
+
+    def start(self, context: Any, graph: Graph, name: str, shown: str | None = None) -> Any:
+        plant = making.create(context, graph, name, finding.chosen_object(context))
+        try:
+            self.show(context, plant, shown)
+        except ValueError:
+            making.remove(plant)
+            raise
+        return plant
+
+    def show(self, context: Any, plant: Any, shown: str | None = None) -> None:
+        """Cooks the Output, or the first node of the stage that `shown` names."""
+        if plant.data.sapwood.frozen:
+            raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to regrow it")
+        tree = plant.sapwood.graph
+        wanted = finding.first_node(tree, stages.STAGES[shown]) if shown else None
+        for node in nodes_of(tree):
+            if node.is_displayed != (node == wanted):
+                node.is_displayed = node == wanted
+        skin.ensure(plant)
+        self.cook(plant)
+        select_only(context, plant)
+
+
+class _FromPreset(Starter):
+    preset: EnumProperty(
+        name="Preset",
+        description="The kind of plant. An existing plant keeps its values, unless this differs",
+        items=preset_library.items,
+        options={"SKIP_SAVE"},
+    )
+    shown: str | None = None
+
+    def run(self, context: Any) -> None:
+        is_given = self.properties.is_property_set("preset")
+        plant = finding.active_plant(context)
+        if plant is None:
+            preset = self.preset if is_given else context.scene.sapwood_preset or "OAK"
+            graph = preset_library.load(preset)
+            plant = self.start(context, graph, preset_library.label(preset), self.shown)
+            plant.sapwood.graph.preset = preset
+            return
+        check_editable(plant)
+        if is_given and self.preset != plant.sapwood.graph.preset and not plant.data.sapwood.frozen:
+            switch_preset(plant, self.preset)
+        self.show(context, plant, self.shown)
+
+
+def switch_preset(plant: Any, preset: str) -> None:
+    making.replace_graph(plant, preset_library.load(preset))
+    plant.sapwood.graph.preset = preset
+
+
+class SAPWOOD_OT_scatter(_FromPreset):
+    """Show the attractors that the plant will grow toward"""
+
+    bl_idname = "sapwood.scatter"
+    bl_label = "Scatter"
+    shown = "Scatter"
+
+
+class SAPWOOD_OT_grow(_FromPreset):
+    """Grow the active plant, or a new one in the selected object or in a built-in crown"""
+
+    bl_idname = "sapwood.grow"
+    bl_label = "Grow"
+
+
+class SAPWOOD_OT_cook(Operator):
+    """Bring every plant that is out of date up to date"""
+
+    bl_idname = "sapwood.cook"
+    bl_label = "Update All Plants"
+
+    def run(self, context: Any) -> None:
+        errors = [
+            (plants[0].name, cooking.cook(tree, plants))
+            for tree, plants in upkeep.tend_all().items()
+        ]
+        if faults := [f"{name}, {error}" for name, error in errors if error]:
+            raise ValueError("; ".join(faults))
+
+
+class SAPWOOD_OT_new_seed(PlantOperator):
+    """Grow another plant of the same kind"""
+
+    bl_idname = "sapwood.new_seed"
+    bl_label = "New Seed"
+
+    def change(self, context: Any, plant: Any) -> None:
+        making.reseed(plant.sapwood.graph)
+
+
+class SAPWOOD_OT_refit(PlantOperator):
+    """Scale every length again, to the size that the source has now"""
+
+    bl_idname = "sapwood.refit"
+    bl_label = "Refit"
+
+    def change(self, context: Any, plant: Any) -> None:
+        making.refit(plant.sapwood.graph)
+
+
+class SAPWOOD_OT_variations(PlantOperator):
+    """Add copies of the plant side by side, each with a seed and a graph of its own"""
+
+    bl_idname = "sapwood.variations"
+    bl_label = "Variations"
+
+    count: IntProperty(
+        name="Count", description="How many to add", default=4, min=1, max=200, soft_max=20
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="The distance between them, in plant widths",
+        default=1.1,
+        min=0,
+        soft_max=3,
+    )
+
+    def change(self, context: Any, plant: Any) -> None:
+        self.cook(plant)
+        step = self.spacing * (making.width(plant) or plant.sapwood.graph.size)
+        for number in range(1, self.count + 1):
+            copy = plant.copy()
+            copy.data = plant.data.copy()
+            copy.data.sapwood.frozen = False
+            copy.location.x += number * step
+            for collection in plant.users_collection:
+                collection.objects.link(copy)
+            ownership.unshare()
+            # Far apart, so that New Seed on one does not give its neighbour.
+            making.reseed(copy.sapwood.graph, 1009 * number)
+            self.cook(copy)
+
+
+class SAPWOOD_OT_watch_for_escape(bpy.types.Operator):
+    """Show a long cook's progress in the status bar, and cancel it on Esc"""
+
+    bl_idname = "sapwood.watch_for_escape"
+    bl_label = "Growing"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if any(each.bl_idname == self.bl_idname for each in context.window.modal_operators):
+            return {"CANCELLED"}
+        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        is_escape = event.type == "ESC" and event.value == "PRESS"
+        if is_escape:
+            cooking.cancel_all()
+            live.redraw()
+        job = next((state.job for state in activity.everything() if state.job), None)
+        if job is None:
+            self.cancel(context)
+            return {"CANCELLED"} if is_escape else {"CANCELLED", "PASS_THROUGH"}
+        context.workspace.status_text_set(f"Sapwood: {job.progress_text}")
+        return {"PASS_THROUGH"}
+
+    def cancel(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+
+
+CLASSES = [
+    SAPWOOD_OT_scatter,
+    SAPWOOD_OT_grow,
+    SAPWOOD_OT_cook,
+    SAPWOOD_OT_new_seed,
+    SAPWOOD_OT_refit,
+    SAPWOOD_OT_variations,
+    SAPWOOD_OT_watch_for_escape,
+]

@@ -1,0 +1,213 @@
+"""The Sapwood tab of the N-panel. It draws the graph's and the modifier's own values."""
+
+from typing import Any
+
+import bpy
+
+from sapwood import stages
+
+from ..nodes import activity, drawing, translation
+from ..nodes.stage_nodes import nodes_of
+from ..plants import finding
+from ..scene import skin
+from . import preset_library
+from .base import check_editable
+
+# The few values that matter first.
+_MAIN: tuple[tuple[type[stages.Stage], tuple[str, ...]], ...] = (
+    (stages.Scatter, ("count",)),
+    (stages.Trunk, ("trunk_height",)),
+    (stages.Grow, ("fork_angle",)),
+    (stages.Gnarl, ("amount",)),
+    (stages.Droop, ("amount",)),
+    (stages.Thickness, ("tip_radius", "trunk_radius")),
+    (stages.Leaves, ("per_twig", "size")),
+)
+
+
+def _say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
+    width = context.region.width / (context.preferences.system.ui_scale or 1)
+    drawing.message(layout, text, icon, width - 40)
+
+
+def _modifier_inputs(layout: Any, plant: Any, *names: str) -> None:
+    for name in names:
+        if found := skin.input_property(plant, name):
+            kind = skin.INPUTS[name][0]
+            if kind in ("Object", "Collection"):
+                layout.prop_search(*found, bpy.data, f"{kind.lower()}s", text=name)
+            else:
+                layout.prop(*found, text=name)
+
+
+def _buttons(layout: Any) -> None:
+    row = layout.row(align=True)
+    row.scale_y = 1.5
+    row.operator_context = "INVOKE_DEFAULT"
+    row.operator("sapwood.scatter", icon="OUTLINER_DATA_POINTCLOUD")
+    row.operator("sapwood.grow", icon="OUTLINER_OB_CURVES")
+
+
+def _preset_picker(layout: Any, owner: Any) -> Any:
+    """Returns the row under the thumbnail, for more buttons."""
+    column = layout.column(align=True)
+    column.template_icon_view(owner, "sapwood_preset", show_labels=True, scale=4.5, scale_popup=5)
+    row = column.row(align=True)
+    row.prop(owner, "sapwood_preset", text="")
+    return row
+
+
+def _status(layout: Any, context: Any, plant: Any) -> None:
+    tree = plant.sapwood.graph
+    state = activity.of(tree)
+    if state.job:
+        status = state.job.status
+        layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
+    if state.error:
+        _say(layout, context, str(state.error), "CANCEL")
+    if state.notice:
+        _say(layout, context, state.notice)
+    for report in state.evaluator.reports.values():
+        for warning in report.warnings:
+            _say(layout, context, warning, "ERROR")
+    if shown := translation.displayed(tree):
+        _say(layout, context, f"Showing {shown}: press Grow for the plant")
+
+
+class _Tab(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Sapwood"
+
+
+class SAPWOOD_PT_plant(_Tab):
+    bl_label = "Sapwood"
+
+    def draw(self, context: Any) -> None:
+        plant = finding.active_plant(context)
+        if plant is None:
+            self._draw_start(context)
+            return
+        try:
+            check_editable(plant)
+        except ValueError as error:
+            _say(self.layout, context, str(error), "ERROR")
+            return
+        self._draw_plant(context, plant)
+
+    def _draw_start(self, context: Any) -> None:
+        layout: Any = self.layout
+        _preset_picker(layout, context.scene).operator(
+            "sapwood.import_graph", text="", icon="IMPORT"
+        )
+        _buttons(layout)
+        chosen = finding.chosen_object(context)
+        if chosen is None:
+            _say(layout, context, "Grows at the 3D cursor. Select a mesh to fill that instead")
+        else:
+            _say(layout, context, f"Fills '{chosen.name}'. Select nothing for a built-in crown")
+            if chosen.sapwood.is_crown:
+                layout.prop(chosen.sapwood, "is_crown")
+
+    def _draw_plant(self, context: Any, plant: Any) -> None:
+        layout: Any = self.layout
+        tree = plant.sapwood.graph
+        row = _preset_picker(layout, plant)
+        row.operator("sapwood.save_preset", text="", icon="ADD")
+        if preset_library.is_own(tree.preset):
+            row.operator("sapwood.delete_preset", text="", icon="REMOVE")
+        _buttons(layout)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator("sapwood.new_seed", icon="FILE_REFRESH")
+        grid.operator("sapwood.variations", icon="DUPLICATE")
+        grid.prop(plant.data.sapwood, "auto_update", toggle=True)
+        grid.prop(plant.data.sapwood, "frozen", icon="FREEZE")
+        _status(layout, context, plant)
+
+        values = layout.column()
+        values.use_property_split, values.use_property_decorate = True, False
+        values.enabled = not plant.data.sapwood.frozen
+        if source := finding.source_node(tree) or finding.first_node(tree, stages.Object):
+            values.prop(source, "source")
+        for stage, names in _MAIN:
+            if (node := finding.first_node(tree, stage)) and not node.mute:
+                drawing.parameters(values, node, [n for n in node.shown_parameters() if n in names])
+        growth = layout.column()
+        growth.use_property_split = True
+        _modifier_inputs(growth, plant, "Growth")
+        row = layout.row(align=True)
+        row.operator("sapwood.open_graph", icon="NODETREE")
+        row.operator("sapwood.import_graph", text="", icon="IMPORT")
+        row.operator("sapwood.export_graph", text="", icon="EXPORT")
+
+
+class _Details(_Tab):
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        plant = finding.active_plant(context)
+        return plant is not None and finding.is_editable(plant)
+
+
+def _in_flow_order(tree: Any) -> list[Any]:
+    graph = translation.to_graph(tree)
+    try:
+        order = graph.upstream(graph.output())
+    except ValueError:
+        order = list(graph.nodes)
+    return [tree.nodes[name] for name in order]
+
+
+class SAPWOOD_PT_stages(_Details):
+    """One closed sub-panel for each node that the plant is made by."""
+
+    bl_label = "All Settings"
+    bl_options = set()
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        plant = finding.active_plant(context)
+        layout.enabled = not plant.data.sapwood.frozen
+        for node in _in_flow_order(plant.sapwood.graph):
+            if not node.stage.parameters:
+                continue
+            header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
+            header.alert = bool(node.error)
+            if node.stage.bypass():
+                header.prop(node, "mute", text="", invert_checkbox=True)
+            header.label(text=node.label or node.name)
+            if body:
+                body.active = not node.mute
+                node.draw_buttons_ext(context, body)
+                self._draw_extras(body, plant, node)
+
+    def _draw_extras(self, layout: Any, plant: Any, node: Any) -> None:
+        tree = plant.sapwood.graph
+        if node.stage is stages.Object and node.source:
+            layout.prop(node.source.sapwood, "is_crown")
+            layout.operator("sapwood.refit")
+        elif node == finding.first_node(tree, stages.Root):
+            row = layout.row(align=True)
+            row.operator("sapwood.select_root", text="Select")
+            row.operator("sapwood.root_to_cursor", text="To Cursor")
+            row.operator("sapwood.reset_root", text="Reset")
+        elif node.stage is stages.Leaves:
+            _modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
+            if any(each.facing == "CAMERA" for each in nodes_of(tree, stages.Leaves)):
+                _modifier_inputs(layout, plant, "Camera")
+
+
+class SAPWOOD_PT_display(_Details):
+    bl_label = "Materials and Detail"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        plant = finding.active_plant(context)
+        for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
+            layout.prop(slot, "material", text=label)
+        _modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
+
+
+CLASSES = [SAPWOOD_PT_plant, SAPWOOD_PT_stages, SAPWOOD_PT_display]

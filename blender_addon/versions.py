@@ -1,0 +1,73 @@
+"""Everything that differs between Blender 4.2 and the newest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+
+def modifier_input(modifier: Any, identifier: str) -> tuple[Any, str]:
+    """The struct and the property path that hold an input of a Geometry Nodes modifier."""
+    if bpy.app.version >= (5, 2):
+        return getattr(modifier.properties.inputs, identifier), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
+    if bpy.app.version >= (5, 2):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+    modifier.id_data.update_tag()
+
+
+def emptied_curves(curves: Any) -> Any:
+    """Removes all curves. In 4.2 that takes a new datablock, so use the one that is returned."""
+    if bpy.app.version >= (4, 3):
+        curves.remove_curves()
+        return curves
+    name, fresh = curves.name, bpy.data.hair_curves.new(curves.name)
+    for material in curves.materials:
+        fresh.materials.append(material)
+    for key, value in curves.items():
+        fresh[key] = value
+    if curves.animation_data:
+        animation = fresh.animation_data_create()
+        animation.action = curves.animation_data.action
+        for driver in curves.animation_data.drivers:
+            animation.drivers.from_existing(src_driver=driver)
+    fresh.use_fake_user = curves.use_fake_user
+    curves.user_remap(fresh)
+    bpy.data.hair_curves.remove(curves)
+    fresh.name = name
+    return fresh
+
+
+def fcurves(block: Any) -> Iterator[Any]:
+    """The drivers of a datablock, and the keyed channels of its action and its NLA strips."""
+    animation = block.animation_data
+    if animation is None:
+        return
+    yield from animation.drivers
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    for player in (animation, *strips):
+        if player.action is None:
+            continue
+        if bpy.app.version < (4, 4):
+            yield from player.action.fcurves
+        elif player.action_slot is not None:
+            for layer in player.action.layers:
+                for bag in filter(None, (s.channelbag(player.action_slot) for s in layer.strips)):
+                    yield from bag.fcurves
+
+
+def shader_tree(block: Any) -> Any:
+    """The node tree of a material or a world."""
+    if bpy.app.version < (5, 0):
+        block.use_nodes = True
+    return block.node_tree
+
+
+def radius_input(curve_to_mesh: Any) -> Any | None:
+    """From 4.5, Curve to Mesh ignores the radius unless it is linked to this socket."""
+    return curve_to_mesh.inputs.get("Scale")

@@ -1,0 +1,83 @@
+"""Daylight, a ground and a camera, for pictures of plants."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from . import extension
+
+
+def empty_scene() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def _add(name: str, data: Any) -> Any:
+    added = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(added)
+    return added
+
+
+def _shader(block: Any) -> Any:
+    builder = extension.module("scene.builder").Builder
+    b = builder(extension.module("versions").shader_tree(block))
+    b.tree.nodes.clear()
+    return b
+
+
+def daylight() -> None:
+    scene: Any = bpy.context.scene
+    sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy, sun.data.color, sun.data.angle = 4.5, (1, 0.95, 0.86), 0.03
+    sun.rotation_euler = (math.radians(52), 0, math.radians(-50))
+    scene.world = bpy.data.worlds.new("Sky")
+    b = _shader(scene.world)
+    height = b.split(b.add("ShaderNodeTexCoord"))[2]
+    sky = b.mix("RGBA", b.remap(height, (-0.15, 0.45)), (0.86, 0.9, 0.94, 1), (0.42, 0.6, 0.92, 1))
+    b.node("ShaderNodeOutputWorld", {0: b.add("ShaderNodeBackground", {0: sky, 1: 1.0})})
+    scene.view_settings.view_transform = "Standard"
+
+
+def ground(height: float) -> None:
+    mesh: Any = bpy.data.meshes.new("Ground")
+    corners = [(x * 2000, y * 2000, height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    mesh.from_pydata(corners, [], [range(4)])
+    mesh.materials.append(bpy.data.materials.new("Ground"))
+    b = _shader(mesh.materials[0])
+    turf = b.add("ShaderNodeBsdfDiffuse", {0: (0.23, 0.22, 0.15, 1)})
+    b.node("ShaderNodeOutputMaterial", {0: turf})
+    _add("Ground", mesh)
+
+
+def aim(centre: Any, radius: float, rise: float = -0.12) -> None:
+    """Looks along +Y at a ball of this radius. `rise` is the slope from the ball to the camera."""
+    scene: Any = bpy.context.scene
+    scene.camera = scene.camera or _add("Camera", bpy.data.cameras.new("Camera"))
+    offset = Vector((0, -1, rise)).normalized() * radius * 3.4
+    scene.camera.location = Vector(centre) + offset
+    scene.camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
+    scene.camera.data.lens, scene.camera.data.clip_end = 55, 10_000
+
+
+def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
+    bpy.context.view_layer.update()
+    points = extension.module("scene.curves").positions(plant.data)
+    low, high = points.min(axis=0), points.max(axis=0)
+    radius = 0.54 * float(np.max((high - low)[[0, 2]]))
+    aim(plant.matrix_world @ Vector((low + high) / 2), radius, rise)
+
+
+def render(path: Path, pixels: int, samples: int = 24, is_cycles: bool = True) -> None:
+    scene: Any = bpy.context.scene
+    eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+    scene.render.engine = "CYCLES" if is_cycles else eevee
+    scene.cycles.samples = scene.eevee.taa_render_samples = samples
+    scene.cycles.use_denoising = False  # it smears twigs, and some builds lack it
+    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
+    scene.render.image_settings.quality = 82
+    scene.render.filepath = str(path.resolve())
+    bpy.ops.render.render(write_still=True)
