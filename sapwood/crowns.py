@@ -7,17 +7,26 @@ from .geometry import Mesh
 from .randomness import smooth_noise, stream
 
 # Outlines from the bottom up, as (height, radius) in shares of the crown's height and half width.
+_TIERS = [
+    point
+    for tier in range(11)
+    for level, radius in [(1 - (1 - tier / 11) ** 1.15, 1 - tier / 11.5)]
+    for point in [(level + 0.035, 0.25 * radius), (level, radius), (level + 0.022, radius),
+                  (level + 0.062, 0.25 * radius)]
+]  # fmt: skip
 OUTLINES = {
-    "DOME": [(0.08, 0), (0.02, 0.55), (0.06, 0.86), (0.2, 1), (0.45, 0.96), (0.7, 0.76), (0.9, 0.44), (1, 0)],
-    "EGG": [(0, 0), (0.04, 0.5), (0.16, 0.88), (0.34, 1), (0.6, 0.82), (0.85, 0.42), (1, 0)],
+    "DOME": [(0.1, 0), (0.04, 0.5), (0.02, 0.82), (0.18, 1), (0.48, 0.98), (0.74, 0.8),
+             (0.93, 0.48), (1, 0)],
+    "EGG": [(0, 0), (0.04, 0.5), (0.16, 0.88), (0.36, 1), (0.62, 0.88), (0.87, 0.52), (1, 0)],
     "CONE": [(0, 0), (0, 0.85), (0.08, 1), (0.5, 0.58), (1, 0)],
+    "TIERS": [(0.035, 0), *_TIERS, (1, 0)],
     "BOX": [(0, 0), (0, 1), (0.92, 1), (1, 0.92), (1, 0)],
     "BOWL": [(0, 0), (0.15, 0.4), (0.45, 0.78), (0.8, 1), (0.95, 0.7), (1, 0)],
-    "VASE": [(0, 0), (0.05, 0.25), (0.35, 0.75), (0.65, 1), (0.88, 0.7), (1, 0)],
+    "VASE": [(0, 0), (0.05, 0.3), (0.3, 0.82), (0.6, 1), (0.88, 0.72), (1, 0)],
 }  # fmt: skip
 
 _SIDES = 32
-_RINGS_PER_SPAN = 3
+_RINGS = 24
 
 
 def _triangles(rings: int) -> Array:
@@ -31,7 +40,8 @@ def _triangles(rings: int) -> Array:
 def crown_mesh(shape: str, size: tuple[float, ...], base: float, lumps: float, seed: int) -> Mesh:
     """A closed mesh about the z axis, from the height `base` up."""
     outline = np.array(OUTLINES[shape])
-    stops = np.arange((len(outline) - 1) * _RINGS_PER_SPAN + 1) / _RINGS_PER_SPAN
+    rings_per_span = max(_RINGS // len(outline), 1)
+    stops = np.arange((len(outline) - 1) * rings_per_span + 1) / rings_per_span
     heights, radii = (np.interp(stops, np.arange(len(outline)), each) for each in outline.T)
     turn = np.arange(_SIDES) * 2 * np.pi / _SIDES
     ring = np.column_stack([np.cos(turn), np.sin(turn)])

@@ -35,7 +35,7 @@ POINT_ATTRIBUTES = {
     "branch_order": (np.int32, 1),
     "root_distance": (np.float32, 1),
     "growth_time": (np.float32, 1),
-    "color": (np.float32, 4),
+    "tint": (np.float32, 4),  # not "color", which Cycles reserves for volumes
     "form_corner": (np.float32, 3),
     "form_uv": (np.float32, 2),
 }
@@ -85,7 +85,7 @@ def _opaque(colors: Array) -> Floats:
 
 
 def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
-    times = skeleton.times
+    times, nodes = skeleton.times, nodes.astype(np.intp)  # or each lookup would convert them
     return {
         "radius": skeleton.radii[nodes],
         "birth": skeleton.birth[nodes],
@@ -99,7 +99,7 @@ def _limbs(skeleton: Skeleton) -> _Batch:
     nodes, offsets = skeleton.limbs()
     starts = offsets[:-1]
     # A side limb starts at its fork, but with its own radius, colour and order.
-    own = nodes.copy()
+    own = nodes.astype(np.intp)
     is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
     own[starts[is_side]] = nodes[starts[is_side] + 1]
     bark = [skeleton.attribute(name)[own[starts]] for name in ("bark_scale", "furrows", "marks")]
@@ -108,7 +108,7 @@ def _limbs(skeleton: Skeleton) -> _Batch:
         "position": rows(skeleton.positions, nodes),
         "radius": skeleton.radii[own],
         "branch_order": skeleton.branch_orders[own],
-        "color": rows(_opaque(skeleton.attribute("color")), own),
+        "tint": rows(_opaque(skeleton.attribute("color")), own),
         "bark": np.column_stack(bark),
     }
     return _Batch(np.diff(offsets), values)
@@ -119,7 +119,7 @@ def _leaves(skeleton: Skeleton) -> list[_Batch]:
     values = _at_nodes(skeleton, leaves.nodes) | {
         "part": Part.LEAF,
         "position": leaves.positions,
-        "color": _opaque(leaves.colors),
+        "tint": _opaque(leaves.colors),
         "leaf_rotation": leaves.rotations,
         "leaf_size": leaves.sizes,
         "leaf_lot": leaves.lots,

@@ -32,7 +32,7 @@ def daylight() -> None:
     scene: Any = bpy.context.scene
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.color, sun.data.angle = 4.5, (1, 0.95, 0.86), 0.03
-    sun.rotation_euler = (math.radians(52), 0, math.radians(-50))
+    sun.rotation_euler = (math.radians(58), 0, math.radians(-45))
     scene.world = bpy.data.worlds.new("Sky")
     b = _shader(scene.world)
     height = b.split(b.add("ShaderNodeTexCoord"))[2]
@@ -47,7 +47,9 @@ def ground(height: float) -> None:
     mesh.from_pydata(corners, [], [range(4)])
     mesh.materials.append(bpy.data.materials.new("Ground"))
     b = _shader(mesh.materials[0])
-    turf = b.add("ShaderNodeBsdfDiffuse", {0: (0.23, 0.22, 0.15, 1)})
+    patches = b.add("ShaderNodeTexNoise", {0: b.add("ShaderNodeNewGeometry"), "Scale": 0.6, "Detail": 8})
+    colors = (0.1, 0.12, 0.04, 1), (0.19, 0.18, 0.08, 1)
+    turf = b.add("ShaderNodeBsdfDiffuse", {0: b.mix("RGBA", b.remap(patches, (0.3, 0.7)), *colors)})
     b.node("ShaderNodeOutputMaterial", {0: turf})
     _add("Ground", mesh)
 
@@ -56,7 +58,7 @@ def aim(centre: Any, radius: float, rise: float = -0.12) -> None:
     """Looks along +Y at a ball of this radius. `rise` is the slope from the ball to the camera."""
     scene: Any = bpy.context.scene
     scene.camera = scene.camera or _add("Camera", bpy.data.cameras.new("Camera"))
-    offset = Vector((0, -1, rise)).normalized() * radius * 3.4
+    offset = Vector((0, -1, rise)).normalized() * radius * 3.2
     scene.camera.location = Vector(centre) + offset
     scene.camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
     scene.camera.data.lens, scene.camera.data.clip_end = 55, 10_000

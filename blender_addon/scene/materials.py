@@ -57,9 +57,14 @@ def _marks(b: Builder, at: Socket) -> Socket:
 
 def _bark(b: Builder) -> Socket:
     scale, furrows, marks = b.split(_attribute(b, "bark"))
-    at = b.vector_math("DIVIDE", _attribute(b, "bark_coordinate"), scale)
+    # The UVs rolled up again into a cylinder, so that the pattern has no seam.
+    around, along, _ = b.split(_attribute(b, "UVMap"))
+    radius = b.split(_attribute(b, "thickness"))[0]
+    angle = b.math("DIVIDE", around, radius)
+    across = [b.math("MULTIPLY", b.math(wave, angle), radius) for wave in ("COSINE", "SINE")]
+    at = b.vector_math("DIVIDE", b.combine(*across, along), scale)
     # Young wood is smooth: bark cracks only once a limb is wider than its ridges.
-    girth = b.vector_math("LENGTH", b.vector_math("MULTIPLY", at, (1, 1, 0)))
+    girth = b.math("DIVIDE", radius, scale)
     furrows = b.math("MULTIPLY", furrows, b.remap(girth, (0.2, 2)))
     grain = output(_noise(b, at, (5, 5, 2.2), 4), 0)
     ridges = b.mix("FLOAT", furrows, 0.8, _ridges(b, at, grain))
@@ -67,7 +72,7 @@ def _bark(b: Builder) -> Socket:
 
     shade = b.math("MULTIPLY", b.remap(ridges, (0, 1), (0.22, 1.12)), b.math("ADD", grain, 0.5))
     shade = b.math("MULTIPLY", shade, b.remap(patches, (0.25, 0.75), (0.75, 1.2)))
-    color = b.vector_math("SCALE", _attribute(b, "color"), shade)
+    color = b.vector_math("SCALE", _attribute(b, "tint"), shade)
     lichen = b.math("MULTIPLY", b.remap(patches, (0.5, 0.72), (0, 0.5)), furrows)
     color = b.mix("RGBA", b.math("MULTIPLY", lichen, ridges), color, (0.17, 0.2, 0.11, 1))
     color = b.mix("RGBA", b.math("MULTIPLY", marks, _marks(b, at)), color, (0.02, 0.018, 0.015, 1))
@@ -80,7 +85,7 @@ def _bark(b: Builder) -> Socket:
 
 def _leaf(b: Builder) -> Socket:
     # The colour is on the instance, or on the mesh once instances are realized.
-    color = b.vector_math("MAXIMUM", _attribute(b, "color", "INSTANCER"), _attribute(b, "color"))
+    color = b.vector_math("MAXIMUM", _attribute(b, "tint", "INSTANCER"), _attribute(b, "tint"))
     u, v, _ = b.split(_attribute(b, "UVMap"))
     from_rib = b.math("ABSOLUTE", b.math("SUBTRACT", u, 0.5))
     between_veins = b.math("PINGPONG", b.math("MULTIPLY_ADD", from_rib, -0.9, v), 0.07)

@@ -36,35 +36,32 @@ def _grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeDeleteGeometry", {0: limbs, "Selection": is_unborn})
 
 
-def _capture(b: GeometryBuilder, geometry: Socket, value: Socket) -> tuple[Socket, Socket]:
-    node = b.node("GeometryNodeCaptureAttribute", {0: geometry})
-    node.capture_items.new("FLOAT", "Value")
-    b.feed(node.inputs["Value"], value)
-    return output(node, 0), output(node, "Value")
+def _uv(b: GeometryBuilder, sides: Socket) -> Socket:
+    """In scene units, round the tube and along it, so that bark has one scale everywhere."""
+
+    def by_vertex(value: Socket) -> Socket:
+        return b.add("GeometryNodeFieldOnDomain", {0: value}, domain="POINT")
+
+    # Every ring has `sides` vertices, so an index tells how far round its vertex is.
+    index = b.add("GeometryNodeInputIndex")
+    turn = b.math("FRACT", b.math("DIVIDE", index, sides))
+    girth = b.math("MULTIPLY", b.attribute("thickness"), math.tau)
+    around = by_vertex(b.math("MULTIPLY", b.math("SUBTRACT", turn, 0.5), girth))
+    seam = by_vertex(b.math("MULTIPLY", b.math("LESS_THAN", turn, 1e-3), girth))
+    # A face's second and third corners are its far side; on the seam that is a full turn round.
+    corner = output(b.node("GeometryNodeFaceOfCorner"), "Index in Face")
+    around = b.math("MULTIPLY_ADD", b.math("COMPARE", corner, 1.5, 0.75), seam, around)
+    return b.combine(around, b.attribute("root_distance"), 0)
 
 
 def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
-    circle = b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides})
-    profile, turn = _capture(b, circle, b.math("DIVIDE", b.add("GeometryNodeInputIndex"), sides))
-    limbs, radius = _capture(b, limbs, b.add("GeometryNodeInputRadius"))
+    radius = b.add("GeometryNodeInputRadius")
+    limbs = b.store(limbs, "thickness", radius, "FLOAT", "POINT")
+    profile = b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides})
     sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: profile, "Fill Caps": True})
     if scale := versions.radius_input(sweep):
-        b.feed(scale, b.add("GeometryNodeInputRadius"))
-
-    def on(domain: str, value: Socket, data_type: str = "FLOAT") -> Socket:
-        return b.add("GeometryNodeFieldOnDomain", {0: value}, domain=domain, data_type=data_type)
-
-    # A cylinder of the tube's true size, so that bark has no seam and one scale everywhere.
-    angle, distance = b.math("MULTIPLY", turn, math.tau), b.attribute("root_distance")
-    across = [b.math("MULTIPLY", b.math(wave, angle), radius) for wave in ("COSINE", "SINE")]
-    coordinate = b.combine(*across, distance)
-    tubes = b.store(output(sweep, 0), "bark_coordinate", coordinate, "FLOAT_VECTOR", "POINT")
-
-    # In the last column of faces, the corners on the seam are a full turn round, not none.
-    closes = b.math("GREATER_THAN", b.math("SUBTRACT", on("FACE", turn), turn), 0.25)
-    around = b.math("MULTIPLY_ADD", b.math("ADD", turn, closes), math.tau, -math.pi)
-    uv = b.combine(b.math("MULTIPLY", around, radius), distance, 0)
-    return b.store(tubes, "UVMap", uv, "FLOAT2", "CORNER")
+        b.feed(scale, radius)
+    return b.store(output(sweep, 0), "UVMap", _uv(b, sides), "FLOAT2", "CORNER")
 
 
 def wood(b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket) -> Socket:

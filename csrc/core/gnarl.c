@@ -42,9 +42,9 @@ sw_status sw_gnarl(const sw_gnarl_input *input, float *positions) {
                               ? states[parent]
                               : start_limb(input, i, states[parent].shift);
             sw_vec segment = sw_sub(at, sw_load(input->positions, (size_t)parent));
-            /* A bend takes at least two segments, however short it is asked to be. */
+            /* A bend takes at least four segments, however short it is asked to be. */
             double length = sw_length(segment);
-            double wavelength = fmax(input->wavelengths[i], 2 * length);
+            double wavelength = fmax(input->wavelengths[i], 4 * length);
             double phase = from.phase + length / wavelength;
             sw_vec noise = noise_at(from.key, phase);
             sw_vec sideways =

@@ -96,6 +96,11 @@ class Grow(Stage):
     fork_angle: float = p.angle(
         90, "Fork Angle", "Low for upright, brushy branches; high for spreading ones", (10, 90)
     )
+    limb_spread: float = p.factor(
+        0,
+        "Limb Spread",
+        "Lets limbs leave the leader more squarely, and so at many heights and not from one point",
+    )
     step: float | None = p.length(
         None,
         "Step",
@@ -166,7 +171,7 @@ class Grow(Stage):
         grower = growth.Grower(
             cloud,
             rows(roots.positions, sites),
-            root_paths=roots.root_distances[sites],
+            root_paths=roots.root_distances[sites] * (1 - self.limb_spread),
             step=step,
             kill_distance=self.kill_distance,
             influence_distance=self.influence_distance or math.inf,

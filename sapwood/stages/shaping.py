@@ -89,7 +89,8 @@ class Gnarl(Stage):
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         if self.amount == 0:
             return skeleton
-        # The trunk carries most of the tips, and stays nearly straight.
+        # Young twigs are still nearly straight, and so is the trunk, which carries most of the tips.
+        ages = 1 - 0.6 / np.sqrt(skeleton.tip_counts)
         shares = skeleton.tip_counts / skeleton.at_root(skeleton.tip_counts)
         positions = _core.gnarl(
             skeleton.parents,
@@ -97,7 +98,7 @@ class Gnarl(Stage):
             skeleton.ids,
             skeleton.positions,
             self.wavelength * np.sqrt(np.sqrt(skeleton.tip_counts)),
-            self.amount * (1 - 0.85 * np.sqrt(shares)),
+            self.amount * ages * (1 - 0.85 * np.sqrt(shares)),
             stream(self.seed, "gnarl"),
         )
         return move_nodes(skeleton, positions)

@@ -25,7 +25,8 @@ class Object(Stage):
         {
             "DOME": "Broad and rounded, like an oak",
             "EGG": "Taller than wide, like a birch",
-            "CONE": "Pointed, like a conifer",
+            "CONE": "Pointed, like a young fir",
+            "TIERS": "A cone in layers, like a pine",
             "BOX": "Clipped square, like a hedge",
             "BOWL": "Widest near its flat top, like a root plate",
             "VASE": "Spreading from a narrow foot, like a shrub",
