@@ -2,19 +2,22 @@
 
 import bpy
 
-from .nodes import stage_nodes, tree
+from . import versions
+from .nodes import activity, stage_nodes, tree
 from .plants import live, settings
 from .ui import editor, graph_files, growing, panels, preset_library, roots
 
-_MODULES = (tree, stage_nodes, settings, growing, roots, graph_files, editor, panels)
+_NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
+_MODULES = (settings, growing, roots, graph_files, editor, panels)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [*settings.POINTERS, *graph_files.POINTERS]
 
 
 def register() -> None:
     preset_library.open_thumbnails()
-    for each in _CLASSES:
-        bpy.utils.register_class(each)
+    with activity.own_writes():
+        for each in (*_NODE_CLASSES, *_CLASSES):
+            bpy.utils.register_class(each)
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
@@ -24,6 +27,11 @@ def register() -> None:
 def unregister() -> None:
     live.stop()
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
+    with activity.own_writes(), versions.unevaluated(tree.all_trees()):
+        for each in reversed(_NODE_CLASSES):
+            bpy.utils.unregister_class(each)
+        # Blender keeps each tree's Python object, which now has a freed type. This renews them.
+        bpy.data.node_groups.values()
     for owner, name, _ in _POINTERS:
         delattr(owner, name)
     for each in reversed(_CLASSES):

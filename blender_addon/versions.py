@@ -1,6 +1,7 @@
 """Everything that differs between Blender 4.2 and the newest."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -18,6 +19,7 @@ def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
         getattr(modifier.properties.inputs, identifier).value = value
     else:
         modifier[identifier] = value
+        modifier.node_group = modifier.node_group  # or it would not follow an object that moves
     modifier.id_data.update_tag()
 
 
@@ -71,3 +73,32 @@ def shader_tree(block: Any) -> Any:
 def radius_input(curve_to_mesh: Any) -> Any | None:
     """From 4.5, Curve to Mesh ignores the radius unless it is linked to this socket."""
     return curve_to_mesh.inputs.get("Scale")
+
+
+@contextmanager
+def unevaluated(trees: list[Any]) -> Iterator[None]:
+    """Before 4.5, an evaluated copy of a tree that outlives its node types crashes Blender."""
+    if bpy.app.version >= (4, 5) or not trees:
+        yield
+        return
+    groups = bpy.data.node_groups
+    stand_ins = {tree.session_uid: groups.new(".Sapwood", "ShaderNodeTree") for tree in trees}
+    # Remapping leaves linked users out.
+    linked = [(each, each.sapwood.graph) for each in bpy.data.objects if each.library]
+    linked = [(plant, graph.session_uid) for plant, graph in linked if graph]
+    try:
+        for tree in trees:
+            tree.user_remap(stand_ins[tree.session_uid])
+        for plant, _ in linked:
+            plant.sapwood.graph = None
+        for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+            if layer.depsgraph:
+                layer.update()
+        yield
+    finally:
+        renewed = {tree.session_uid: tree for tree in groups}
+        for uid, stand_in in stand_ins.items():
+            stand_in.user_remap(renewed[uid])
+            groups.remove(stand_in)
+        for plant, uid in linked:
+            plant.sapwood.graph = renewed[uid]

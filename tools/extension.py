@@ -2,13 +2,15 @@
 
 import importlib
 import os
+import sys
 from pathlib import Path
 from types import ModuleType
 
 import bpy
 
 PACKAGE = "bl_ext.user_default.sapwood"
-DIST = Path(__file__).resolve().parents[1] / "dist"
+PROJECT = Path(__file__).resolve().parents[1]
+DIST = PROJECT / "dist"
 
 
 def built_zip() -> Path:
@@ -28,3 +30,8 @@ def install(path: Path | None = None) -> None:
 
 def module(name: str) -> ModuleType:
     return importlib.import_module(f"{PACKAGE}.{name}")
+
+
+def script_arguments() -> list[str]:
+    """What tools/in-blender was given after the script."""
+    return sys.argv[sys.argv.index("--") + 1 :]

@@ -10,6 +10,9 @@ from mathutils import Vector
 
 from . import extension
 
+Color = tuple[float, float, float]
+_TURF = (0.1, 0.12, 0.04), (0.19, 0.18, 0.08)
+
 
 def empty_scene() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -28,7 +31,7 @@ def _shader(block: Any) -> Any:
     return b
 
 
-def daylight() -> None:
+def daylight(horizon: Color = (0.86, 0.9, 0.94), zenith: Color = (0.42, 0.6, 0.92)) -> None:
     scene: Any = bpy.context.scene
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.color, sun.data.angle = 4.5, (1, 0.95, 0.86), 0.03
@@ -36,20 +39,20 @@ def daylight() -> None:
     scene.world = bpy.data.worlds.new("Sky")
     b = _shader(scene.world)
     height = b.split(b.add("ShaderNodeTexCoord"))[2]
-    sky = b.mix("RGBA", b.remap(height, (-0.15, 0.45)), (0.86, 0.9, 0.94, 1), (0.42, 0.6, 0.92, 1))
+    sky = b.mix("RGBA", b.remap(height, (-0.15, 0.45)), (*horizon, 1), (*zenith, 1))
     b.node("ShaderNodeOutputWorld", {0: b.add("ShaderNodeBackground", {0: sky, 1: 1.0})})
     scene.view_settings.view_transform = "Standard"
 
 
-def ground(height: float) -> None:
+def ground(height: float, colors: tuple[Color, Color] = _TURF) -> None:
     mesh: Any = bpy.data.meshes.new("Ground")
     corners = [(x * 2000, y * 2000, height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     mesh.from_pydata(corners, [], [range(4)])
     mesh.materials.append(bpy.data.materials.new("Ground"))
     b = _shader(mesh.materials[0])
     patches = b.add("ShaderNodeTexNoise", {0: b.add("ShaderNodeNewGeometry"), "Scale": 0.6, "Detail": 8})
-    colors = (0.1, 0.12, 0.04, 1), (0.19, 0.18, 0.08, 1)
-    turf = b.add("ShaderNodeBsdfDiffuse", {0: b.mix("RGBA", b.remap(patches, (0.3, 0.7)), *colors)})
+    mixed = b.mix("RGBA", b.remap(patches, (0.3, 0.7)), *((*color, 1) for color in colors))
+    turf = b.add("ShaderNodeBsdfDiffuse", {0: mixed})
     b.node("ShaderNodeOutputMaterial", {0: turf})
     _add("Ground", mesh)
 

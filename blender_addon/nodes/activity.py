@@ -16,7 +16,9 @@ class Activity:
     error: GraphError | None = None
     # Why the plant does not match its values, if it does not and that is no error.
     notice: str = ""
-    # The plant's object's cook, and what its source was; the plants layer owns these.
+    # The stamp of the cook that the artist cancelled, which must not start again by itself.
+    cancelled: str = ""
+    # The running cook, the sources as read, and where things stood; the plants layer owns these.
     job: Any = None
     shapes: dict[int, Any] = field(default_factory=dict)
     seen: Any = None

@@ -8,6 +8,7 @@ so the space that the plant grows in is the same to the bit wherever the source 
 
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from mathutils import Matrix
 
@@ -59,9 +60,21 @@ def _children(tree: Any, plants: list[Any]) -> list[Any]:
     return [plant for plant in plants if plant.parent is not None and plant.parent == tree.anchor]
 
 
+def _stop_path(source: Any, plants: list[Any]) -> bool:
+    """A curve's children ride along its path. Returns False if something else needs that."""
+    if source.type != "CURVE" or not source.data.use_path:
+        return True
+    riders = (each for each in bpy.data.objects if each.parent and each.parent.data == source.data)
+    if source.data.library or any(each not in plants for each in riders):
+        return False
+    source.data.use_path = False
+    return True
+
+
 def anchor(tree: Any, plants: list[Any], source: Any, plant_frame: Doubles) -> None:
     """Ties the plant's space to the source as it stands. The plants stay where they are."""
     children = [plant for plant in plants if plant.parent in (None, tree.anchor, source)]
+    children = children if _stop_path(source, plants) else []
     frame, stretch = _decompose(source)
     tree.anchor = source
     tree.anchor_frame, tree.anchor_stretch = frame.ravel(), stretch.ravel()

@@ -18,6 +18,7 @@ from . import anchoring, crown, finding, inputs, making
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
+_CANCELLED = "Cancelled, so this is the old plant: press Grow"
 
 
 @dataclass
@@ -79,7 +80,10 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
         return
     if not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
+    elif not is_asked and job.stamp == state.cancelled:
+        state.notice = _CANCELLED
     elif not _is_held(plants, protects_edits=job.stamp != settings.stamp):
+        state.cancelled = ""
         state.job = running if running and running.stamp == job.stamp else job
 
 
@@ -121,8 +125,8 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
 def cancel_all() -> None:
     for state in activity.everything():
         if state.job:
+            state.cancelled, state.notice = state.job.stamp, _CANCELLED
             state.job, state.is_dirty = None, False
-            state.notice = "Cancelled, so this is the old plant: press Grow"
 
 
 def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> None:

@@ -1,0 +1,73 @@
+# Everything is built into .venv, build and dist. BLENDER=path uses an installed Blender in place
+# of the oldest bpy wheel.
+PYTHON ?= python3
+TOOLS := .venv/tools
+BIN := $(TOOLS)/bin
+OLDEST := .venv/bpy-oldest
+NEWEST := .venv/bpy-newest
+IN_BLENDER := $(if $(BLENDER),,$(OLDEST)/ready)
+# MALLOC_PERTURB_ makes a use of freed memory crash every time, and not now and then.
+BLENDER_TESTS := MALLOC_PERTURB_=165 tools/in-blender tools/blender_pytest.py tests/blender
+C_FILES := $(wildcard csrc/*/*.[ch])
+C_INCLUDES = -Icsrc/core $(shell $(BIN)/python -c \
+	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
+
+.PHONY: demo zip test lint bench gallery screenshots reference clean
+
+demo: zip $(IN_BLENDER)
+	tools/in-blender tools/demo.py build/demo
+
+zip: $(TOOLS)/ready
+	$(BIN)/python -m tools.build_zip
+
+test: zip $(TOOLS)/core $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
+	$(BLENDER_TESTS)
+	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
+	$(BIN)/python -m pytest
+
+lint: $(TOOLS)/ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	clang-format --dry-run --Werror $(C_FILES)
+	clang-tidy --quiet $(filter %.c,$(C_FILES)) -- -std=c11 -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
+
+bench: zip $(TOOLS)/core $(IN_BLENDER)
+	$(BIN)/python -m benchmarks.grower
+	tools/in-blender benchmarks/tweaks.py
+
+gallery: zip $(IN_BLENDER)
+	tools/in-blender tools/gallery.py
+
+screenshots: zip $(TOOLS)/core
+	SAPWOOD_SCREENSHOTS=docs/images $(BIN)/python -m pytest tests/window
+
+reference: $(TOOLS)/core
+	$(BIN)/python -m tools.node_reference > docs/nodes.md
+
+clean:
+	rm -rf .venv build dist *.egg-info sapwood/*.so
+
+$(TOOLS)/ready: pyproject.toml
+	$(PYTHON) -m venv $(TOOLS)
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ $(TOOLS)/core
+
+$(TOOLS)/core: $(C_FILES) setup.py | $(TOOLS)/ready
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
+# A folder with only pytest in it, which any Blender can be lent.
+.venv/pytest/ready: | $(TOOLS)/ready
+	$(BIN)/pip install --quiet --upgrade --target $(@D) pytest
+	touch $@
+
+$(OLDEST)/ready:
+	python=$$(tools/find-python 3.11) && $$python -m venv $(OLDEST)
+	$(OLDEST)/bin/pip install --quiet bpy==4.2.0 "numpy<2"
+	touch $@
+
+$(NEWEST)/ready:
+	python=$$(tools/find-python 3.13) && $$python -m venv $(NEWEST)
+	$(NEWEST)/bin/pip install --quiet bpy==5.3.1
+	touch $@

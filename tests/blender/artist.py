@@ -1,0 +1,170 @@
+"""What an artist does in Blender, and what they see."""
+
+import bpy
+import numpy as np
+
+from tools import extension
+
+ops = bpy.ops.sapwood
+
+
+def select(*objects):
+    bpy.context.view_layer.update()
+    for each in bpy.context.view_layer.objects:
+        each.select_set(each in objects)
+    bpy.context.view_layer.objects.active = objects[0] if objects else None
+
+
+def add(name, data=None):
+    added = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(added)
+    select(added)
+    return added
+
+
+def ball(location=(0, 0, 3), radius=2):
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=3, radius=radius, location=location)
+    return bpy.context.object
+
+
+def bare_vertices(points):
+    mesh = bpy.data.meshes.new("Dots")
+    mesh.from_pydata(np.asarray(points).tolist(), [], [])
+    return add("Dots", mesh)
+
+
+def grow(source=None, preset="OAK", count=600):
+    """A small plant, made as the two buttons make it."""
+    select(*[source] * (source is not None))
+    ops.scatter(preset=preset)
+    plant = bpy.context.object
+    nodes(plant)["Scatter"].count = count
+    ops.grow()
+    wait()
+    return plant
+
+
+def nodes(plant):
+    return plant.sapwood.graph.nodes
+
+
+def state(plant):
+    return extension.module("nodes.activity").of(plant.sapwood.graph)
+
+
+def tick():
+    """Timers do not fire without a window, so this stands for the time that passes."""
+    extension.module("plants.live").tick()
+
+
+def wait():
+    for _ in range(500):
+        bpy.context.view_layer.update()
+        states = extension.module("nodes.activity").everything()
+        if not any(each.is_dirty or each.job for each in states):
+            return
+        tick()
+    raise AssertionError("The plants never come to rest")
+
+
+def plants():
+    return [each for each in bpy.data.objects if each.type == "CURVES"]
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def set_input(plant, name, value):
+    extension.module("scene.skin").set_input(plant, name, value)
+
+
+def key_input(plant, name, value, frame):
+    set_input(plant, name, value)
+    owner, path = extension.module("scene.skin").input_property(plant, name)
+    owner.keyframe_insert(path, frame=frame)
+
+
+def values(data, name):
+    items = data.attributes[name].data
+    field = next(each for each in ("vector", "color", "value") if hasattr(items[0], each))
+    first = np.array(getattr(items[0], field))
+    array = np.empty((len(items), *first.shape), {"f": "f4", "i": "i4", "b": "?"}[first.dtype.kind])
+    items.foreach_get(field, array.ravel())
+    return array
+
+
+def wood(plant):
+    """The points of the limbs, in the plant's own space."""
+    sizes = [curve.points_length for curve in plant.data.curves]
+    return values(plant.data, "position")[np.repeat(values(plant.data, "part") == 0, sizes)]
+
+
+def in_world(plant, points=None):
+    bpy.context.view_layer.update()
+    matrix = np.array(plant.matrix_world)
+    return (wood(plant) if points is None else points) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def bits(plant):
+    data = plant.data
+    return hash(tuple(values(data, name).tobytes() for name in sorted(data.attributes.keys())))
+
+
+def regrown_bits(plant):
+    """What the values that are shown give, with nothing cached."""
+    state(plant).evaluator = type(state(plant).evaluator)()
+    plant.data.sapwood.stamp = ""
+    ops.cook()
+    return bits(plant)
+
+
+def _evaluated(plant):
+    for each in bpy.context.evaluated_depsgraph_get().object_instances:
+        if each.is_instance and each.parent.original == plant:
+            yield each
+
+
+def tubes(plant):
+    """A copy of the skinned wood, or None."""
+    for each in _evaluated(plant):
+        data = each.object.data
+        if each.object.type == "MESH" and "thickness" in data.attributes and len(data.vertices):
+            return data.copy()
+    return None
+
+
+def leaves(plant):
+    """Each leaf's matrix in the world, and its number of faces."""
+    return [
+        (np.array(each.matrix_world), len(each.object.data.polygons))
+        for each in _evaluated(plant)
+        if each.object.type == "MESH" and "thickness" not in each.object.data.attributes
+    ]
+
+
+def dots(plant):
+    clouds = (each.object.data for each in _evaluated(plant) if each.object.type == "POINTCLOUD")
+    return next((values(cloud, "position") for cloud in clouds), np.empty((0, 3)))
+
+
+def set_up_camera(height=3):
+    scene = bpy.context.scene
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.location, scene.camera.rotation_euler = (0, -12, height), (np.pi / 2, 0, 0)
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 4, False
+    scene.render.resolution_x = scene.render.resolution_y = 64
+    scene.render.film_transparent = True
+    return scene.camera
+
+
+def coverage(path):
+    """The share of a rendered picture that is not empty."""
+    return float(np.mean(bpy.data.images.load(str(path)).pixels[:][3::4]))
+
+
+def rendered_coverage(path):
+    bpy.context.scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+    return coverage(path)
