@@ -41,13 +41,15 @@ def measure(name: str, plant: Any, change: Callable[[int], None]) -> None:
 def main() -> None:
     extension.install()
     studio.empty_scene()
-    ops: Any = bpy.ops
+    ops = bpy.ops
     ops.sapwood.grow(preset="OAK")
-    plant: Any = bpy.context.object
+    plant = bpy.context.object
     nodes = plant.sapwood.graph.nodes
     nodes["Scatter"].count = 10_000
     ops.sapwood.cook()
-    print(f"\nBlender {bpy.app.version_string}, Oak: {nodes['Output'].summary.rpartition(',')[0]}\n")
+    print(
+        f"\nBlender {bpy.app.version_string}, Oak: {nodes['Output'].summary.rpartition(',')[0]}\n"
+    )
     print("| Change | Total | Stages | Writing | Geometry Nodes |\n|---|---|---|---|---|")
     measure("Regrow", plant, lambda n: setattr(nodes["Grow"], "seed", n))
     measure("Thickness", plant, lambda n: setattr(nodes["Thickness"], "exponent", 2 + n / 100))

@@ -5,12 +5,13 @@ import bpy
 from . import versions
 from .nodes import activity, stage_nodes, tree
 from .plants import live, settings
-from .ui import editor, graph_files, growing, panels, preset_library, roots
+from .ui import editor, graph_files, growing, outline, panels, preset_library, roots
 
 _NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
 _MODULES = (settings, growing, roots, graph_files, editor, panels)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
-_POINTERS = [*settings.POINTERS, *graph_files.POINTERS]
+_POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS]
+_HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
 
 
 def register() -> None:
@@ -21,11 +22,18 @@ def register() -> None:
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
-    live.start()
+    for handler_list, handler in _HANDLERS:
+        handler_list.append(handler)
+    bpy.app.timers.register(live.tick, persistent=True)
 
 
 def unregister() -> None:
-    live.stop()
+    if bpy.app.timers.is_registered(live.tick):
+        bpy.app.timers.unregister(live.tick)
+    for handler_list, handler in _HANDLERS:
+        handler_list.remove(handler)
+    outline.restore()
+    activity.keep_only([])
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
     with activity.own_writes(), versions.unevaluated(tree.all_trees()):
         for each in reversed(_NODE_CLASSES):

@@ -70,14 +70,18 @@ def indices(name: str, value: ArrayLike, columns: int, limit: int) -> Ints:
 def number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    if not low <= value <= high:  # type: ignore[operator]
+    try:
+        real = float(value)
+    except OverflowError:
+        raise ValueError(f"{name} has too many digits") from None
+    if not low <= real <= high:
         raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
-    return float(value)
+    return real
 
 
 def positive(name: str, value: object, high: float = MAX_LENGTH) -> float:
     if isinstance(value, numbers.Real) and value <= 0:
-        raise ValueError(f"{name} must be above zero, not {float(value):g}")
+        raise ValueError(f"{name} must be above zero, not {value!s:.20}")
     return number(name, value, 0, high)
 
 

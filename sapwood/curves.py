@@ -4,9 +4,10 @@ One set of curves holds a whole plant, so that it is copied, saved and undone as
 docs/plants.md lists the attributes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,8 @@ CURVE_ATTRIBUTES = {
     "faces_camera": (np.bool_, 1),
 }
 
-Columns = dict[str, Array | float]
+# An array, or one value for all.
+Columns = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class _Batch:
 
 
 def _stack(
-    batches: list[_Batch], counts: Iterable[int], layout: dict[str, tuple[type, int]]
+    batches: list[_Batch], counts: Iterable[int], layout: Mapping[str, tuple[type, int]]
 ) -> dict[str, Array]:
     ends = np.cumsum([0, *counts])
     stacked = {}

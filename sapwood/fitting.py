@@ -38,7 +38,7 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
     if not len(mesh.triangles) and share <= 0:
         # Bare points are often a scan of a whole plant, with a foot to stand on.
         foot = mesh.vertices[mesh.vertices[:, 2] <= low[2] + 0.02 * height]
-        if 0 < height and diagonal(foot) < 0.25 * size_of(mesh):
+        if height > 0 and diagonal(foot) < 0.25 * size_of(mesh):
             return as_vector([*foot.mean(axis=0, dtype=np.float64)[:2], low[2]])
     if share < 0:
         height = max(height, (high - low).max() / 2)

@@ -1,6 +1,7 @@
 """The built-in leaves and sprigs, as triangles. A leaf is one unit long, along +Y, facing +Z."""
 
 import functools
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def _stalk(length: float, radius: float) -> LeafMesh:
 def _blade(shape: str) -> LeafMesh:
     rows = [(np.array((0, rib)), np.array((x, y))) for rib, x, y in _OUTLINES[shape]]
     right = []
-    for (rib, edge), (next_rib, next_edge) in zip(rows, rows[1:], strict=False):
+    for (rib, edge), (next_rib, next_edge) in itertools.pairwise(rows):
         right += [rib, edge, next_edge] if edge[0] else []
         right += [rib, next_edge, next_rib] if next_edge[0] else []
     x, y = np.concatenate([right, np.array(right)[::-1] * (-1, 1)]).T

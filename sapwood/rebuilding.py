@@ -94,10 +94,17 @@ def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
     return _same_shape(skeleton, foliage=foliage)
 
 
-_SHAPE_MEASURES = (
-    "parents_or_self child_counts is_tip segments segment_lengths root_distances tip_distances "
-    "tip_counts leading_children"
-).split()
+_SHAPE_MEASURES = [
+    "parents_or_self",
+    "child_counts",
+    "is_tip",
+    "segments",
+    "segment_lengths",
+    "root_distances",
+    "tip_distances",
+    "tip_counts",
+    "leading_children",
+]
 
 
 def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:

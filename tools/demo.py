@@ -1,7 +1,6 @@
 """Grows an oak in Suzanne, and writes a .blend and a PNG. Run: make demo"""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -13,7 +12,7 @@ def main() -> None:
     stem.parent.mkdir(parents=True, exist_ok=True)
     extension.install()
     studio.empty_scene()
-    ops: Any = bpy.ops
+    ops = bpy.ops
     ops.mesh.primitive_monkey_add(size=9, location=(0, 0, 7))
     ops.sapwood.grow(preset="OAK")
     studio.daylight()

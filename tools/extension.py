@@ -23,7 +23,7 @@ def built_zip() -> Path:
 def install(path: Path | None = None) -> None:
     if not os.environ.get("BLENDER_USER_RESOURCES"):
         raise RuntimeError("Set BLENDER_USER_RESOURCES, so that your own Blender is left alone")
-    bpy.ops.extensions.package_install_files(  # type: ignore[attr-defined]
+    bpy.ops.extensions.package_install_files(
         filepath=str(path or built_zip()), repo="user_default", enable_on_install=True
     )
 

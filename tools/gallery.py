@@ -16,7 +16,7 @@ IMAGES = extension.PROJECT / "docs" / "images"
 THUMBNAILS = extension.PROJECT / "blender_addon" / "ui" / "thumbnails"
 PIXELS, THUMBNAIL_PIXELS, SAMPLES = 560, 128, 48
 
-ops: Any = bpy.ops
+ops = bpy.ops
 
 
 def grown(preset: str) -> Any:

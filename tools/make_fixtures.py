@@ -3,8 +3,6 @@
 Run, once for each new format version: tools/in-blender tools/make_fixtures.py
 """
 
-from typing import Any
-
 import bpy
 
 from tools import extension, studio
@@ -13,7 +11,7 @@ from tools import extension, studio
 def main() -> None:
     extension.install()
     studio.empty_scene()
-    ops: Any = bpy.ops
+    ops = bpy.ops
     ops.mesh.primitive_monkey_add(location=(1, 2, 2), rotation=(0, 0, 0.5))
     ops.sapwood.scatter(preset="OAK")
     tree = bpy.context.object.sapwood.graph

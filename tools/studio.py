@@ -32,7 +32,7 @@ def _shader(block: Any) -> Any:
 
 
 def daylight(horizon: Color = (0.86, 0.9, 0.94), zenith: Color = (0.42, 0.6, 0.92)) -> None:
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.color, sun.data.angle = 4.5, (1, 0.95, 0.86), 0.03
     sun.rotation_euler = (math.radians(58), 0, math.radians(-45))
@@ -45,12 +45,14 @@ def daylight(horizon: Color = (0.86, 0.9, 0.94), zenith: Color = (0.42, 0.6, 0.9
 
 
 def ground(height: float, colors: tuple[Color, Color] = _TURF) -> None:
-    mesh: Any = bpy.data.meshes.new("Ground")
+    mesh = bpy.data.meshes.new("Ground")
     corners = [(x * 2000, y * 2000, height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     mesh.from_pydata(corners, [], [range(4)])
     mesh.materials.append(bpy.data.materials.new("Ground"))
     b = _shader(mesh.materials[0])
-    patches = b.add("ShaderNodeTexNoise", {0: b.add("ShaderNodeNewGeometry"), "Scale": 0.6, "Detail": 8})
+    patches = b.add(
+        "ShaderNodeTexNoise", {0: b.add("ShaderNodeNewGeometry"), "Scale": 0.6, "Detail": 8}
+    )
     mixed = b.mix("RGBA", b.remap(patches, (0.3, 0.7)), *((*color, 1) for color in colors))
     turf = b.add("ShaderNodeBsdfDiffuse", {0: mixed})
     b.node("ShaderNodeOutputMaterial", {0: turf})
@@ -59,7 +61,7 @@ def ground(height: float, colors: tuple[Color, Color] = _TURF) -> None:
 
 def aim(centre: Any, radius: float, rise: float = -0.12) -> None:
     """Looks along +Y at a ball of this radius. `rise` is the slope from the ball to the camera."""
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     scene.camera = scene.camera or _add("Camera", bpy.data.cameras.new("Camera"))
     offset = Vector((0, -1, rise)).normalized() * radius * 3.2
     scene.camera.location = Vector(centre) + offset
@@ -76,7 +78,7 @@ def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
 
 
 def render(path: Path, pixels: int, samples: int = 24, is_cycles: bool = True) -> None:
-    scene: Any = bpy.context.scene
+    scene = bpy.context.scene
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.engine = "CYCLES" if is_cycles else eevee
     scene.cycles.samples = scene.eevee.taa_render_samples = samples

@@ -18,6 +18,8 @@ class Activity:
     notice: str = ""
     # The stamp of the cook that the artist cancelled, which must not start again by itself.
     cancelled: str = ""
+    # The stamp of the cook that the evaluator's reports tell of, if that cook came to its end.
+    reported: str = ""
     # The running cook, the sources as read, and where things stood; the plants layer owns these.
     job: Any = None
     shapes: dict[int, Any] = field(default_factory=dict)

@@ -35,8 +35,7 @@ def parameters(layout: Any, node: Any, names: Iterable[str]) -> None:
             value = row.row(align=True)
             value.active = not is_auto
             value.prop(node, name)
-            icon = "AUTO" if is_auto else "RADIOBUT_OFF"
-            row.prop(node, properties.auto_name(name), text="", icon=icon)
+            row.prop(node, properties.auto_name(name), text="", icon="EVENT_A")
         elif layout.use_property_split or parameter.type not in ("choice", "vector"):
             layout.prop(node, name)
         elif parameter.type == "choice":

@@ -50,7 +50,7 @@ def _property(name: str, parameter: Parameter) -> Any:
     if parameter.type == "choice":
         items = [(key, key.title(), tooltip) for key, tooltip in parameter.choices.items()]
         return props.EnumProperty(items=items, **common)
-    ends = (*parameter.limits, *parameter.soft_limits)
+    ends: tuple[float, ...] = (*parameter.limits, *parameter.soft_limits)
     ends = tuple(map(math.radians, ends)) if parameter.unit == "angle" else ends
     common |= zip(("min", "max", "soft_min", "soft_max"), ends, strict=True)
     if parameter.type == "int":
@@ -81,7 +81,7 @@ def declare(name: str, parameter: Parameter) -> dict[str, Any]:
 
 def read(node: Any, animated: Container[str] = ()) -> dict[str, Any]:
     """`animated` holds data paths. Keys and drivers fire no update, yet must override Auto."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, parameter in node.stage.parameters.items():
         is_auto = parameter.auto and getattr(node, auto_name(name))
         if is_auto and node.path_from_id(name) not in animated:

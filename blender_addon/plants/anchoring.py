@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from sapwood.arrays import Doubles
+from sapwood.arrays import Array, Doubles
 
 from ..nodes import activity
 
@@ -52,7 +52,7 @@ def _decompose(source: Any) -> tuple[Doubles, Doubles]:
     return frame, stretch
 
 
-def _parent_inverse(tree: Any) -> Doubles:
+def _parent_inverse(tree: Any) -> Array:
     return np.linalg.inv(_stored(tree, "anchor_frame") @ _stored(tree, "anchor_stretch"))
 
 

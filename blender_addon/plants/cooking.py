@@ -53,10 +53,10 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
     return Job(graph, meshes, stamp, steps, time.monotonic())
 
 
-def _is_held(plants: list[Any], protects_edits: bool) -> bool:
+def _is_held(plants: list[Any]) -> bool:
     data = plants[0].data
     settings = data.sapwood
-    if protects_edits and settings.checksum and settings.checksum != curves.checksum(data):
+    if settings.checksum and settings.checksum != curves.checksum(data):
         settings.frozen = True
         activity.of(plants[0].sapwood.graph).notice = "Frozen, because it was edited by hand"
     return settings.frozen
@@ -76,13 +76,15 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
     except GraphError as error:
         state.error = error
         return
-    if job.stamp == settings.stamp and (state.evaluator.reports or not is_asked):
-        return
-    if not is_asked and not settings.auto_update:
+    if job.stamp == settings.stamp:
+        # The geometry is right, but the nodes may show the counts of a cook that was given up.
+        if state.reported != job.stamp and (is_asked or state.evaluator.reports):
+            state.job = running if running and running.stamp == job.stamp else job
+    elif not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
     elif not is_asked and job.stamp == state.cancelled:
         state.notice = _CANCELLED
-    elif not _is_held(plants, protects_edits=job.stamp != settings.stamp):
+    elif not _is_held(plants):
         state.cancelled = ""
         state.job = running if running and running.stamp == job.stamp else job
 
@@ -94,12 +96,13 @@ def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
     if job is None:
         return
     # Taken off while it runs, so that an unforeseen exception cannot leave a dead job behind.
-    state.job = None
+    state.job, state.reported = None, ""
     try:
         while time.monotonic() < deadline:
             job.status = next(job.steps)
         state.job = job
     except StopIteration as end:
+        state.reported = job.stamp
         with activity.own_writes():
             _deliver(tree, plants, job, end.value)
     except GraphError as error:
@@ -155,6 +158,6 @@ def _show_chosen_values(tree: Any, graph: Graph) -> None:
         node = tree.nodes.get(name)
         for key, value in report.chosen.items():
             was_auto = getattr(graph.nodes[name].stage, key) is None
-            if was_auto and getattr(node, f"auto_{key}", False):
-                if not math.isclose(getattr(node, key), value, rel_tol=1e-6):
-                    setattr(node, key, value)
+            is_auto = was_auto and getattr(node, f"auto_{key}", False)
+            if is_auto and not math.isclose(getattr(node, key), value, rel_tol=1e-6):
+                setattr(node, key, value)

@@ -60,7 +60,7 @@ def chosen_object(context: Any) -> Any | None:
     return next(iter(objects.selected), None)
 
 
-def active_plant(context: Any) -> Any | None:
+def active_plant(context: Any) -> Any:
     """The chosen object if it is a plant; else the plant that it is the source or the root of."""
     chosen = chosen_object(context)
     if chosen is None or is_plant(chosen):

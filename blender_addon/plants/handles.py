@@ -11,7 +11,7 @@ from ..nodes.stage_nodes import nodes_of
 
 def ensure(plant: Any, node: Any) -> Any:
     if node.handle is None or not node.handle.users_collection:
-        handle: Any = bpy.data.objects.new(f"{plant.name} Root", None)
+        handle = bpy.data.objects.new(f"{plant.name} Root", None)
         handle.sapwood.is_handle = True
         handle.empty_display_type, handle.show_in_front = "SPHERE", True
         handle.empty_display_size = plant.sapwood.graph.size / 50
@@ -52,7 +52,7 @@ def follow(tree: Any, plant: Any) -> None:
 
 
 def follow_animation(tree: Any, plant: Any, depsgraph: Any) -> None:
-    """In a render only the evaluated copies move, so a keyed handle is handed from one to the other."""
+    """In a render only the evaluated copies move, so this works between those."""
     for node in nodes_of(tree, stages.Root):
         if node.handle and node.handle.animation_data:
             moved = position(node.handle.evaluated_get(depsgraph), plant.evaluated_get(depsgraph))

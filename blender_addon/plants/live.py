@@ -132,24 +132,10 @@ def _after_load(*_: Any) -> None:
                 inputs.meshes(tree, list(translation.to_graph(tree).nodes))
 
 
-_HANDLERS = (
+HANDLERS = (
     (handlers.depsgraph_update_post, _after_update),
     (handlers.frame_change_post, _after_frame_change),
     (handlers.undo_post, _after_undo),
     (handlers.redo_post, _after_undo),
     (handlers.load_post, _after_load),
 )
-
-
-def start() -> None:
-    for handler_list, handler in _HANDLERS:
-        handler_list.append(handler)
-    bpy.app.timers.register(tick, persistent=True)
-
-
-def stop() -> None:
-    for handler_list, handler in _HANDLERS:
-        handler_list.remove(handler)
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
-    activity.keep_only([])

@@ -35,9 +35,9 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
             raise GraphError("The graph has no Object node to take the selected object")
         frame, mesh = _stand_in(graph, source, sources.read(source))
         fitting.fit(graph, mesh, (0, 0, 0))
-    tree: Any = bpy.data.node_groups.new(name, TREE_TYPE)
+    tree = bpy.data.node_groups.new(name, TREE_TYPE)
     translation.fill(tree, graph)
-    plant: Any = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
+    plant = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
     plant.matrix_world = Matrix(frame)
     plant.sapwood.graph = tree
     is_local = context.collection.library is None and context.collection.override_library is None

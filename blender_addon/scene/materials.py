@@ -1,4 +1,4 @@
-"""Procedural bark and leaf materials. They read the plant's attributes, so one serves all plants."""
+"""Procedural bark and leaves. They read the plant's attributes, so one serves all plants."""
 
 from collections.abc import Callable
 from typing import Any
@@ -40,7 +40,7 @@ def _noise(b: Builder, at: Socket, scale: tuple[float, ...], detail: float = 2) 
 
 
 def _ridges(b: Builder, at: Socket, grain: Socket) -> Socket:
-    """0 in a furrow and 1 on a ridge. Furrows run along the wood, fork, and break it into plates."""
+    """0 in a furrow and 1 on a ridge. Furrows run along the wood, and break it into plates."""
     wobble = output(_noise(b, at, (0.9, 0.9, 0.45), 3), "Color")
     at = b.vector_math("MULTIPLY_ADD", wobble, (0.9, 0.9, 0.9), at)
     cells = {"Vector": b.vector_math("MULTIPLY", at, (1, 1, 0.13)), "Scale": 1}

@@ -14,26 +14,37 @@ from .builder import GeometryBuilder, output
 _VERSION = 1
 _TAG = "sapwood_skin"
 
-_SHARE = {"min_value": 0.0, "max_value": 1.0, "subtype": "FACTOR"}
-_SIDES = {"min_value": 3, "max_value": 64}
 _HIDDEN = {"hide_in_modifier": True}
+
+
+def _share(default: float) -> dict[str, Any]:
+    return {"min_value": 0.0, "max_value": 1.0, "subtype": "FACTOR", "default_value": default}
+
+
+def _sides(default: int) -> dict[str, Any]:
+    return {"min_value": 3, "max_value": 64, "default_value": default}
+
+
 INPUTS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "Growth": ("Float", "How far the plant has grown. Keyframe it to animate", _SHARE | {"default_value": 1}),
-    "Viewport Sides": ("Int", "Sides of a thick limb in the viewport. Twigs get a third", _SIDES | {"default_value": 8}),
-    "Render Sides": ("Int", "Sides of a thick limb in renders. Twigs get a third", _SIDES | {"default_value": 18}),
-    "Viewport Leaves": ("Float", "The share of leaves in the viewport. Renders show all", _SHARE | {"default_value": 0.4}),
+    "Growth": ("Float", "How far the plant has grown. Keyframe it to animate", _share(1)),
+    "Viewport Sides": ("Int", "Sides of a limb in the viewport. Twigs get a third", _sides(8)),
+    "Render Sides": ("Int", "Sides of a limb in renders. Twigs get a third", _sides(18)),
+    "Viewport Leaves": ("Float", "The share of leaves shown. Renders show all", _share(0.4)),
     "Leaf Object": ("Object", "Your own leaf: one unit long along +Y, facing +Z", {}),
     "Leaf Collection": ("Collection", "Your own leaves, picked at random", {}),
     "Camera": ("Object", "What leaves turn to when Facing is Camera", {}),
     "Bark Material": ("Material", "Follows the plant's first material slot", _HIDDEN),
     "Leaf Material": ("Material", "Follows the plant's second material slot", _HIDDEN),
-}  # fmt: skip
+}
 
-_LEAF_ONLY = "leaf_rotation leaf_size leaf_lot leaf_form faces_camera form_corner form_uv".split()
+_LEAF_ONLY = (
+    *("leaf_rotation", "leaf_size", "leaf_lot", "leaf_form"),
+    *("faces_camera", "form_corner", "form_uv"),
+)
 
 
 def _build_group() -> Any:
-    group: Any = bpy.data.node_groups.new("Sapwood Skin", "GeometryNodeTree")
+    group = bpy.data.node_groups.new("Sapwood Skin", "GeometryNodeTree")
     group[_TAG] = _VERSION
     for direction in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")

@@ -53,7 +53,7 @@ def _shape_of(evaluated: Any) -> Shape:
 
 def _reader_group(source: Any) -> Any:
     """Makes one mesh of whatever the source is: instances, curves and points too."""
-    group: Any = bpy.data.node_groups.new(".Sapwood Reader", "GeometryNodeTree")
+    group = bpy.data.node_groups.new(".Sapwood Reader", "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     b = GeometryBuilder(group)
     geometry = output(b.node("GeometryNodeObjectInfo", {0: source}), "Geometry")
@@ -71,7 +71,7 @@ def _reader_group(source: Any) -> Any:
 def _read_through_helper(source: Any) -> Shape:
     """Blender evaluates even a hidden object if a visible one's nodes refer to it."""
     group, mesh = _reader_group(source), bpy.data.meshes.new(".Sapwood Reader")
-    helper: Any = bpy.data.objects.new(mesh.name, mesh)
+    helper = bpy.data.objects.new(mesh.name, mesh)
     try:
         helper.modifiers.new("Reader", "NODES").node_group = group
         bpy.context.scene.collection.objects.link(helper)

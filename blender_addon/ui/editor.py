@@ -23,7 +23,7 @@ def _editor_area(context: Any) -> Any:
     for area in before:
         if area.ui_type == TREE_TYPE:
             return area
-    bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)
+    bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.499)
     new = next((area for area in context.screen.areas if area not in before), context.area)
     new.ui_type = TREE_TYPE
     new.spaces.active.show_region_ui = False
@@ -33,14 +33,18 @@ def _editor_area(context: Any) -> Any:
 def _frame_all_soon(area_address: int) -> None:
     """Nodes have no size until they have been drawn once."""
 
-    def frame_all() -> None:
+    def frame_all() -> float | None:
         for window in bpy.context.window_manager.windows:
             for area in window.screen.areas:
-                if area.as_pointer() == area_address and area.ui_type == TREE_TYPE:
-                    region = next(each for each in area.regions if each.type == "WINDOW")
-                    with bpy.context.temp_override(window=window, area=area, region=region):
-                        if bpy.ops.node.view_all.poll():
-                            bpy.ops.node.view_all()
+                is_ours = area.as_pointer() == area_address and area.ui_type == TREE_TYPE
+                if not (is_ours and (tree := area.spaces.active.edit_tree)):
+                    continue
+                if not all(node.dimensions.x for node in tree.nodes):
+                    return 0.1
+                region = next(each for each in area.regions if each.type == "WINDOW")
+                with bpy.context.temp_override(window=window, area=area, region=region):
+                    bpy.ops.node.view_all()
+        return None
 
     bpy.app.timers.register(frame_all, first_interval=0.2)
 

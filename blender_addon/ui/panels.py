@@ -96,7 +96,7 @@ class SAPWOOD_PT_plant(_Tab):
         self._draw_plant(context, plant)
 
     def _draw_start(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         _preset_picker(layout, context.scene).operator(
             "sapwood.import_graph", text="", icon="IMPORT"
         )
@@ -110,7 +110,7 @@ class SAPWOOD_PT_plant(_Tab):
                 layout.prop(chosen.sapwood, "is_crown")
 
     def _draw_plant(self, context: Any, plant: Any) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         tree = plant.sapwood.graph
         row = _preset_picker(layout, plant)
         row.operator("sapwood.save_preset", text="", icon="ADD")
@@ -120,9 +120,10 @@ class SAPWOOD_PT_plant(_Tab):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.operator("sapwood.new_seed", icon="FILE_REFRESH")
         grid.operator("sapwood.variations", icon="DUPLICATE")
+        grid.operator("sapwood.select_root", icon="RESTRICT_SELECT_OFF")
+        grid.operator("sapwood.root_to_cursor", text="To Cursor", icon="PIVOT_CURSOR")
         grid.prop(plant.data.sapwood, "auto_update", toggle=True)
         grid.prop(plant.data.sapwood, "frozen", icon="FREEZE")
-        _status(layout, context, plant)
 
         values = layout.column()
         values.use_property_split, values.use_property_decorate = True, False
@@ -135,6 +136,8 @@ class SAPWOOD_PT_plant(_Tab):
         growth = layout.column()
         growth.use_property_split = True
         _modifier_inputs(growth, plant, "Growth")
+        # Under the values, so that a message never moves a slider that is being dragged.
+        _status(layout, context, plant)
         row = layout.row(align=True)
         row.operator("sapwood.open_graph", icon="NODETREE")
         row.operator("sapwood.import_graph", text="", icon="IMPORT")
@@ -166,7 +169,7 @@ class SAPWOOD_PT_stages(_Details):
     bl_options = set()
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         plant = finding.active_plant(context)
         layout.enabled = not plant.data.sapwood.frozen
         for node in _in_flow_order(plant.sapwood.graph):
@@ -188,10 +191,7 @@ class SAPWOOD_PT_stages(_Details):
             layout.prop(node.source.sapwood, "is_crown")
             layout.operator("sapwood.refit")
         elif node == finding.first_node(tree, stages.Root):
-            row = layout.row(align=True)
-            row.operator("sapwood.select_root", text="Select")
-            row.operator("sapwood.root_to_cursor", text="To Cursor")
-            row.operator("sapwood.reset_root", text="Reset")
+            layout.operator("sapwood.reset_root")
         elif node.stage is stages.Leaves:
             _modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
             if any(each.facing == "CAMERA" for each in nodes_of(tree, stages.Leaves)):
@@ -202,12 +202,13 @@ class SAPWOOD_PT_display(_Details):
     bl_label = "Materials and Detail"
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         plant = finding.active_plant(context)
         for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
         _modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
+        layout.prop(context.scene, "sapwood_outline")
 
 
 CLASSES = [SAPWOOD_PT_plant, SAPWOOD_PT_stages, SAPWOOD_PT_display]

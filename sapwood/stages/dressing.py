@@ -36,7 +36,7 @@ class Leaves(Stage):
     )
     per_twig: int = p.integer(
         4,
-        "Per Twig",
+        "Twig Leaves",
         "How many leaves or sprigs each twig carries; 0 for a bare plant",
         (0, 10_000),
         (0, 30),
@@ -101,7 +101,7 @@ class Leaves(Stage):
         if self.placement == "TWIGS":
             tips = np.flatnonzero(is_deep & skeleton.is_tip).astype(np.int32)
             if len(tips) * self.per_twig > checks.MAX_LEAVES:
-                raise ValueError(f"Per Twig would make more than {checks.MAX_LEAVES:,} leaves")
+                raise ValueError(f"Twig Leaves would make more than {checks.MAX_LEAVES:,} leaves")
             ends = np.repeat(tips, self.per_twig)
             keys = skeleton.ids[ends]
             ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(tips))
@@ -132,7 +132,7 @@ class Leaves(Stage):
             nodes,
             positions if self.placement == "TWIGS" else rows(skeleton.attractors, keys),
             rotations,
-            sizes=self.size * (1 - self.size_variation * draws[:, 0]),
+            sizes=(self.size * (1 - self.size_variation * draws[:, 0])).astype(np.float32),
             colors=_blend(self.leaf_color, self.second_color, tints * tints),
             lots=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),

@@ -89,7 +89,7 @@ class Gnarl(Stage):
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         if self.amount == 0:
             return skeleton
-        # Young twigs are still nearly straight, and so is the trunk, which carries most of the tips.
+        # Young twigs are still nearly straight, and so is the trunk, which carries most tips.
         ages = 1 - 0.6 / np.sqrt(skeleton.tip_counts)
         shares = skeleton.tip_counts / skeleton.at_root(skeleton.tip_counts)
         positions = _core.gnarl(

@@ -1,5 +1,7 @@
 """Where a graph starts: a mesh, the attractors in it, and the roots."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import checks
@@ -108,7 +110,7 @@ class Scatter(Stage):
     def run(self, context: Context, mesh: Mesh) -> Work[Points]:
         if self.count == 0:
             raise ValueError("Attractors is 0, so there are no points to grow toward")
-        settings = Scattering(**self.values() | {"mode": self.mode.lower()})
+        settings = replace(Scattering(**self.values()), mode=self.mode.lower())
         return Points((yield from settings.work(mesh, context.warnings.append)))
 
 

@@ -142,7 +142,9 @@ def test_an_exported_graph_gives_the_same_plant_here_and_in_python(plant, tmp_pa
     wait()
     ops.export_graph(filepath=str(path))
     in_python = to_curves(sapwood.Evaluator().cook(sapwood.graph_json.load(path)))
-    np.testing.assert_array_equal(in_python.points["position"], artist.values(plant.data, "position"))
+    np.testing.assert_array_equal(
+        in_python.points["position"], artist.values(plant.data, "position")
+    )
     artist.select()
     ops.import_graph(filepath=str(path))
     assert bpy.context.object != plant and bits(bpy.context.object) == bits(plant)

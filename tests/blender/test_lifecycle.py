@@ -55,7 +55,9 @@ def test_linked_plants_drivers_and_other_scenes_survive_disabling(tmp_path):
     other = bpy.data.scenes.new("Other")
     other.collection.objects.link(plant)
     other.view_layers[0].update()
-    graphs = [(each.sapwood.graph.session_uid, each.sapwood.graph.users) for each in artist.plants()]
+    graphs = [
+        (each.sapwood.graph.session_uid, each.sapwood.graph.users) for each in artist.plants()
+    ]
     with disabled():
         wait()
     assert graphs == [(p.sapwood.graph.session_uid, p.sapwood.graph.users) for p in artist.plants()]

@@ -54,6 +54,9 @@ def test_a_long_cook_goes_in_slices_and_a_cancel_keeps_the_old_plant(plant):
     extension.module("plants.cooking").cancel_all()
     wait()
     assert bits(plant) == before and "Cancelled" in state(plant).notice
+    nodes(plant)["Scatter"].count = 600
+    wait()
+    assert all(node.summary for node in nodes(plant)) and not state(plant).notice
 
 
 def test_dragging_the_root_regrows_from_there(plant):

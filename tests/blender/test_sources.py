@@ -63,7 +63,9 @@ def test_suzannes_volume_is_filled_and_nothing_else():
     a, b, c = vertices[triangles].transpose(1, 0, 2).astype(float)
 
     def winding(point):
-        (x, lx), (y, ly), (z, lz) = ((v - point, np.linalg.norm(v - point, axis=1)) for v in (a, b, c))
+        (x, lx), (y, ly), (z, lz) = (
+            (v - point, np.linalg.norm(v - point, axis=1)) for v in (a, b, c)
+        )
         below = lx * ly * lz + (x * y).sum(1) * lz + (y * z).sum(1) * lx + (z * x).sum(1) * ly
         return np.arctan2((x * np.cross(y, z)).sum(1), below).sum() / (2 * np.pi)
 
@@ -71,7 +73,11 @@ def test_suzannes_volume_is_filled_and_nothing_else():
     assert np.mean([winding(point) > 0.5 for point in points]) > 0.995
     probes = np.random.default_rng(0).uniform(vertices.min(0), vertices.max(0), (9000, 3))
     inside = probes[[winding(probe) > 0.5 for probe in probes]]
-    for region in (lambda p: abs(p[:, 0]) > 0.8, lambda p: p[:, 2] < -0.3, lambda p: p[:, 1] < -0.5):
+    for region in (
+        lambda p: abs(p[:, 0]) > 0.8,
+        lambda p: p[:, 2] < -0.3,
+        lambda p: p[:, 1] < -0.5,
+    ):
         assert region(points).mean() == pytest.approx(region(inside).mean(), abs=0.025)
 
 

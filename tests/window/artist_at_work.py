@@ -1,0 +1,134 @@
+"""Runs inside a Blender window. It notes each step that it gets through, and then quits."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.append(str(Path(__file__).parents[2]))
+from tests.blender.artist import bits, nodes, plants, state
+from tests.window import hands
+from tests.window.hands import find, pause, press, screenshot, until
+from tools import extension
+
+FOLDER = Path(extension.script_arguments()[0])
+
+
+def done(step):
+    with (FOLDER / "steps").open("a") as file:
+        print(step, file=file)
+
+
+def plant():
+    (only,) = plants()
+    return only
+
+
+def rest():
+    yield from pause()
+    yield from until(lambda: not (state(plant()).is_dirty or state(plant()).job))
+
+
+def set_up():
+    extension.install()
+    bpy.data.batch_remove(bpy.data.objects[:])
+    view = hands.area("VIEW_3D").spaces.active
+    view.show_region_ui = True
+    view.region_3d.view_location, view.region_3d.view_distance = (1, 1, 5.3), 23
+    view.region_3d.view_rotation = (0.707, 0.6, 0.24, 0.28)
+    bpy.context.preferences.view.show_tooltips = False
+    bpy.context.preferences.view.smooth_view = 0
+    yield from pause(10)
+    hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
+    hands.area("VIEW_3D").tag_redraw()
+    bpy.ops.ed.undo_push()
+    yield from press("ESC", (300, 500))  # the splash screen
+
+
+def work():
+    yield from set_up()
+    yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
+    yield from until(plants)
+    yield from rest()
+    assert len(plant().data.points) > 10_000
+    overlay = hands.area("VIEW_3D").spaces.active.overlay
+    assert not overlay.show_outline_selected
+    yield from press("A", (300, 500), alt=True)
+    assert overlay.show_outline_selected
+    plant().select_set(True)
+    bpy.ops.ed.undo_push()
+    done("grow")
+    yield from screenshot(FOLDER / "panel.png")
+
+    angle, before = nodes(plant())["Grow"].fork_angle, bits(plant())
+    x, y = yield from find("fork_angle", 0.65)
+    yield from hands.event("LEFTMOUSE", "PRESS", (x, y))
+    for pixels in (10, 30, 50, 70):
+        yield from hands.move((x - pixels, y))
+    yield from rest()
+    assert bits(plant()) != before, "the plant must follow before the button is let go"
+    yield from hands.event("LEFTMOUSE", "RELEASE", (x - 70, y))
+    yield from rest()
+    assert nodes(plant())["Grow"].fork_angle < angle
+    done("drag")
+
+    yield from press("Z", (300, 500), ctrl=True)
+    yield from rest()
+    assert (nodes(plant())["Grow"].fork_angle, bits(plant())) == (angle, before)
+    done("undo")
+
+    count = nodes(plant())["Scatter"].count
+    nodes(plant())["Scatter"].count = 20_000_000
+    yield from until(lambda: hands.window().modal_operators)
+    yield from screenshot(FOLDER / "progress.png")
+    yield from press("ESC", (300, 500))
+    yield from rest()
+    assert "Cancelled" in state(plant()).notice and bits(plant()) == before
+    nodes(plant())["Scatter"].count = count
+    yield from rest()
+    done("cancel")
+
+    yield from press("LEFTMOUSE", (yield from find("sapwood.open_graph", 0.3)))
+    yield from pause(30)
+    editor = hands.area("NODE_EDITOR")
+    assert editor.spaces.active.edit_tree == plant().sapwood.graph
+    assert all(node.summary for node in nodes(plant()))
+    done("open graph")
+    yield from screenshot(FOLDER / "editor.png")
+
+    middle = (editor.x + editor.width / 2, editor.y + 60)
+    yield from press("A", middle, shift=True)
+    for letter in "merge po":
+        key = letter.upper().replace(" ", "SPACE")
+        yield from hands.event(key, "PRESS", middle, unicode=letter)
+        yield from hands.event(key, "RELEASE", middle)
+    yield from screenshot(FOLDER / "search.png")
+    yield from press("RET", middle)
+    yield from press("LEFTMOUSE", middle)
+    assert "Merge Points" in nodes(plant())
+    done("add by search")
+
+    # The test looks for exceptions in what Blender prints.
+    for node in nodes(plant()):
+        nodes(plant()).active = node
+        editor.spaces.active.show_region_ui = True
+        editor.tag_redraw()
+        yield from pause()
+    done("draw every node")
+
+
+def step(steps=work()):  # noqa: B008
+    try:
+        next(steps)
+        return 0.02
+    except StopIteration:
+        bpy.ops.wm.quit_blender()
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+bpy.context.preferences.view.use_save_prompt = False
+bpy.app.timers.register(step, first_interval=1, persistent=True)

@@ -1,0 +1,54 @@
+"""Drives a real Blender window under Xvfb. BLENDER names it, or else tools/window-blender."""
+
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+PATIENCE = 900
+
+
+@pytest.fixture
+def display():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+def take_wanted_screenshots(folder, environment):
+    for wish in folder.glob("*.wanted"):
+        draft = wish.with_suffix(".draft")
+        command = ["import", "-window", "root", "+dither", "-colors", "255", f"png:{draft}"]
+        subprocess.run(command, env=environment, check=True)
+        wish.unlink()
+        draft.rename(wish.with_suffix(".png"))
+
+
+def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
+    (tmp_path / "user").mkdir()
+    environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": f"{tmp_path}/user"}
+    command = [
+        os.environ.get("BLENDER") or PROJECT / "tools" / "window-blender",
+        *("--offline-mode", "--factory-startup", "--enable-event-simulate"),
+        *("--window-geometry", "0", "0", "1600", "1000"),
+        *("--python", Path(__file__).with_name("artist_at_work.py"), "--", tmp_path),
+    ]
+    log, deadline = tmp_path / "log", time.monotonic() + PATIENCE
+    with log.open("w") as file:
+        blender = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
+    while blender.poll() is None and time.monotonic() < deadline:
+        take_wanted_screenshots(tmp_path, environment)
+        time.sleep(0.1)
+    blender.kill()
+    assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()
+    assert (tmp_path / "steps").read_text().splitlines() == [
+        *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node")
+    ]
+    if folder := os.environ.get("SAPWOOD_SCREENSHOTS"):
+        for name in ("panel.png", "editor.png"):
+            shutil.copy(tmp_path / name, folder)
