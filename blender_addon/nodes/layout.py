@@ -1,12 +1,13 @@
-"""Sets a graph's nodes out so that it reads like a page: left to right, then down."""
+"""Sets a graph's nodes out from left to right."""
 
 from sapwood import Graph, GraphError
 
 from .stage_nodes import WIDTH
 
-_COLUMNS = 6
 _COLUMN_WIDTH = WIDTH + 40
-_ROW_HEIGHT = 250
+_ROW_HEIGHT = 260
+# Nodes that feed past their neighbour stand this much higher, so that no link hides behind one.
+_LIFT = 130
 
 
 def _depths(graph: Graph) -> dict[str, int]:
@@ -26,14 +27,16 @@ def _depths(graph: Graph) -> dict[str, int]:
 
 
 def locations(graph: Graph) -> dict[str, tuple[float, float]]:
-    columns: dict[int, list[str]] = {}
-    for name, depth in _depths(graph).items():
-        columns.setdefault(depth, []).append(name)
-    placed, top = {}, 0
-    for first in range(0, max(columns, default=0) + 1, _COLUMNS):
-        line = [columns.get(first + column, []) for column in range(_COLUMNS)]
-        for column, names in enumerate(line):
-            for row, name in enumerate(names):
-                placed[name] = (float(column * _COLUMN_WIDTH), float(top - row * _ROW_HEIGHT))
-        top -= max(map(len, line)) * _ROW_HEIGHT
+    depths = _depths(graph)
+    lifted = {
+        depths[feeder]
+        for name, node in graph.nodes.items()
+        for feeder in node.links.values()
+        if depths[name] > depths[feeder] + 1
+    }
+    placed, filled = {}, dict.fromkeys(depths.values(), 0)
+    for name, depth in depths.items():
+        top = _LIFT * (depth <= max(lifted, default=-1))
+        placed[name] = (float(depth * _COLUMN_WIDTH), float(top - filled[depth] * _ROW_HEIGHT))
+        filled[depth] += 1
     return placed

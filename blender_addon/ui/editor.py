@@ -1,5 +1,7 @@
 """The node editor: opening it, and its Add menu."""
 
+import functools
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -30,23 +32,31 @@ def _editor_area(context: Any) -> Any:
     return new
 
 
+def _frame_all(area_address: int) -> bool:
+    """Returns False if the nodes have not been drawn yet, and so have no size."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            is_ours = area.as_pointer() == area_address and area.ui_type == TREE_TYPE
+            if not (is_ours and (tree := area.spaces.active.edit_tree)):
+                continue
+            if not all(node.dimensions.x for node in tree.nodes):
+                return False
+            region = next(each for each in area.regions if each.type == "WINDOW")
+            with bpy.context.temp_override(window=window, area=area, region=region):
+                bpy.ops.view2d.reset()  # Frame All only ever zooms out
+                bpy.ops.node.view_all()
+    return True
+
+
 def _frame_all_soon(area_address: int) -> None:
-    """Nodes have no size until they have been drawn once."""
+    def steps() -> Iterator[float]:
+        # Twice, because a new editor recentres itself after its first draw.
+        for _ in range(2):
+            while not _frame_all(area_address):
+                yield 0.1
+            yield 0.1
 
-    def frame_all() -> float | None:
-        for window in bpy.context.window_manager.windows:
-            for area in window.screen.areas:
-                is_ours = area.as_pointer() == area_address and area.ui_type == TREE_TYPE
-                if not (is_ours and (tree := area.spaces.active.edit_tree)):
-                    continue
-                if not all(node.dimensions.x for node in tree.nodes):
-                    return 0.1
-                region = next(each for each in area.regions if each.type == "WINDOW")
-                with bpy.context.temp_override(window=window, area=area, region=region):
-                    bpy.ops.node.view_all()
-        return None
-
-    bpy.app.timers.register(frame_all, first_interval=0.2)
+    bpy.app.timers.register(functools.partial(next, steps(), None), first_interval=0.1)
 
 
 class SAPWOOD_OT_open_graph(bpy.types.Operator):

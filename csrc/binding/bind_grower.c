@@ -78,8 +78,11 @@ static PyObject *grower_create(PyObject *Py_UNUSED(module), PyObject *args, PyOb
         *made = (handle){sw_grower_create(&s, attractors, count, roots, paths, root_count), count,
                          false};
     }
-    PyObject *capsule =
-        made && made->grower ? PyCapsule_New(made, CAPSULE, free_capsule) : PyErr_NoMemory();
+    if (!made || !made->grower) {
+        free_handle(made);
+        return sw_finish_with(&call, PyErr_NoMemory());
+    }
+    PyObject *capsule = PyCapsule_New(made, CAPSULE, free_capsule);
     if (!capsule) {
         free_handle(made);
     }

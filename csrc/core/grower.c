@@ -119,6 +119,7 @@ static sw_status list_pulled(sw_grower *grower) {
     }
     size_t count = 0;
     for (size_t i = 0; i < grower->pulled_count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): realloc kept the old list */
         pulled[count] = pulled[i];
         count += grower->pulls[pulled[i]].count > 0;
     }

@@ -30,7 +30,7 @@ static inline float v_largest(vfloat v) { return v; }
 static inline vmask m_and(vmask a, vmask b) { return a && b; }
 static inline vmask m_or(vmask a, vmask b) { return a || b; }
 static inline vmask m_unless(vmask a, vmask b) { return a && !b; }
-static inline uint64_t m_bits(vmask mask) { return mask; }
+static inline uint64_t m_bits(vmask mask) { return mask ? UINT64_C(1) : UINT64_C(0); }
 
 static inline vint i_all(int32_t value) { return value; }
 static inline vint i_load(const int32_t *from) { return *from; }

@@ -11,6 +11,8 @@ struct sw_sampler {
     double *areas;    /* a running sum over the hierarchy's triangles */
     sw_bounds *cells; /* boxes of one size that cover the solid */
     size_t cell_count;
+    /* Most meshes are closed and in one piece. Probes tell, and then fewer rays are needed. */
+    bool rays_agree, has_no_overlap;
 };
 
 typedef struct {
@@ -36,13 +38,23 @@ static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
                            sw_unit_or(sw_area_normal(triangle), (sw_vec){0, 0, 1})};
 }
 
+static bool is_inside(const sw_sampler *sampler, sw_vec point) {
+    if (sampler->rays_agree) {
+        sw_windings windings = sw_bvh_windings(&sampler->bvh, point, 0);
+        if (windings.forward == windings.backward) {
+            return windings.forward > 0;
+        }
+    }
+    return sw_is_inside(&sampler->bvh, point);
+}
+
 static bool try_volume(const sw_sampler *sampler, sw_random *random, sw_vec *point) {
     const sw_bounds *cell = &sampler->cells[sw_random_bits(random) % sampler->cell_count];
     sw_vec size = sw_extent(cell);
     point->x = cell->low[0] + sw_uniform(random) * size.x;
     point->y = cell->low[1] + sw_uniform(random) * size.y;
     point->z = cell->low[2] + sw_uniform(random) * size.z;
-    return sw_is_inside(&sampler->bvh, *point);
+    return is_inside(sampler, *point);
 }
 
 /* Where pieces overlap, the surface that is buried has no shell. */
@@ -50,8 +62,25 @@ static bool try_shell(const sw_sampler *sampler, sw_random *random, double depth
     surface_point start = on_surface(sampler, random);
     double skin = sw_skin_depth(&sampler->bvh);
     *point = sw_advance(start.at, start.normal, -skin - depth * sw_uniform(random));
-    return sw_is_inside(&sampler->bvh, *point) &&
-           !sw_is_inside(&sampler->bvh, sw_advance(start.at, start.normal, skin));
+    return is_inside(sampler, *point) &&
+           (sampler->has_no_overlap ||
+            !is_inside(sampler, sw_advance(start.at, start.normal, skin)));
+}
+
+/* Just outside a closed surface, a line leaves as often as it enters, both ways. */
+static void probe_shortcuts(sw_sampler *sampler) {
+    sw_random random = {0};
+    double skin = sw_skin_depth(&sampler->bvh);
+    sampler->rays_agree = sampler->has_no_overlap = true;
+    for (int i = 0; i < PROBES && sampler->rays_agree; i++) {
+        surface_point start = on_surface(sampler, &random);
+        sw_vec outside = sw_advance(start.at, start.normal, skin);
+        sw_windings first = sw_bvh_windings(&sampler->bvh, outside, 0);
+        sw_windings second = sw_bvh_windings(&sampler->bvh, outside, 1 + i % 2);
+        sampler->rays_agree = first.forward == first.backward &&
+                              second.forward == second.backward && first.forward == second.forward;
+        sampler->has_no_overlap &= sampler->rays_agree && first.forward == 0;
+    }
 }
 
 static bool has_inside(const sw_sampler *sampler) {
@@ -102,6 +131,7 @@ static sw_status cover_solid(sw_sampler *sampler) {
         return SW_OUT_OF_MEMORY;
     }
     sampler->cells[sampler->cell_count++] = sampler->bvh.boxes[0].bounds;
+    probe_shortcuts(sampler);
     sw_status status = has_inside(sampler) ? SW_OK : SW_NO_VOLUME;
     for (int splits = 0; status == SW_OK && splits < MAX_SPLITS &&
                          sampler->cell_count < MAX_CELLS && !cells_fit_well(sampler);

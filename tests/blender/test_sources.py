@@ -142,6 +142,8 @@ def test_a_point_cloud_is_read():
     b.node("NodeGroupOutput", {0: b.add("GeometryNodeMeshToPoints", {0: b.add("NodeGroupInput")})})
     source.modifiers.new("Points", "NODES").node_group = group
     if bpy.app.version >= (4, 5):  # before that, only nodes can make one
+        assert nodes(grow(source))["Scatter"].summary.startswith("400 points")
+        source = artist.bare_vertices(cloud())
         bpy.ops.object.convert(target="POINTCLOUD")
         assert source.type == "POINTCLOUD"
     assert nodes(grow(source))["Scatter"].summary.startswith("400 points")

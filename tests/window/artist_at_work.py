@@ -60,7 +60,7 @@ def work():
     plant().select_set(True)
     bpy.ops.ed.undo_push()
     done("grow")
-    yield from screenshot(FOLDER / "panel.png")
+    yield from screenshot(FOLDER / "panel.jpg")
 
     angle, before = nodes(plant())["Grow"].fork_angle, bits(plant())
     x, y = yield from find("fork_angle", 0.65)
@@ -82,7 +82,7 @@ def work():
     count = nodes(plant())["Scatter"].count
     nodes(plant())["Scatter"].count = 20_000_000
     yield from until(lambda: hands.window().modal_operators)
-    yield from screenshot(FOLDER / "progress.png")
+    yield from screenshot(FOLDER / "progress.jpg")
     yield from press("ESC", (300, 500))
     yield from rest()
     assert "Cancelled" in state(plant()).notice and bits(plant()) == before
@@ -95,8 +95,17 @@ def work():
     editor = hands.area("NODE_EDITOR")
     assert editor.spaces.active.edit_tree == plant().sapwood.graph
     assert all(node.summary for node in nodes(plant()))
+    canvas = hands.region("NODE_EDITOR", "WINDOW")
+    xs = [canvas.view2d.view_to_region(*node.location, clip=False)[0] for node in nodes(plant())]
+    assert 0 < min(xs) < 0.2 * canvas.width and 0.75 * canvas.width < max(xs) < canvas.width
     done("open graph")
-    yield from screenshot(FOLDER / "editor.png")
+    for node in nodes(plant()):
+        node.select = node.name in ("Object", "Root", "Prune")
+    with bpy.context.temp_override(window=hands.window(), area=editor, region=canvas):
+        bpy.ops.view2d.reset()
+        bpy.ops.node.view_selected()
+        bpy.ops.node.select_all(action="DESELECT")
+    yield from screenshot(FOLDER / "editor.jpg")
 
     middle = (editor.x + editor.width / 2, editor.y + 60)
     yield from press("A", middle, shift=True)
@@ -104,7 +113,7 @@ def work():
         key = letter.upper().replace(" ", "SPACE")
         yield from hands.event(key, "PRESS", middle, unicode=letter)
         yield from hands.event(key, "RELEASE", middle)
-    yield from screenshot(FOLDER / "search.png")
+    yield from screenshot(FOLDER / "search.jpg")
     yield from press("RET", middle)
     yield from press("LEFTMOUSE", middle)
     assert "Merge Points" in nodes(plant())

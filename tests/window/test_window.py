@@ -23,10 +23,10 @@ def display():
 def take_wanted_screenshots(folder, environment):
     for wish in folder.glob("*.wanted"):
         draft = wish.with_suffix(".draft")
-        command = ["import", "-window", "root", "+dither", "-colors", "255", f"png:{draft}"]
+        command = ["import", "-window", "root", "-quality", "88", f"jpg:{draft}"]
         subprocess.run(command, env=environment, check=True)
         wish.unlink()
-        draft.rename(wish.with_suffix(".png"))
+        draft.rename(wish.with_suffix(".jpg"))
 
 
 def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
@@ -50,5 +50,5 @@ def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_p
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node")
     ]
     if folder := os.environ.get("SAPWOOD_SCREENSHOTS"):
-        for name in ("panel.png", "editor.png"):
+        for name in ("panel.jpg", "editor.jpg"):
             shutil.copy(tmp_path / name, folder)
