@@ -5,17 +5,29 @@ import bpy
 from . import versions
 from .nodes import activity, stage_nodes, tree
 from .plants import live, settings
-from .ui import editor, graph_files, growing, outline, panels, preset_library, roots
+from .ui import (
+    chart_icons,
+    editor,
+    graph_files,
+    growing,
+    outline,
+    overlay,
+    panels,
+    preset_library,
+    readouts,
+    roots,
+)
 
 _NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
-_MODULES = (settings, growing, roots, graph_files, editor, panels)
+_MODULES = (settings, growing, roots, graph_files, editor, panels, readouts)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
-_POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS]
+_POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
 
 
 def register() -> None:
     preset_library.open_thumbnails()
+    chart_icons.open_icons()
     with activity.own_writes():
         for each in (*_NODE_CLASSES, *_CLASSES):
             bpy.utils.register_class(each)
@@ -24,6 +36,7 @@ def register() -> None:
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
     for handler_list, handler in _HANDLERS:
         handler_list.append(handler)
+    overlay.start()
     bpy.app.timers.register(live.tick, persistent=True)
 
 
@@ -32,6 +45,7 @@ def unregister() -> None:
         bpy.app.timers.unregister(live.tick)
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
+    overlay.stop()
     outline.restore()
     activity.keep_only([])
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
@@ -45,3 +59,4 @@ def unregister() -> None:
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)
     preset_library.close_thumbnails()
+    chart_icons.close_icons()

@@ -102,3 +102,8 @@ def unevaluated(trees: list[Any]) -> Iterator[None]:
             groups.remove(stand_in)
         for plant, uid in linked:
             plant.sapwood.graph = renewed[uid]
+
+
+def point_shader() -> str:
+    """From 4.5, only a shader made for points draws them at a size."""
+    return "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"

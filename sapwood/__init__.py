@@ -1,12 +1,16 @@
 """Branching growth by space colonization: trees, roots, coral and veins."""
 
-from . import graph_json, presets, stages
+from . import graph_json, presets, shapes, stages
+from .advice import advise
 from .evaluator import Evaluator
+from .flow import flow_tree
 from .geometry import Mesh, Points
 from .graph import Graph, GraphError
 from .growth import Grower, grow
+from .readouts import read_out
 from .scattering import ScatterWarning, scatter
 from .skeleton import Skeleton
+from .tracing import trace
 
 __all__ = [
     "Evaluator",
@@ -17,9 +21,14 @@ __all__ = [
     "Points",
     "ScatterWarning",
     "Skeleton",
+    "advise",
+    "flow_tree",
     "graph_json",
     "grow",
     "presets",
+    "read_out",
     "scatter",
+    "shapes",
     "stages",
+    "trace",
 ]

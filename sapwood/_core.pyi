@@ -18,12 +18,38 @@ def grower_create(
     max_nodes: int,
     max_iterations: int,
     portable: bool,
+    closed: bool,
 ) -> object: ...
 def grower_advance(grower: object, iterations: int, effort: int, /) -> tuple[int, int, int, int]:
     """Returns nodes, iterations, attractors reached, and why it stopped."""
 
-def grower_read(grower: object, /) -> tuple[Floats, Ints, Ints, Ints]:
-    """Returns positions, parents, birth and reached_by."""
+def grower_read(grower: object, /) -> tuple[Floats, Ints, Ints, Ints, Ints]:
+    """Returns positions, parents, birth, reached_by and joins."""
+
+def flow_create(
+    *,
+    share: int,
+    feed: float,
+    fixed_share: float,
+    ratio: float,
+    split_length: float,
+    split_decay: float,
+    spread: float,
+    avoidance: float,
+    canopy_levels: int,
+    max_branches: int,
+    seed: int,
+) -> object: ...
+def flow_advance(flow: object, last: int, effort: int, /) -> tuple[int, float, int]:
+    """Returns the tick, the feed dropped so far, and whether the cap was met."""
+
+def flow_read(flow: object, /) -> tuple[Ints, Ints, Doubles, Doubles, Floats]:
+    """Returns parents, birth, lengths, areas and directions."""
+
+def mesh_tubes(
+    positions: Floats, radii: Floats, offsets: Ints, sides: Ints, /
+) -> tuple[Floats, Floats, Ints]:
+    """Returns vertices, normals and triangles."""
 
 def sampler_create(
     vertices: Floats,
@@ -39,6 +65,7 @@ def sampler_create(
 def sampler_draw(sampler: object, first: int, count: int, /) -> Floats: ...
 def point_spacing(points: Floats, /) -> float: ...
 def thin_evenly(points: Floats, wanted: int, /) -> Ints: ...
+def nearest_points(points: Floats, queries: Floats, /) -> Ints: ...
 def shuffle(count: int, seed: int, /) -> Ints: ...
 def uniform_by_key(keys: Ints, seed: int, /) -> Doubles: ...
 def sum_beyond(parents: Ints, values: Doubles, /) -> Doubles: ...
@@ -76,6 +103,7 @@ def place_leaves(
     faces_light: bool,
     light: Vector,
     crown_centre: Vector,
+    cloud: float,
     seed: int,
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Returns nodes, positions, rotations and three random draws for each leaf."""

@@ -43,3 +43,16 @@ def bounds(points: Array) -> tuple[Doubles, Doubles]:
 def diagonal(points: Array) -> float:
     low, high = bounds(points)
     return float(np.linalg.norm(high - low))
+
+
+def rotated(quaternions: Array, vectors: Array) -> Array:
+    """Unit quaternions, w first. The two broadcast against each other."""
+    w, axis = quaternions[..., :1], quaternions[..., 1:]
+    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + w * vectors)
+
+
+def as_srgb(linear: Array) -> NDArray[np.uint8]:
+    """Linear colours, as the bytes that screens and most files take."""
+    linear = np.clip(linear, 0, 1)
+    encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.round(255 * encoded).astype(np.uint8)

@@ -49,6 +49,13 @@ def in_3d(array: Array) -> Array:
     return array if array.shape[1] == 3 else np.pad(array, ((0, 0), (0, 1)))
 
 
+def vector(name: str, value: ArrayLike) -> Doubles:
+    found = in_3d(points(name, value))
+    if len(found) != 1:
+        raise ValueError(f"{name} must be one vector, not {len(found)}")
+    return found[0].astype(np.float64)
+
+
 def nearby_origin(*clouds: Array) -> Doubles:
     """Zero, unless the points lie too far out for float32; then the very first of them."""
     low, high = bounds(np.concatenate([bounds(cloud) for cloud in clouds]))

@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Floats, Ints, diagonal, rows
+from .arrays import Array, Floats, Ints, diagonal, norms, rows
 from .geometry import Mesh, Points
 from .leaf_meshes import leaf_mesh
-from .skeleton import Skeleton
+from .skeleton import Marker, Skeleton
 from .stages import Value
 
 # The wood is complete at this growth, and the last leaves open in the rest.
 WOOD_GROWN_AT = 0.9
+_NEVER = 2.0
 
 
 class Part(IntEnum):
@@ -86,15 +87,29 @@ def _opaque(colors: Array) -> Floats:
     return rgba
 
 
+def _bark(skeleton: Skeleton, nodes: Array) -> Array:
+    names = ("bark_scale", "furrows", "marks")
+    return np.column_stack([skeleton.attribute(name)[nodes] for name in names])
+
+
+def _as_growth(skeleton: Skeleton, times: Array) -> Array:
+    return times * (WOOD_GROWN_AT / (skeleton.times.max() or 1))
+
+
 def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
-    times, nodes = skeleton.times, nodes.astype(np.intp)  # or each lookup would convert them
+    nodes = nodes.astype(np.intp)  # or each lookup would convert them
     return {
         "radius": skeleton.radii[nodes],
         "birth": skeleton.birth[nodes],
         "branch_order": skeleton.branch_orders[nodes],
         "root_distance": skeleton.root_distances[nodes],
-        "growth_time": times[nodes] * (WOOD_GROWN_AT / (times.max() or 1)),
+        "growth_time": _as_growth(skeleton, skeleton.times[nodes]),
     }
+
+
+def limb_curves(skeleton: Skeleton) -> Curves:
+    """Only the wood: the limbs, and then the joins."""
+    return _stacked([_limbs(skeleton), _joins(skeleton)])
 
 
 def _limbs(skeleton: Skeleton) -> _Batch:
@@ -104,16 +119,35 @@ def _limbs(skeleton: Skeleton) -> _Batch:
     own = nodes.astype(np.intp)
     is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
     own[starts[is_side]] = nodes[starts[is_side] + 1]
-    bark = [skeleton.attribute(name)[own[starts]] for name in ("bark_scale", "furrows", "marks")]
     values = _at_nodes(skeleton, nodes) | {
         "part": Part.LIMB,
         "position": rows(skeleton.positions, nodes),
         "radius": skeleton.radii[own],
         "branch_order": skeleton.branch_orders[own],
         "tint": rows(_opaque(skeleton.attribute("color")), own),
-        "bark": np.column_stack(bark),
+        "bark": _bark(skeleton, own[starts]),
     }
     return _Batch(np.diff(offsets), values)
+
+
+def _joins(skeleton: Skeleton) -> _Batch:
+    """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
+    ends = skeleton.joins
+    thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
+    own = np.repeat(thinner, 2)
+    values = _at_nodes(skeleton, own)
+    lengths = norms(np.diff(skeleton.positions[ends], axis=1)[:, 0])
+    along = np.outer(lengths, (0, 1))
+    times = skeleton.times[ends].max(axis=1, initial=0)[:, None] + along
+    values |= {
+        "part": Part.LIMB,
+        "position": rows(skeleton.positions, ends.ravel()),
+        "root_distance": values["root_distance"] + along.ravel(),
+        "growth_time": np.minimum(_as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
+        "tint": _opaque(skeleton.attribute("color")[own]),
+        "bark": _bark(skeleton, thinner),
+    }
+    return _Batch(np.full(len(ends), 2), values)
 
 
 def _leaves(skeleton: Skeleton) -> list[_Batch]:
@@ -138,9 +172,17 @@ def _leaves(skeleton: Skeleton) -> list[_Batch]:
     return batches
 
 
-def _dots(points: Floats, radius: Array | float) -> _Batch:
+def _dots(points: Floats, radius: Array | float, **more: Any) -> _Batch:
+    """A dot's `growth_time` is when it goes."""
     sizes = np.array([len(points)] if len(points) else [], np.int32)
-    return _Batch(sizes, {"part": Part.DOT, "position": points, "radius": radius})
+    values = {"part": Part.DOT, "position": points, "radius": radius, "growth_time": _NEVER}
+    return _Batch(sizes, values | {"tint": (0.5, 0.5, 0.5, 1)} | more)
+
+
+def _attractors(skeleton: Skeleton, marker: Marker) -> _Batch:
+    times = np.append(_as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
+    goes = _NEVER if marker.keeps_reached else times
+    return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
 
 
 def to_curves(value: Value) -> Curves:
@@ -150,7 +192,12 @@ def to_curves(value: Value) -> Curves:
     else:
         unsprouted = (value.parents < 0) & value.is_tip
         dots = _dots(value.positions[unsprouted], value.radii[unsprouted])
-        batches = [_limbs(value), *_leaves(value), dots]
+        batches = [_limbs(value), _joins(value), *_leaves(value), dots]
+        batches += [_attractors(value, value.marker)] if value.marker else []
+    return _stacked(batches)
+
+
+def _stacked(batches: list[_Batch]) -> Curves:
     return Curves(
         np.concatenate([batch.sizes for batch in batches]).astype(np.int32),
         _stack(batches, (batch.sizes.sum() for batch in batches), POINT_ATTRIBUTES),

@@ -6,6 +6,7 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from .advice import Advice
 from .geometry import Mesh
 from .graph import Graph, GraphError, Node
 from .stages import Context, Value
@@ -24,6 +25,7 @@ class Report:
     warnings: tuple[str, ...] = ()
     chosen: Mapping[str, float] = field(default_factory=dict)
     was_cached: bool = False
+    advice: tuple[Advice, ...] = ()
 
 
 class Status(NamedTuple):
@@ -85,6 +87,10 @@ class Evaluator:
             raise GraphError("It is muted and has nothing to hand on", target)
         return result
 
+    def result(self, name: str) -> Value | None:
+        """What a node gave in the last cook; None if that did not get to it."""
+        return self._entries[name].value if name in self.reports else None
+
     def _inputs(self, name: str, node: Node) -> dict[str, Value | None]:
         for stray in node.links.keys() - {each.name for each in node.stage.inputs}:
             raise GraphError(f"It has no input named {stray!r}", name)
@@ -126,7 +132,7 @@ class Evaluator:
                 seconds += time.perf_counter() - start
             yield Status(name, share)
         report = Report(value.summary(), seconds, tuple(context.warnings), context.chosen)
-        return _Entry(key, value, report)
+        return _Entry(key, value, replace(report, advice=tuple(context.advice)))
 
 
 def _steps(

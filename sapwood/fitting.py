@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from . import planes
 from .arrays import Vector, as_vector, bounds, diagonal
 from .geometry import Mesh
 from .graph import Graph
@@ -12,9 +13,16 @@ def size_of(mesh: Mesh) -> float:
     return diagonal(mesh.vertices) or 1.0
 
 
+def _is_same(ratio: float) -> bool:
+    """A stored size is rounded, and growth is chaotic: a change in a last bit is another plant."""
+    return abs(ratio - 1) < 1e-5
+
+
 def rescale(graph: Graph, size: float) -> None:
     """Scales every length, so that a graph made for `graph.size` suits `size`."""
     ratio = size / graph.size
+    if _is_same(ratio):
+        return
     for name, node in list(graph.nodes.items()):
         values = node.stage.values().items()
         lengths = {
@@ -26,12 +34,29 @@ def rescale(graph: Graph, size: float) -> None:
     graph.size = size
 
 
+def _root_of_veins(crown: Object, mesh: Mesh) -> Vector:
+    """Along the mesh's length as the origin lies along the flat crown, and in the mesh's plane."""
+    share = -crown.crown_base / (abs(crown.crown_size[1]) or 1)
+    low, high = bounds(mesh.vertices)
+    axis = int(np.argmax((high - low) * (1, 1.02, 1.04)))  # of near equals, upright or else Y
+    length, root = (high - low)[axis], (low + high) / 2
+    if share <= 0:
+        end = mesh.vertices[mesh.vertices[:, axis] <= low[axis] + 0.02 * length]
+        root = np.mean(bounds(end), axis=0)
+    root[axis] = low[axis] + share * length
+    if (normal := planes.normal_of(mesh.vertices)) is not None:
+        root -= normal * np.sum(normal * (root - mesh.vertices[0]))
+    return as_vector(root)
+
+
 def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vector:
     """A spot that lies to the mesh as the origin does to the graph's built-in crown.
 
     A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
     """
     crown = next(iter(graph.stages(Object).values()), Object())
+    if crown.is_flat:
+        return _root_of_veins(crown, mesh)
     share = -crown.crown_base / (abs(crown.crown_size[2]) or 1)
     low, high = bounds(mesh.vertices)
     height = high[2] - low[2]
@@ -50,8 +75,15 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
 def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
     """Scales the graph to the mesh, and stands its roots at `root` or in a sensible spot."""
     root = default_root(graph, mesh) if root is None else root
-    rescale(graph, size_of(mesh))
+    scale_to(graph, mesh)
     move_roots(graph, root)
+
+
+def scale_to(graph: Graph, mesh: Mesh) -> None:
+    """Scales the graph about its origin, and lays any row of stems along the mesh."""
+    if _is_same(size_of(mesh) / graph.size):
+        return
+    rescale(graph, size_of(mesh))
     low, high = bounds(mesh.vertices)
     longer = int(high[1] - low[1] > high[0] - low[0])
     for name, stage in graph.stages(Root).items():

@@ -37,7 +37,9 @@ def graft(stock: Skeleton, sites: Array, shoots: Skeleton) -> Skeleton:
         birth=np.append(stock.birth, stock.birth.max() + shoots.birth[count:]),
         attractors=np.concatenate([stock.attractors, shoots.attractors]),
         reached_by=np.append(stock.reached_by, renumbered[shoots.reached_by].astype(np.int32)),
+        joins=np.concatenate([stock.joins, renumbered[shoots.joins].astype(np.int32)]),
         stop=shoots.stop,
+        record=shoots.record,
     )
     times = np.append(stock.times, stock.times[origins] + shoots.times[count:])
     return with_attributes(joined, time=times)
@@ -45,4 +47,4 @@ def graft(stock: Skeleton, sites: Array, shoots: Skeleton) -> Skeleton:
 
 def with_pipe_radii(skeleton: Skeleton, step: float) -> Skeleton:
     """A stand-in thickness, for a skeleton that is shown before any Thickness stage."""
-    return with_radii(skeleton, pipe_radii(skeleton.parents, 2.2) * step / 10)
+    return with_radii(skeleton, pipe_radii(skeleton.parents, 2.2) * step / 10, 2.2)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from .stages import Output, Stage
+from .stages import Output, Scatter, Stage
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
 
@@ -48,6 +48,21 @@ class Graph:
         node = self.nodes[name]
         stage = configured(type(node.stage), node.stage.values() | values, name)
         self.nodes[name] = replace(node, stage=stage)
+
+    def mute(self, name: str, is_muted: bool = True) -> None:
+        self.nodes[name] = replace(self.nodes[name], is_muted=is_muted)
+
+    def reseed(self, steps: int = 1) -> None:
+        """Moves every seed on, for another plant of the same kind."""
+        for name, node in list(self.nodes.items()):
+            if "seed" in node.stage.parameters and not node.fault:
+                self.set(name, seed=(node.stage.values()["seed"] + steps) % 2**31)
+
+    def start_loop(self, number: int) -> None:
+        """Gives the Scatter nodes that ask for it their field for this loop of the growth."""
+        for name, scatter in self.stages(Scatter).items():
+            if scatter.is_fresh_each_loop and number:
+                self.set(name, seed=(scatter.seed + 7919 * number) % 2**31)
 
     def stages(self, kind: type[AnyStage]) -> dict[str, AnyStage]:
         nodes = self.nodes.items()

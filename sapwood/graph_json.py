@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import checks
+from .drafts import replacing
 from .graph import Graph, GraphError, Node, configured
 from .stages import STAGES
 
@@ -134,9 +135,5 @@ def load(path: str | os.PathLike[str]) -> Graph:
 
 def save(graph: Graph, path: str | os.PathLike[str]) -> None:
     """An existing file is replaced only once the new one is whole."""
-    draft = Path(f"{path}.part")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(dumps(graph).encode())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, checks
-from .arrays import Array, Doubles, Floats, as_vector, diagonal, rows
+from .arrays import Array, Doubles, Floats, as_vector, diagonal, rows, unit
 from .randomness import stream
-from .skeleton import Skeleton, Stop
+from .skeleton import Record, Skeleton, Stop
 from .thickness import EXPONENT_RANGE, pipe_radii
 from .work import Work, finish
 
@@ -47,13 +47,6 @@ def wave_table(count: int, waves: int, first: int, kill: float, influence: float
     return np.column_stack([released, kill * widening, influence * np.cbrt(count / released)])
 
 
-def _tropism(value: ArrayLike) -> Array:
-    vector = checks.in_3d(checks.points("tropism", value))
-    if len(vector) != 1:
-        raise ValueError(f"tropism must be one vector, not {len(vector)}")
-    return vector[0]
-
-
 def _root_paths(value: ArrayLike | None, count: int) -> Floats:
     paths = np.zeros(count, np.float32) if value is None else np.asarray(value, np.float32)
     if paths.shape != (count,) or not ((paths >= 0) & (paths <= checks.MAX_LENGTH)).all():
@@ -80,6 +73,8 @@ class Grower:
         fork_angle: float = 90.0,
         waves: int = 1,
         first_wave: int = FIRST_WAVE,
+        closed: bool = False,
+        plane_normal: ArrayLike | None = None,
         tip_radius: float | None = None,
         exponent: float = 2.0,
         max_nodes: int = DEFAULT_MAX_NODES,
@@ -115,6 +110,11 @@ class Grower:
         if kernel not in ("fastest", "portable"):
             raise ValueError(f"kernel must be 'fastest' or 'portable', not {kernel!r}")
 
+        normal = (0, 0, int(is_flat)) if plane_normal is None else plane_normal
+        self._roots = starts
+        self._reach = checks.positive("influence_distance", influence_distance, math.inf)
+        self._max_nodes = checks.whole("max_nodes", max_nodes, len(starts), checks.MAX_NODES)
+        self._max_iterations = checks.whole("max_iterations", max_iterations, 0, _INT32_MAX)
         self._order = _core.shuffle(len(cloud), stream(seed, "waves")) if waves > 1 else None
         self._grower = _core.grower_create(
             attractors=cloud if self._order is None else rows(cloud, self._order),
@@ -125,16 +125,17 @@ class Grower:
                 waves,
                 checks.whole("first_wave", first_wave, 1, checks.MAX_POINTS),
                 self.kill_distance,
-                checks.positive("influence_distance", influence_distance, math.inf),
+                self._reach,
             ),
             step=self.step,
             path_weight=math.sin(math.radians(90 - fork_angle)),  # exactly 0 at 90 degrees
             noise=checks.number("noise", noise, 0, 1e6),
-            tropism=as_vector(_tropism(tropism)),
-            plane_normal=(0, 0, is_flat),
+            tropism=as_vector(checks.vector("tropism", tropism)),
+            plane_normal=as_vector(unit(checks.vector("plane_normal", normal)[None])[0]),
             seed=stream(seed, "noise"),
-            max_nodes=checks.whole("max_nodes", max_nodes, len(starts), checks.MAX_NODES),
-            max_iterations=checks.whole("max_iterations", max_iterations, 0, _INT32_MAX),
+            max_nodes=self._max_nodes,
+            max_iterations=self._max_iterations,
+            closed=bool(closed),
             portable=kernel == "portable",
         )
         self.progress = Progress(len(starts), 0, 0, "growing")
@@ -159,7 +160,7 @@ class Grower:
 
     def skeleton(self) -> Skeleton:
         """What has grown so far."""
-        positions, parents, birth, reached_by = _core.grower_read(self._grower)
+        positions, parents, birth, reached_by, joins = _core.grower_read(self._grower)
         if self._order is not None:
             reached_by[self._order] = reached_by.copy()
         grown = Skeleton(
@@ -169,8 +170,23 @@ class Grower:
             birth,
             self._attractors,
             reached_by,
+            joins,
             origin=self._origin,
             stop=self.progress.stop,
+            exponent=self._exponent,
+            record=Record(
+                self._attractors,
+                self._roots,
+                self.step,
+                self.kill_distance,
+                self._reach,
+                self._max_nodes,
+                self._max_iterations,
+                self.progress.stop,
+                self.progress.iterations,
+                birth,
+                reached_by,
+            ),
         )
         # Waves make all limbs before any twig, which is no way to watch a plant grow.
         steps = birth if self._order is None else grown.sum_from_root(parents >= 0)
@@ -192,6 +208,8 @@ def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:
         fork_angle: degrees, 10 to 90, at which side branches leave; 90 is the plain rule.
         waves: how many growing batches the attractors are released in.
         first_wave: the size of the first batch, which makes the heavy limbs.
+        closed: veins of the last wave join in loops, which the result's `joins` holds.
+        plane_normal: tropism and noise are flattened into this plane; for 2D points, XY.
         tip_radius, exponent: of the pipe model; by default a tenth of a step, and 2.
         max_nodes, max_iterations: caps; the result's `stop` says if one was met.
         seed: for the noise and the waves.

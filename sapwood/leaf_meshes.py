@@ -52,21 +52,25 @@ def _stalk(length: float, radius: float) -> LeafMesh:
     return LeafMesh(np.array(corners), np.tile(_STALK_UV, (9, 1)))
 
 
-def _blade(shape: str) -> LeafMesh:
-    rows = [(np.array((0, rib)), np.array((x, y))) for rib, x, y in _OUTLINES[shape]]
+def _blade(shape: str, is_simple: bool) -> LeafMesh:
+    outline = _OUTLINES[shape]
+    if is_simple:  # a kite of two triangles
+        _, x, y = max(outline, key=lambda point: point[1])
+        outline = [(0, 0, 0), (0, 1.15 * x, y), (1, 0, 1)]
+    rows = [(np.array((0, rib)), np.array((x, y))) for rib, x, y in outline]
     right = []
     for (rib, edge), (next_rib, next_edge) in itertools.pairwise(rows):
         right += [rib, edge, next_edge] if edge[0] else []
-        right += [rib, next_edge, next_rib] if next_edge[0] else []
+        right += [rib, next_edge, next_rib] if next_edge[0] and not is_simple else []
     x, y = np.concatenate([right, np.array(right)[::-1] * (-1, 1)]).T
     # Folded along the midrib and arched, so that it never vanishes edge-on.
     z = 0.3 * np.abs(x) - 0.22 * y * y
     blade = LeafMesh(np.column_stack([x, y, z]), np.column_stack([x + 0.5, y]))
-    return _joined([blade, _stalk(2 * _OUTLINES[shape][0][0], 0.012)])
+    return _joined([blade] if is_simple else [blade, _stalk(2 * _OUTLINES[shape][0][0], 0.012)])
 
 
-def _needles() -> LeafMesh:
-    count = 56
+def _needles(is_simple: bool) -> LeafMesh:
+    count = 8 if is_simple else 56
     along = np.linspace(0.02, 0.82, count)
     turn = np.arange(count) * 2.399963
     out = np.column_stack([np.cos(turn), np.zeros(count), 0.75 * np.sin(turn)])
@@ -74,7 +78,7 @@ def _needles() -> LeafMesh:
     lean = (1.05 - 0.7 * along**3)[:, None]
     foot = along[:, None] * forward
     tip = foot + 0.26 * (out * np.sin(lean) + forward * np.cos(lean))
-    side = 0.017 * np.cross(forward, out)
+    side = (0.09 if is_simple else 0.017) * np.cross(forward, out)
     corners = np.stack([foot - side, foot + side, tip], axis=1).reshape(-1, 3)
     uvs = np.tile([(0.6, 0.0), (0.6, 0.0), (0.6, 1.0)], (count, 1))
     return _joined([LeafMesh(corners, uvs), _stalk(0.9, 0.014)])
@@ -89,12 +93,13 @@ def _turn(angle: float, first: int, second: int) -> Array:
 
 
 @functools.cache
-def leaf_mesh(form: LeafForm) -> LeafMesh:
-    leaf = _needles() if form.shape == "NEEDLES" else _blade(form.shape)
+def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
+    """A simple one is for files, where every leaf is a copy and not an instance."""
+    leaf = _needles(is_simple) if form.shape == "NEEDLES" else _blade(form.shape, is_simple)
     if form.leaves == 1:
         return leaf
     gap, splay = _SPRIGS[form.shape]
-    parts = [_stalk(gap * (form.leaves + 0.5), 0.02)]
+    parts = [] if is_simple else [_stalk(gap * (form.leaves + 0.5), 0.02)]
     draws = uniform(4 * form.leaves, seed=1).reshape(-1, 4) - 0.5
     for index, (yaw, pitch, roll, size) in enumerate(draws):
         side = 0 if index == form.leaves - 1 else (-1) ** index

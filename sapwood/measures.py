@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .arrays import Array, Doubles, unit
+from . import _core
+from .arrays import Array, Doubles, Floats, rows, unit
 from .skeleton import Skeleton
 
 
@@ -27,3 +28,15 @@ def turn_angles(skeleton: Skeleton) -> Doubles:
 def stub_share(skeleton: Skeleton) -> float:
     """The share of tips that are a single segment off a fork."""
     return float((skeleton.child_counts[skeleton.parents_or_self[skeleton.is_tip]] > 1).mean())
+
+
+def offsets_from_wood(skeleton: Skeleton, points: Floats) -> tuple[Array, Floats]:
+    """For each point, the node that ends the nearest segment, and the way from that segment to it.
+
+    The nearest is taken to be the one with the nearest middle, which suits even segments.
+    """
+    nodes = _core.nearest_points(skeleton.positions - skeleton.segments / 2, points)
+    along, offsets = rows(skeleton.segments, nodes), points - rows(skeleton.positions, nodes)
+    squares = np.maximum(np.einsum("ij,ij->i", along, along), 1e-30)
+    back = np.clip(np.einsum("ij,ij->i", offsets, along) / squares, -1, 0)
+    return nodes, offsets - along * back[:, None]

@@ -52,6 +52,13 @@ def keep_nodes(old: Skeleton, kept: Mask) -> Skeleton:
     return rebuild(old, sources, heirs[old.parents[sources]], heirs[:-1])
 
 
+def cut_back(old: Skeleton, kept: Mask) -> Skeleton:
+    """`keep_nodes` for whole branches: their joins and leaves go with them."""
+    leaves = old.foliage.subset(np.flatnonzero(kept[old.foliage.nodes]))
+    joins = old.joins[kept[old.joins].all(axis=1)]
+    return keep_nodes(replace(old, joins=joins, foliage=leaves), kept)
+
+
 def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
     """Reached attractors and leaves move with their nodes."""
     positions = positions.astype(np.float32, copy=False)
@@ -86,8 +93,12 @@ def with_attributes(skeleton: Skeleton, **attributes: Array) -> Skeleton:
     return _same_shape(skeleton, attributes={**skeleton.attributes, **attributes})
 
 
-def with_radii(skeleton: Skeleton, radii: Array) -> Skeleton:
-    return _same_shape(skeleton, radii=radii.astype(np.float32))
+def with_radii(skeleton: Skeleton, radii: Array, exponent: float | None) -> Skeleton:
+    """`exponent` is that of the pipe model which the radii follow, if they do."""
+    attributes = {name: each for name, each in skeleton.attributes.items() if name != "pipe_radius"}
+    return _same_shape(
+        skeleton, radii=radii.astype(np.float32), exponent=exponent, attributes=attributes
+    )
 
 
 def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
@@ -136,6 +147,9 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         joins=np.concatenate([first.joins, shifted(second.joins)]),
         attributes=attributes,
         foliage=first.foliage.joined(leaves),
+        exponent=first.exponent if first.exponent == second.exponent else None,
+        record=first.record or second.record,
+        marker=first.marker or second.marker,
     )
     sources = np.argsort(both.parents >= 0, kind="stable")
     heirs = np.append(np.argsort(sources), -1)

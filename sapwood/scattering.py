@@ -2,19 +2,19 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, checks
+from . import _core, checks, shapes
 from .arrays import Array, Floats, diagonal, norms, rows
 from .geometry import Mesh
 from .randomness import smooth_noise, stream
 from .work import Work, finish
 
-MODES = ("volume", "surface", "shell", "vertices")
+MODES = ("volume", "surface", "shell", "vertices", "edges")
 
 _BATCH = 16_384
 _CANDIDATES_PER_EVEN_POINT = 5
@@ -47,7 +47,7 @@ class Scattering:
         if self.mode == "vertices" or not (len(mesh.triangles) or len(mesh.edges)):
             count = self.count if self.mode == "vertices" else len(mesh.vertices)
             return self._choose_vertices(mesh.vertices, count)
-        draw = self._in_faces(mesh, warn) if len(mesh.triangles) else self._along_edges(mesh)
+        draw = self._drawing(mesh, warn)
         wanted = self.count * (_CANDIDATES_PER_EVEN_POINT if self.even else 1)
         gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
         batches: list[Floats] = []
@@ -65,6 +65,13 @@ class Scattering:
             found += len(batch)
         points = np.concatenate(batches)[:wanted]
         return rows(points, _core.thin_evenly(points, self.count)) if self.even else points
+
+    def _drawing(self, mesh: Mesh, warn: Warn) -> Draw:
+        if self.mode != "edges" and len(mesh.triangles):
+            return self._in_faces(mesh, warn)
+        if self.mode != "edges" and (inside := shapes.enclosed_by(mesh)):
+            return replace(self, mode="surface")._in_faces(inside, warn)
+        return self._along_edges(mesh)
 
     def _choose_vertices(self, vertices: Floats, count: int) -> Floats:
         if count >= len(vertices):
@@ -90,8 +97,12 @@ class Scattering:
         return lambda first, count: _core.sampler_draw(sampler, first, count)
 
     def _along_edges(self, mesh: Mesh) -> Draw:
-        starts = rows(mesh.vertices, mesh.edges[:, 0])
-        spans = rows(mesh.vertices, mesh.edges[:, 1]) - starts
+        pairs = mesh.edges
+        if not len(pairs):
+            sides = np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], axis=-1)
+            pairs = np.unique(np.sort(sides.reshape(-1, 2)), axis=0)
+        starts = rows(mesh.vertices, pairs[:, 0])
+        spans = rows(mesh.vertices, pairs[:, 1]) - starts
         ends = np.cumsum(norms(spans.astype(np.float64)))
         if ends[-1] == 0:
             raise ValueError("edges have no length to scatter along")
@@ -123,7 +134,7 @@ def scatter(
     is used, with a `ScatterWarning`.
 
     Args:
-        mode: "volume"; "surface", by area; "shell", just under the surface; or "vertices",
+        mode: "volume"; "surface", by area; "shell", just under the surface; "edges"; or "vertices",
             which gives fewer points if the mesh has fewer.
         even: keep the points apart from each other.
         shell_depth: by default 6% of the bounding box's diagonal.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,31 @@ Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_
 
 # How wood looks that no Colour stage has touched.
 PLAIN_WOOD = {"color": (0.2, 0.13, 0.08), "bark_scale": 0.06, "furrows": 1.0, "marks": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """How the last growth by space colonization went. Later stages leave it as it is."""
+
+    attractors: Floats
+    roots: Floats
+    step: float
+    kill_distance: float
+    influence_distance: float
+    max_nodes: int
+    max_iterations: int
+    stop: Stop
+    iterations: int
+    birth: Ints
+    reached_by: Ints
+
+
+class Marker(NamedTuple):
+    """How attractors are drawn with the plant."""
+
+    radius: float
+    color: tuple[float, float, float]
+    keeps_reached: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +60,10 @@ class Skeleton:
     origin: Doubles = field(default_factory=lambda: np.zeros(3))
     foliage: Foliage = field(default_factory=Foliage)
     stop: Stop = "all_reached"
+    # Of the pipe model that gave the radii; None if none did.
+    exponent: float | None = None
+    record: Record | None = None
+    marker: Marker | None = None
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -44,7 +73,8 @@ class Skeleton:
 
     def summary(self) -> str:
         leaves = f", {len(self.foliage):,} leaves" if len(self.foliage) else ""
-        return f"{len(self):,} node{'s' * (len(self) != 1)}{leaves}"
+        joins = f", {len(self.joins):,} joins" if len(self.joins) else ""
+        return f"{len(self):,} node{'s' * (len(self) != 1)}{leaves}{joins}"
 
     def attribute(self, name: str, like: Array | None = None) -> Array:
         """The named attribute or its default. Unknown names give zeros, with rows `like` these."""
@@ -52,6 +82,8 @@ class Skeleton:
             return self.times
         if name in self.attributes:
             return self.attributes[name]
+        if name == "pipe_radius":
+            return self.radii
         row = np.zeros_like(like[0]) if like is not None else np.zeros((), np.float32)
         row = np.array(PLAIN_WOOD.get(name, row), row.dtype)
         return np.broadcast_to(row, (len(self), *row.shape))
@@ -84,6 +116,15 @@ class Skeleton:
     @cached_property
     def is_tip(self) -> Mask:
         return self.child_counts == 0
+
+    @cached_property
+    def is_joined(self) -> Mask:
+        return np.bincount(self.joins.ravel(), minlength=len(self)) > 0
+
+    @cached_property
+    def joins_beyond(self) -> Doubles:
+        """How many joined nodes each node leads to, itself included."""
+        return _core.sum_beyond(self.parents, self.is_joined.astype(np.float64))
 
     @cached_property
     def segments(self) -> Floats:

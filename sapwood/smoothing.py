@@ -1,4 +1,4 @@
-"""Fewer, calmer or more segments. Forks, tips and roots are never lost."""
+"""Fewer, calmer or more segments. Forks, joins, tips and roots are never lost."""
 
 from dataclasses import replace
 
@@ -8,24 +8,23 @@ from .arrays import norms, rows, unit
 from .rebuilding import fresh_ids, keep_nodes, move_nodes, rebuild
 from .skeleton import Skeleton
 
-_MOST_EXTRA_PASSES = 12
-
 
 def decimate(skeleton: Skeleton, stride: int) -> Skeleton:
     """Keeps one node in `stride` between forks."""
     depths = skeleton.sum_from_root(skeleton.parents >= 0)
-    return keep_nodes(skeleton, (skeleton.child_counts != 1) | (depths % stride == 0))
+    is_needed = (skeleton.child_counts != 1) | skeleton.is_joined
+    return keep_nodes(skeleton, is_needed | (depths % stride == 0))
 
 
-def relax(skeleton: Skeleton, passes: int) -> Skeleton:
+def relax(skeleton: Skeleton, passes: int, heavy_passes: int = 12) -> Skeleton:
     """Pulls each node toward the line between its neighbours along the limb.
 
-    Heavy limbs get more passes: a wiggle that suits a twig would crumple a thick tube.
+    Heavy limbs get up to `heavy_passes` more: a wiggle that suits a twig would crumple a thick tube.
     """
     moving = np.flatnonzero((skeleton.parents >= 0) & ~skeleton.is_tip)
-    extra = np.minimum(np.sqrt(skeleton.tip_counts) / 3, _MOST_EXTRA_PASSES)
+    extra = np.minimum(np.sqrt(skeleton.tip_counts) / 3, heavy_passes)
     positions = skeleton.positions.copy()
-    for done in range(passes + _MOST_EXTRA_PASSES):
+    for done in range(passes + heavy_passes):
         if done >= passes:
             moving = moving[extra[moving] >= done - passes + 1]
         before = rows(positions, skeleton.parents[moving])

@@ -31,9 +31,10 @@ def blended(skeleton: Skeleton, radii: Doubles, reach: float) -> Doubles:
 
 
 def tapered(skeleton: Skeleton, radii: Doubles, amount: float) -> Doubles:
-    """Tips lose the share `amount` of their radius."""
+    """Tips lose the share `amount` of their radius, unless they run on into a join."""
     length = _TAPER_SEGMENTS * skeleton.segment_lengths.mean() or 1.0
-    return radii * (1 - amount * np.exp(-skeleton.tip_distances / length))
+    is_free = skeleton.joins_beyond == 0 if len(skeleton.joins) else True
+    return radii * (1 - amount * is_free * np.exp(-skeleton.tip_distances / length))
 
 
 def flared(skeleton: Skeleton, radii: Doubles, amount: float) -> Doubles:

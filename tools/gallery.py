@@ -3,18 +3,20 @@
 Names after the script, such as `oak willow`, choose some of the pictures.
 """
 
+import importlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Vector
 
 from tools import extension, studio
 
 IMAGES = extension.PROJECT / "docs" / "images"
 THUMBNAILS = extension.PROJECT / "blender_addon" / "ui" / "thumbnails"
-PIXELS, THUMBNAIL_PIXELS, SAMPLES = 560, 128, 48
+PIXELS, THUMBNAIL_PIXELS, SAMPLES = 560, 128, 24
 
 ops = bpy.ops
 
@@ -56,6 +58,43 @@ def coral() -> None:
     studio.aim_at_plant(plant, 0.22)
 
 
+def on_a_table(preset: str, growth: float = 1) -> None:
+    """Flat growth, from above."""
+    plant = grown(preset)
+    extension.module("scene.skin").set_input(plant, "Growth", growth)
+    studio.daylight(horizon=(0.5, 0.5, 0.5), zenith=(0.5, 0.5, 0.5))
+    studio.ground(-0.05, ((0.012, 0.014, 0.02),) * 2)
+    studio.aim_at_plant(plant, rise=1000)
+
+
+def vessels() -> None:
+    plant = grown("VESSELS")
+    studio.daylight(horizon=(0.8, 0.76, 0.74), zenith=(0.8, 0.76, 0.74))
+    studio.aim_at_plant(plant, 0.1)
+
+
+def flow_tree() -> None:
+    plant = grown("FLOW_TREE")
+    outdoors(plant)
+    extension.module("scene.skin").set_input(plant, "Camera", bpy.context.scene.camera)
+
+
+def scan() -> None:
+    """Noisy points on a dead tree's bark stand for a scan."""
+    sapwood = importlib.import_module("sapwood")
+    tree = sapwood.Evaluator().cook(sapwood.presets.load("DEAD_TREE"))
+    bark = importlib.import_module("sapwood.meshing").wood(tree)
+    points = sapwood.scatter(bark.vertices, bark.triangles, 60_000, "surface")
+    points += np.random.default_rng(0).normal(0, 0.008, points.shape)
+    studio.empty_scene()
+    mesh = bpy.data.meshes.new("Scan")
+    mesh.from_pydata(points.tolist(), [], [])
+    bpy.context.scene.collection.objects.link(source := bpy.data.objects.new("Scan", mesh))
+    source.select_set(True)
+    ops.sapwood.grow(preset="SCAN")
+    outdoors(bpy.context.object)
+
+
 def seen_from(preset: str, rise: float) -> Callable[[], None]:
     return lambda: outdoors(grown(preset), rise)
 
@@ -66,6 +105,12 @@ PRESETS: dict[str, Callable[[], None]] = {
     "dead_tree": seen_from("DEAD_TREE", -0.06),
     "roots": roots,
     "coral": coral,
+    "mycelium": lambda: on_a_table("MYCELIUM"),
+    "venation_plate": lambda: on_a_table("VENATION_PLATE", 0.72),
+    "leaf_veins": lambda: on_a_table("LEAF_VEINS"),
+    "vessels": vessels,
+    "flow_tree": flow_tree,
+    "scan": scan,
 }
 STUDIES: dict[str, Callable[[], None]] = {
     "oak_bare": lambda: outdoors(bare_oak()),

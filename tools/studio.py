@@ -73,7 +73,7 @@ def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
     bpy.context.view_layer.update()
     points = extension.module("scene.curves").positions(plant.data)
     low, high = points.min(axis=0), points.max(axis=0)
-    radius = 0.54 * float(np.max((high - low)[[0, 2]]))
+    radius = 0.54 * float(np.max((high - low)[[0, 2 if rise < 1 else 1]]))
     aim(plant.matrix_world @ Vector((low + high) / 2), radius, rise)
 
 

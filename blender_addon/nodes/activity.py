@@ -20,10 +20,13 @@ class Activity:
     cancelled: str = ""
     # The stamp of the cook that the evaluator's reports tell of, if that cook came to its end.
     reported: str = ""
+    # What that cook gave.
+    result: Any = None
     # The running cook, the sources as read, and where things stood; the plants layer owns these.
     job: Any = None
     shapes: dict[int, Any] = field(default_factory=dict)
     seen: Any = None
+    frame: int | None = None
 
 
 # By session_uid, which survives undo and renaming.

@@ -74,7 +74,8 @@ class StageNode:
         icon = "RESTRICT_VIEW_OFF" if self.is_displayed else "RESTRICT_VIEW_ON"
         row.prop(self, "is_displayed", text="", icon=icon)
         report = _report(self)
-        counts, _, leaves = report.summary.partition(", ")
+        counts, _, more = report.summary.partition(", ")
+        leaves = more.partition(", ")[0]
         if counts:
             row.label(text=f" {leaves if self.stage is stages.Leaves and leaves else counts}")
             time = row.row()

@@ -50,6 +50,9 @@ class SapwoodTree(bpy.types.NodeTree):
     # Whether the source was last found to be a crown to fill, and not a surface to grow on.
     has_crown: BoolProperty(options={"HIDDEN"})
 
+    # How often playback has wrapped round, while a Scatter node asked for fresh fields.
+    laps: IntProperty(options={"HIDDEN"})
+
     def update(self) -> None:
         activity.mark_dirty(self)
 

@@ -14,7 +14,7 @@ from sapwood.evaluator import Status, fingerprints
 
 from ..nodes import activity, translation
 from ..scene import curves, skin
-from . import anchoring, crown, finding, inputs, making
+from . import anchoring, crown, finding, inputs, looping, making
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
@@ -46,6 +46,7 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
     with activity.own_writes():
         making.follow_source(tree, plants)
     graph = translation.to_graph(tree, evaluated)
+    graph.start_loop(looping.number(tree, plants[0]))
     target = translation.displayed(tree) or graph.output()
     meshes = inputs.meshes(tree, graph.upstream(target))
     stamp = fingerprints(graph, target, meshes)[target]
@@ -102,7 +103,7 @@ def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
             job.status = next(job.steps)
         state.job = job
     except StopIteration as end:
-        state.reported = job.stamp
+        state.reported, state.result = job.stamp, end.value
         with activity.own_writes():
             _deliver(tree, plants, job, end.value)
     except GraphError as error:

@@ -14,7 +14,7 @@ from .. import versions
 from ..nodes import activity, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees
-from . import cooking, finding, handles, inputs, upkeep
+from . import cooking, finding, handles, inputs, looping, upkeep
 
 _IDLE_SECONDS = 0.02
 # An ordinary cook fits in its first slice, and so is not held up by a redraw.
@@ -22,7 +22,8 @@ _FIRST_SLICE, _LATER_SLICES = 0.12, 0.04
 
 
 def _is_animated(tree: Any) -> bool:
-    return any(next(versions.fcurves(block), None) for block in (tree, *handles.of(tree)))
+    blocks = (tree, *handles.of(tree))
+    return looping.is_wanted(tree) or any(next(versions.fcurves(block), None) for block in blocks)
 
 
 def redraw() -> None:
@@ -104,6 +105,7 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
             continue
         evaluated = tree.evaluated_get(depsgraph)
         with activity.own_writes():
+            looping.count_laps(tree, scene, is_render)
             handles.follow_animation(tree, plants[0], depsgraph)
         cooking.begin(tree, plants, is_asked=True, evaluated=evaluated)
         cooking.advance(tree, plants)

@@ -34,7 +34,7 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
         if not graph.stages(stages.Object):
             raise GraphError("The graph has no Object node to take the selected object")
         frame, mesh = _stand_in(graph, source, sources.read(source))
-        fitting.fit(graph, mesh, (0, 0, 0))
+        fitting.scale_to(graph, mesh)
     tree = bpy.data.node_groups.new(name, TREE_TYPE)
     translation.fill(tree, graph)
     plant = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
@@ -140,9 +140,9 @@ def _move_into(tree: Any, plants: list[Any], node: Any) -> None:
 
 
 def reseed(tree: Any, steps: int = 1) -> None:
-    for node in nodes_of(tree):
-        if "seed" in node.stage.parameters:
-            node.seed = (node.seed + steps) % 2**31
+    graph, before = _edit(tree)
+    graph.reseed(steps)
+    translation.write_changes(tree, graph, before)
 
 
 def width(plant: Any) -> float:

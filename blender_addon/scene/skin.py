@@ -66,10 +66,13 @@ def _build_group() -> Any:
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
     dot_runs = b.separate(lean, b.equals(part, Part.DOT))[0]
     dot_runs = b.add("GeometryNodeCurveSplineType", {0: dot_runs}, spline_type="POLY")
+    dots = output(b.node("GeometryNodeCurveToPoints", {0: dot_runs}, mode="EVALUATED"), "Points")
+    is_gone = b.math("LESS_THAN", b.attribute("growth_time"), inputs["Growth"])
+    dots = b.add("GeometryNodeDeleteGeometry", {0: dots, "Selection": is_gone})
     plant = b.join(
         b.with_material(wood, inputs["Bark Material"]),
         leaf_nodes.leaves(b, curves, inputs, shown_share),
-        output(b.node("GeometryNodeCurveToPoints", {0: dot_runs}, mode="EVALUATED"), "Points"),
+        b.with_material(dots, inputs["Bark Material"]),
     )
     b.node("NodeGroupOutput", {0: plant})
     b.arrange()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 
 from sapwood.stages import STAGES
 
@@ -32,6 +33,28 @@ def _editor_area(context: Any) -> Any:
     return new
 
 
+def zoom_to(nodes: list[Any], region: Any) -> None:
+    """Frame All leaves wide margins, and so makes the nodes too small to read."""
+    scale, corners = bpy.context.preferences.system.ui_scale, []
+    for node in nodes:
+        (x, y), (width, height) = node.location * scale, node.dimensions
+        for corner in ((x - 40, y + 40), (x + width + 40, y - height - 40)):
+            corners.append(region.view2d.view_to_region(*corner, clip=False))
+    if not corners:
+        return
+    (left, bottom), (right, top) = np.min(corners, axis=0), np.max(corners, axis=0)
+    share = max((right - left) / region.width, (top - bottom) / region.height) / 2
+    x, y, wide, high = (
+        (left + right) / 2,
+        (bottom + top) / 2,
+        *np.multiply(share, (region.width, region.height)),
+    )
+    box = {"xmin": x - wide, "xmax": x + wide, "ymin": y - high, "ymax": y + high}
+    bpy.ops.view2d.zoom_border(
+        **{key: int(value) for key, value in box.items()}, wait_for_input=False
+    )
+
+
 def _frame_all(area_address: int) -> bool:
     """Returns False if the nodes have not been drawn yet, and so have no size."""
     for window in bpy.context.window_manager.windows:
@@ -43,8 +66,8 @@ def _frame_all(area_address: int) -> bool:
                 return False
             region = next(each for each in area.regions if each.type == "WINDOW")
             with bpy.context.temp_override(window=window, area=area, region=region):
-                bpy.ops.view2d.reset()  # Frame All only ever zooms out
                 bpy.ops.node.view_all()
+                zoom_to([node for node in tree.nodes if node.parent is None], region)
     return True
 
 

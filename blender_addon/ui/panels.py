@@ -18,6 +18,8 @@ _MAIN: tuple[tuple[type[stages.Stage], tuple[str, ...]], ...] = (
     (stages.Scatter, ("count",)),
     (stages.Trunk, ("trunk_height",)),
     (stages.Grow, ("fork_angle",)),
+    (stages.Flow, ("ticks", "share", "spread")),
+    (stages.Trace, ("detail",)),
     (stages.Gnarl, ("amount",)),
     (stages.Droop, ("amount",)),
     (stages.Thickness, ("tip_radius", "trunk_radius")),
@@ -25,7 +27,7 @@ _MAIN: tuple[tuple[type[stages.Stage], tuple[str, ...]], ...] = (
 )
 
 
-def _say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
+def say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
     width = context.region.width / (context.preferences.system.ui_scale or 1)
     drawing.message(layout, text, icon, width - 40)
 
@@ -64,14 +66,20 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
         status = state.job.status
         layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
     if state.error:
-        _say(layout, context, str(state.error), "CANCEL")
+        say(layout, context, str(state.error), "CANCEL")
     if state.notice:
-        _say(layout, context, state.notice)
-    for report in state.evaluator.reports.values():
+        say(layout, context, state.notice)
+    for name, report in state.evaluator.reports.items():
         for warning in report.warnings:
-            _say(layout, context, warning, "ERROR")
+            say(layout, context, warning, "ERROR")
+        for advice in report.advice if name in tree.nodes else ():
+            box = layout.box()
+            say(box, context, advice.sentence, "LIGHT")
+            labels = (tree.nodes[name].stage.parameters[key].label for key in advice.cure)
+            button = box.operator("sapwood.apply_advice", text=f"Mend {next(labels)}")
+            button.node, button.topic = name, advice.topic
     if shown := translation.displayed(tree):
-        _say(layout, context, f"Showing {shown}: press Grow for the plant")
+        say(layout, context, f"Showing {shown}: press Grow for the plant")
 
 
 class _Tab(bpy.types.Panel):
@@ -91,7 +99,7 @@ class SAPWOOD_PT_plant(_Tab):
         try:
             check_editable(plant)
         except ValueError as error:
-            _say(self.layout, context, str(error), "ERROR")
+            say(self.layout, context, str(error), "ERROR")
             return
         self._draw_plant(context, plant)
 
@@ -103,9 +111,9 @@ class SAPWOOD_PT_plant(_Tab):
         _buttons(layout)
         chosen = finding.chosen_object(context)
         if chosen is None:
-            _say(layout, context, "Grows at the 3D cursor. Select a mesh to fill that instead")
+            say(layout, context, "Grows at the 3D cursor. Select a mesh to fill that instead")
         else:
-            _say(layout, context, f"Fills '{chosen.name}'. Select nothing for a built-in crown")
+            say(layout, context, f"Fills '{chosen.name}'. Select nothing for a built-in crown")
             if chosen.sapwood.is_crown:
                 layout.prop(chosen.sapwood, "is_crown")
 
@@ -144,7 +152,7 @@ class SAPWOOD_PT_plant(_Tab):
         row.operator("sapwood.export_graph", text="", icon="EXPORT")
 
 
-class _Details(_Tab):
+class Details(_Tab):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -162,7 +170,7 @@ def _in_flow_order(tree: Any) -> list[Any]:
     return [tree.nodes[name] for name in order]
 
 
-class SAPWOOD_PT_stages(_Details):
+class SAPWOOD_PT_stages(Details):
     """One closed sub-panel for each node that the plant is made by."""
 
     bl_label = "All Settings"
@@ -198,7 +206,7 @@ class SAPWOOD_PT_stages(_Details):
                 _modifier_inputs(layout, plant, "Camera")
 
 
-class SAPWOOD_PT_display(_Details):
+class SAPWOOD_PT_display(Details):
     bl_label = "Materials and Detail"
 
     def draw(self, context: Any) -> None:

@@ -44,22 +44,22 @@ static void take_waves(sw_call *call, PyObject *table, int32_t attractor_count,
 }
 
 static PyObject *grower_create(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"attractors",   "roots",       "root_paths", "waves",
-                            "step",         "path_weight", "noise",      "tropism",
-                            "plane_normal", "seed",        "max_nodes",  "max_iterations",
-                            "portable",     NULL};
+    static char *names[] = {"attractors",  "roots",          "root_paths", "waves",        "step",
+                            "path_weight", "noise",          "tropism",    "plane_normal", "seed",
+                            "max_nodes",   "max_iterations", "portable",   "closed",       NULL};
     PyObject *attractors_in, *roots_in, *paths_in, *waves;
     sw_grow_settings s = {0};
     unsigned long long seed;
-    int portable;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOffd(ddd)(ddd)Kiip", names, &attractors_in,
-                                     &roots_in, &paths_in, &waves, &s.step, &s.path_weight,
-                                     &s.noise, &s.tropism.x, &s.tropism.y, &s.tropism.z,
-                                     &s.plane_normal.x, &s.plane_normal.y, &s.plane_normal.z, &seed,
-                                     &s.max_nodes, &s.max_iterations, &portable)) {
+    int portable, closed;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "OOOOffd(ddd)(ddd)Kiipp", names, &attractors_in, &roots_in, &paths_in,
+            &waves, &s.step, &s.path_weight, &s.noise, &s.tropism.x, &s.tropism.y, &s.tropism.z,
+            &s.plane_normal.x, &s.plane_normal.y, &s.plane_normal.z, &seed, &s.max_nodes,
+            &s.max_iterations, &portable, &closed)) {
         return NULL;
     }
     s.seed = seed;
+    s.is_closed = closed;
     s.kernel = portable ? SW_KERNEL_PORTABLE : sw_fastest_kernel();
     sw_call call = {0};
     int32_t count = -1, root_count = -1;
@@ -124,8 +124,9 @@ static PyObject *grower_read(PyObject *Py_UNUSED(module), PyObject *capsule) {
     int32_t *parents = sw_make(&call, NPY_INT32, count, 0);
     int32_t *birth = sw_make(&call, NPY_INT32, count, 0);
     int32_t *reached_by = sw_make(&call, NPY_INT32, opened->attractor_count, 0);
+    int32_t *joins = sw_make(&call, NPY_INT32, sw_grower_progress(opened->grower).joins, 2);
     if (!call.failed) {
-        sw_grower_read(opened->grower, positions, parents, birth, reached_by);
+        sw_grower_read(opened->grower, positions, parents, birth, reached_by, joins);
     }
     opened->is_busy = false;
     return sw_finish(&call);

@@ -1,6 +1,7 @@
 /* Scattering, spacing and seeded randomness. */
 #include "call.h"
 
+#include "neighbours.h"
 #include "random.h"
 #include "sampler.h"
 #include "spacing.h"
@@ -99,6 +100,26 @@ static PyObject *thin_evenly(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *nearest_points(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points_in, *queries_in;
+    if (!PyArg_ParseTuple(args, "OO", &points_in, &queries_in)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1, query_count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &count);
+    const float *queries = sw_take_points(&call, queries_in, "queries", &query_count);
+    sw_require(&call, count > 0, "points", "is empty");
+    int32_t *nearest = sw_make(&call, NPY_INT32, query_count, 0);
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_status status = sw_nearest_points(points, count, queries, query_count, nearest);
+        PyEval_RestoreThread(thread);
+        sw_check_status(&call, status);
+    }
+    return sw_finish(&call);
+}
+
 static PyObject *shuffle(PyObject *Py_UNUSED(module), PyObject *args) {
     int count;
     unsigned long long seed;
@@ -134,6 +155,7 @@ PyMethodDef sw_point_methods[] = {
     {"sampler_draw", sampler_draw, METH_VARARGS, NULL},
     {"point_spacing", point_spacing, METH_O, NULL},
     {"thin_evenly", thin_evenly, METH_VARARGS, NULL},
+    {"nearest_points", nearest_points, METH_VARARGS, NULL},
     {"shuffle", shuffle, METH_VARARGS, NULL},
     {"uniform_by_key", uniform_by_key, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

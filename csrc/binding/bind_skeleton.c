@@ -190,18 +190,18 @@ static PyObject *gnarl(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyObject *place_leaves(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"parents",     "positions", "bare",         "nodes", "keys",
-                            "ranks",       "spread",    "splay",        "hang",  "jitter",
-                            "faces_light", "light",     "crown_centre", "seed",  NULL};
+    static char *names[] = {"parents",      "positions", "bare",  "nodes",  "keys",        "ranks",
+                            "spread",       "splay",     "hang",  "jitter", "faces_light", "light",
+                            "crown_centre", "seed",      "cloud", NULL};
     PyObject *parents, *positions, *bare, *nodes, *keys, *ranks;
     sw_leaf_settings s;
     int faces_light;
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOddddp(ddd)(ddd)K", names, &parents,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOddddp(ddd)(ddd)Kd", names, &parents,
                                      &positions, &bare, &nodes, &keys, &ranks, &s.spread, &s.splay,
                                      &s.hang, &s.jitter, &faces_light, &s.light.x, &s.light.y,
                                      &s.light.z, &s.crown_centre.x, &s.crown_centre.y,
-                                     &s.crown_centre.z, &seed)) {
+                                     &s.crown_centre.z, &seed, &s.cloud)) {
         return NULL;
     }
     s.faces_light = faces_light;

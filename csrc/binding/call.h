@@ -47,6 +47,7 @@ PyObject *sw_finish(sw_call *call);
 /* The same for a call whose result is not an array. Steals `result`. */
 PyObject *sw_finish_with(sw_call *call, PyObject *result);
 
-extern PyMethodDef sw_grower_methods[], sw_point_methods[], sw_skeleton_methods[];
+extern PyMethodDef sw_grower_methods[], sw_point_methods[], sw_skeleton_methods[],
+    sw_flow_methods[], sw_mesh_methods[];
 
 #endif

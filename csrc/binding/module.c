@@ -3,10 +3,12 @@
 #include "call.h"
 
 static int fill_module(PyObject *module) {
-    bool failed = PyArray_ImportNumPyAPI() < 0 ||
-                  PyModule_AddFunctions(module, sw_grower_methods) < 0 ||
-                  PyModule_AddFunctions(module, sw_point_methods) < 0 ||
-                  PyModule_AddFunctions(module, sw_skeleton_methods) < 0;
+    PyMethodDef *tables[] = {sw_grower_methods, sw_point_methods, sw_skeleton_methods,
+                             sw_flow_methods, sw_mesh_methods};
+    bool failed = PyArray_ImportNumPyAPI() < 0;
+    for (size_t i = 0; i < sizeof tables / sizeof(PyMethodDef *) && !failed; i++) {
+        failed = PyModule_AddFunctions(module, tables[i]) < 0;
+    }
     return failed ? -1 : 0;
 }
 

@@ -72,6 +72,15 @@ static inline sw_vec sw_flatten(sw_vec v, sw_vec unit) {
     return sw_advance(v, unit, -sw_dot(v, unit));
 }
 
+/* The unit vector nearest to `wish` that is perpendicular to `unit`. */
+static inline sw_vec sw_perpendicular(sw_vec wish, sw_vec unit) {
+    sw_vec flat = sw_flatten(wish, unit);
+    if (sw_dot(flat, flat) < 1e-12) {
+        flat = sw_flatten(fabs(unit.x) < 0.7 ? (sw_vec){1, 0, 0} : (sw_vec){0, 1, 0}, unit);
+    }
+    return sw_unit_or(flat, unit);
+}
+
 static inline float sw_minf(float a, float b) { return a < b ? a : b; }
 static inline float sw_maxf(float a, float b) { return a > b ? a : b; }
 

@@ -34,6 +34,8 @@ typedef struct {
     int32_t bucket, next;
 } sw_claim;
 
+typedef struct sw_venation sw_venation;
+
 struct sw_grower {
     sw_grow_settings settings;
     sw_grow_progress progress;
@@ -65,6 +67,10 @@ struct sw_grower {
     size_t claim_count, claim_capacity;
     void *rivals; /* the sweep's stack of node lists */
     size_t rival_capacity;
+
+    sw_venation *venation; /* NULL unless this wave is closed */
+    int32_t *joins;
+    size_t join_capacity;
 };
 
 /* Shows the fresh nodes to the attractors, drops the reached ones, and sums the pulls. */
@@ -75,6 +81,32 @@ sw_status sw_attract_avx2(sw_grower *grower);
 
 /* Gives each pulled node its child, and clears the pulls. There must be room for the children. */
 sw_status sw_sprout(sw_grower *grower);
+
+/* The unit direction of a pulled node's ordinary step, or zero if it has none. */
+sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_vec *mean_pull);
+
+static inline sw_vec sw_node_position(sw_node node) { return (sw_vec){node.x, node.y, node.z}; }
+
+static inline sw_node sw_step_from(const sw_grow_settings *settings, sw_node node,
+                                   sw_vec direction) {
+    sw_vec at = sw_advance(sw_node_position(node), direction, settings->step);
+    return (sw_node){(float)at.x, (float)at.y, (float)at.z,
+                     node.toll + settings->path_weight * settings->step};
+}
+
+static inline sw_node sw_step_toward(const sw_grower *grower, int32_t node, int32_t attractor) {
+    sw_vec goal = sw_load(grower->attractors, (size_t)attractor);
+    sw_vec offset = sw_sub(goal, sw_node_position(grower->nodes[node]));
+    return sw_step_from(&grower->settings, grower->nodes[node],
+                        sw_scale(offset, 1 / sw_length(offset)));
+}
+
+static inline void sw_add_child(sw_grower *grower, int32_t parent, sw_node child) {
+    int32_t index = grower->progress.nodes++;
+    grower->nodes[index] = child;
+    grower->lineage[index] = (sw_lineage){parent, grower->progress.iterations};
+    grower->pulls[index] = (sw_pull){0};
+}
 
 static inline void sw_mark_reached(sw_grower *grower, int32_t attractor, int32_t node) {
     grower->reached_by[attractor] = node;

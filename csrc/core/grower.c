@@ -1,5 +1,6 @@
 /* The grower's life: its memory, its waves and the order of an iteration's phases. */
 #include "colony.h"
+#include "venation.h"
 
 #include <string.h>
 
@@ -61,6 +62,7 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
 }
 
 static void close_wave(sw_grower *grower) {
+    sw_close_venation(grower);
     sw_cloud_release(&grower->cloud);
     free(grower->visited);
     free(grower->owned_buckets);
@@ -83,6 +85,7 @@ void sw_grower_destroy(sw_grower *grower) {
     free(grower->pulled);
     free(grower->claims);
     free(grower->rivals);
+    free(grower->joins);
     free(grower);
 }
 
@@ -95,9 +98,11 @@ static sw_status open_wave(sw_grower *grower) {
     float cost = grower->settings.path_weight > 0
                      ? INFINITY
                      : nextafterf(sw_maxf(grower->reach_squared, grower->kill_squared), INFINITY);
+    bool is_closed = grower->settings.is_closed && grower->wave == grower->settings.wave_count - 1;
     sw_cloud *cloud = &grower->cloud;
-    sw_status status =
-        sw_cloud_build(cloud, grower->attractors, wave.released, grower->reached_by, cost);
+    sw_status status = sw_cloud_build(cloud, grower->attractors, wave.released, grower->reached_by,
+                                      is_closed ? 0 : cost);
+    status = status == SW_OK && is_closed ? sw_open_venation(grower) : status;
     if (status != SW_OK) {
         return status;
     }
@@ -134,6 +139,9 @@ static sw_status list_pulled(sw_grower *grower) {
 }
 
 static sw_status attract(sw_grower *grower) {
+    if (grower->venation) {
+        return sw_attract_closed(grower);
+    }
 #ifdef SW_HAS_AVX2_KERNEL
     if (grower->settings.kernel == SW_KERNEL_AVX2) {
         return sw_attract_avx2(grower);
@@ -164,7 +172,7 @@ static sw_status iterate(sw_grower *grower) {
         status = SW_OUT_OF_MEMORY;
     } else {
         progress->iterations++;
-        status = sw_sprout(grower);
+        status = grower->venation ? sw_sprout_closed(grower) : sw_sprout(grower);
     }
     return status;
 }
@@ -182,12 +190,14 @@ sw_status sw_grower_advance(sw_grower *grower, int32_t iterations, int64_t effor
 sw_grow_progress sw_grower_progress(const sw_grower *grower) { return grower->progress; }
 
 void sw_grower_read(const sw_grower *grower, float *positions, int32_t *parents, int32_t *birth,
-                    int32_t *reached_by) {
+                    int32_t *reached_by, int32_t *joins) {
     for (size_t i = 0; i < (size_t)grower->progress.nodes; i++) {
-        sw_node node = grower->nodes[i];
-        sw_store(positions, i, (sw_vec){node.x, node.y, node.z});
+        sw_store(positions, i, sw_node_position(grower->nodes[i]));
         parents[i] = grower->lineage[i].parent;
         birth[i] = grower->lineage[i].birth;
     }
     memcpy(reached_by, grower->reached_by, (size_t)grower->attractor_count * sizeof(int32_t));
+    if (grower->joins) {
+        memcpy(joins, grower->joins, 2 * (size_t)grower->progress.joins * sizeof(int32_t));
+    }
 }

@@ -29,6 +29,7 @@ typedef struct {
     double noise;
     sw_vec tropism;
     sw_vec plane_normal; /* a unit vector for flat growth, or zero */
+    bool is_closed;      /* the last wave is closed venation */
     uint64_t seed;
     int32_t max_nodes, max_iterations;
     int32_t wave_count;
@@ -37,7 +38,7 @@ typedef struct {
 } sw_grow_settings;
 
 typedef struct {
-    int32_t nodes, iterations, reached;
+    int32_t nodes, iterations, reached, joins;
     sw_stop stop;
 } sw_grow_progress;
 
@@ -57,8 +58,8 @@ void sw_grower_destroy(sw_grower *grower);
 sw_status sw_grower_advance(sw_grower *grower, int32_t iterations, int64_t effort);
 sw_grow_progress sw_grower_progress(const sw_grower *grower);
 
-/* Copies out what has grown so far: three arrays by node and one by attractor. */
+/* Copies out what has grown so far: three arrays by node, one by attractor, and pairs of nodes. */
 void sw_grower_read(const sw_grower *grower, float *positions, int32_t *parents, int32_t *birth,
-                    int32_t *reached_by);
+                    int32_t *reached_by, int32_t *joins);
 
 #endif

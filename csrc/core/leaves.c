@@ -30,15 +30,6 @@ static seat walk_back(const sw_twigs *twigs, int32_t node, double distance) {
     }
 }
 
-/* The unit vector nearest to `wish` that is perpendicular to `unit`. */
-static sw_vec perpendicular(sw_vec wish, sw_vec unit) {
-    sw_vec flat = sw_flatten(wish, unit);
-    if (sw_dot(flat, flat) < 1e-12) {
-        flat = sw_flatten(fabs(unit.x) < 0.7 ? (sw_vec){1, 0, 0} : (sw_vec){0, 1, 0}, unit);
-    }
-    return sw_unit_or(flat, unit);
-}
-
 /* From the rotation whose columns are x, y and z, by its largest component (Shepperd 1978). */
 static void store_quaternion(float *out, sw_vec x, sw_vec y, sw_vec z) {
     double rows[4][4] = {{1 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x},
@@ -64,7 +55,7 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
         bool is_terminal = leaves.ranks[i] == 0;
         double back = sw_uniform(&random) * settings->spread;
         seat spot = walk_back(twigs, leaves.nodes[i], is_terminal ? 0 : back);
-        sw_vec side = perpendicular(sw_bell_vector(&random), spot.direction);
+        sw_vec side = sw_perpendicular(sw_bell_vector(&random), spot.direction);
         sw_vec stray = sw_scale(sw_bell_vector(&random), settings->jitter);
         sw_vec blade = sw_advance(sw_scale(spot.direction, is_terminal ? 1 : forward), side,
                                   is_terminal ? 0.3 * sideways : sideways);
@@ -75,13 +66,14 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
             blade = sw_advance(blade, upper, -0.7 * sw_dot(blade, upper));
         }
         blade = sw_unit_or(sw_advance(sw_unit_or(blade, side), up, -settings->hang), side);
-        upper = perpendicular(sw_add(upper, stray), blade);
+        upper = sw_perpendicular(sw_add(upper, stray), blade);
         leaves.nodes[i] = spot.node;
-        sw_store(leaves.positions, i, spot.at);
         store_quaternion(leaves.rotations + 4 * i, sw_cross(blade, upper), blade, upper);
         for (size_t draw = 0; draw < SW_LEAF_DRAWS; draw++) {
             leaves.draws[SW_LEAF_DRAWS * i + draw] =
                 (float)(sw_random_bits(&random) >> 40) * 0x1p-24f;
         }
+        sw_store(leaves.positions, i,
+                 sw_advance(spot.at, sw_bell_vector(&random), settings->cloud / 2));
     }
 }

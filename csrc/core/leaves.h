@@ -12,6 +12,7 @@ typedef struct {
     double jitter;    /* how far the upper side strays from the light */
     bool faces_light; /* if not, the upper side faces the twig */
     sw_vec light, crown_centre;
+    double cloud; /* the radius of the ball round its seat that a leaf floats in */
     uint64_t seed;
 } sw_leaf_settings;
 

@@ -5,14 +5,6 @@
 
 #define NO_DIRECTION 1e-5
 
-static sw_vec position_of(sw_node node) { return (sw_vec){node.x, node.y, node.z}; }
-
-static sw_node step_from(const sw_grow_settings *settings, sw_node node, sw_vec direction) {
-    sw_vec at = sw_advance(position_of(node), direction, settings->step);
-    return (sw_node){(float)at.x, (float)at.y, (float)at.z,
-                     node.toll + settings->path_weight * settings->step};
-}
-
 /* The same arithmetic as the kernels'. */
 static float squared_distance(const sw_bucket *bucket, int slot, sw_node node) {
     float x = bucket->x[slot] - node.x, y = bucket->y[slot] - node.y, z = bucket->z[slot] - node.z;
@@ -47,27 +39,31 @@ static double sure_win_bar(const sw_grower *grower) {
     return kill < step ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
 }
 
-static bool ordinary_step(const sw_grower *grower, int32_t index, double bar, sw_node *child) {
+sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_vec *mean_pull) {
     const sw_grow_settings *settings = &grower->settings;
-    const sw_pull *pull = &grower->pulls[index];
+    const sw_pull *pull = &grower->pulls[node];
     sw_vec sum = {(double)pull->sum[0], (double)pull->sum[1], (double)pull->sum[2]};
-    sw_vec mean = sw_scale(sum, 1 / ((double)pull->count * SW_PULL_UNIT));
+    *mean_pull = sw_scale(sum, 1 / ((double)pull->count * SW_PULL_UNIT));
     sw_vec push = settings->tropism;
     if (settings->noise > 0) {
-        sw_random random = sw_random_for(sw_hash(settings->seed, (uint64_t)index),
+        sw_random random = sw_random_for(sw_hash(settings->seed, (uint64_t)node),
                                          (uint64_t)grower->progress.iterations);
         push = sw_advance(push, sw_bell_vector(&random), settings->noise);
     }
-    sw_vec direction = sw_add(mean, sw_flatten(push, settings->plane_normal));
+    sw_vec direction = sw_add(*mean_pull, sw_flatten(push, settings->plane_normal));
     double length = sw_length(direction);
-    if (length < NO_DIRECTION) {
+    return sw_scale(direction, length < NO_DIRECTION ? 0 : 1 / length);
+}
+
+static bool ordinary_step(const sw_grower *grower, int32_t index, double bar, sw_node *child) {
+    sw_vec mean, direction = sw_heading(grower, index, &mean);
+    if (sw_dot(direction, direction) == 0) {
         return false;
     }
-    direction = sw_scale(direction, 1 / length);
-    *child = step_from(settings, grower->nodes[index], direction);
+    *child = sw_step_from(&grower->settings, grower->nodes[index], direction);
     double rounding = 4e-6 * (2 * grower->span + child->toll);
-    return (sw_dot(mean, direction) - bar) * settings->step > rounding ||
-           wins_any(grower, pull, *child);
+    return (sw_dot(mean, direction) - bar) * grower->settings.step > rounding ||
+           wins_any(grower, &grower->pulls[index], *child);
 }
 
 typedef struct {
@@ -121,17 +117,12 @@ sw_status sw_sprout(sw_grower *grower) {
             if (!aim.bucket) {
                 continue;
             }
-            sw_vec goal = sw_load(grower->attractors, (size_t)aim.bucket->id[aim.slot]);
-            sw_vec offset = sw_sub(goal, position_of(grower->nodes[index]));
-            child = step_from(&grower->settings, grower->nodes[index],
-                              sw_scale(offset, 1 / sw_length(offset)));
+            child = sw_step_toward(grower, index, aim.bucket->id[aim.slot]);
             if (!wins(grower, aim.bucket, aim.slot, child)) {
                 return SW_STEP_TOO_SMALL;
             }
         }
-        grower->nodes[progress->nodes] = child;
-        grower->lineage[progress->nodes] = (sw_lineage){index, progress->iterations};
-        grower->pulls[progress->nodes++] = (sw_pull){0};
+        sw_add_child(grower, index, child);
     }
     for (size_t i = 0; i < grower->pulled_count; i++) {
         grower->pulls[grower->pulled[i]] = (sw_pull){0};

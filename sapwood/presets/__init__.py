@@ -17,12 +17,18 @@ PRESETS = {
     "DEAD_TREE": "Bare, grey and twisted",
     "ROOTS": "A root system that spreads downward",
     "CORAL": "Thick, smooth fingers with pale tips",
+    "MYCELIUM": "Fine threads that spread from the middle of a dish",
+    "VENATION_PLATE": "A diagram of growth in three bands, with the attractors still to reach",
+    "LEAF_VEINS": "A midrib, side veins and a closed net between them",
+    "VESSELS": "Blood vessels that feed a volume",
+    "FLOW_TREE": "A tree that grows by sharing out its feed, with no attractors",
+    "SCAN": "A model of a scanned tree, with settings found from its points",
 }
 
 
 def load(name: str, mesh: Mesh | None = None) -> Graph:
     """The preset's graph, fitted to `mesh` if one is given."""
-    identifier = name.upper().replace(" ", "_")
+    identifier = name.upper().replace(" ", "_").replace("-", "_")
     if identifier not in PRESETS:
         raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {name!r}")
     graph = graph_json.load(Path(__file__).with_name(f"{identifier.lower()}.json"))

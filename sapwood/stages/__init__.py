@@ -2,23 +2,26 @@
 
 from .combining import Merge, MergePoints, Output, Transform, TransformPoints
 from .declaration import Context, Input, Kind, Stage, Value
-from .dressing import Colour, Leaves
+from .dressing import Colour, Dots, Leaves
 from .growing import Grow, Trunk
+from .models import Flow, Trace
 from .parameters import Parameter
 from .shaping import Droop, Gnarl, Prune, Smooth, Thickness
-from .sources import Object, Root, Scatter
+from .sources import Object, Root, Scatter, Shape
 
 # Saved graphs hold these class names.
 STAGES: dict[str, type[Stage]] = {
     stage.__name__: stage
     for stage in (
-        *(Object, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow),
-        *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Merge, Transform, Output),
+        *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow, Flow, Trace),
+        *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
+        *(Merge, Transform, Output),
     )
 }
 
 __all__ = [
-    "STAGES", "Colour", "Context", "Droop", "Gnarl", "Grow", "Input", "Kind", "Leaves", "Merge",
-    "MergePoints", "Object", "Output", "Parameter", "Prune", "Root", "Scatter", "Smooth", "Stage",
-    "Thickness", "Transform", "TransformPoints", "Trunk", "Value",
+    "STAGES", "Colour", "Context", "Dots", "Droop", "Flow", "Gnarl", "Grow", "Input", "Kind",
+    "Leaves", "Merge", "MergePoints", "Object", "Output", "Parameter", "Prune", "Root", "Scatter",
+    "Shape", "Smooth", "Stage", "Thickness", "Trace", "Transform", "TransformPoints", "Trunk",
+    "Value",
 ]  # fmt: skip

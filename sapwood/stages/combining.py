@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, Floats
+from ..arrays import Array, Floats, rotated
 from ..geometry import Points
 from ..rebuilding import merge
 from ..skeleton import Skeleton
@@ -67,9 +67,7 @@ class _Placement(Stage):
         return rotation
 
     def _placed(self, points: Floats) -> Floats:
-        w, axis = self._rotation()[0], self._rotation()[1:]
-        turned = points + 2 * np.cross(axis, np.cross(axis, points) + w * points)
-        return (turned * self.scale + self.move).astype(np.float32)
+        return (rotated(self._rotation(), points) * self.scale + self.move).astype(np.float32)
 
 
 class Transform(_Placement):
@@ -78,8 +76,8 @@ class Transform(_Placement):
     category = "Combine"
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        leaves = skeleton.foliage
-        lengths = {"time", "bark_scale"} & skeleton.attributes.keys()
+        leaves, marker = skeleton.foliage, skeleton.marker
+        lengths = {"time", "bark_scale", "pipe_radius"} & skeleton.attributes.keys()
         scaled = {name: skeleton.attributes[name] * self.scale for name in lengths}
         return replace(
             skeleton,
@@ -87,6 +85,7 @@ class Transform(_Placement):
             radii=skeleton.radii * self.scale,
             attractors=self._placed(skeleton.attractors),
             attributes={**skeleton.attributes, **scaled},
+            marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(
                 leaves,
                 positions=self._placed(leaves.positions),

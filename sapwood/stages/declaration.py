@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import Enum
 from typing import Any, ClassVar, dataclass_transform
 
+from ..advice import Advice
 from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
 from .parameters import Parameter
@@ -36,6 +37,7 @@ class Context:
 
     source: Mesh | None = None
     warnings: list[str] = field(default_factory=list)
+    advice: list[Advice] = field(default_factory=list)
     # The values that the stage chose for parameters left on Auto.
     chosen: dict[str, float] = field(default_factory=dict)
 

@@ -1,6 +1,7 @@
-"""The stages that dress the wood: leaves and colour."""
+"""The stages that dress the wood: leaves, colour and dots."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..arrays import Array, as_vector, bounds, rows, unit
 from ..foliage import Foliage, LeafForm
 from ..randomness import stream
 from ..rebuilding import with_attributes, with_foliage
-from ..skeleton import Skeleton
+from ..skeleton import Marker, Skeleton
 from . import parameters as p
 from .declaration import Context, Stage
 
@@ -47,6 +48,13 @@ class Leaves(Stage):
         "Spread",
         "How far back from a twig's tip its leaves reach",
         (0, 3),
+        only_if=("placement", ("TWIGS",)),
+    )
+    cloud: float = p.length(
+        0,
+        "Cloud",
+        "Lets the leaves float this far from the twig, as soft puffs",
+        (0, 2),
         only_if=("placement", ("TWIGS",)),
     )
     min_depth: int = p.integer(
@@ -124,6 +132,7 @@ class Leaves(Stage):
             faces_light=self.facing == "LIGHT",
             light=as_vector(unit(np.array([self.light]))[0]),
             crown_centre=as_vector(np.mean(bounds(skeleton.positions), axis=0)),
+            cloud=self.cloud,
             seed=stream(self.seed, "leaves"),
         )
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
@@ -183,3 +192,16 @@ class Colour(Stage):
             color=_blend(self.trunk_color, self.tip_color, shares),
             **{name: np.full(len(skeleton), value, np.float32) for name, value in bark.items()},
         )
+
+
+class Dots(Stage):
+    """Shows the attractors with the plant, in renders too. As it grows, those it reaches go."""
+
+    category = "Look"
+
+    radius: float = p.length(0.015, "Dot Radius", "How large a dot is", (0.0001, 0.2))
+    dot_color: Color = p.color((0.12, 0.12, 0.14), "Colour", "Keep it dim, so that veins stand out")
+    keeps_reached: bool = p.switch(False, "Keep Reached", "Shows the reached attractors too")
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        return replace(skeleton, marker=Marker(self.radius, self.dot_color, self.keeps_reached))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .. import checks, growth
+from .. import advice, checks, growth, planes
 from ..arrays import Array, Doubles, norms, rows
 from ..geometry import Points
 from ..grafting import add_stem, graft, with_pipe_radii
@@ -39,6 +39,11 @@ class Trunk(Stage):
         auto="Auto",
         manual=2,
     )
+    aim: str = p.choice(
+        "Aim",
+        "Which way the trunk sets off",
+        {"UP": "Upright", "CROWN": "At the middle of the attractors, like a leaf's midrib"},
+    )
     lean: float = p.angle(0, "Lean", "Tilts the trunk away from upright", (-80, 80))
     lean_direction: float = p.angle(0, "Lean Toward", "Which way the trunk tilts", (-360, 360))
     leader: float = p.factor(
@@ -54,18 +59,30 @@ class Trunk(Stage):
         starts = np.flatnonzero(roots.is_tip)
         if len(starts) > _MAX_STEMS:
             raise ValueError(f"Trunk raises at most {_MAX_STEMS:,} stems, not {len(starts):,}")
-        bottom, top = np.quantile(attractors.positions[:, 2], (0.002, 0.998))
         step = growth.auto_step(attractors.spacing, attractors.positions, roots.positions)
         for start in starts.tolist():
-            ground = float(roots.positions[start, 2])
+            if self.aim == "CROWN" or start == starts[0]:
+                axes = self._axes(attractors.positions, roots.positions[start])
+                rises = np.einsum("ij,j->i", attractors.positions, axes[2])
+                bottom, top = np.quantile(rises, (0.002, 0.998))
+            ground = float(np.sum(roots.positions[start] * axes[2]))
             bare = max(bottom - ground, 0) if self.trunk_height is None else self.trunk_height
             context.chosen["trunk_height"] = bare
             height = bare + self.leader * max(top - ground - bare, 0)
             if height > step / 4:
                 heights = _stations(height, step)
-                path = roots.positions[start] + self._course(heights, int(roots.ids[start]))
+                course = self._course(heights, int(roots.ids[start]))
+                path = roots.positions[start] + np.einsum("ij,jk->ik", course, axes)
                 roots = add_stem(roots, start, path, self._is_bare(np.append(0, heights), bare))
         return with_pipe_radii(roots, step)
+
+    def _axes(self, cloud: Array, root: Array) -> Doubles:
+        """Rows: two ways to sway, and the way to grow. Among flat attractors, one is zero."""
+        toward = cloud.mean(axis=0, dtype=np.float64) - root if self.aim == "CROWN" else np.zeros(3)
+        if not toward.any():
+            return np.eye(3)
+        axes, normal = planes.axes_of(toward), planes.normal_of(cloud)
+        return axes if normal is None else np.array([np.cross(normal, axes[2]), (0, 0, 0), axes[2]])
 
     def _course(self, heights: Doubles, key: int) -> Doubles:
         toward, slope = math.radians(self.lean_direction), math.tan(math.radians(self.lean))
@@ -147,6 +164,11 @@ class Grow(Stage):
         (1, 100_000),
         (3, 60),
     )
+    closed: bool = p.switch(
+        False,
+        "Closed Veins",
+        "Lets the veins of the last wave meet and join in loops, as in a leaf",
+    )
     tropism: tuple[float, float, float] = p.vector(
         (0, 0, 0), "Tropism", "Bends all growth one way: up to the light, or with the wind", 1
     )
@@ -166,7 +188,10 @@ class Grow(Stage):
             attractors.spacing, cloud, roots.positions, self.detail
         )
         if self.influence_distance is not None:
-            roots = _bridge(roots, cloud, self.influence_distance, step)
+            roots, gap = _bridge(roots, cloud, self.influence_distance, step)
+            if gap > self.influence_distance >= attractors.spacing:
+                cure = advice.out_of_reach(gap, self.influence_distance, attractors.spacing)
+                context.advice.append(cure._replace(sentence=f"{cure.sentence} A stem bridges it."))
         sites = np.flatnonzero(~roots.is_bare)
         grower = growth.Grower(
             cloud,
@@ -180,6 +205,8 @@ class Grow(Stage):
             fork_angle=self.fork_angle,
             waves=self.waves,
             first_wave=self.first_wave,
+            closed=self.closed,
+            plane_normal=planes.normal_of(np.concatenate([cloud, roots.positions])),
             max_nodes=max(self.max_nodes - len(roots), 0) + len(sites),
             seed=self.seed,
         )
@@ -192,11 +219,13 @@ class Grow(Stage):
             context.warnings.append(f"Reach is so short that only {reached:.0%} was filled")
         elif len(shoots) == len(sites):
             context.warnings.append("Kill Distance covers every attractor, so nothing grew")
+        found = advice.advise(shoots, attractors.spacing)
+        context.advice += [each for each in found if each.cure.keys() <= self.parameters.keys()]
         return with_pipe_radii(graft(roots, sites, shoots), step)
 
 
-def _bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> Skeleton:
-    """If no attractor is in reach, grows a bare stem to the nearest."""
+def _bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> tuple[Skeleton, float]:
+    """If no attractor is in reach, grows a bare stem to the nearest. Also returns how far it is."""
     sites = np.flatnonzero(~roots.is_bare)
     # Nearest by turns, which settles in a few rounds and needs no table of all the pairs.
     goal = cloud.mean(axis=0)
@@ -206,7 +235,7 @@ def _bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> Skeleto
     offset = goal - roots.positions[start]
     distance = float(np.linalg.norm(offset))
     if distance <= reach:
-        return roots
+        return roots, distance
     along = _stations(distance - reach / 4, step)
     path = roots.positions[start] + along[:, None] * offset / distance
-    return add_stem(roots, start, path, np.arange(len(path) + 1) < len(path))
+    return add_stem(roots, start, path, np.arange(len(path) + 1) < len(path)), distance

@@ -116,5 +116,5 @@ def choice(label: str, tooltip: str, choices: Mapping[str, str], **more: Any) ->
     return _declare(Parameter("choice", default, label, tooltip, choices=choices, **more))
 
 
-def random_seed(tooltip: str) -> Any:
-    return integer(0, "Seed", tooltip, (-(2**31), 2**31 - 1), (0, 1000))
+def random_seed(tooltip: str, **more: Any) -> Any:
+    return integer(0, "Seed", tooltip, (-(2**31), 2**31 - 1), (0, 1000), **more)

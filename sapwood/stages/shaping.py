@@ -5,7 +5,7 @@ import numpy as np
 from .. import _core, checks, smoothing, thickness
 from ..arrays import norms, unit
 from ..randomness import stream
-from ..rebuilding import keep_nodes, move_nodes, with_radii
+from ..rebuilding import cut_back, move_nodes, with_attributes, with_radii
 from ..skeleton import Skeleton
 from . import parameters as p
 from .declaration import Context, Stage
@@ -42,8 +42,9 @@ class Prune(Stage):
         # The longest way out of a fork always stays, so that no branch loses its end.
         is_side = skeleton.starts_side_branch(_core.main_children(parents, segments, lengths))
         is_cut = is_side & ((segments <= self.stubs) | (lengths < self.min_length))
+        is_cut &= skeleton.joins_beyond == 0  # a twig that closes a loop is no stub
         kept = (skeleton.sum_from_root(is_cut) == 0) & (skeleton.branch_orders <= self.max_order)
-        return keep_nodes(skeleton, kept)
+        return cut_back(skeleton, kept)
 
 
 class Smooth(Stage):
@@ -145,7 +146,7 @@ class Droop(Stage):
         sunk = positions[:, 2] < floor
         positions[sunk, 2] = floor[sunk]
         is_lying = sunk & sunk[skeleton.parents_or_self]
-        return keep_nodes(move_nodes(skeleton, positions), skeleton.sum_from_root(is_lying) == 0)
+        return cut_back(move_nodes(skeleton, positions), skeleton.sum_from_root(is_lying) == 0)
 
 
 class Thickness(Stage):
@@ -197,6 +198,7 @@ class Thickness(Stage):
         model = thickness.pipe_radii if self.model == "PIPE" else thickness.descendant_radii
         radii = model(skeleton.parents, self.exponent)
         radii *= self.tip_radius if self.size_by == "TIP" else self.trunk_radius / radii.max()
+        plain = radii.astype(np.float32)
         for change, amount in (
             (thickness.blended, self.blend),
             (thickness.tapered, self.taper),
@@ -204,4 +206,5 @@ class Thickness(Stage):
         ):
             if amount > 0:
                 radii = change(skeleton, radii, amount)
-        return with_radii(skeleton, radii)
+        thick = with_radii(skeleton, radii, self.exponent if self.model == "PIPE" else None)
+        return with_attributes(thick, pipe_radius=plain)

@@ -99,12 +99,8 @@ def work():
     xs = [canvas.view2d.view_to_region(*node.location, clip=False)[0] for node in nodes(plant())]
     assert 0 < min(xs) < 0.2 * canvas.width and 0.75 * canvas.width < max(xs) < canvas.width
     done("open graph")
-    for node in nodes(plant()):
-        node.select = node.name in ("Object", "Root", "Prune")
     with bpy.context.temp_override(window=hands.window(), area=editor, region=canvas):
-        bpy.ops.view2d.reset()
-        bpy.ops.node.view_selected()
-        bpy.ops.node.select_all(action="DESELECT")
+        extension.module("ui.editor").zoom_to(nodes(plant())[:7], canvas)
     yield from screenshot(FOLDER / "editor.jpg")
 
     middle = (editor.x + editor.width / 2, editor.y + 60)

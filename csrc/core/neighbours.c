@@ -1,0 +1,71 @@
+#include "neighbours.h"
+
+static float squared_to_slot(const sw_bucket *bucket, int slot, const float *point) {
+    float x = bucket->x[slot] - point[0], y = bucket->y[slot] - point[1];
+    float z = bucket->z[slot] - point[2];
+    return x * x + y * y + z * z;
+}
+
+bool sw_cloud_has_between(const sw_cloud *cloud, const float *a, const float *b) {
+    float squared = sw_squared_between(a, b);
+    int32_t stack[SW_CLOUD_MAX_DEPTH + 1];
+    stack[0] = 0;
+    for (int top = 1; top > 0;) {
+        const sw_box *box = &cloud->boxes[stack[--top]];
+        if (sw_squared_gap(box, a) >= squared || sw_squared_gap(box, b) >= squared) {
+            continue;
+        }
+        if (box->child >= 0) {
+            stack[top++] = box->child;
+            stack[top++] = box->child + 1;
+            continue;
+        }
+        const sw_bucket *bucket = &cloud->buckets[~box->child];
+        int found = 0;
+        for (int slot = 0; slot < SW_BUCKET_SIZE; slot++) {
+            found |= (squared_to_slot(bucket, slot, a) < squared) &
+                     (squared_to_slot(bucket, slot, b) < squared);
+        }
+        if (found) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int32_t nearest_to(const sw_cloud *cloud, const float *point) {
+    float best = INFINITY;
+    int32_t nearest = 0, stack[SW_CLOUD_MAX_DEPTH + 1];
+    stack[0] = 0;
+    for (int top = 1; top > 0;) {
+        const sw_box *box = &cloud->boxes[stack[--top]];
+        if (sw_squared_gap(box, point) >= best) {
+            continue;
+        }
+        if (box->child >= 0) {
+            const sw_box *pair = &cloud->boxes[box->child];
+            bool second_is_nearer = sw_squared_gap(pair + 1, point) < sw_squared_gap(pair, point);
+            stack[top++] = box->child + !second_is_nearer;
+            stack[top++] = box->child + second_is_nearer;
+            continue;
+        }
+        const sw_bucket *bucket = &cloud->buckets[~box->child];
+        for (int slot = 0; slot < cloud->counts[~box->child]; slot++) {
+            float squared = squared_to_slot(bucket, slot, point);
+            nearest = squared < best ? bucket->id[slot] : nearest;
+            best = sw_minf(squared, best);
+        }
+    }
+    return nearest;
+}
+
+sw_status sw_nearest_points(const float *points, int32_t count, const float *queries,
+                            int32_t query_count, int32_t *nearest) {
+    sw_cloud cloud;
+    sw_status status = sw_cloud_build(&cloud, points, count, NULL, 0);
+    for (size_t i = 0; status == SW_OK && i < (size_t)query_count; i++) {
+        nearest[i] = nearest_to(&cloud, queries + 3 * i);
+    }
+    sw_cloud_release(&cloud);
+    return status;
+}

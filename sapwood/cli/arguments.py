@@ -1,0 +1,132 @@
+"""The command's words."""
+
+import argparse
+import contextlib
+import importlib.metadata
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .. import graph_json
+from ..graph import Graph
+
+MAX_SEEDS = 10_000
+
+_EXAMPLES = """examples:
+  sapwood grow crown.obj -o oak.glb
+  sapwood grow -o leaf.svg --preset leaf_veins --report
+  sapwood grow scan.xyz -o tree.ply --preset scan
+  sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100
+  sapwood grow points.csv -o tree.swc --graph mine.json --set Grow.step=0.1
+  sapwood presets oak        lists every value that --set can change
+"""
+
+
+def _seeds(text: str) -> list[int]:
+    seeds: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", part)
+        run = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not run:
+            raise argparse.ArgumentTypeError(f"{text!r} is not like 7, 1-100 or 1,5,9")
+        if len(seeds) + len(run) > MAX_SEEDS:
+            raise argparse.ArgumentTypeError(f"there can be at most {MAX_SEEDS:,} seeds")
+        seeds += run
+    return list(dict.fromkeys(seeds))
+
+
+def _columns(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9]\d{0,3}(,[1-9]\d{0,3}){1,2}", text.replace(" ", "")):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 2,3,4")
+    return [int(each) - 1 for each in text.split(",")]
+
+
+def _add_grow(commands: Any) -> None:
+    grow = commands.add_parser(
+        "grow",
+        help="grow a plant, and write it to a file",
+        description="Grows a plant in a mesh or toward points, and writes it to a file.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = grow.add_argument
+    add("input", metavar="INPUT", type=Path, nargs="?",
+        help="a mesh (OBJ, PLY, STL, glTF) or points (PLY, XYZ, CSV, NPY); "
+        "without it, the preset's own shape")  # fmt: skip
+    add("-o", "--output", type=Path, required=True,
+        help="a mesh (GLB, OBJ, PLY), a drawing of flat growth (SVG), or a skeleton (SWC, NPZ)")  # fmt: skip
+    recipe = grow.add_mutually_exclusive_group().add_argument
+    recipe("--preset", metavar="NAME", help="see `sapwood presets`; by default oak")
+    recipe("--graph", metavar="FILE", type=Path, help="a graph, as Blender exports it")
+    add("--set", metavar="NODE.VALUE=X", action="append", default=[],
+        help="changes a value, after the graph is scaled to INPUT; may be repeated")  # fmt: skip
+    add("--seeds", metavar="1-100", type=_seeds,
+        help="one plant for each; its number goes into OUTPUT at {seed}, or else at the end")  # fmt: skip
+    add("--report", action="store_true", help="print figures and advice on the plant")
+    add("--charts", metavar="FILE", type=Path, help="draw its charts, as PNG, SVG or PDF")
+    add("--columns", metavar="2,3,4", type=_columns, help="where x, y and z are in a table")
+    add("--up", choices=("y", "z"), default="z", type=str.lower,
+        help="the up axis of the files; by default z, but glTF is always y")  # fmt: skip
+    add("--sides", metavar="N", type=int, default=12, help="of the thickest tube; by default 12")
+    add("--leaves", choices=("simple", "full", "none"), default="simple",
+        help="in a mesh: two triangles each (the default), as in Blender, or none")  # fmt: skip
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="sapwood",
+        description="Grows trees, roots and veins, with no Blender needed.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    main.add_argument("--version", action="version", version=importlib.metadata.version("sapwood"))
+    commands = main.add_subparsers(dest="command", required=True)
+    _add_grow(commands)
+    listing = commands.add_parser("presets", help="list the presets, or one preset's values")
+    listing.add_argument("name", metavar="NAME", nargs="?")
+    return main
+
+
+def _value(text: str) -> Any:
+    words = {"auto": None, "unlimited": None, "inf": None, "none": None, "null": None}
+    words |= {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+    text = text.strip()
+    if text.lower() in words:
+        return words[text.lower()]
+    if "," in text:
+        return [_value(each) for each in text.strip("[]()").split(",")]
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return text
+
+
+def apply_setting(graph: Graph, setting: str) -> None:
+    """`Grow.step=0.1`; or `Leaves.mute=true`."""
+    target, equals, text = setting.rpartition("=")
+    name, dot, parameter = target.strip().rpartition(".")
+    if not (equals and dot):
+        raise ValueError(f"--set {setting!r} is not like Grow.step=0.1")
+    alike = [each for each in graph.nodes if each.lower() == name.lower()]
+    if name not in graph.nodes and len(alike) != 1:
+        raise ValueError(
+            f"--set: there is no node {name!r}; the graph has {', '.join(graph.nodes)}"
+        )
+    name, value = name if name in graph.nodes else alike[0], _value(text)
+    if parameter == "mute" and isinstance(value, bool):
+        graph.mute(name, value)
+        return
+    declared = graph.nodes[name].stage.parameters.get(parameter)
+    if declared and declared.type == "int" and isinstance(value, float) and value.is_integer():
+        value = int(value)  # as in 1e5
+    graph.set(name, **{parameter: value})
+
+
+def settings_of(graph: Graph) -> Iterator[str]:
+    """Every value, as --set takes it."""
+    for name, node in json.loads(graph_json.dumps(graph))["nodes"].items():
+        for key, value in node["parameters"].items():
+            text = ",".join(map(str, value)) if isinstance(value, list) else str(value).lower()
+            yield f"{name}.{key}={'auto' if value is None else text}"

@@ -1,0 +1,130 @@
+"""`sapwood grow`."""
+
+import argparse
+import copy
+import sys
+import time
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .. import checks, files, fitting, graph_json, presets, stages
+from ..arrays import Doubles
+from ..drafts import replacing
+from ..evaluator import Evaluator, Status
+from ..files.extras import library
+from ..geometry import Mesh
+from ..graph import Graph
+from ..readouts import read_out
+from ..skeleton import Skeleton
+from .arguments import apply_setting
+
+_CHART_FORMATS = (".png", ".svg", ".pdf")
+
+
+def _stood_in(graph: Graph, source: files.Source) -> tuple[dict[str, Mesh], Doubles]:
+    """Scales the graph, and moves the mesh so that the root is at zero, as Blender does."""
+    name = next(iter(graph.stages(stages.Object)), None)
+    if name is None:
+        raise ValueError("the graph has no Object node to take INPUT")
+    far = checks.nearby_origin(source.vertices)
+    near = Mesh.of(source.vertices - far, source.triangles)
+    root = np.array(fitting.default_root(graph, near, ground=-far[2]))
+    mesh = Mesh.of(near.vertices - root, near.triangles)
+    fitting.scale_to(graph, mesh)
+    return {name: mesh}, far + root
+
+
+def _numbered(path: Path, seed: int | None, seeds: list[int] | None) -> Path:
+    if seeds is None:
+        return path
+    if "{seed}" in str(path):
+        return Path(str(path).replace("{seed}", str(seed)))
+    if len(seeds) == 1:
+        return path
+    return path.with_stem(f"{path.stem}_{seed:0{len(str(max(seeds)))}}")
+
+
+def _showing_progress(work: Generator[Status, None, stages.Value]) -> stages.Value:
+    """After the first second: on one line of a terminal, or now and then in a log."""
+    is_terminal, due, was_shown = sys.stderr.isatty(), time.monotonic() + 1, False
+    try:
+        while True:
+            node, share = next(work)
+            if time.monotonic() >= due:
+                line = f"{node} {share:.0%}"
+                print(
+                    f"\r{line:<30}" if is_terminal else line + "\n",
+                    end="",
+                    file=sys.stderr,
+                    flush=True,
+                )
+                due, was_shown = time.monotonic() + (0.1 if is_terminal else 3), True
+    except StopIteration as end:
+        return end.value
+    finally:
+        if was_shown and is_terminal:
+            print(f"\r{'':<30}\r", end="", file=sys.stderr)
+
+
+def _report(plant: Skeleton, evaluator: Evaluator) -> None:
+    for label, value in read_out(plant).rows():
+        print(f"  {label:<16}{value}")
+    for name, report in evaluator.reports.items():
+        for advice in report.advice:
+            cure = " ".join(f"--set {name}.{key}={value:.4g}" for key, value in advice.cure.items())
+            print(f"  {advice.sentence} Try {cure}")
+
+
+def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
+    checks.whole("--sides", arguments.sides, 3, 64)
+    for path in outputs:
+        files.check_writable(path)
+        if arguments.input and path.exists() and path.samefile(arguments.input):
+            raise ValueError(f"{path}: it is the input, and would be overwritten")
+    if charts := arguments.charts:
+        if charts.suffix.lower() not in _CHART_FORMATS or not charts.parent.is_dir():
+            raise ValueError(
+                f"{charts}: charts go to a {', '.join(_CHART_FORMATS)} file, in a folder that exists"
+            )
+        if charts.resolve() == arguments.output.resolve():
+            raise ValueError(f"{charts}: the charts would overwrite the plant")
+        library("sapwood.plots", "plots")
+
+
+def grow(arguments: argparse.Namespace) -> None:
+    seeds, is_y_up = arguments.seeds, arguments.up == "y"
+    outputs = {seed: _numbered(arguments.output, seed, seeds) for seed in seeds or [0]}
+    _check_paths(arguments, list(outputs.values()))
+    try:
+        graph = graph_json.load(arguments.graph) if arguments.graph else None
+    except ValueError as error:
+        raise ValueError(f"{arguments.graph}: {error}") from None
+    graph = graph or presets.load(arguments.preset or "OAK")
+    sources, origin = {}, np.zeros(3)
+    if arguments.input:
+        sources, origin = _stood_in(graph, files.read(arguments.input, arguments.columns, is_y_up))
+    for setting in arguments.set:
+        apply_setting(graph, setting)
+
+    evaluator = Evaluator()
+    for seed, path in outputs.items():
+        seeded = copy.deepcopy(graph)
+        if seed:
+            seeded.reseed(seed)
+        plant = _showing_progress(evaluator.work(seeded, sources))
+        assert isinstance(plant, Skeleton)
+        plant = replace(plant, origin=origin)
+        for name, report in evaluator.reports.items():
+            for warning in report.warnings:
+                print(f"sapwood: {name}: {warning}", file=sys.stderr)
+        files.write(plant, path, sides=arguments.sides, leaves=arguments.leaves, is_y_up=is_y_up)
+        print(f"{path}: {plant.summary()}", flush=True)
+        if arguments.report:
+            _report(plant, evaluator)
+        if arguments.charts:
+            with replacing(_numbered(arguments.charts, seed, seeds)) as draft:
+                figure = library("sapwood.plots", "plots").figure(plant)
+                figure.savefig(draft, format=arguments.charts.suffix[1:].lower())

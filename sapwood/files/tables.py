@@ -1,0 +1,224 @@
+"""Tables of points, as people and their programs save them. docs/command-line.md has the rules."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Doubles
+
+_MOST_LINES_ABOVE = 200
+_SAMPLE_ROWS = 2000
+_COMMENTS = ("#", "//")
+# None is any run of blanks. Commas come last, as they may be decimal marks between the others.
+_DELIMITERS = ("\t", ";", "|", None, ",")
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \xa0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.I)
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in (".,", ",.")
+}
+_AXES = (
+    {"x", "easting", "east", "e"},
+    {"y", "northing", "north", "n"},
+    {"z", "height", "elevation", "elev", "altitude", "alt", "h"},
+)
+_FILLER = {"", "m", "cm", "mm", "ft", "pos", "position", "coord", "coordinate", "point", "points"}
+
+# A line's number, and its text.
+Line = tuple[int, str]
+
+
+def _split(text: str, delimiter: str | None) -> list[str]:
+    if delimiter is None:
+        return [field.strip('"') for field in text.split()]
+    fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    return [field.strip() for field in fields]
+
+
+def _numbers_in(text: str, delimiter: str | None) -> int:
+    fields = _split(text, delimiter)
+    if delimiter is None and any(field.endswith(",") or field.count(",") > 1 for field in fields):
+        return 0
+    return sum(bool(_NUMBER.fullmatch(field)) for field in fields)
+
+
+def _delimiter(lines: list[Line]) -> str | None:
+    """The first that makes most rows hold three numbers; failing that, two."""
+    sample = [text for _, text in lines[-20:]]
+    for wanted, delimiter in itertools.product((3, 2), _DELIMITERS):
+        rows = sum(_numbers_in(text, delimiter) >= wanted for text in sample)
+        is_split_decimals = delimiter == "," and any(mark in sample[-1] for mark in "\t;")
+        if 2 * rows >= len(sample) and not (wanted == 3 and is_split_decimals):
+            return delimiter
+    raise ValueError(f"line {lines[-1][0]} is no row of points: {lines[-1][1]!r:.60}")
+
+
+def _named_columns(text: str, delimiter: str | None) -> list[int] | None:
+    """Those of x, y and z, if the line is a header that names them."""
+    text = re.sub(r"\s*[(\[][^)\]]*[)\]]", "", text.lstrip("#/ "))  # units, as in "x (m)"
+    names = [set(re.split(r"[\W_]+", name.lower())) - _FILLER for name in _split(text, delimiter)]
+    found = [
+        [i for i, words in enumerate(names) if len(words) == 1 and words <= axis] for axis in _AXES
+    ]
+    if not (found[0] and found[1]):
+        return None
+    # A column named plainly "z" comes before one named "height".
+    return [
+        min(matches, key=lambda i: letter not in names[i])
+        for matches, letter in zip(found, "xyz", strict=True)
+        if matches
+    ]
+
+
+def _is_data(text: str, delimiter: str | None) -> bool:
+    """Titles may hold numbers too, but mostly words."""
+    numbers = _numbers_in(text, delimiter)
+    return numbers >= 2 and (delimiter is not None or 2 * numbers > len(text.split()))
+
+
+def _unnamed_columns(rows: list[list[str]], first_line: int) -> list[int]:
+    """The first three columns of numbers, unless the first of them may be a count of the rows."""
+    numeric = [
+        index
+        for index in range(max(map(len, rows)))
+        if 2 * sum(index < len(row) and bool(_NUMBER.fullmatch(row[index])) for row in rows)
+        > len(rows)
+    ]
+    if len(numeric) > 3 and len(rows) > 2:
+        firsts = [row[numeric[0]] for row in rows if numeric[0] < len(row)]
+        if all(map(str.isdecimal, firsts)) and all(
+            int(a) < int(b) for a, b in itertools.pairwise(firsts)
+        ):
+            others = ",".join(str(index + 1) for index in numeric[1:4])
+            raise ValueError(
+                f"line {first_line}: column {numeric[0] + 1} may be x, or a point's number: "
+                f"add a header that names x, y and z, or say which, as in --columns {others}"
+            )
+    if len(numeric) < 2:
+        raise ValueError(f"line {first_line}: the rows do not agree on where x and y are")
+    return numeric[:3]
+
+
+def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
+    """The mark that the cells prove. Only 1,234 could be either; 1.234 is taken as it stands."""
+    doubt = None
+    for line, cell in cells:
+        marks = re.sub("[^.,]", "", cell)
+        if len(set(marks)) == 2:
+            return marks[-1]
+        if len(marks) > 1:
+            return "." if marks[0] == "," else ","
+        if marks and not _GROUPED["." if marks == "," else ","].fullmatch(cell):
+            return marks
+        doubt = doubt or (marks == "," and (line, cell))
+    if doubt:
+        raise ValueError(
+            f"line {doubt[0]}: the comma in {doubt[1]!r} may mark decimals or thousands: "
+            "save the numbers with a decimal point"
+        )
+    return "."
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str | None
+    columns: Sequence[int]
+    decimal: str
+    width: int
+
+    def number(self, cell: str) -> float:
+        cell = cell.replace("−", "-")
+        if _GROUPED[self.decimal].fullmatch(cell):
+            cell = re.sub(rf"[^-\d{self.decimal}]", "", cell)
+        elif "_" in cell or (self.decimal == "," and "." in cell):
+            raise ValueError
+        return float(cell.replace(self.decimal, "."))
+
+    def point(self, line: Line) -> list[float]:
+        cells = _split(line[1], self.delimiter)
+        count = (
+            len(cells)
+            if self.delimiter is None
+            else len(cells) - cells[::-1].count("") * (not cells[-1])
+        )
+        if len(cells) <= max(self.columns) or (self.is_strict and count > self.width):
+            raise ValueError(f"line {line[0]} has {count} values, and the others {self.width}")
+        point = []
+        for column in self.columns:
+            try:
+                point.append(self.number(cells[column]))
+            except ValueError:
+                point.append(np.nan)
+            if not abs(point[-1]) <= checks.MAX_LENGTH:
+                fault = f"{cells[column]!r:.40} in column {column + 1} is no coordinate"
+                raise ValueError(f"line {line[0]}: {fault}")
+        return point
+
+    @property
+    def is_strict(self) -> bool:
+        """Between commas, a stray decimal comma shifts the values and shows only in their number."""
+        return self.delimiter == ","
+
+    def points(self, lines: list[Line]) -> Doubles:
+        """numpy reads a plain table many times faster. The other way names the faulty line."""
+        texts = [text for _, text in lines]
+        is_even = not self.is_strict or max(text.count(",") for text in texts) < self.width
+        try:
+            if self.decimal == "." and is_even:
+                table = np.loadtxt(
+                    texts, delimiter=self.delimiter, usecols=self.columns, comments=None, ndmin=2
+                )
+                if (np.abs(table) <= checks.MAX_LENGTH).all():
+                    return table
+        except ValueError:
+            pass
+        return np.array([self.point(line) for line in lines])
+
+
+def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
+    """(m, 3) or (m, 2) points. `columns` are those of x, y and z, from 0."""
+    filled = [
+        (n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;|"\r\x1a')
+    ]
+    lines = [line for line in filled if not line[1].lstrip().startswith(_COMMENTS)]
+    if not lines:
+        raise ValueError("it has no points")
+    delimiter = _delimiter(lines[: _MOST_LINES_ABOVE + 20])
+    top = lines[: _MOST_LINES_ABOVE + 20]
+    start = next(i for i, (_, line) in enumerate(top) if _is_data(line, delimiter))
+    above = list(itertools.takewhile(lambda line: line[0] < lines[start][0], filled))
+    header = next((line for line in reversed(above) if _named_columns(line[1], delimiter)), None)
+    for number, line in lines[:start]:
+        # Under a header, or with a decimal number in front, this was meant as a row.
+        is_below_header = header and number > header[0] and _numbers_in(line, delimiter)
+        if is_below_header or re.match(r"\s*-?\d+\.\d+([\s,;]|$)", line):
+            raise ValueError(f"line {number} is no whole row of points: {line!r:.60}")
+    lines = [line for line in lines[start:] if not header or line[1] != header[1]]
+
+    rows = [_split(line, delimiter) for _, line in lines[:_SAMPLE_ROWS]]
+    width = int(np.median([len(row) for row in rows]))
+    named = header and _named_columns(header[1], delimiter)
+    if header and named and columns is None:
+        names = len(_split(re.sub(r"\s*[(\[][^)\]]*[)\]]", "", header[1].lstrip("#/ ")), delimiter))
+        if (
+            width > names
+            and any(cell for row in rows for cell in row[names:])
+            and delimiter in (",", None)
+        ):
+            raise ValueError(
+                f"line {lines[0][0]} has {width} values under {names} names: "
+                "name them all, or say which are x, y and z with --columns"
+            )
+        width = max(width, names)
+    columns = columns or named or _unnamed_columns(rows, lines[0][0])
+    cells = (
+        (number, row[column])
+        for (number, _), row in zip(lines, rows, strict=False)
+        for column in columns
+        if column < len(row) and _NUMBER.fullmatch(row[column])
+    )
+    return _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
