@@ -1,6 +1,7 @@
 """The C core against incremental SciPy, on one thread. Run: python -m benchmarks.grower"""
 
 import math
+from typing import Any
 
 import sapwood
 from sapwood import _core
@@ -36,6 +37,21 @@ def compare(name: str, scene: scenes.Scene, reach_in_steps: float) -> None:
     )
 
 
+def closed_veins(count: int) -> None:
+    disk = sapwood.shapes.flat("disk", 2, 2)
+    attractors = sapwood.scatter(disk.vertices, disk.triangles, count, "surface")
+
+    def best(**settings: Any) -> float:
+        return min(
+            seconds(lambda: sapwood.grow(attractors, (0, 0, 0), **settings)) for _ in range(ROUNDS)
+        )
+
+    print("\n| Disk of 10,000, reach | Closed veins | Against open ones |\n|---|---|---|")
+    for name, reach in (("16 steps", 0.16), ("infinite", math.inf)):
+        closed, plain = (best(influence_distance=reach, closed=each) for each in (True, False))
+        print(f"| {name} | {closed * 1e3:.0f} ms | {closed / plain:.0f}× |")
+
+
 def main() -> None:
     kernel = _core.fastest_kernel()
     print(f"| Scene | Nodes, ours / SciPy's | SciPy | Sapwood ({kernel}) | Ratio | Portable |")
@@ -43,6 +59,7 @@ def main() -> None:
     compare("ball-100k, 8 steps", scenes.ball(100_000), 8)
     compare("ball-100k, infinite", scenes.ball(100_000), math.inf)
     compare("shell-100k, 8 steps", scenes.shell(100_000), 8)
+    closed_veins(10_000)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Branching growth by space colonization: trees, roots, coral and veins."""
 
-from . import graph_json, presets, shapes, stages
+from . import files, graph_json, presets, shapes, stages
 from .advice import advise
 from .evaluator import Evaluator
 from .flow import flow_tree
@@ -22,6 +22,7 @@ __all__ = [
     "ScatterWarning",
     "Skeleton",
     "advise",
+    "files",
     "flow_tree",
     "graph_json",
     "grow",

@@ -55,8 +55,12 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
     A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
     """
     crown = next(iter(graph.stages(Object).values()), Object())
-    if crown.is_flat:
-        return _root_of_veins(crown, mesh)
+    root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
+    # As Blender stores it, so that a plant is the same in and out of it.
+    return as_vector(np.array(root, np.float32))
+
+
+def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:
     share = -crown.crown_base / (abs(crown.crown_size[2]) or 1)
     low, high = bounds(mesh.vertices)
     height = high[2] - low[2]

@@ -1,6 +1,7 @@
 """Graphs as JSON, the format of presets. docs/graphs.md describes it."""
 
 import json
+import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -117,7 +118,7 @@ def loads(text: str | bytes) -> Graph:
     if not isinstance(data, dict) or data.get("format") != _FORMAT:
         raise GraphError(f'The file is not a Sapwood graph: it lacks "format": "{_FORMAT}"')
     try:
-        check_version(checks.whole("'version'", data.get("version"), 1))
+        check_version(math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
         size = checks.positive("'size'", data.get("size", 1.0))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None

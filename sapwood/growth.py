@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, checks
-from .arrays import Array, Doubles, Floats, as_vector, diagonal, rows, unit
+from .arrays import Doubles, Floats, as_vector, diagonal, rows, unit
 from .randomness import stream
 from .skeleton import Record, Skeleton, Stop
 from .thickness import EXPONENT_RANGE, pipe_radii

@@ -35,7 +35,8 @@ def offsets_from_wood(skeleton: Skeleton, points: Floats) -> tuple[Array, Floats
 
     The nearest is taken to be the one with the nearest middle, which suits even segments.
     """
-    nodes = _core.nearest_points(skeleton.positions - skeleton.segments / 2, points)
+    middles: Array = skeleton.positions - skeleton.segments / 2
+    nodes = _core.nearest_points(middles, points)
     along, offsets = rows(skeleton.segments, nodes), points - rows(skeleton.positions, nodes)
     squares = np.maximum(np.einsum("ij,ij->i", along, along), 1e-30)
     back = np.clip(np.einsum("ij,ij->i", offsets, along) / squares, -1, 0)

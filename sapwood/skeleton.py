@@ -124,7 +124,7 @@ class Skeleton:
     @cached_property
     def joins_beyond(self) -> Doubles:
         """How many joined nodes each node leads to, itself included."""
-        return _core.sum_beyond(self.parents, self.is_joined.astype(np.float64))
+        return self.sum_beyond(self.is_joined)
 
     @cached_property
     def segments(self) -> Floats:
@@ -147,7 +147,7 @@ class Skeleton:
     @cached_property
     def tip_counts(self) -> Doubles:
         """How many tips each node feeds."""
-        return _core.sum_beyond(self.parents, self.is_tip.astype(np.float64))
+        return self.sum_beyond(self.is_tip)
 
     @cached_property
     def main_children(self) -> Ints:
@@ -170,6 +170,10 @@ class Skeleton:
     def sum_from_root(self, values: Array) -> Doubles:
         """For each node, the sum of `values` (one number or one vector a node) on the way to it."""
         return _core.sum_from_root(self.parents, values.astype(np.float64, copy=False))
+
+    def sum_beyond(self, values: Array) -> Doubles:
+        """For each node, the sum of `values` over it and all that it leads to."""
+        return _core.sum_beyond(self.parents, values.astype(np.float64, copy=False))
 
     def at_root(self, values: Array) -> Doubles:
         """For each node, the value at its own root."""

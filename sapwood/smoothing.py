@@ -19,7 +19,7 @@ def decimate(skeleton: Skeleton, stride: int) -> Skeleton:
 def relax(skeleton: Skeleton, passes: int, heavy_passes: int = 12) -> Skeleton:
     """Pulls each node toward the line between its neighbours along the limb.
 
-    Heavy limbs get up to `heavy_passes` more: a wiggle that suits a twig would crumple a thick tube.
+    Heavy limbs get up to `heavy_passes` more: a twig's wiggle would crumple a thick tube.
     """
     moving = np.flatnonzero((skeleton.parents >= 0) & ~skeleton.is_tip)
     extra = np.minimum(np.sqrt(skeleton.tip_counts) / 3, heavy_passes)

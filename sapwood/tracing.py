@@ -5,171 +5,98 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, checks, measures, smoothing
-from .arrays import Array, Doubles, Floats, Mask, diagonal, norms, rows, unit
+from . import _core, checks, girths, measures, networks, smoothing
+from .arrays import Array, Floats, diagonal, norms, rows
 from .grafting import graft
 from .growth import Grower
-from .rebuilding import cut_back, move_nodes, with_radii
+from .rebuilding import cut_back, move_nodes, with_attributes, with_radii
 from .skeleton import Skeleton
 from .work import Work, finish
 
 # Shares of the tree's height.
-_SLICE, _FINEST_KILL, _THINNEST = 0.01, 0.007, 0.0004
-_FEWEST_FOR_A_CIRCLE = 8
-# Points are a stem's bark if they keep this near to a circle, as a share of its radius.
-_ROUNDNESS = 0.28
-# Radii are the median of this many nodes either way, and may swell this much along a stem.
-_WINDOW, _SWELLING = 4, 1.5
+_CELL, _SLICE, _KILL, _THINNEST = 0.002, 0.012, 0.007, 0.0004
+_NEIGHBOURS = 9
+# Points within this many radii of a stem's axis are its bark.
+_BARK = 1.4
 
 
-def _sums(groups: Array, values: Array, count: int) -> Doubles:
-    return np.bincount(groups, values, count).astype(np.float64)
+def _thinned(points: Floats, cell: float) -> Floats:
+    """One point a cell, since a scanner sees what is near it far more densely."""
+    cells = ((points - points.min(axis=0)) / cell).astype(np.int64)
+    return points[np.unique(cells @ (1, 2**21, 2**42), return_index=True)[1]]
 
 
-def _circles(groups: Array, x: Array, y: Array, count: int) -> tuple[Doubles, Doubles, Mask]:
-    """For each group, the centre and radius that fit it best (Kåsa 1976), and whether they fit
-    well. An arc is enough, so a stem that was scanned from one side will do."""
-    sizes = np.bincount(groups, minlength=count)
-
-    def mean(values: Array) -> Doubles:
-        return _sums(groups, values, count) / np.maximum(sizes, 1)
-
-    middles = np.column_stack([mean(x), mean(y)])
-    x, y = x - middles[groups, 0], y - middles[groups, 1]
-    squares = x * x + y * y
-    xx, xy, yy, xs, ys = map(mean, (x * x, x * y, y * y, x * squares, y * squares))
-    determinant = 2 * (xx * yy - xy * xy)
-    centres = np.column_stack([yy * xs - xy * ys, xx * ys - xy * xs])
-    centres /= np.where(determinant > 0, determinant, np.inf)[:, None]
-    distances = np.hypot(x - centres[groups, 0], y - centres[groups, 1])
-    radii = mean(distances)
-    errors = np.sqrt(mean((distances - radii[groups]) ** 2))
-    is_arc = radii < 1.8 * np.sqrt(xx + yy)  # and not a nearly straight row
-    is_round = (sizes >= _FEWEST_FOR_A_CIRCLE) & (errors < _ROUNDNESS * radii) & is_arc
-    return centres + middles, radii, is_round
-
-
-def _foot(points: Floats, height: float) -> tuple[Floats, float]:
-    """Where the trunk stands, and its radius, from slices of the lowest fifth."""
-    bottom = points[:, 2].min()
-    slices = ((points[:, 2] - bottom) / (_SLICE * height)).astype(np.intp)
-    low = points[slices < 20].astype(np.float64)
-    centres, radii, is_round = _circles(slices[slices < 20], low[:, 0], low[:, 1], 20)
-    if not is_round.any():
-        return points[points[:, 2].argmin()], 0.0
-    place = np.append(centres[is_round][0], bottom).astype(np.float32)
-    return place, float(np.quantile(radii[is_round], 0.75))
+def _rings(points: Floats, width: float) -> tuple[Skeleton, Array]:
+    """A node for each connected band of points that are equally far, along the tree, from its
+    foot. Also returns each point's node."""
+    rises = (points[:, 2] - points[:, 2].min()).astype(np.float64)
+    links = networks.neighbour_links(points, _NEIGHBOURS)
+    links = networks.bridged(points, links, int(rises.argmin()))
+    starts = np.where(rises < width / 2, rises, np.inf)
+    distances, previous = _core.shortest_ways(links, networks.link_lengths(points, links), starts)
+    bands = (distances / width).astype(np.intp)
+    groups = _core.label_groups(links[bands[links[:, 0]] == bands[links[:, 1]]], len(points))
+    groups = np.where(bands == 0, rises.argmin(), groups)
+    firsts = networks.least_of_each(groups, distances)
+    firsts = firsts[np.argsort(distances[firsts], kind="stable")]
+    numbers = np.empty(len(points), np.int32)
+    numbers[groups[firsts]] = np.arange(len(firsts))
+    nodes = numbers[groups]
+    centres = np.column_stack([np.bincount(nodes, each) / np.bincount(nodes) for each in points.T])
+    centres[0, 2] = points[:, 2].min()
+    parents = np.append(-1, nodes[previous[firsts[1:]]]).astype(np.int32)
+    birth = bands[firsts].astype(np.int32)
+    return Skeleton(centres.astype(np.float32), parents, np.ones(len(firsts), "f"), birth), nodes
 
 
-def _grow_on(stock: Skeleton, points: Floats, kill: float) -> Work[Skeleton]:
-    """Keeps to the points with a short reach, and only then bridges the gaps in the scan."""
-    for reach in (3 * kill, 8 * kill, np.inf):
-        if not len(points):
-            break
-        grower = Grower(points, stock.positions, step=kill / 2, influence_distance=reach)
-        shoots = yield from grower.work()
-        known = len(stock.attractors)
-        stock = graft(stock, np.arange(len(stock)), shoots)
-        is_left = stock.reached_by < 0
-        is_left[:known] = False
-        points = stock.attractors[is_left]
-        stock = replace(
-            stock, attractors=stock.attractors[~is_left], reached_by=stock.reached_by[~is_left]
-        )
-    return stock
-
-
-def _cross_sections(tree: Skeleton, points: Floats) -> tuple[Doubles, Doubles, Mask]:
-    """At each node: the way to the middle of its stem, that stem's radius, and if there is one."""
-    nodes = _core.nearest_points(tree.positions, points)
-    onward = np.where(tree.is_tip, np.arange(len(tree)), tree.leading_children)
-    along = unit(tree.segments + rows(tree.segments, onward))
-    right = unit(np.cross(along, np.where(np.abs(along[:, :1]) < 0.7, (1.0, 0, 0), (0, 1.0, 0))))
-    front = np.cross(along, right)
-    offsets = points - rows(tree.positions, nodes)
-    x, y = (np.einsum("ij,ij->i", offsets, rows(axis, nodes)) for axis in (right, front))
-    centres, radii, is_round = _circles(nodes, x, y, len(tree))
-    return right * centres[:, :1] + front * centres[:, 1:], radii, is_round
-
-
-def _centred(tree: Skeleton, points: Floats) -> Skeleton:
-    for _ in range(2):
-        shifts, _, is_round = _cross_sections(tree, points)
-        moved = tree.positions + shifts * is_round[:, None]
-        tree = smoothing.relax(move_nodes(tree, moved), 1, heavy_passes=0)
-    return tree
-
-
-def _along_limbs(tree: Skeleton, values: Doubles) -> Doubles:
-    """Rows of the values at each node's neighbours along its limb, and at itself."""
-    own = np.arange(len(tree))
-    onward = np.where(tree.is_tip, own, tree.leading_children)
-    back = np.where(tree.starts_side_branch(tree.leading_children), own, tree.parents_or_self)
-    window, ahead, behind = [values], own, own
-    for _ in range(_WINDOW):
-        ahead, behind = onward[ahead], back[behind]
-        window += [values[ahead], values[behind]]
-    return np.array(window)
-
-
-def _least_from_root(tree: Skeleton, values: Doubles) -> Doubles:
-    above = tree.parents_or_self
-    for _ in range(len(tree).bit_length()):
-        values, above = np.minimum(values, values[above]), above[above]
-    return values
-
-
-def _radii(tree: Skeleton, points: Floats, thinnest: float) -> Doubles:
-    """Measured where the scan shows a stem. Beyond, wood thins with the length that it carries."""
-    _, fits, is_round = _cross_sections(tree, points)
-    # Foliage fits a circle now and then, so a stem must do so at most of several nodes in a row.
-    window = np.sort(_along_limbs(tree, np.where(is_round & ~tree.is_tip, fits, np.inf)), axis=0)
-    counts = np.isfinite(window).sum(axis=0)
-    is_measured = counts > _WINDOW
-    measured = np.where(
-        is_measured, window[counts // 2 * is_measured, np.arange(len(tree))], np.inf
-    )
-
-    loads = (_core.sum_beyond(tree.parents, tree.segment_lengths) + thinnest) ** 0.4
-    is_known = is_measured | (tree.parents < 0)
-    last = np.where(is_known, np.arange(len(tree)), tree.parents)
-    while not is_known[last].all():
-        last = last[last]
-    ratios = measured / loads
-    usual = ratios[is_measured][0] if is_measured.any() else thinnest / loads.min()
-    radii = np.maximum(np.where(is_measured[last], ratios[last], usual) * loads, thinnest)
-    return np.minimum(radii, _SWELLING * _least_from_root(tree, radii))
-
-
-def _without_stubs(tree: Skeleton, longest: Array | float) -> Skeleton:
+def _stems(points: Floats, width: float, thinnest: float) -> Skeleton:
+    tree, nodes = _rings(points, width)
+    shifts, measured = girths.cross_sections(tree, points, nodes)
+    tree = smoothing.relax(move_nodes(tree, tree.positions + shifts), 1, heavy_passes=2)
+    tree = with_attributes(tree, measured=measured)
+    # A band that is broken by a hole in the scan leaves a stub that ends in the bark.
+    girth = girths.radii(tree, measured, thinnest)[tree.parents]
     lengths = tree.tip_distances + tree.segment_lengths
-    is_stub = tree.starts_side_branch(tree.leading_children) & (lengths < longest)
-    return cut_back(tree, tree.sum_from_root(is_stub) == 0)
+    is_stub = tree.starts_side_branch(tree.leading_children) & (lengths < 2 * (girth + width))
+    # In foliage a band is a wide sheet, whose middle means nothing.
+    gaps = norms(points - rows(tree.positions, nodes))
+    is_wide = np.bincount(nodes, gaps) / np.bincount(nodes) > 1.2 * (girth + width)
+    is_foliage = is_wide & (tree.sum_beyond(np.isfinite(measured)) <= 2 * tree.sum_beyond(is_wide))
+    return cut_back(tree, tree.sum_from_root(is_stub | is_foliage) == 0)
+
+
+def _with_twigs(stems: Skeleton, points: Floats, kill: float) -> Work[Skeleton]:
+    """Colonizes what the stems do not explain. A short reach keeps to the points, and only then
+    are the gaps crossed."""
+    nodes, offsets = measures.offsets_from_wood(stems, points)
+    is_left = norms(offsets) > _BARK * stems.radii[nodes] + kill / 2
+    tree = replace(stems, attractors=points, reached_by=np.where(is_left, -1, nodes))
+    for reach in (3 * kill, np.inf):
+        is_left = tree.reached_by < 0
+        if is_left.any():
+            left = tree.attractors[is_left]
+            grower = Grower(left, tree.positions, step=kill / 2, influence_distance=reach)
+            tree = replace(
+                tree, attractors=tree.attractors[~is_left], reached_by=tree.reached_by[~is_left]
+            )
+            tree = graft(tree, np.arange(len(tree)), (yield from grower.work()))
+    return tree
 
 
 def trace_work(points: Floats, detail: float = 1.0) -> Work[Skeleton]:
     """`trace` in small steps, for points that are checked already."""
     height = float(np.ptp(points[:, 2]))
-    if len(points) < 20 or height < 0.01 * diagonal(points) or height == 0:
-        raise ValueError(
-            "points must be a scan of an upright tree, with Z up and 20 or more points"
-        )
-    foot, trunk_radius = _foot(points, height)
-    fine = _FINEST_KILL * height / detail
-    # Under a stem's width, the kill distance would let strands climb either side of it.
-    coarse = max(2.5 * trunk_radius, fine)
-    tree = Skeleton(foot[None], np.array([-1], np.int32), np.ones(1, "f"), np.zeros(1, np.int32))
-    tree = yield from _grow_on(tree, points, coarse)
-    tree = _centred(_without_stubs(tree, 1.2 * coarse), points)
-    tree = with_radii(tree, _radii(tree, points, _THINNEST * height), None)
-
-    nodes, offsets = measures.offsets_from_wood(tree, points)
-    is_bark = norms(offsets) < 1.5 * tree.radii[nodes]
-    bare = replace(tree, attractors=points[is_bark], reached_by=nodes[is_bark])
-    tree = yield from _grow_on(bare, points[~is_bark], fine)
-    radii = _radii(tree, points, _THINNEST * height)
-    radii[: len(bare)] = np.where(bare.tip_distances > coarse, bare.radii, radii[: len(bare)])
-    return with_radii(replace(tree, record=None), radii, None)
+    if len(points) < 20 or height <= 0.01 * diagonal(points):
+        raise ValueError("points must be 20 or more, from an upright tree with Z up")
+    even, thinnest = _thinned(points, _CELL * height / detail), _THINNEST * height / detail
+    width = max(_SLICE * height / detail, 2.5 * _core.point_spacing(even))
+    stems = _stems(even, width, thinnest)
+    measured = stems.attributes["measured"]
+    stems = replace(stems, attributes={})
+    stems = with_radii(stems, girths.radii(stems, measured, thinnest), None)
+    tree = yield from _with_twigs(stems, points, _KILL * height / detail)
+    measured = np.append(measured, np.full(len(tree) - len(stems), np.inf))
+    return with_radii(replace(tree, record=None), girths.radii(tree, measured, thinnest), None)
 
 
 def trace(points: ArrayLike, detail: float = 1.0) -> Skeleton:
@@ -181,8 +108,5 @@ def trace(points: ArrayLike, detail: float = 1.0) -> Skeleton:
         ValueError, TypeError: naming the argument at fault.
     """
     cloud = checks.in_3d(checks.points("points", points))
-    origin = checks.nearby_origin(cloud)
-    work = trace_work(
-        (cloud - origin).astype(np.float32), checks.number("detail", detail, 0.125, 16)
-    )
-    return replace(finish(work), origin=origin)
+    origin, detail = checks.nearby_origin(cloud), checks.number("detail", detail, 0.125, 16)
+    return replace(finish(trace_work((cloud - origin).astype(np.float32), detail)), origin=origin)

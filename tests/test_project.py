@@ -32,7 +32,7 @@ def imported(folder, depth=0):
 
 
 def test_each_layer_knows_only_those_below():
-    assert imported("sapwood") == {"numpy", "sapwood"}
+    assert imported("sapwood") == {"numpy", "sapwood", "matplotlib"}
     assert imported("blender_addon") <= BLENDER | {"numpy", "sapwood", "blender_addon"}
     for layer in ("scene", "nodes"):
         assert imported(f"blender_addon/{layer}", 1) == {layer, "versions"}
@@ -60,5 +60,6 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
         [sys.executable, "-m", "venv", tmp_path],
         [tmp_path / "bin" / "pip", "install", "--quiet", source],
         [tmp_path / "bin" / "python", "-c", script],
+        [tmp_path / "bin" / "sapwood", "grow", "-o", "leaf.svg", "--preset", "leaf_veins"],
     ):
         subprocess.run(command, cwd=tmp_path, check=True)

@@ -44,11 +44,8 @@ def zoom_to(nodes: list[Any], region: Any) -> None:
         return
     (left, bottom), (right, top) = np.min(corners, axis=0), np.max(corners, axis=0)
     share = max((right - left) / region.width, (top - bottom) / region.height) / 2
-    x, y, wide, high = (
-        (left + right) / 2,
-        (bottom + top) / 2,
-        *np.multiply(share, (region.width, region.height)),
-    )
+    x, y = (left + right) / 2, (bottom + top) / 2
+    wide, high = share * region.width, share * region.height
     box = {"xmin": x - wide, "xmax": x + wide, "ymin": y - high, "ymax": y + high}
     bpy.ops.view2d.zoom_border(
         **{key: int(value) for key, value in box.items()}, wait_for_input=False

@@ -34,7 +34,7 @@ def _hoops(centre: Array, radius: float) -> Array:
 
 def shapes(plant: Skeleton) -> list[tuple[str, Array, tuple[float, ...]]]:
     """The distances are drawn round the tip that is farthest from the root."""
-    found = []
+    found: list[tuple[str, Array, tuple[float, ...]]] = []
     for color, points in (
         (_REACHED, plant.attractors[plant.reached_by >= 0]),
         (_UNREACHED, plant.attractors[plant.reached_by < 0]),

@@ -102,18 +102,21 @@ static PyObject *thin_evenly(PyObject *Py_UNUSED(module), PyObject *args) {
 
 static PyObject *nearest_points(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *points_in, *queries_in;
-    if (!PyArg_ParseTuple(args, "OO", &points_in, &queries_in)) {
+    int columns = 0;
+    if (!PyArg_ParseTuple(args, "OO|i", &points_in, &queries_in, &columns)) {
         return NULL;
     }
     sw_call call = {0};
     int32_t count = -1, query_count = -1;
     const float *points = sw_take_points(&call, points_in, "points", &count);
     const float *queries = sw_take_points(&call, queries_in, "queries", &query_count);
-    sw_require(&call, count > 0, "points", "is empty");
-    int32_t *nearest = sw_make(&call, NPY_INT32, query_count, 0);
+    int wanted = columns ? columns : 1;
+    sw_require(&call, wanted > 0 && wanted <= SW_MOST_NEAREST && wanted <= count, "points",
+               "are too few, or too many are wanted");
+    int32_t *nearest = sw_make(&call, NPY_INT32, query_count, columns);
     if (!call.failed) {
         PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_nearest_points(points, count, queries, query_count, nearest);
+        sw_status status = sw_nearest_points(points, count, queries, query_count, wanted, nearest);
         PyEval_RestoreThread(thread);
         sw_check_status(&call, status);
     }

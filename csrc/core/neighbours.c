@@ -33,13 +33,16 @@ bool sw_cloud_has_between(const sw_cloud *cloud, const float *a, const float *b)
     return false;
 }
 
-static int32_t nearest_to(const sw_cloud *cloud, const float *point) {
-    float best = INFINITY;
-    int32_t nearest = 0, stack[SW_CLOUD_MAX_DEPTH + 1];
+static void find_nearest(const sw_cloud *cloud, const float *point, int wanted, int32_t *nearest) {
+    float best[SW_MOST_NEAREST];
+    for (int i = 0; i < SW_MOST_NEAREST; i++) {
+        best[i] = INFINITY;
+    }
+    int32_t stack[SW_CLOUD_MAX_DEPTH + 1];
     stack[0] = 0;
     for (int top = 1; top > 0;) {
         const sw_box *box = &cloud->boxes[stack[--top]];
-        if (sw_squared_gap(box, point) >= best) {
+        if (sw_squared_gap(box, point) >= best[wanted - 1]) {
             continue;
         }
         if (box->child >= 0) {
@@ -52,19 +55,26 @@ static int32_t nearest_to(const sw_cloud *cloud, const float *point) {
         const sw_bucket *bucket = &cloud->buckets[~box->child];
         for (int slot = 0; slot < cloud->counts[~box->child]; slot++) {
             float squared = squared_to_slot(bucket, slot, point);
-            nearest = squared < best ? bucket->id[slot] : nearest;
-            best = sw_minf(squared, best);
+            if (squared >= best[wanted - 1]) {
+                continue;
+            }
+            int place = wanted - 1;
+            for (; place > 0 && squared < best[place - 1]; place--) {
+                best[place] = best[place - 1];
+                nearest[place] = nearest[place - 1];
+            }
+            best[place] = squared;
+            nearest[place] = bucket->id[slot];
         }
     }
-    return nearest;
 }
 
 sw_status sw_nearest_points(const float *points, int32_t count, const float *queries,
-                            int32_t query_count, int32_t *nearest) {
+                            int32_t query_count, int wanted, int32_t *nearest) {
     sw_cloud cloud;
     sw_status status = sw_cloud_build(&cloud, points, count, NULL, 0);
     for (size_t i = 0; status == SW_OK && i < (size_t)query_count; i++) {
-        nearest[i] = nearest_to(&cloud, queries + 3 * i);
+        find_nearest(&cloud, queries + 3 * i, wanted, nearest + (size_t)wanted * i);
     }
     sw_cloud_release(&cloud);
     return status;

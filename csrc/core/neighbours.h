@@ -21,8 +21,11 @@ static inline float sw_squared_gap(const sw_box *box, const float *point) {
 /* Whether some point is nearer to both `a` and `b` than they are to each other. */
 bool sw_cloud_has_between(const sw_cloud *cloud, const float *a, const float *b);
 
-/* Writes the index of the point nearest to each query. There must be a point. */
+enum { SW_MOST_NEAREST = 32 };
+
+/* Writes, for each query, the indices of the `wanted` nearest points, the nearest first.
+ * There must be that many points, and `wanted` is at most SW_MOST_NEAREST. */
 sw_status sw_nearest_points(const float *points, int32_t count, const float *queries,
-                            int32_t query_count, int32_t *nearest);
+                            int32_t query_count, int wanted, int32_t *nearest);
 
 #endif

@@ -56,14 +56,15 @@ def _add_grow(commands: Any) -> None:
         help="a mesh (OBJ, PLY, STL, glTF) or points (PLY, XYZ, CSV, NPY); "
         "without it, the preset's own shape")  # fmt: skip
     add("-o", "--output", type=Path, required=True,
-        help="a mesh (GLB, OBJ, PLY), a drawing of flat growth (SVG), or a skeleton (SWC, NPZ)")  # fmt: skip
+        help="a mesh (GLB, OBJ, PLY), a drawing of flat growth (SVG), "
+        "or a skeleton (SWC, NPZ)")  # fmt: skip
     recipe = grow.add_mutually_exclusive_group().add_argument
     recipe("--preset", metavar="NAME", help="see `sapwood presets`; by default oak")
     recipe("--graph", metavar="FILE", type=Path, help="a graph, as Blender exports it")
     add("--set", metavar="NODE.VALUE=X", action="append", default=[],
         help="changes a value, after the graph is scaled to INPUT; may be repeated")  # fmt: skip
     add("--seeds", metavar="1-100", type=_seeds,
-        help="one plant for each; its number goes into OUTPUT at {seed}, or else at the end")  # fmt: skip
+        help="a plant each, numbered at {seed} in OUTPUT or at its end")  # fmt: skip
     add("--report", action="store_true", help="print figures and advice on the plant")
     add("--charts", metavar="FILE", type=Path, help="draw its charts, as PNG, SVG or PDF")
     add("--columns", metavar="2,3,4", type=_columns, help="where x, y and z are in a table")
@@ -90,7 +91,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _value(text: str) -> Any:
-    words = {"auto": None, "unlimited": None, "inf": None, "none": None, "null": None}
+    words: dict[str, Any] = dict.fromkeys(("auto", "unlimited", "inf", "none", "null"))
     words |= {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
     text = text.strip()
     if text.lower() in words:
@@ -118,9 +119,6 @@ def apply_setting(graph: Graph, setting: str) -> None:
     if parameter == "mute" and isinstance(value, bool):
         graph.mute(name, value)
         return
-    declared = graph.nodes[name].stage.parameters.get(parameter)
-    if declared and declared.type == "int" and isinstance(value, float) and value.is_integer():
-        value = int(value)  # as in 1e5
     graph.set(name, **{parameter: value})
 
 

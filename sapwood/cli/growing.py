@@ -87,7 +87,7 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
     if charts := arguments.charts:
         if charts.suffix.lower() not in _CHART_FORMATS or not charts.parent.is_dir():
             raise ValueError(
-                f"{charts}: charts go to a {', '.join(_CHART_FORMATS)} file, in a folder that exists"
+                f"{charts}: charts go to a PNG, SVG or PDF file, in a folder that exists"
             )
         if charts.resolve() == arguments.output.resolve():
             raise ValueError(f"{charts}: the charts would overwrite the plant")
@@ -103,7 +103,8 @@ def grow(arguments: argparse.Namespace) -> None:
     except ValueError as error:
         raise ValueError(f"{arguments.graph}: {error}") from None
     graph = graph or presets.load(arguments.preset or "OAK")
-    sources, origin = {}, np.zeros(3)
+    sources: dict[str, Mesh] = {}
+    origin = np.zeros(3)
     if arguments.input:
         sources, origin = _stood_in(graph, files.read(arguments.input, arguments.columns, is_y_up))
     for setting in arguments.set:

@@ -47,7 +47,7 @@ def _read_points(path: Path, columns: Sequence[int] | None) -> Array:
     if path.suffix.lower() in TABLES:
         return read_table(path.read_text("utf-8-sig", errors="replace"), columns)
     try:
-        array = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        array = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:
         raise ValueError(f"it is no NPY array of numbers ({error})") from None
     if array.dtype.names and {"x", "y", "z"} <= set(array.dtype.names):

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,8 @@ from ..arrays import Doubles
 
 _MOST_LINES_ABOVE = 200
 _SAMPLE_ROWS = 2000
-_COMMENTS = ("#", "//")
+# A spreadsheet's errors, such as #N/A and #REF!, are broken rows and no comments.
+_COMMENT = re.compile(r"\s*(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
 # None is any run of blanks. Commas come last, as they may be decimal marks between the others.
 _DELIMITERS = ("\t", ";", "|", None, ",")
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \xa0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.I)
@@ -57,10 +59,14 @@ def _delimiter(lines: list[Line]) -> str | None:
     raise ValueError(f"line {lines[-1][0]} is no row of points: {lines[-1][1]!r:.60}")
 
 
+def _names(text: str, delimiter: str | None) -> list[str]:
+    without_units = re.sub(r" *[(\[][^)\]]{0,30}[)\]]", "", text.lstrip("#/ "))
+    return _split(without_units.lower(), delimiter)
+
+
 def _named_columns(text: str, delimiter: str | None) -> list[int] | None:
     """Those of x, y and z, if the line is a header that names them."""
-    text = re.sub(r"\s*[(\[][^)\]]*[)\]]", "", text.lstrip("#/ "))  # units, as in "x (m)"
-    names = [set(re.split(r"[\W_]+", name.lower())) - _FILLER for name in _split(text, delimiter)]
+    names = [set(re.split(r"[\W_]+", name)) - _FILLER for name in _names(text, delimiter)]
     found = [
         [i for i, words in enumerate(names) if len(words) == 1 and words <= axis] for axis in _AXES
     ]
@@ -140,11 +146,7 @@ class _Layout:
 
     def point(self, line: Line) -> list[float]:
         cells = _split(line[1], self.delimiter)
-        count = (
-            len(cells)
-            if self.delimiter is None
-            else len(cells) - cells[::-1].count("") * (not cells[-1])
-        )
+        count = len(cells) - (not cells[-1])
         if len(cells) <= max(self.columns) or (self.is_strict and count > self.width):
             raise ValueError(f"line {line[0]} has {count} values, and the others {self.width}")
         point = []
@@ -160,7 +162,7 @@ class _Layout:
 
     @property
     def is_strict(self) -> bool:
-        """Between commas, a stray decimal comma shifts the values and shows only in their number."""
+        """Between commas, a stray decimal comma shows only in the number of values."""
         return self.delimiter == ","
 
     def points(self, lines: list[Line]) -> Doubles:
@@ -179,46 +181,70 @@ class _Layout:
         return np.array([self.point(line) for line in lines])
 
 
+def _is_filled(text: str) -> bool:
+    return bool(text.strip(' \t,;|"\r\x1a'))
+
+
+def _header(top: list[Line], delimiter: str | None) -> Line | None:
+    """The first line that names x and y, unless a row of nothing but numbers comes before it."""
+    for line in top:
+        if _named_columns(line[1], delimiter):
+            return line
+        if 2 <= _numbers_in(line[1], delimiter) == sum(map(bool, _split(line[1], delimiter))):
+            return None
+    return None
+
+
+def _rows_only(lines: list[Line], header: Line | None, delimiter: str | None) -> list[Line]:
+    """Without the titles and units above the rows, or the header, which may be repeated."""
+    if header:
+        lines = [line for line in lines if line[0] > header[0] and line[1] != header[1]]
+    for start, (number, text) in enumerate(lines):
+        if _is_data(text, delimiter):
+            return lines[start:]
+        # Under a header, or with a decimal number in front, this was meant as a row.
+        if (header and _numbers_in(text, delimiter)) or re.match(r"\s*-?\d+\.\d+([\s,;]|$)", text):
+            raise ValueError(f"line {number} is no whole row of points: {text!r:.60}")
+    raise ValueError("it has no points")
+
+
+def _check_named(
+    header: Line, rows: list[list[str]], first_line: int, delimiter: str | None
+) -> None:
+    """Values beyond the names are split decimals, or follow an unnamed column of row numbers."""
+    names = len(_names(header[1], delimiter))
+    if delimiter in (",", None) and all(any(row[names:]) for row in rows):
+        raise ValueError(
+            f"line {first_line} has {len(rows[0])} values under {names} names: "
+            "name them all, or say which are x, y and z with --columns"
+        )
+
+
 def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
     """(m, 3) or (m, 2) points. `columns` are those of x, y and z, from 0."""
-    filled = [
-        (n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;|"\r\x1a')
-    ]
-    lines = [line for line in filled if not line[1].lstrip().startswith(_COMMENTS)]
+    filled = [line for line in enumerate(text.split("\n"), 1) if _is_filled(line[1])]
+    lines = [line for line in filled if not _COMMENT.match(line[1])]
     if not lines:
         raise ValueError("it has no points")
-    delimiter = _delimiter(lines[: _MOST_LINES_ABOVE + 20])
-    top = lines[: _MOST_LINES_ABOVE + 20]
-    start = next(i for i, (_, line) in enumerate(top) if _is_data(line, delimiter))
-    above = list(itertools.takewhile(lambda line: line[0] < lines[start][0], filled))
-    header = next((line for line in reversed(above) if _named_columns(line[1], delimiter)), None)
-    for number, line in lines[:start]:
-        # Under a header, or with a decimal number in front, this was meant as a row.
-        is_below_header = header and number > header[0] and _numbers_in(line, delimiter)
-        if is_below_header or re.match(r"\s*-?\d+\.\d+([\s,;]|$)", line):
-            raise ValueError(f"line {number} is no whole row of points: {line!r:.60}")
-    lines = [line for line in lines[start:] if not header or line[1] != header[1]]
-
-    rows = [_split(line, delimiter) for _, line in lines[:_SAMPLE_ROWS]]
-    width = int(np.median([len(row) for row in rows]))
-    named = header and _named_columns(header[1], delimiter)
-    if header and named and columns is None:
-        names = len(_split(re.sub(r"\s*[(\[][^)\]]*[)\]]", "", header[1].lstrip("#/ ")), delimiter))
-        if (
-            width > names
-            and any(cell for row in rows for cell in row[names:])
-            and delimiter in (",", None)
-        ):
-            raise ValueError(
-                f"line {lines[0][0]} has {width} values under {names} names: "
-                "name them all, or say which are x, y and z with --columns"
-            )
-        width = max(width, names)
-    columns = columns or named or _unnamed_columns(rows, lines[0][0])
-    cells = (
-        (number, row[column])
-        for (number, _), row in zip(lines, rows, strict=False)
-        for column in columns
-        if column < len(row) and _NUMBER.fullmatch(row[column])
-    )
-    return _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
+    try:
+        delimiter = _delimiter(lines[: _MOST_LINES_ABOVE + 20])
+        header = _header(filled[:_MOST_LINES_ABOVE], delimiter)
+        lines = _rows_only(lines, header, delimiter)
+        rows = [_split(line, delimiter) for _, line in lines[:_SAMPLE_ROWS]]
+        if header and not columns:
+            _check_named(header, rows, lines[0][0], delimiter)
+            columns = _named_columns(header[1], delimiter)
+        columns = columns or _unnamed_columns(rows, lines[0][0])
+        cells = (
+            (number, row[column])
+            for (number, _), row in zip(lines, rows, strict=False)
+            for column in columns
+            if column < len(row) and _NUMBER.fullmatch(row[column])
+        )
+        width = max(
+            statistics.median_low(map(len, rows)),
+            len(_names(header[1], delimiter)) if header else 0,
+        )
+        return _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
+    except csv.Error as error:
+        raise ValueError(f"it is no table ({error})") from None

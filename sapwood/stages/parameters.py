@@ -42,6 +42,7 @@ class Parameter:
         if value is None and self.auto:
             return None
         if self.type == "int":
+            value = int(value) if isinstance(value, float) and value.is_integer() else value
             return checks.whole(self.label, value, *self.limits)
         if self.type == "float":
             return self._checked_float(value)

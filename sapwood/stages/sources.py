@@ -13,7 +13,6 @@ from ..work import Work
 from . import parameters as p
 from .declaration import Context, Input, Kind, Stage
 
-
 _FLAT_SHAPES = {
     "DISK": "Flat and round",
     "RING": "Flat and round, with a hole",
@@ -81,7 +80,7 @@ class Shape(Stage):
     output = Kind.MESH
 
     shape: str = p.choice("Shape", "The outline that the veins fill", _FLAT_SHAPES)
-    width: float = p.length(4, "Width", "The size across the shape", (0.001, 20))
+    breadth: float = p.length(4, "Breadth", "The size across the shape", (0.001, 20))
     length: float = p.length(4, "Length", "The size along the shape", (0.001, 20))
     hole: float = p.factor(
         0.5, "Hole", "The share of the ring that is empty", 0.96875, only_if=("shape", ("RING",))
@@ -92,7 +91,9 @@ class Shape(Stage):
     normal: tuple[float, float, float] = p.vector((0, 0, 1), "Normal", "Which way it faces", 1)
 
     def run(self, context: Context) -> Mesh:
-        return shapes.flat(**self.values())
+        return shapes.flat(
+            self.shape, self.breadth, self.length, self.hole, self.centre, self.normal
+        )
 
 
 class Scatter(Stage):

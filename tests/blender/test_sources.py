@@ -13,7 +13,7 @@ from tools import extension
 
 
 def crown_bounds(plant):
-    points = in_world(plant, artist.state(plant).evaluator._entries["Scatter"].value.positions)
+    points = in_world(plant, artist.state(plant).evaluator.result("Scatter").positions)
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
@@ -156,6 +156,8 @@ def test_a_curve_is_followed_and_its_path_does_not_carry_the_plant_off(has_rider
     if has_rider:
         artist.add("Rider").parent = circle
     plant = grow(circle, "HEDGE")
+    nodes(plant)["Scatter"].mode = "EDGES"
+    wait()
     np.testing.assert_allclose(crown_bounds(plant), [(-2, -2, 3), (2, 2, 3)], atol=0.05)
     assert circle.data.use_path == has_rider
 

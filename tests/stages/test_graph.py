@@ -131,7 +131,7 @@ def document(node=None, **changes):
         ("[]", "not a Sapwood graph"),
         (" " * 4_000_001, "at most 4,000,000 bytes"),
         (document(version=graph_json.FORMAT_VERSION + 1, novelty=1), "update Sapwood"),
-        (document(version="1"), "'version' must be a whole number"),
+        (document(version="1"), "'version' must be a number"),
         (document(size=0), "'size' must be above zero"),
         (document(nodes={str(n): {"stage": "Root"} for n in range(1001)}), "at most 1,000"),
         (document({"stage": "__import__"}), "no stage '__import__'"),
@@ -145,6 +145,11 @@ def document(node=None, **changes):
 def test_a_bad_file_gets_a_message(text, cause):
     with pytest.raises(GraphError, match=cause):
         graph_json.loads(text)
+
+
+def test_whole_numbers_may_be_written_with_a_point():
+    graph = graph_json.loads(document({"parameters": {"waves": 3.0}}, version=1.0))
+    assert graph.nodes["Grow"].stage == stages.Grow(waves=3)
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):

@@ -123,6 +123,36 @@ def work():
         yield from pause()
     done("draw every node")
 
+    with bpy.context.temp_override(window=hands.window(), area=editor):
+        bpy.ops.screen.area_close()
+    yield from explain()
+
+
+def explain():
+    """The readouts' panels are closed at first, so copies of them get a tab of their own."""
+    bpy.data.batch_remove(bpy.data.objects[:])
+    bpy.ops.sapwood.grow(preset="MYCELIUM")
+    nodes(plant())["Grow"].influence_distance = 0.21
+    view = hands.area("VIEW_3D").spaces.active.region_3d
+    view.view_location, view.view_distance, view.view_rotation = (1, 0, 0), 15, (1, 0, 0, 0)
+    bpy.context.window_manager.sapwood_overlay = True
+    yield from rest()
+    advice = yield from find("sapwood.apply_advice", 0.5)
+    yield from screenshot(FOLDER / "advice.jpg")
+    yield from press("LEFTMOUSE", advice)
+    yield from rest()
+    assert nodes(plant())["Grow"].influence_distance > 0.5
+    done("take advice")
+    for panel in (bpy.types.SAPWOOD_PT_readouts, bpy.types.SAPWOOD_PT_charts):
+        members = {"bl_category": "Open", "bl_options": set(), "bl_label": panel.bl_label}
+        members |= {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "draw": panel.draw}
+        bpy.utils.register_class(type(f"{panel.__name__}_open", (bpy.types.Panel,), members))
+    yield from pause(10)
+    hands.region("VIEW_3D", "UI").active_panel_category = "Open"
+    hands.area("VIEW_3D").tag_redraw()
+    yield from screenshot(FOLDER / "readouts.jpg")
+    done("read out")
+
 
 def step(steps=work()):  # noqa: B008
     try:
