@@ -13,7 +13,7 @@ from sapwood.arrays import Doubles, as_vector
 from ..nodes import activity, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
-from ..scene import curves, skin, sources
+from ..scene import curves, materials, skin, sources
 from . import anchoring, crown, finding, handles, inputs
 
 _GROUND = 0.0
@@ -42,6 +42,10 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
     plant.sapwood.graph = tree
     is_local = context.collection.library is None and context.collection.override_library is None
     (context.collection if is_local else context.scene.collection).objects.link(plant)
+    for colour in list(graph.stages(stages.Colour).values())[:1]:
+        plant.data.materials.append(
+            materials.bark(as_vector(1.3 * np.minimum(colour.trunk_color, 0.7)))
+        )
     skin.ensure(plant)
     if source is not None:
         nodes_of(tree, stages.Object)[0].source = plant.sapwood.source_hint = source

@@ -13,7 +13,7 @@ _VERSION = 1
 
 
 def _material(name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]) -> Any:
-    tag = f"{name} {_VERSION}"
+    tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}"
     for material in bpy.data.materials:
         if material.get("sapwood_material") == tag and material.library is None:
             return material
@@ -103,8 +103,9 @@ def _leaf(b: Builder) -> Socket:
     return b.add("ShaderNodeMixShader", sides)
 
 
-def bark() -> Any:
-    return _material("Sapwood Bark", (0.24, 0.17, 0.11), _bark)
+def bark(solid_color: tuple[float, ...] = (0.24, 0.17, 0.11)) -> Any:
+    """Solid shading cannot read attributes, so plants of another colour get another copy."""
+    return _material("Sapwood Bark", solid_color, _bark)
 
 
 def leaf() -> Any:

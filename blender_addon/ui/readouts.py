@@ -69,7 +69,7 @@ def _draw_chart(layout: Any, chart: Chart, icon: int) -> None:
     column.label(text=chart.title)
     column.template_icon(icon, scale=9)
     notes = column.column(align=True)
-    notes.active, notes.scale_y = False, 0.8
+    notes.scale_y = 0.8
     x, y = (f"{top:,.0f}" if top >= 100 else f"{top:.3g}" for top in chart_icons.limits(chart))
     notes.label(text=f"→ {chart.x_label}, 0 to {x}")
     notes.label(text=f"↑ {chart.y_label}, 0 to {y}")

@@ -34,21 +34,32 @@ def rest():
 def set_up():
     extension.install()
     bpy.data.batch_remove(bpy.data.objects[:])
-    view = hands.area("VIEW_3D").spaces.active
-    view.show_region_ui = True
-    view.region_3d.view_location, view.region_3d.view_distance = (1, 1, 5.3), 23
-    view.region_3d.view_rotation = (0.707, 0.6, 0.24, 0.28)
+    hands.area("VIEW_3D").spaces.active.show_region_ui = True
     bpy.context.preferences.view.show_tooltips = False
     bpy.context.preferences.view.smooth_view = 0
     yield from pause(10)
     hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
     hands.area("VIEW_3D").tag_redraw()
-    bpy.ops.ed.undo_push()
     yield from press("ESC", (300, 500))  # the splash screen
+
+
+def start_over():
+    bpy.data.batch_remove(bpy.data.objects[:])
+    bpy.context.window_manager.sapwood_overlay = False
+    view = hands.area("VIEW_3D").spaces.active.region_3d
+    view.view_location, view.view_distance = (1, 1, 5.3), 23
+    view.view_rotation = (0.707, 0.6, 0.24, 0.28)
+    hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
+    for name in ("readouts", "charts"):
+        bpy.utils.unregister_class(getattr(bpy.types, f"SAPWOOD_PT_{name}_open"))
+    bpy.ops.ed.undo_push()
+    yield from pause(10)
 
 
 def work():
     yield from set_up()
+    yield from explain()
+    yield from start_over()
     yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
     yield from until(plants)
     yield from rest()
@@ -123,23 +134,16 @@ def work():
         yield from pause()
     done("draw every node")
 
-    with bpy.context.temp_override(window=hands.window(), area=editor):
-        bpy.ops.screen.area_close()
-    yield from explain()
-
 
 def explain():
     """The readouts' panels are closed at first, so copies of them get a tab of their own."""
-    bpy.data.batch_remove(bpy.data.objects[:])
     bpy.ops.sapwood.grow(preset="MYCELIUM")
-    nodes(plant())["Grow"].influence_distance = 0.21
+    nodes(plant())["Grow"].influence_distance = 0.19
     view = hands.area("VIEW_3D").spaces.active.region_3d
     view.view_location, view.view_distance, view.view_rotation = (1, 0, 0), 15, (1, 0, 0, 0)
     bpy.context.window_manager.sapwood_overlay = True
     yield from rest()
-    advice = yield from find("sapwood.apply_advice", 0.5)
-    yield from screenshot(FOLDER / "advice.jpg")
-    yield from press("LEFTMOUSE", advice)
+    yield from press("LEFTMOUSE", (yield from find("sapwood.apply_advice", 0.5)))
     yield from rest()
     assert nodes(plant())["Grow"].influence_distance > 0.5
     done("take advice")
