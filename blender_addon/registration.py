@@ -7,6 +7,7 @@ from .nodes import activity, stage_nodes, tree
 from .plants import live, settings
 from .ui import (
     chart_icons,
+    direction,
     editor,
     graph_files,
     growing,
@@ -19,7 +20,7 @@ from .ui import (
 )
 
 _NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
-_MODULES = (settings, growing, roots, graph_files, editor, panels, readouts)
+_MODULES = (settings, growing, roots, graph_files, editor, panels, direction, readouts)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]

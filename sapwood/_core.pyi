@@ -1,6 +1,6 @@
 """The C core. Its arrays are exactly typed; csrc/core's headers say what each function does."""
 
-from .arrays import Doubles, Floats, Ints, Vector
+from .arrays import Doubles, Floats, Ints, Mask, Vector
 
 def fastest_kernel() -> str: ...
 def grower_create(
@@ -51,18 +51,38 @@ def mesh_tubes(
 ) -> tuple[Floats, Floats, Ints]:
     """Returns vertices, normals and triangles."""
 
-def sampler_create(
-    vertices: Floats,
-    triangles: Ints,
+def surface_create(vertices: Floats, triangles: Ints, /) -> tuple[object, float, int, int]:
+    """Returns it, its area, whether it has an inside, and whether it is one closed skin."""
+
+def surface_draw(
+    surface: object,
     is_solid: bool,
     shell_share: float,
     shell_depth: float,
     seed: int,
+    first: int,
+    count: int,
     /,
-) -> object | None:
-    """Returns None if a solid is asked of a mesh that has no inside."""
+) -> Floats: ...
+def surface_cover(surface: object, count: int, /) -> tuple[Floats, Floats]: ...
+def surface_feet(surface: object, points: Floats, limit: float, /) -> tuple[Floats, Floats, Ints]:
+    """Returns the nearest points, the outward normals there, and their triangles or -1."""
 
-def sampler_draw(sampler: object, first: int, count: int, /) -> Floats: ...
+def surface_holds(surface: object, points: Floats, /) -> Mask: ...
+def surface_blocks(surface: object, starts: Floats, ends: Floats, /) -> Mask: ...
+def route(
+    links: Ints,
+    lengths: Floats,
+    costs: Floats,
+    tolls: Doubles,
+    targets: Ints,
+    path_weight: float,
+    kill_distance: float,
+    reach: float,
+    /,
+) -> tuple[Ints, Ints, Ints]:
+    """Returns parents, the order of growth padded with -1, and reached_by."""
+
 def point_spacing(points: Floats, /) -> float: ...
 def thin_evenly(points: Floats, wanted: int, /) -> Ints: ...
 def nearest_points(points: Floats, queries: Floats, columns: int = 0, /) -> Ints:
@@ -110,6 +130,7 @@ def place_leaves(
     light: Vector,
     crown_centre: Vector,
     cloud: float,
+    normals: Floats | None,
     seed: int,
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Returns nodes, positions, rotations and three random draws for each leaf."""

@@ -35,6 +35,7 @@ POINT_ATTRIBUTES = {
     "radius": (np.float32, 1),
     "birth": (np.int32, 1),
     "branch_order": (np.int32, 1),
+    "plant_id": (np.int32, 1),
     "root_distance": (np.float32, 1),
     "growth_time": (np.float32, 1),
     "tint": (np.float32, 4),  # not "color", which Cycles reserves for volumes
@@ -102,6 +103,7 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
         "radius": skeleton.radii[nodes],
         "birth": skeleton.birth[nodes],
         "branch_order": skeleton.branch_orders[nodes],
+        "plant_id": skeleton.plant_ids[nodes],
         "root_distance": skeleton.root_distances[nodes],
         "growth_time": _as_growth(skeleton, skeleton.times[nodes]),
     }

@@ -6,7 +6,7 @@ from . import planes
 from .arrays import Vector, as_vector, bounds, diagonal
 from .geometry import Mesh
 from .graph import Graph
-from .stages import Object, Root
+from .stages import Cling, Object, Root
 
 
 def size_of(mesh: Mesh) -> float:
@@ -55,9 +55,21 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
     A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
     """
     crown = next(iter(graph.stages(Object).values()), Object())
-    root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
+    if graph.stages(Cling):
+        root = _root_of_climber(mesh)
+    else:
+        root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
     # As Blender stores it, so that a plant is the same in and out of it.
     return as_vector(np.array(root, np.float32))
+
+
+def _root_of_climber(mesh: Mesh) -> Vector:
+    """At the foot of the front; or, on a ground, in its middle."""
+    low, high = bounds(mesh.vertices)
+    x, y, _ = (low + high) / 2
+    is_ground = high[2] - low[2] < 0.2 * (high - low)[:2].min()
+    wish = np.array([(x, y, high[2]) if is_ground else (x, low[1], low[2])])
+    return as_vector(mesh.surface.feet(wish).places[0] if len(mesh.triangles) else wish[0])
 
 
 def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Floats, Ints, Mask, rows
+from .barriers import kept_clear
 from .foliage import Foliage
 from .skeleton import Skeleton
 
@@ -60,7 +61,9 @@ def cut_back(old: Skeleton, kept: Mask) -> Skeleton:
 
 
 def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
-    """Reached attractors and leaves move with their nodes."""
+    """Reached attractors and leaves move with their nodes. Pins and barriers hold nodes back."""
+    if old.barriers or "pinned" in old.attributes:
+        positions = kept_clear(old, positions)
     positions = positions.astype(np.float32, copy=False)
     shifts = np.concatenate([positions - old.positions, np.zeros((1, 3), np.float32)])
     leaves = old.foliage
@@ -77,10 +80,13 @@ def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array
     own = np.arange(len(old))
     longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
     ids = np.append(old.ids, fresh_ids(old, len(parents)))
+    attributes = {**longer.attributes, "id": ids}
+    if "pinned" in attributes:
+        attributes["pinned"] = np.append(old.is_pinned, np.zeros(len(parents), bool))
     return replace(
         longer,
         positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),
-        attributes={**longer.attributes, "id": ids},
+        attributes=attributes,
     )
 
 
@@ -150,7 +156,29 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         exponent=first.exponent if first.exponent == second.exponent else None,
         record=first.record or second.record,
         marker=first.marker or second.marker,
+        barriers=(
+            *first.barriers,
+            *(each for each in second.barriers if each not in first.barriers),
+        ),
     )
     sources = np.argsort(both.parents >= 0, kind="stable")
     heirs = np.append(np.argsort(sources), -1)
     return rebuild(both, sources, heirs[both.parents[sources]], heirs[:-1])
+
+
+def separate(skeleton: Skeleton) -> list[Skeleton]:
+    """One skeleton for each root. Joins between plants, and unreached attractors, are dropped."""
+    plants = []
+    for root in np.flatnonzero(skeleton.parents < 0):
+        is_own = np.append(skeleton.plant_ids == root, False)
+        has_reached = is_own[skeleton.reached_by]
+        own = replace(
+            skeleton,
+            attractors=skeleton.attractors[has_reached],
+            reached_by=skeleton.reached_by[has_reached],
+            joins=skeleton.joins[is_own[skeleton.joins].all(axis=1)],
+            foliage=skeleton.foliage.subset(np.flatnonzero(is_own[skeleton.foliage.nodes])),
+        )
+        sources, heirs = np.flatnonzero(is_own), np.where(is_own, np.cumsum(is_own) - 1, -1)
+        plants.append(rebuild(own, sources, heirs[skeleton.parents[sources]], heirs[:-1]))
+    return plants

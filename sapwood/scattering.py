@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, checks, shapes
+from . import _core, checks, density, shapes
 from .arrays import Array, Floats, diagonal, norms, rows
 from .geometry import Mesh
 from .randomness import smooth_noise, stream
@@ -30,6 +30,12 @@ class ScatterWarning(UserWarning):
     """The mesh does not allow the mode that was asked for, so another was used."""
 
 
+def _some(points: Floats) -> Floats:
+    if not len(points):
+        raise ValueError("The density is zero everywhere, so there are no points to grow toward")
+    return points
+
+
 @dataclass(frozen=True)
 class Scattering:
     """The settings of `scatter`, already checked."""
@@ -42,29 +48,65 @@ class Scattering:
     outer_share: float
     gaps: float = 0.0
     gap_size: float | None = None
+    top_density: float = 1.0
+    bottom_density: float = 1.0
+    core_density: float = 1.0
 
     def work(self, mesh: Mesh, warn: Warn) -> Work[Floats]:
         if self.mode == "vertices" or not (len(mesh.triangles) or len(mesh.edges)):
-            count = self.count if self.mode == "vertices" else len(mesh.vertices)
-            return self._choose_vertices(mesh.vertices, count)
+            vertices = mesh.vertices[self._lots(0, len(mesh.vertices)) < self._density(mesh, None)]
+            count = self.count if self.mode == "vertices" else len(vertices)
+            return self._choose_vertices(_some(vertices), count)
         draw = self._drawing(mesh, warn)
         wanted = self.count * (_CANDIDATES_PER_EVEN_POINT if self.even else 1)
         gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
         batches: list[Floats] = []
         drawn = found = 0
-        while found < wanted:
+        # A gap can be as large as the mesh, and a painted spot as small as a speck.
+        patience = 50 * wanted + _BATCH
+        while found < wanted and (drawn < patience or (self.gaps > 0 and drawn < 2 * patience)):
             yield found / wanted
-            size = min(_BATCH, int((wanted - found) / (1 - self.gaps)) + 64)
+            share = max((found + 1) / (drawn + 1), 0.001) if drawn else 1 - self.gaps
+            size = min(_BATCH, int((wanted - found) / share) + 64)
             batch = draw(drawn, size)
-            # One gap can be as large as the mesh, and the count must still be met.
-            if self.gaps > 0 and drawn < 50 * wanted + _BATCH:
+            if self._is_weighted(mesh):
+                batch = batch[self._lots(drawn, size) < self._density(mesh, batch)]
+            if self.gaps > 0 and drawn < patience:
                 level = NormalDist(0.5, 0.18).inv_cdf(self.gaps)
                 batch = batch[smooth_noise(batch / gap_size, stream(self.seed, "gaps")) > level]
             batches.append(batch)
             drawn += size
             found += len(batch)
-        points = np.concatenate(batches)[:wanted]
-        return rows(points, _core.thin_evenly(points, self.count)) if self.even else points
+        points = _some(np.concatenate(batches)[:wanted])
+        if len(points) < self.count:
+            warn(f"So little has any density that only {len(points):,} attractors were placed")
+        count = min(self.count, len(points))
+        return rows(points, _core.thin_evenly(points, count)) if self.even else points
+
+    def _is_weighted(self, mesh: Mesh) -> bool:
+        return (
+            mesh.paint is not None
+            or min(self.top_density, self.bottom_density, self.core_density) < 1
+        )
+
+    def _lots(self, first: int, count: int) -> Array:
+        keys = np.arange(first, first + count).astype(np.int32)
+        return _core.uniform_by_key(keys, stream(self.seed, "density"))
+
+    def _density(self, mesh: Mesh, points: Floats | None) -> Array:
+        """From 0 to 1, at the points; or, given none, at the mesh's vertices."""
+        ends = (self.bottom_density, self.top_density)
+        found = density.by_height(mesh, mesh.vertices if points is None else points, *ends)
+        if points is None:
+            return found * density.painted_vertices(mesh)
+        if len(mesh.triangles) and (mesh.paint or self.core_density < 1):
+            feet = mesh.surface.feet(points)
+            depths = np.minimum(feet.distances / self._shell_depth(mesh), 1)
+            found *= (1 + (self.core_density - 1) * depths) * density.painted(mesh, feet)
+        return found
+
+    def _shell_depth(self, mesh: Mesh) -> float:
+        return self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
 
     def _drawing(self, mesh: Mesh, warn: Warn) -> Draw:
         if self.mode != "edges" and len(mesh.triangles):
@@ -80,21 +122,12 @@ class Scattering:
         return rows(shuffled, _core.thin_evenly(shuffled, count)) if self.even else shuffled[:count]
 
     def _in_faces(self, mesh: Mesh, warn: Warn) -> Draw:
-        def create(is_solid: bool) -> object | None:
-            return _core.sampler_create(
-                mesh.vertices,
-                mesh.triangles,
-                is_solid,
-                1.0 if self.mode == "shell" else self.outer_share,
-                self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * diagonal(mesh.vertices),
-                stream(self.seed, "scatter"),
-            )
-
-        sampler = create(self.mode != "surface")
-        if sampler is None:
+        is_solid = self.mode != "surface" and mesh.surface.has_inside
+        if self.mode != "surface" and not is_solid:
             warn("The mesh is flat and has no volume, so the points lie on its surface")
-            sampler = create(False)
-        return lambda first, count: _core.sampler_draw(sampler, first, count)
+        share = 1.0 if self.mode == "shell" else self.outer_share
+        settings = (is_solid, share, self._shell_depth(mesh), stream(self.seed, "scatter"))
+        return lambda first, count: _core.surface_draw(mesh.surface.handle, *settings, first, count)
 
     def _along_edges(self, mesh: Mesh) -> Draw:
         pairs = mesh.edges

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from .arrays import Array, Doubles, Floats, Ints, Mask, rows
+from .barriers import Barrier
 from .foliage import Foliage
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
@@ -64,6 +65,13 @@ class Skeleton:
     exponent: float | None = None
     record: Record | None = None
     marker: Marker | None = None
+    barriers: tuple[Barrier, ...] = ()
+
+    @classmethod
+    def of_roots(cls, positions: Array) -> "Skeleton":
+        count = len(positions)
+        parents, radii = np.full(count, -1, np.int32), np.full(count, 0.01, np.float32)
+        return cls(positions.astype(np.float32), parents, radii, np.zeros(count, np.int32))
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -97,6 +105,16 @@ class Skeleton:
     def is_bare(self) -> Mask:
         """Where neither a branch nor a leaf may start, as on a trunk."""
         return self.attributes.get("bare", np.zeros(len(self), bool))
+
+    @cached_property
+    def is_pinned(self) -> Mask:
+        """What the artist drew, and so no stage moves or prunes."""
+        return self.attributes.get("pinned", np.zeros(len(self), bool))
+
+    @cached_property
+    def plant_ids(self) -> Ints:
+        """The index of each node's root."""
+        return self.at_root(np.arange(len(self))).astype(np.int32)
 
     @cached_property
     def times(self) -> Floats:

@@ -4,15 +4,16 @@ Names after the script, such as `oak willow`, choose some of the pictures.
 """
 
 import importlib
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils import Vector, noise
 
-from tools import extension, studio
+from tools import extension, props, studio
 
 IMAGES = extension.PROJECT / "docs" / "images"
 THUMBNAILS = extension.PROJECT / "blender_addon" / "ui" / "thumbnails"
@@ -95,6 +96,91 @@ def scan() -> None:
     outdoors(bpy.context.object)
 
 
+def grown_on(host: Any, preset: str) -> Any:
+    bpy.ops.object.select_all(action="DESELECT")
+    host.select_set(True)
+    bpy.context.view_layer.objects.active = host
+    ops.sapwood.grow(preset=preset)
+    return bpy.context.object
+
+
+def directed(plant: Any, role: str, thing: Any) -> None:
+    bpy.context.view_layer.objects.active = plant
+    for each in (plant, thing):
+        each.select_set(True)
+    ops.sapwood.direct(role=role)
+    thing.select_set(False)
+
+
+def ivy() -> None:
+    studio.empty_scene()
+    walls = studio.painted(props.house(), (0.62, 0.52, 0.4))
+    studio.painted(props.block((5.5, 4, 4.9), (0, 0, 2.5)), (0.015, 0.02, 0.03), roughness=0.1)
+    studio.painted(props.block((6.7, 5.2, 0.22), (0, 0, 5.11)), (0.12, 0.06, 0.045))
+    plant = grown_on(walls, "IVY")
+    nodes = plant.sapwood.graph.nodes
+    nodes["Root"].position = plant.matrix_world.inverted() @ Vector((-2.8, -2.3, 0))
+    nodes["Cling"].reach = 6
+    ops.sapwood.cook()
+    studio.daylight()
+    studio.ground(0)
+    studio.aim(Vector((0.1, 0, 2.6)), 4.5, rise=-0.03, side=-0.45)
+
+
+def surface_veins() -> None:
+    studio.empty_scene()
+    ops.mesh.primitive_monkey_add()
+    head = studio.painted(bpy.context.object, (0.6, 0.4, 0.32), roughness=0.45)
+    head.modifiers.new("Round", "SUBSURF").levels = 2
+    ops.object.shade_smooth()
+    grown_on(head, "SURFACE_VEINS")
+    studio.daylight(horizon=(0.3, 0.32, 0.36), zenith=(0.5, 0.55, 0.62))
+    studio.aim(Vector((0, 0, 0)), 1.45, rise=0.1, side=-0.35)
+
+
+def creeping_roots() -> None:
+    studio.empty_scene()
+    ops.mesh.primitive_grid_add(x_subdivisions=90, y_subdivisions=90, size=8)
+    land = studio.painted(bpy.context.object, (0.06, 0.045, 0.025))
+    for vertex in land.data.vertices:
+        vertex.co.z = 0.6 * noise.noise(vertex.co * 0.6) + 0.9 * math.exp(-vertex.co.length_squared)
+    ops.object.shade_smooth()
+    grown_on(land, "CREEPING_ROOTS")
+    studio.daylight()
+    studio.aim(Vector((0, -0.1, 0.1)), 2.25, rise=1.7)
+
+
+def round_a_wall() -> None:
+    oak = grown("OAK")
+    wall = studio.painted(props.block((0.4, 8, 4.2), (-2.2, 0.5, 2.1)), (0.55, 0.42, 0.32))
+    nodes = oak.sapwood.graph.nodes
+    nodes["Root"].position, nodes["Leaves"].per_twig = (-3.4, -1.6, 0), 1
+    nodes["Object"].crown_base, nodes["Trunk"].trunk_height = 2.6, 1.5
+    directed(oak, "OBSTACLES", wall)
+    nodes["Avoid"].clearance = 0.45
+    ops.sapwood.cook()
+    outdoors(oak)
+    studio.aim(Vector((-0.3, 0, 4.7)), 6.8, rise=-0.06, side=-0.55)
+
+
+def guided() -> None:
+    oak = grown("OAK")
+    trunk = [(-2.5, 0, 0), (-2.6, 0, 1), (-0.5, 0, 1.9), (1, 0, 3.2), (0, 0, 5), (0.3, 0, 7)]
+    directed(oak, "GUIDES", props.stroke(trunk, [(-1.6, 0, 1.55), (-2.4, 0.4, 3), (-3.4, 0, 4.2)]))
+    oak.sapwood.graph.nodes["Leaves"].per_twig = 1
+    ops.sapwood.cook()
+    outdoors(oak)
+
+
+def grove() -> None:
+    trees = grown("OAK")
+    nodes = trees.sapwood.graph.nodes
+    nodes["Object"].crown_size, nodes["Object"].crown_base = (20, 12, 7), 4
+    nodes["Scatter"].count, nodes["Grow"].gap = 25_000, 0.7
+    directed(trees, "ROOTS", props.block((60, 60, 0.1), (0, 0, -0.06)))
+    outdoors(trees)
+
+
 def seen_from(preset: str, rise: float) -> Callable[[], None]:
     return lambda: outdoors(grown(preset), rise)
 
@@ -111,10 +197,16 @@ PRESETS: dict[str, Callable[[], None]] = {
     "vessels": vessels,
     "flow_tree": flow_tree,
     "scan": scan,
+    "ivy": ivy,
+    "surface_veins": surface_veins,
+    "creeping_roots": creeping_roots,
 }
 STUDIES: dict[str, Callable[[], None]] = {
     "oak_bare": lambda: outdoors(bare_oak()),
     "oak_fork": oak_fork,
+    "round_a_wall": round_a_wall,
+    "guided": guided,
+    "grove": grove,
 }
 
 

@@ -59,11 +59,21 @@ def ground(height: float, colors: tuple[Color, Color] = _TURF) -> None:
     _add("Ground", mesh)
 
 
-def aim(centre: Any, radius: float, rise: float = -0.12) -> None:
-    """Looks along +Y at a ball of this radius. `rise` is the slope from the ball to the camera."""
+def painted(thing: Any, color: Color, roughness: float = 0.9) -> Any:
+    thing.active_material = bpy.data.materials.new(thing.name)
+    b = _shader(thing.active_material)
+    grain = {0: b.add("ShaderNodeNewGeometry"), "Scale": 2.5, "Detail": 10, "Roughness": 0.7}
+    shade = b.remap(b.add("ShaderNodeTexNoise", grain), (0.2, 0.8), (0.75, 1.1))
+    surface = {"Base Color": b.vector_math("SCALE", color, shade), "Roughness": roughness}
+    b.node("ShaderNodeOutputMaterial", {0: b.add("ShaderNodeBsdfPrincipled", surface)})
+    return thing
+
+
+def aim(centre: Any, radius: float, rise: float = -0.12, side: float = 0) -> None:
+    """Looks along +Y at a ball of this radius. `rise` and `side` are the slopes to the camera."""
     scene = bpy.context.scene
     scene.camera = scene.camera or _add("Camera", bpy.data.cameras.new("Camera"))
-    offset = Vector((0, -1, rise)).normalized() * radius * 3.2
+    offset = Vector((side, -1, rise)).normalized() * radius * 3.2
     scene.camera.location = Vector(centre) + offset
     scene.camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
     scene.camera.data.lens, scene.camera.data.clip_end = 55, 10_000

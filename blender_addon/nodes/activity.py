@@ -24,7 +24,8 @@ class Activity:
     result: Any = None
     # The running cook, the sources as read, and where things stood; the plants layer owns these.
     job: Any = None
-    shapes: dict[int, Any] = field(default_factory=dict)
+    shapes: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+    meshes: dict[str, Any] = field(default_factory=dict)
     seen: Any = None
     frame: int | None = None
 

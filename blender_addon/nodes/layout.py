@@ -4,8 +4,8 @@ from sapwood import Graph, GraphError
 
 from .stage_nodes import WIDTH
 
-_COLUMN_WIDTH = WIDTH + 40
-_ROW_HEIGHT = 260
+COLUMN_WIDTH = WIDTH + 40
+ROW_HEIGHT = 260
 # Nodes that feed past their neighbour stand this much higher, so that no link hides behind one.
 _LIFT = 130
 
@@ -37,6 +37,6 @@ def locations(graph: Graph) -> dict[str, tuple[float, float]]:
     placed, filled = {}, dict.fromkeys(depths.values(), 0)
     for name, depth in depths.items():
         top = _LIFT * (depth <= max(lifted, default=-1))
-        placed[name] = (float(depth * _COLUMN_WIDTH), float(top - filled[depth] * _ROW_HEIGHT))
+        placed[name] = (float(depth * COLUMN_WIDTH), float(top - filled[depth] * ROW_HEIGHT))
         filled[depth] += 1
     return placed

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, PointerProperty, StringProperty
 from sapwood import stages
 from sapwood.evaluator import Report
 
-from . import activity, drawing, properties
+from . import activity, drawing, picks, properties
 from .tree import TREE_TYPE, socket_type
 
 WIDTH = 190
@@ -93,17 +93,19 @@ class StageNode:
         drawing.parameters(layout.column(), self, self.shown_parameters())
 
 
-def _source_changed(node: Any, context: Any) -> None:
-    node.source_name = node.source.name if node.source else ""
-    activity.mark_dirty(node.id_data)
-
-
 class ObjectNode(StageNode):
     def shown_parameters(self: Any) -> list[str]:
         return [] if self.source or self.source_name else drawing.relevant(self)
 
-    def draw_scene_inputs(self, layout: Any) -> None:
+    def draw_scene_inputs(self: Any, layout: Any) -> None:
         layout.prop(self, "source", text="Source" if layout.use_property_split else "")
+        if self.source and (layout.use_property_split or self.density != "NONE"):
+            picks.draw_density(layout, self)
+
+
+class ObjectsNode(StageNode):
+    def draw_scene_inputs(self, layout: Any) -> None:
+        picks.draw_objects(layout, self)
 
 
 class RootNode(StageNode):
@@ -123,20 +125,8 @@ _COMMON = {
     "summary": StringProperty(description="The counts and time of the last cook", get=_summary),
 }
 _SPECIAL: dict[type[stages.Stage], tuple[type, dict[str, Any]]] = {
-    stages.Object: (
-        ObjectNode,
-        {
-            "source": PointerProperty(
-                type=bpy.types.Object,
-                name="Source",
-                description="The object to fill. Without one, a built-in crown is used",
-                poll=lambda node, candidate: candidate.sapwood.graph != node.id_data,
-                update=_source_changed,
-            ),
-            # Outlives a deleted source, which tells that from a source that was cleared.
-            "source_name": StringProperty(options={"HIDDEN"}),
-        },
-    ),
+    stages.Object: (ObjectNode, picks.SOURCE),
+    stages.Objects: (ObjectsNode, picks.OBJECTS),
     stages.Root: (RootNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
 }
 

@@ -1,5 +1,6 @@
 """Between Blender's node tree and Sapwood's graph."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sapwood import Graph, GraphError, graph_json
@@ -63,21 +64,47 @@ def write_changes(tree: Any, graph: Graph, before: Graph) -> None:
     tree.size = graph.size
 
 
+def _add(tree: Any, name: str, node: Node, location: tuple[float, float]) -> Any:
+    new = tree.nodes.new(node_type(type(node.stage)))
+    new.name, new.mute, new.select, new.location = name, node.is_muted, False, location
+    properties.write(new, node.stage.values())
+    return new
+
+
+def _link(tree: Any, made: dict[str, Any], name: str, links: Mapping[str, str]) -> None:
+    for socket in made[name].inputs:
+        feeder = made.get(links.get(socket.identifier, ""))
+        if feeder and feeder.outputs:
+            tree.links.new(feeder.outputs[0], socket)
+
+
 def fill(tree: Any, graph: Graph) -> dict[str, Any]:
     """Replaces the tree's nodes with the graph's. Returns them by their names in the graph."""
     with activity.own_writes():
         tree.nodes.clear()
         tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
-        places, made = layout.locations(graph), {}
+        places, nodes = layout.locations(graph), graph.nodes.items()
+        made = {name: _add(tree, name, node, node.location or places[name]) for name, node in nodes}
+        for name, node in nodes:
+            _link(tree, made, name, node.links)
+    activity.mark_dirty(tree)
+    return made
+
+
+def insert(tree: Any, graph: Graph, inserted: str, side_input: str) -> dict[str, Any]:
+    """Adds two nodes that the graph has gained, and makes room. The rest of the tree stays."""
+    made, before = {node.name: node for node in nodes_of(tree)}, _links(tree)
+    x, y = _location(made[next(iter(graph.nodes[inserted].links.values()))])
+    with activity.own_writes():
+        for node in tree.nodes:
+            if node.parent is None and node.location.x > x + 1:
+                node.location.x += layout.COLUMN_WIDTH
+        x += layout.COLUMN_WIDTH
+        made[inserted] = _add(tree, inserted, graph.nodes[inserted], (x, y))
+        made[side_input] = _add(
+            tree, side_input, graph.nodes[side_input], (x, y - layout.ROW_HEIGHT)
+        )
         for name, node in graph.nodes.items():
-            new = made[name] = tree.nodes.new(node_type(type(node.stage)))
-            new.name, new.mute, new.select = name, node.is_muted, False
-            new.location = node.location or places[name]
-            properties.write(new, node.stage.values())
-        for name, node in graph.nodes.items():
-            for socket in made[name].inputs:
-                feeder = made.get(node.links.get(socket.identifier, ""))
-                if feeder and feeder.outputs:
-                    tree.links.new(feeder.outputs[0], socket)
+            _link(tree, made, name, dict(node.links.items() - before.get(name, {}).items()))
     activity.mark_dirty(tree)
     return made

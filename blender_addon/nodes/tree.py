@@ -47,6 +47,9 @@ class SapwoodTree(bpy.types.NodeTree):
     anchor_frame: _matrix()
     anchor_stretch: _matrix()
     plant_frame: _matrix()
+    # Where the plant stood in that frame when its obstacles and the like were last picked.
+    placement: _matrix()
+    has_placement: BoolProperty(options={"HIDDEN"})
     # Whether the source was last found to be a crown to fill, and not a surface to grow on.
     has_crown: BoolProperty(options={"HIDDEN"})
 

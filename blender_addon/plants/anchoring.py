@@ -78,7 +78,7 @@ def anchor(tree: Any, plants: list[Any], source: Any, plant_frame: Doubles) -> N
     frame, stretch = _decompose(source)
     tree.anchor = source
     tree.anchor_frame, tree.anchor_stretch = frame.ravel(), stretch.ravel()
-    tree.plant_frame = plant_frame.ravel()
+    tree.plant_frame, tree.has_placement = plant_frame.ravel(), False
     for plant in children:
         world = plant.matrix_world.copy() if plant.parent else plant.matrix_basis.copy()
         plant.parent = source
@@ -90,7 +90,7 @@ def release(tree: Any, plants: list[Any]) -> None:
     for plant in _children(tree, plants):
         world = plant.matrix_world.copy()
         plant.parent, plant.matrix_basis = None, world
-    tree.anchor = None
+    tree.anchor, tree.has_placement = None, False
 
 
 def plant_frame(tree: Any) -> Doubles:
@@ -105,6 +105,33 @@ def to_plant_space(tree: Any, source: Any) -> Doubles:
         return np.linalg.inv(plant_frame(tree)) @ np.array(source.matrix_world)
     placed = np.linalg.inv(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
     return placed @ _stored(tree, "anchor_stretch")
+
+
+def _seat(tree: Any) -> Doubles:
+    return plant_frame(tree) if tree.anchor else np.eye(4)
+
+
+def _standing(tree: Any, plant: Any) -> Doubles:
+    standing = np.linalg.inv(_seat(tree)) @ np.array(plant.matrix_world)
+    return np.eye(4) if _is_close(standing, np.eye(4), 1e-4) else standing
+
+
+def place(tree: Any, plant: Any) -> None:
+    """From now on the plant meets the scene's objects as it stands now."""
+    bpy.context.view_layer.update()
+    if _is_solid(plant):
+        tree.placement, tree.has_placement = _standing(tree, plant).ravel(), True
+
+
+def has_left_its_place(tree: Any, plant: Any) -> bool:
+    if not tree.has_placement or (tree.anchor and not _is_solid(tree.anchor)):
+        return False
+    return not _is_close(_standing(tree, plant), _stored(tree, "placement"), 1e-4)
+
+
+def from_world(tree: Any) -> Array:
+    """To the plant's space, for the scene's objects that direct it."""
+    return np.linalg.inv(_seat(tree) @ _stored(tree, "placement"))
 
 
 def follow(tree: Any, plants: list[Any]) -> None:

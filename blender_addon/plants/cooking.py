@@ -45,6 +45,8 @@ class Job:
 def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
     with activity.own_writes():
         making.follow_source(tree, plants)
+        if not tree.has_placement and finding.first_node(tree, stages.Objects):
+            anchoring.place(tree, plants[0])
     graph = translation.to_graph(tree, evaluated)
     graph.start_loop(looping.number(tree, plants[0]))
     target = translation.displayed(tree) or graph.output()
@@ -117,7 +119,7 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
     try:
         # Reading a hidden source is what makes its matrix true.
         if (node := finding.source_node(tree)) and node.source == tree.anchor is not None:
-            inputs.shape(tree, node.source)
+            inputs.shape(node)
     except ValueError:
         pass  # the plan meets the same fault, and knows which node to blame
     anchoring.follow(tree, plants)

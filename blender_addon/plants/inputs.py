@@ -1,5 +1,7 @@
 """Gathers what a graph takes from the scene."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,30 +11,77 @@ from sapwood.arrays import Doubles
 
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
-from ..scene import sources
+from ..scene import paint, sources
 from . import anchoring
 
 
-class _Reading(NamedTuple):
+class _Part(NamedTuple):
+    source: Any
     shape: sources.Shape
-    matrix: Doubles | None = None
-    mesh: Mesh | None = None
+    matrix: Doubles
+
+
+class _Assembly(NamedTuple):
+    """It holds no Blender data, which undo would free."""
+
+    shapes: list[sources.Shape]
+    matrices: list[Doubles]
+    mesh: Mesh
 
 
 def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
-    anchoring.check(source)
     # einsum, because a BLAS product may round differently from one machine to the next.
     vertices = np.einsum("ij,kj->ik", shape.vertices, matrix[:3, :3]) + matrix[:3, 3]
-    return Mesh.of(vertices, shape.triangles, shape.edges, name=f"'{source.name}'")
+    mesh = Mesh.of(vertices, shape.triangles, shape.edges, name=f"'{source.name}'")
+    return mesh.painted(shape.paint)
 
 
-def shape(tree: Any, source: Any) -> sources.Shape:
-    """Read once, and kept until the source changes."""
-    readings = activity.of(tree).shapes
-    if source.session_uid not in readings:
+def _kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
+    """Read once, and kept until a datablock changes whose session_uid is in the key."""
+    shapes = activity.of(tree).shapes
+    if key not in shapes:
         with activity.own_writes():
-            readings[source.session_uid] = _Reading(sources.read(source))
-    return readings[source.session_uid].shape
+            shapes[key] = read()
+    return shapes[key]
+
+
+def forget(changed: set[int]) -> None:
+    for state in activity.everything():
+        state.shapes = {key: kept for key, kept in state.shapes.items() if changed.isdisjoint(key)}
+
+
+def shape(node: Any) -> sources.Shape:
+    """Of an Object node's source."""
+    source, image = node.source, node.density_image
+    is_painted = node.density != "NONE" and (
+        image if node.density == "IMAGE" else node.density_name
+    )
+    layer = paint.Layer(node.density, node.density_name, image) if is_painted else None
+    key = (source.session_uid, node.density, node.density_name, image and image.session_uid)
+    return _kept(node.id_data, key, lambda: sources.read(source, layer))
+
+
+def _assembled(node: Any, parts: list[_Part]) -> Mesh:
+    """The mesh of last time if nothing has changed, since that has its index already."""
+    shapes, matrices = [part.shape for part in parts], [part.matrix for part in parts]
+    known = activity.of(node.id_data).meshes
+    last: _Assembly | None = known.get(node.name)
+    # Objects that move along with the plant differ only by rounding.
+    tolerance = 1e-5 * np.array([1, 1, 1, node.id_data.size])
+    if (
+        last
+        and len(last.shapes) == len(parts)
+        and np.allclose(matrices, last.matrices, 0, tolerance)
+    ):
+        if all(new is old for new, old in zip(shapes, last.shapes, strict=True)):
+            return last.mesh
+        matrices = last.matrices
+    pieces = [placed(part.source, part.shape, at) for part, at in zip(parts, matrices, strict=True)]
+    mesh = pieces[0] if len(pieces) == 1 else Mesh.joined(pieces)
+    if last and mesh.has_shape_of(last.mesh):
+        mesh = last.mesh.painted(mesh.paint)
+    known[node.name] = _Assembly(shapes, matrices, mesh)
+    return mesh
 
 
 def check(node: Any) -> None:
@@ -44,24 +93,59 @@ def check(node: Any) -> None:
         raise ValueError("A plant cannot be its own source")
 
 
+def _source(node: Any) -> list[_Part]:
+    check(node)
+    local = shape(node)
+    anchoring.check(node.source)
+    return [_Part(node.source, local, anchoring.to_plant_space(node.id_data, node.source))]
+
+
+def members(node: Any) -> list[Any]:
+    """An Objects node's. No plant is one, or two plants could regrow each other for ever."""
+    own = [each.source for each in nodes_of(node.id_data, stages.Object)]
+    collected = (
+        each
+        for each in (node.collection.all_objects if node.collection else ())
+        if not (each.sapwood.is_crown or each.sapwood.is_handle or each in own)
+    )
+    is_there = node.object and (node.object.users_collection or node.object.library)
+    found = dict.fromkeys([*([node.object] if is_there else []), *collected])
+    return [each for each in found if each.sapwood.graph is None]
+
+
+def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
+    has_geometry = sources.has_geometry(member)
+    if node.role == "ROOTS":
+        return sources.read if has_geometry and member == node.object else sources.read_origin
+    if not has_geometry:
+        return None
+    return sources.read_paths if node.role == "GUIDES" else sources.read
+
+
+def _objects(node: Any) -> list[_Part]:
+    tree, found = node.id_data, []
+    for member in members(node):
+        if reader := _reader(node, member):
+            local = _kept(tree, (member.session_uid, reader), partial(reader, member))
+            is_wanted = node.role in ("GUIDES", "ROOTS") or len(local.triangles)
+            found += [(member, local)] if is_wanted and len(local.vertices) else []
+    if tree.anchor:
+        anchoring.check(tree.anchor)
+    inward = anchoring.from_world(tree)
+    return [_Part(each, local, inward @ np.array(each.matrix_world)) for each, local in found]
+
+
 def mesh(node: Any) -> Mesh:
-    """An Object node's source, in the plant's space."""
-    tree, source = node.id_data, node.source
+    """What an Object or an Objects node stands for, in the plant's space."""
     try:
-        check(node)
-        local = shape(tree, source)
-        anchoring.check(source)
-        readings = activity.of(tree).shapes
-        reading, matrix = readings[source.session_uid], anchoring.to_plant_space(tree, source)
-        # A second source that moves along with the first differs only by rounding.
-        if reading.mesh is None or not np.allclose(matrix, reading.matrix, 1e-6, 1e-6 * tree.size):
-            reading = _Reading(local, matrix, placed(source, local, matrix))
-            readings[source.session_uid] = reading
+        parts = _source(node) if node.stage is stages.Object else _objects(node)
+        return _assembled(node, parts) if parts else Mesh.empty()
     except ValueError as error:
         raise GraphError(str(error), node.name) from None
-    return reading.mesh
 
 
 def meshes(tree: Any, needed: list[str]) -> dict[str, Mesh]:
-    nodes = (node for node in nodes_of(tree, stages.Object) if node.name in needed)
-    return {node.name: mesh(node) for node in nodes if node.source or node.source_name}
+    # The sources first: reading a hidden one is what makes its matrix true.
+    picked = [node for node in nodes_of(tree, stages.Object) if node.source or node.source_name]
+    picked += nodes_of(tree, stages.Objects)
+    return {node.name: mesh(node) for node in picked if node.name in needed and not node.mute}

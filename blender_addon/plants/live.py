@@ -64,6 +64,15 @@ def tick() -> float:
     return 0.001
 
 
+def _is_affected(tree: Any, changed: set[Any], is_relinked: bool) -> bool:
+    for node in nodes_of(tree, stages.Object):
+        is_gone = node.source_name and not (node.source and node.source.users_collection)
+        if changed & {node.source, node.density_image} or (is_gone and not activity.of(tree).error):
+            return True
+    directing = nodes_of(tree, stages.Objects)
+    return any(is_relinked or changed.intersection(inputs.members(node)) for node in directing)
+
+
 @handlers.persistent
 def _after_update(scene: Any, depsgraph: Any) -> None:
     if activity.is_own_write() or depsgraph.mode != "VIEWPORT":
@@ -71,23 +80,19 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     moved, reshaped = set(), set()
     for update in depsgraph.updates:
         block = update.id.original
-        if isinstance(block, bpy.types.Object):
+        if isinstance(block, bpy.types.Object | bpy.types.Image):
             moved.add(block)
-            if update.is_updated_geometry:
+            if update.is_updated_geometry or isinstance(block, bpy.types.Image):
                 reshaped.add(block.session_uid)
         elif getattr(block, "bl_idname", "") == TREE_TYPE:
             activity.mark_dirty(block)
-    relinked = depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE")
-    if not (moved or relinked) or not all_trees():
+    is_relinked = depsgraph.id_type_updated("COLLECTION")
+    if not (moved or is_relinked or depsgraph.id_type_updated("SCENE")) or not all_trees():
         return
-    for state in activity.everything():
-        for uid in reshaped & state.shapes.keys():
-            del state.shapes[uid]
+    inputs.forget(reshaped)
     for tree, plants in upkeep.tend_all().items():
-        for node in nodes_of(tree, stages.Object):
-            is_gone = node.source_name and not (node.source and node.source.users_collection)
-            if node.source in moved or (is_gone and not activity.of(tree).error):
-                activity.mark_dirty(tree)
+        if _is_affected(tree, moved, is_relinked):
+            activity.mark_dirty(tree)
         if activity.of(tree).notice.startswith("Out of date") and moved.intersection(plants):
             activity.mark_dirty(tree)
         if not scene.render.use_lock_interface and _is_animated(tree):

@@ -10,17 +10,18 @@ from mathutils import Matrix
 from sapwood import Graph, GraphError, Mesh, fitting, stages
 from sapwood.arrays import Doubles, as_vector
 
-from ..nodes import activity, translation
+from ..nodes import activity, picks, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
 from ..scene import curves, materials, skin, sources
-from . import anchoring, crown, finding, handles, inputs
+from . import anchoring, crown, direction, finding, handles, inputs
 
 _GROUND = 0.0
 
 
 def _stand_in(graph: Graph, source: Any, shape: sources.Shape) -> tuple[Doubles, Mesh]:
     """A frame that is upright and has its origin at a sensible root; and the source within it."""
+    anchoring.check(source)
     world = np.array(source.matrix_world, np.float64)
     frame = np.eye(4)
     frame[:3, 3] = fitting.default_root(graph, inputs.placed(source, shape, world), _GROUND)
@@ -66,7 +67,7 @@ def source_mesh(tree: Any) -> Mesh | None:
 
 
 def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
-    """The sources and the root stay, and the graph is scaled to the source."""
+    """The sources, the root and the art direction stay, and the graph is scaled to the source."""
     tree = plant.sapwood.graph
     root, mesh = finding.first_node(tree, stages.Root), source_mesh(tree)
     position = as_vector(root.position if root else (0, 0, 0))
@@ -74,11 +75,13 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
         fitting.fit(graph, mesh, position)
     elif keeps_root:
         fitting.move_roots(graph, position)
-    picked = [node.source for node in nodes_of(tree, stages.Object)]
-    old_handles = handles.of(tree)
-    translation.fill(tree, graph)
-    for node, source in zip(nodes_of(tree, stages.Object), picked, strict=False):
-        node.source = source
+    picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, stages.Object)]
+    old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
+    made = translation.fill(tree, graph)
+    for node, values in zip(nodes_of(tree, stages.Object), picked, strict=False):
+        picks.write(node, values)
+    for name, values in directed.items():
+        picks.write(made[name], values)
     for node, handle in zip(nodes_of(tree, stages.Root), old_handles, strict=False):
         node.handle = handle
         handle.location = handle.sapwood.agreed_location = node.position
@@ -129,7 +132,7 @@ def _move_into(tree: Any, plants: list[Any], node: Any) -> None:
     graph, before = _edit(tree)
     try:
         inputs.check(node)
-        frame, mesh = _stand_in(graph, node.source, inputs.shape(tree, node.source))
+        frame, mesh = _stand_in(graph, node.source, inputs.shape(node))
     except ValueError as error:
         raise GraphError(str(error), node.name) from None
     crown.follow(tree, False)

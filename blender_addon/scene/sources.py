@@ -6,21 +6,29 @@ import bpy
 import numpy as np
 
 from sapwood.arrays import Array
+from sapwood.geometry import Paint
 
+from . import paint
 from .builder import GeometryBuilder, output
+from .columns import column
 
 _HAVE_MESHES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 _HAVE_GEOMETRY = _HAVE_MESHES | {"CURVES", "POINTCLOUD"}
 
 
 class Shape(NamedTuple):
-    vertices: Array
-    triangles: Array
-    edges: Array
+    vertices: Array = np.empty((0, 3), np.float32)
+    triangles: Array = np.empty((0, 3), np.int32)
+    edges: Array = np.empty((0, 2), np.int32)
+    paint: Paint | None = None
+
+
+def has_geometry(source: Any) -> bool:
+    return source.type in _HAVE_GEOMETRY or source.instance_collection is not None
 
 
 def check(source: Any) -> None:
-    if source.type not in _HAVE_GEOMETRY and source.instance_collection is None:
+    if not has_geometry(source):
         kind = source.bl_rna.properties["type"].enum_items[source.type].name
         raise ValueError(
             f"'{source.name}' has no geometry to grow in (its type is {kind}): "
@@ -28,35 +36,35 @@ def check(source: Any) -> None:
         )
 
 
-def _column(items: Any, field: str, dtype: type, width: int) -> Array:
-    """The dtype must be Blender's own, or this is a hundred times slower."""
-    values: Array = np.empty(len(items) * width, dtype)
-    items.foreach_get(field, values)
-    return values.reshape(-1, width)
-
-
-def _shape_of(evaluated: Any) -> Shape:
+def _shape_of(evaluated: Any, source: Any, layer: paint.Layer | None = None) -> Shape:
     mesh = evaluated.to_mesh()
-    shape = Shape(np.empty((0, 3), np.float32), np.empty((0, 3), int), np.empty((0, 2), int))
-    if mesh is not None and len(mesh.vertices):
-        layers = mesh.attributes
-        shape = shape._replace(vertices=_column(layers["position"].data, "vector", np.float32, 3))
-        if len(mesh.polygons):
-            corners = _column(layers[".corner_vert"].data, "value", np.int32, 1).ravel()
-            loops = _column(mesh.loop_triangles, "loops", np.uint32, 3)
+    try:
+        if mesh is None or not len(mesh.vertices):
+            return Shape()
+        attributes = mesh.attributes
+        shape = Shape(column(attributes["position"].data, "vector", np.float32, 3))
+        loops = column(mesh.loop_triangles, "loops", np.uint32, 3)
+        if len(loops):
+            corners = column(attributes[".corner_vert"].data, "value", np.int32).ravel()
             shape = shape._replace(triangles=corners[loops])
         elif len(mesh.edges):
-            shape = shape._replace(edges=_column(layers[".edge_verts"].data, "value", np.int32, 2))
-    evaluated.to_mesh_clear()
-    return shape
+            edges = column(attributes[".edge_verts"].data, "value", np.int32, 2)
+            shape = shape._replace(edges=edges)
+        return shape._replace(
+            paint=layer and paint.read(source, mesh, layer, loops, shape.triangles)
+        )
+    finally:
+        evaluated.to_mesh_clear()
 
 
-def _reader_group(source: Any) -> Any:
+def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
     """Makes one mesh of whatever the source is: instances, curves and points too."""
     group = bpy.data.node_groups.new(".Sapwood Reader", "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     b = GeometryBuilder(group)
     geometry = output(b.node("GeometryNodeObjectInfo", {0: source}), "Geometry")
+    if layer and layer.kind == "VERTEX_GROUP":
+        geometry = b.store(geometry, paint.WEIGHTS, b.attribute(layer.name), "FLOAT", "POINT")
     real = b.add("GeometryNodeRealizeInstances", {0: geometry})
     parts = b.node("GeometryNodeSeparateComponents", {0: real})
     mesh = b.join(
@@ -68,14 +76,14 @@ def _reader_group(source: Any) -> Any:
     return group
 
 
-def _read_through_helper(source: Any) -> Shape:
+def _read_through_helper(source: Any, layer: paint.Layer | None = None) -> Shape:
     """Blender evaluates even a hidden object if a visible one's nodes refer to it."""
-    group, mesh = _reader_group(source), bpy.data.meshes.new(".Sapwood Reader")
+    group, mesh = _reader_group(source, layer), bpy.data.meshes.new(".Sapwood Reader")
     helper = bpy.data.objects.new(mesh.name, mesh)
     try:
         helper.modifiers.new("Reader", "NODES").node_group = group
         bpy.context.scene.collection.objects.link(helper)
-        return _shape_of(helper.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+        return _shape_of(helper.evaluated_get(bpy.context.evaluated_depsgraph_get()), source, layer)
     finally:
         bpy.data.objects.remove(helper)
         bpy.data.meshes.remove(mesh)
@@ -83,10 +91,32 @@ def _read_through_helper(source: Any) -> Shape:
         bpy.context.evaluated_depsgraph_get()
 
 
-def read(source: Any) -> Shape:
+def read(source: Any, layer: paint.Layer | None = None) -> Shape:
     """Afterwards the source's `matrix_world` is right too, even if it is hidden."""
     check(source)
     has_nodes = any(modifier.type == "NODES" for modifier in source.modifiers)
     if source.type in _HAVE_MESHES and source.visible_get() and not has_nodes:
-        return _shape_of(source.evaluated_get(bpy.context.evaluated_depsgraph_get()))
-    return _read_through_helper(source)
+        return _shape_of(source.evaluated_get(bpy.context.evaluated_depsgraph_get()), source, layer)
+    return _read_through_helper(source, layer)
+
+
+def read_origin(source: Any) -> Shape:
+    if not source.visible_get():
+        _read_through_helper(source)  # for its matrix
+    return Shape(np.zeros((1, 3), np.float32))
+
+
+def read_paths(source: Any) -> Shape:
+    """Only edges. A curve's bevel, extrusion and fill are left off."""
+    shape = read(source)
+    if source.type != "CURVE" or not len(shape.triangles):
+        return shape
+    source.update_from_editmode()
+    bare = source.data.copy()
+    helper = bpy.data.objects.new(".Sapwood Reader", bare)
+    try:
+        bare.dimensions, bare.bevel_object = "3D", None
+        bare.bevel_depth = bare.extrude = 0
+        return _shape_of(helper, source)
+    finally:
+        bpy.data.batch_remove([helper, bare])

@@ -18,6 +18,7 @@ _MAIN: tuple[tuple[type[stages.Stage], tuple[str, ...]], ...] = (
     (stages.Scatter, ("count",)),
     (stages.Trunk, ("trunk_height",)),
     (stages.Grow, ("fork_angle",)),
+    (stages.Cling, ("fork_angle", "reach")),
     (stages.Flow, ("ticks", "share", "spread")),
     (stages.Trace, ("detail",)),
     (stages.Gnarl, ("amount",)),

@@ -1,13 +1,24 @@
 /* Groups and ways among linked points. */
 #include "call.h"
 
-#include "network.h"
+#include "routing.h"
 
 static sw_network take_network(sw_call *call, PyObject *links, int32_t point_count) {
     sw_network network = {.point_count = point_count, .link_count = -1};
     network.links = sw_take(call, links, (sw_column){"links", NPY_INT32, 2}, &network.link_count);
     sw_check_indices(call, "links", network.links, 2 * (size_t)network.link_count, point_count);
     return network;
+}
+
+static const float *take_lengths(sw_call *call, PyObject *object, int columns, int32_t links) {
+    const float *lengths =
+        sw_take(call, object, (sw_column){"lengths", NPY_FLOAT32, columns}, &links);
+    int strays = 0;
+    for (size_t i = 0; lengths && i < (size_t)links * (columns ? (size_t)columns : 1); i++) {
+        strays |= !(lengths[i] >= 0);
+    }
+    sw_require(call, !strays, "lengths", "must not be negative");
+    return lengths;
 }
 
 static PyObject *label_groups(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -34,11 +45,7 @@ static PyObject *shortest_ways(PyObject *Py_UNUSED(module), PyObject *args) {
     int32_t count = -1;
     const double *starts = sw_take(&call, starts_in, (sw_column){"starts", NPY_FLOAT64, 0}, &count);
     sw_network network = take_network(&call, links, count);
-    const float *lengths =
-        sw_take(&call, lengths_in, (sw_column){"lengths", NPY_FLOAT32, 0}, &network.link_count);
-    for (int32_t i = 0; i < network.link_count && !call.failed; i++) {
-        sw_require(&call, lengths[i] >= 0, "lengths", "must not be negative");
-    }
+    const float *lengths = take_lengths(&call, lengths_in, 0, network.link_count);
     double *distances = sw_make_copy(&call, starts, NPY_FLOAT64, count, 0);
     int32_t *previous = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
@@ -47,8 +54,41 @@ static PyObject *shortest_ways(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *links, *lengths, *costs, *tolls, *targets;
+    sw_routing r = {.target_count = -1};
+    if (!PyArg_ParseTuple(args, "OOOOOddd", &links, &lengths, &costs, &tolls, &targets,
+                          &r.path_weight, &r.kill_distance, &r.reach)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    r.tolls = sw_take(&call, tolls, (sw_column){"tolls", NPY_FLOAT64, 0}, &count);
+    r.network = take_network(&call, links, count);
+    r.lengths = take_lengths(&call, lengths, 0, r.network.link_count);
+    r.costs = take_lengths(&call, costs, 2, r.network.link_count);
+    r.targets = sw_take(&call, targets, (sw_column){"targets", NPY_INT32, 0}, &r.target_count);
+    sw_check_indices(&call, "targets", r.targets, (size_t)r.target_count, count);
+    sw_require(&call, r.path_weight >= 0 && r.path_weight < 1, "path_weight", "must be under 1");
+    int32_t *parents = sw_make(&call, NPY_INT32, count, 0);
+    int32_t *order = sw_make(&call, NPY_INT32, count, 0);
+    int32_t *reached_by = sw_make(&call, NPY_INT32, r.target_count, 0);
+    if (!call.failed) {
+        int32_t grown;
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_status status = sw_route(&r, parents, order, &grown, reached_by);
+        PyEval_RestoreThread(thread);
+        sw_check_status(&call, status);
+        for (int32_t i = grown; i < count; i++) {
+            order[i] = -1;
+        }
+    }
+    return sw_finish(&call);
+}
+
 PyMethodDef sw_network_methods[] = {
     {"label_groups", label_groups, METH_VARARGS, NULL},
     {"shortest_ways", shortest_ways, METH_VARARGS, NULL},
+    {"route", route, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

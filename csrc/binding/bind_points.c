@@ -1,70 +1,9 @@
-/* Scattering, spacing and seeded randomness. */
+/* Spacing, neighbours and seeded randomness. */
 #include "call.h"
 
 #include "neighbours.h"
 #include "random.h"
-#include "sampler.h"
 #include "spacing.h"
-
-#define CAPSULE "sapwood.sampler"
-
-static void free_capsule(PyObject *capsule) {
-    sw_sampler_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
-}
-
-static PyObject *sampler_create(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *vertices, *triangles;
-    sw_sampler_settings settings;
-    int is_solid;
-    unsigned long long seed;
-    if (!PyArg_ParseTuple(args, "OOpddK", &vertices, &triangles, &is_solid, &settings.shell_share,
-                          &settings.shell_depth, &seed)) {
-        return NULL;
-    }
-    settings.is_solid = is_solid;
-    settings.seed = seed;
-    sw_call call = {0};
-    sw_mesh mesh = {.vertex_count = -1, .triangle_count = -1};
-    mesh.vertices = sw_take_points(&call, vertices, "vertices", &mesh.vertex_count);
-    mesh.triangles =
-        sw_take(&call, triangles, (sw_column){"triangles", NPY_INT32, 3}, &mesh.triangle_count);
-    sw_check_indices(&call, "triangles", mesh.triangles, 3 * (size_t)mesh.triangle_count,
-                     mesh.vertex_count);
-    if (call.failed) {
-        return sw_finish(&call);
-    }
-    sw_sampler *sampler;
-    PyThreadState *thread = PyEval_SaveThread();
-    sw_status status = sw_sampler_create(&settings, &mesh, &sampler);
-    PyEval_RestoreThread(thread);
-    PyObject *capsule = status == SW_OK ? PyCapsule_New(sampler, CAPSULE, free_capsule) : NULL;
-    if (!capsule) {
-        sw_sampler_destroy(sampler);
-    }
-    if (status == SW_NO_VOLUME) {
-        return sw_finish_with(&call, Py_NewRef(Py_None));
-    }
-    sw_check_status(&call, status);
-    return sw_finish_with(&call, capsule);
-}
-
-static PyObject *sampler_draw(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *capsule;
-    int first, count;
-    if (!PyArg_ParseTuple(args, "Oii", &capsule, &first, &count)) {
-        return NULL;
-    }
-    const sw_sampler *sampler = PyCapsule_GetPointer(capsule, CAPSULE);
-    sw_call call = {.failed = !sampler};
-    float *points = sw_make(&call, NPY_FLOAT32, count, 3);
-    if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_sampler_draw(sampler, first, count, points);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
-    }
-    return sw_finish(&call);
-}
 
 static PyObject *point_spacing(PyObject *Py_UNUSED(module), PyObject *points_in) {
     sw_call call = {0};
@@ -154,8 +93,6 @@ static PyObject *uniform_by_key(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 PyMethodDef sw_point_methods[] = {
-    {"sampler_create", sampler_create, METH_VARARGS, NULL},
-    {"sampler_draw", sampler_draw, METH_VARARGS, NULL},
     {"point_spacing", point_spacing, METH_O, NULL},
     {"thin_evenly", thin_evenly, METH_VARARGS, NULL},
     {"nearest_points", nearest_points, METH_VARARGS, NULL},

@@ -2,9 +2,8 @@
 
 enum {
     LEAF_SIZE = 6,
-    /* Deeper ranges are halved by count, so 2^31 triangles still fit in MAX_DEPTH. */
+    /* Deeper ranges are halved by count, so 2^31 triangles still fit in SW_BVH_MAX_DEPTH. */
     SPATIAL_DEPTH = 48,
-    MAX_DEPTH = 80,
 };
 
 static float centre_along(const sw_triangle *triangle, int axis) {
@@ -60,7 +59,7 @@ sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
     }
     struct visit {
         int32_t box, depth;
-    } stack[MAX_DEPTH + 1] = {{0, 0}};
+    } stack[SW_BVH_MAX_DEPTH + 1] = {{0, 0}};
     bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
     int32_t box_count = 1;
     for (int top = 1; top > 0;) {
@@ -89,44 +88,9 @@ void sw_bvh_release(sw_bvh *bvh) {
     *bvh = (sw_bvh){0};
 }
 
-/* A walk over the leaves that overlap a region. */
-typedef struct {
-    sw_bounds region;
-    int top;
-    int32_t stack[MAX_DEPTH + 1];
-} walk;
-
-static void start_walk(walk *path, sw_bounds region) {
-    path->region = region;
-    path->top = 1;
-    path->stack[0] = 0;
-}
-
-static bool overlap(const sw_bounds *a, const sw_bounds *b) {
-    bool apart = false;
-    for (int axis = 0; axis < 3; axis++) {
-        apart |= (a->low[axis] > b->high[axis]) | (b->low[axis] > a->high[axis]);
-    }
-    return !apart;
-}
-
-static const sw_bvh_box *next_leaf(const sw_bvh *bvh, walk *path) {
-    while (path->top > 0) {
-        const sw_bvh_box *box = &bvh->boxes[path->stack[--path->top]];
-        if (!overlap(&box->bounds, &path->region)) {
-            continue;
-        }
-        if (box->count > 0) {
-            return box;
-        }
-        path->stack[path->top++] = box->first;
-        path->stack[path->top++] = box->first + 1;
-    }
-    return NULL;
-}
-
 /* Seen along the axis, the line is inside the triangle if it is on the same side of all three
- * edges. Each side is computed alike by the two triangles of an edge, so no line slips between. */
+ * edges. Each side is computed alike by the two triangles of an edge, so no line slips between.
+ * A line that meets an edge exactly counts as nudged along u, or failing that along v. */
 static void cross_triangle(const sw_triangle *triangle, const double point[3], int axis,
                            sw_windings *windings) {
     int u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -136,6 +100,9 @@ static void cross_triangle(const sw_triangle *triangle, const double point[3], i
         const float *b = triangle->corners + 3 * ((i + 2) % 3);
         side[i] = (a[u] - point[u]) * (b[v] - point[v]) - (a[v] - point[v]) * (b[u] - point[u]);
         depth += side[i] * (triangle->corners[3 * i + (size_t)axis] - point[axis]);
+        if (side[i] == 0) {
+            side[i] = a[v] != b[v] ? a[v] - b[v] : b[u] - a[u];
+        }
     }
     int facing =
         (side[0] > 0 && side[1] > 0 && side[2] > 0) - (side[0] < 0 && side[1] < 0 && side[2] < 0);
@@ -154,9 +121,10 @@ sw_windings sw_bvh_windings(const sw_bvh *bvh, sw_vec point, int axis) {
     line.low[axis] = -INFINITY;
     line.high[axis] = INFINITY;
     sw_windings windings = {0, 0};
-    walk path;
-    start_walk(&path, line);
-    for (const sw_bvh_box *leaf = next_leaf(bvh, &path); leaf; leaf = next_leaf(bvh, &path)) {
+    sw_bvh_walk path;
+    sw_bvh_start_walk(&path, line);
+    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
+         leaf = sw_bvh_next_leaf(bvh, &path)) {
         for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
             cross_triangle(&bvh->triangles[i], at, axis, &windings);
         }
@@ -172,12 +140,13 @@ static bool plane_cuts(const sw_triangle *triangle, const sw_bounds *cell) {
 }
 
 bool sw_bvh_may_touch(const sw_bvh *bvh, const sw_bounds *cell) {
-    walk path;
-    start_walk(&path, *cell);
-    for (const sw_bvh_box *leaf = next_leaf(bvh, &path); leaf; leaf = next_leaf(bvh, &path)) {
+    sw_bvh_walk path;
+    sw_bvh_start_walk(&path, *cell);
+    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
+         leaf = sw_bvh_next_leaf(bvh, &path)) {
         for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
             sw_bounds bounds = sw_bounds_of(&bvh->triangles[i], 1);
-            if (overlap(&bounds, cell) && plane_cuts(&bvh->triangles[i], cell)) {
+            if (sw_overlap(&bounds, cell) && plane_cuts(&bvh->triangles[i], cell)) {
                 return true;
             }
         }

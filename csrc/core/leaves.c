@@ -67,6 +67,12 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
         }
         blade = sw_unit_or(sw_advance(sw_unit_or(blade, side), up, -settings->hang), side);
         upper = sw_perpendicular(sw_add(upper, stray), blade);
+        if (twigs->normals) { /* nearly flat on the surface, and never leaning into it */
+            sw_vec normal = sw_unit_or(sw_load(twigs->normals, (size_t)spot.node), upper);
+            blade = sw_advance(sw_perpendicular(blade, normal), normal, 0.2 + 0.5 * fabs(stray.x));
+            blade = sw_unit_or(blade, side);
+            upper = sw_perpendicular(sw_advance(normal, stray, 0.5), blade);
+        }
         leaves.nodes[i] = spot.node;
         store_quaternion(leaves.rotations + 4 * i, sw_cross(blade, upper), blade, upper);
         for (size_t draw = 0; draw < SW_LEAF_DRAWS; draw++) {

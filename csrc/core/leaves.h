@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     const int32_t *parents;
     const float *positions;
-    const int32_t *bare; /* nonzero where a leaf may not sit */
+    const int32_t *bare;  /* nonzero where a leaf may not sit */
+    const float *normals; /* of the surface that each node lies on; or NULL */
 } sw_twigs;
 
 enum { SW_LEAF_DRAWS = 3 };

@@ -13,7 +13,7 @@ typedef struct {
 /* Labels each point with the lowest index that it is linked to, by any number of links. */
 void sw_label_groups(const sw_network *network, int32_t *labels);
 
-/* Dijkstra's algorithm. `distances` starts as each point's head start, infinite for most, and ends
+/* `distances` starts as each point's head start, infinite for most, and ends
  * as its distance. `previous` gets the point before it on the way, or -1. No length is negative. */
 sw_status sw_shortest_ways(const sw_network *network, const float *lengths, double *distances,
                            int32_t *previous);

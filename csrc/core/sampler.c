@@ -6,22 +6,22 @@
 enum { PROBES = 512, MAX_CELLS = 1 << 18, MAX_SPLITS = 72, MAX_TRIES = 1 << 16 };
 
 struct sw_sampler {
-    sw_sampler_settings settings;
     sw_bvh bvh;
     double *areas;    /* a running sum over the hierarchy's triangles */
     sw_bounds *cells; /* boxes of one size that cover the solid */
     size_t cell_count;
     /* Most meshes are closed and in one piece. Probes tell, and then fewer rays are needed. */
     bool rays_agree, has_no_overlap;
+    bool has_inside;
 };
 
 typedef struct {
     sw_vec at, normal;
 } surface_point;
 
-static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
+static surface_point at_share(const sw_sampler *sampler, double share, sw_random *random) {
     int32_t low = 0, high = sampler->bvh.triangle_count - 1;
-    double wanted = sw_uniform(random) * sampler->areas[high];
+    double wanted = share * sampler->areas[high];
     while (low < high) {
         int32_t middle = low + (high - low) / 2;
         if (sampler->areas[middle] > wanted) {
@@ -36,6 +36,11 @@ static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
     sw_vec far_edge = sw_advance(b, sw_sub(c, b), along);
     return (surface_point){sw_advance(a, sw_sub(far_edge, a), across),
                            sw_unit_or(sw_area_normal(triangle), (sw_vec){0, 0, 1})};
+}
+
+static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
+    double share = sw_uniform(random);
+    return at_share(sampler, share, random);
 }
 
 static bool is_inside(const sw_sampler *sampler, sw_vec point) {
@@ -154,20 +159,28 @@ static sw_status sum_areas(sw_sampler *sampler) {
     return sum > 0 ? SW_OK : SW_NO_AREA;
 }
 
-sw_status sw_sampler_create(const sw_sampler_settings *settings, const sw_mesh *mesh,
-                            sw_sampler **sampler) {
+sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
     sw_sampler *made = *sampler = sw_allocate_zeroed(1, sizeof *made);
     if (!made) {
         return SW_OUT_OF_MEMORY;
     }
-    made->settings = *settings;
     sw_status status = mesh->triangle_count > 0 ? sw_bvh_build(&made->bvh, mesh) : SW_NO_AREA;
     status = status == SW_OK ? sum_areas(made) : status;
-    if (settings->is_solid) {
-        status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
-        status = status == SW_OK ? cover_solid(made) : status;
-    }
-    return status;
+    status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
+    status = status == SW_OK ? cover_solid(made) : status;
+    made->has_inside = status == SW_OK;
+    return status == SW_NO_VOLUME ? SW_OK : status;
+}
+
+sw_mesh_traits sw_sampler_traits(const sw_sampler *sampler) {
+    return (sw_mesh_traits){sampler->areas[sampler->bvh.triangle_count - 1] / 2,
+                            sampler->has_inside, sampler->has_inside && sampler->has_no_overlap};
+}
+
+const sw_bvh *sw_sampler_hierarchy(const sw_sampler *sampler) { return &sampler->bvh; }
+
+bool sw_sampler_holds(const sw_sampler *sampler, sw_vec point) {
+    return sampler->has_inside && is_inside(sampler, point);
 }
 
 void sw_sampler_destroy(sw_sampler *sampler) {
@@ -179,13 +192,14 @@ void sw_sampler_destroy(sw_sampler *sampler) {
     }
 }
 
-static bool draw_one(const sw_sampler *sampler, sw_random *random, sw_vec *point) {
-    if (!sampler->settings.is_solid) {
+static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *settings,
+                     sw_random *random, sw_vec *point) {
+    if (!settings->is_solid) {
         *point = on_surface(sampler, random).at;
         return true;
     }
-    bool in_shell = sw_uniform(random) < sampler->settings.shell_share;
-    double depth = sampler->settings.shell_depth;
+    bool in_shell = sw_uniform(random) < settings->shell_share;
+    double depth = settings->shell_depth;
     for (int tries = 1; tries <= MAX_TRIES; tries++) {
         if (in_shell ? try_shell(sampler, random, depth, point)
                      : try_volume(sampler, random, point)) {
@@ -196,14 +210,27 @@ static bool draw_one(const sw_sampler *sampler, sw_random *random, sw_vec *point
     return false;
 }
 
-sw_status sw_sampler_draw(const sw_sampler *sampler, int32_t first, int32_t count, float *points) {
+sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *settings,
+                          int32_t first, int32_t count, float *points) {
+    if (settings->is_solid && !sampler->has_inside) {
+        return SW_NO_VOLUME;
+    }
     for (size_t i = 0; i < (size_t)count; i++) {
-        sw_random random = sw_random_for(sampler->settings.seed, (size_t)first + i);
+        sw_random random = sw_random_for(settings->seed, (size_t)first + i);
         sw_vec point;
-        if (!draw_one(sampler, &random, &point)) {
+        if (!draw_one(sampler, settings, &random, &point)) {
             return SW_NO_VOLUME;
         }
         sw_store(points, i, point);
     }
     return SW_OK;
+}
+
+void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals) {
+    for (size_t i = 0; i < (size_t)count; i++) {
+        sw_random random = sw_random_for(0, i);
+        surface_point found = at_share(sampler, ((double)i + 0.5) / count, &random);
+        sw_store(points, i, found.at);
+        sw_store(normals, i, found.normal);
+    }
 }

@@ -3,7 +3,7 @@
 #ifndef SW_SAMPLER_H
 #define SW_SAMPLER_H
 
-#include "mesh.h"
+#include "bvh.h"
 
 typedef struct {
     bool is_solid;      /* if not, every point is on the surface */
@@ -14,13 +14,26 @@ typedef struct {
 
 typedef struct sw_sampler sw_sampler;
 
-/* Fails with SW_NO_AREA, or with SW_NO_VOLUME if a solid is asked of a mesh with no inside.
+/* Indexes the mesh and winds it outward. Fails with SW_NO_AREA if it has none.
  * Destroy the sampler afterwards, whatever the status. */
-sw_status sw_sampler_create(const sw_sampler_settings *settings, const sw_mesh *mesh,
-                            sw_sampler **sampler);
+sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler);
 void sw_sampler_destroy(sw_sampler *sampler);
 
-/* Writes points first to first + count - 1. */
-sw_status sw_sampler_draw(const sw_sampler *sampler, int32_t first, int32_t count, float *points);
+typedef struct {
+    double area;
+    bool has_inside;
+    bool is_one_skin; /* closed, and with no piece in another */
+} sw_mesh_traits;
+
+sw_mesh_traits sw_sampler_traits(const sw_sampler *sampler);
+const sw_bvh *sw_sampler_hierarchy(const sw_sampler *sampler);
+bool sw_sampler_holds(const sw_sampler *sampler, sw_vec point);
+
+/* Writes points first to first + count - 1. A solid needs a mesh that has an inside. */
+sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *settings,
+                          int32_t first, int32_t count, float *points);
+
+/* Writes points that share the area equally, neighbours mostly together, and their normals. */
+void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals);
 
 #endif

@@ -23,6 +23,9 @@ PRESETS = {
     "VESSELS": "Blood vessels that feed a volume",
     "FLOW_TREE": "A tree that grows by sharing out its feed, with no attractors",
     "SCAN": "A model of a scanned tree, with settings found from its points",
+    "IVY": "Climbs over a wall, a house or any surface",
+    "SURFACE_VEINS": "Veins that lie on a skin",
+    "CREEPING_ROOTS": "Thick roots that crawl over ground and stones",
 }
 
 

@@ -2,6 +2,7 @@
 
 from .combining import Merge, MergePoints, Output, Transform, TransformPoints
 from .declaration import Context, Input, Kind, Stage, Value
+from .directing import Avoid, Cling, Cut, Guides, Objects, Plant
 from .dressing import Colour, Dots, Leaves
 from .growing import Grow, Trunk
 from .models import Flow, Trace
@@ -15,13 +16,14 @@ STAGES: dict[str, type[Stage]] = {
     for stage in (
         *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow, Flow, Trace),
         *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
+        *(Objects, Plant, Guides, Cling, Avoid, Cut),
         *(Merge, Transform, Output),
     )
 }
 
 __all__ = [
-    "STAGES", "Colour", "Context", "Dots", "Droop", "Flow", "Gnarl", "Grow", "Input", "Kind",
-    "Leaves", "Merge", "MergePoints", "Object", "Output", "Parameter", "Prune", "Root", "Scatter",
-    "Shape", "Smooth", "Stage", "Thickness", "Trace", "Transform", "TransformPoints", "Trunk",
-    "Value",
+    "STAGES", "Avoid", "Cling", "Colour", "Context", "Cut", "Dots", "Droop", "Flow", "Gnarl",
+    "Grow", "Guides", "Input", "Kind", "Leaves", "Merge", "MergePoints", "Object", "Objects",
+    "Output", "Parameter", "Plant", "Prune", "Root", "Scatter", "Shape", "Smooth", "Stage",
+    "Thickness", "Trace", "Transform", "TransformPoints", "Trunk", "Value",
 ]  # fmt: skip

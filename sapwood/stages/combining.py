@@ -79,12 +79,15 @@ class Transform(_Placement):
         leaves, marker = skeleton.foliage, skeleton.marker
         lengths = {"time", "bark_scale", "pipe_radius"} & skeleton.attributes.keys()
         scaled = {name: skeleton.attributes[name] * self.scale for name in lengths}
+        if "normal" in skeleton.attributes:
+            scaled["normal"] = rotated(self._rotation(), skeleton.attributes["normal"]).astype("f")
         return replace(
             skeleton,
             positions=self._placed(skeleton.positions),
             radii=skeleton.radii * self.scale,
             attractors=self._placed(skeleton.attractors),
             attributes={**skeleton.attributes, **scaled},
+            barriers=(),  # they stay behind
             marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(
                 leaves,

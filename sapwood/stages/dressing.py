@@ -72,6 +72,7 @@ class Leaves(Stage):
             "LOBED": "Like oak",
             "NARROW": "Like willow",
             "NEEDLES": "A spray of needles, like pine or fir",
+            "IVY": "With five points",
         },
     )
     sprig: int = p.integer(
@@ -90,6 +91,7 @@ class Leaves(Stage):
             "LIGHT": "To the light, and out of the crown",
             "TWIG": "To the twig that they grow along",
             "CAMERA": "To the camera, wherever it moves",
+            "SURFACE": "Away from the surface that the plant clings to",
         },
     )
     light: tuple[float, float, float] = p.vector(
@@ -133,6 +135,7 @@ class Leaves(Stage):
             light=as_vector(unit(np.array([self.light]))[0]),
             crown_centre=as_vector(np.mean(bounds(skeleton.positions), axis=0)),
             cloud=self.cloud,
+            normals=skeleton.attributes.get("normal") if self.facing == "SURFACE" else None,
             seed=stream(self.seed, "leaves"),
         )
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.

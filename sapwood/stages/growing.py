@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .. import advice, checks, growth, planes
+from .. import advice, checks, directing, growth, planes
 from ..arrays import Array, Doubles, norms, rows
 from ..geometry import Points
 from ..grafting import add_stem, graft, with_pipe_radii
@@ -173,6 +173,7 @@ class Grow(Stage):
         (0, 0, 0), "Tropism", "Bends all growth one way: up to the light, or with the wind", 1
     )
     noise: float = p.factor(0, "Noise", "Makes each step stray, for crooked twigs", most=10)
+    gap: float = p.length(0, "Crown Gap", "Keeps plants on different roots this far apart", (0, 2))
     max_nodes: int = p.integer(
         2_000_000,
         "Node Cap",
@@ -187,6 +188,9 @@ class Grow(Stage):
         step = self.step or growth.auto_step(
             attractors.spacing, cloud, roots.positions, self.detail
         )
+        has_rivals = self.gap > 0 and roots.plant_ids.any()
+        if has_rivals:
+            cloud = directing.off_the_borders(roots, cloud, self.gap)
         if self.influence_distance is not None:
             roots, gap = _bridge(roots, cloud, self.influence_distance, step)
             if gap > self.influence_distance >= attractors.spacing:
@@ -221,7 +225,10 @@ class Grow(Stage):
             context.warnings.append("Kill Distance covers every attractor, so nothing grew")
         found = advice.advise(shoots, attractors.spacing)
         context.advice += [each for each in found if each.cure.keys() <= self.parameters.keys()]
-        return with_pipe_radii(graft(roots, sites, shoots), step)
+        grown = directing.cleared(graft(roots, sites, shoots))
+        if has_rivals:
+            grown = directing.kept_apart(grown, self.gap, len(roots))
+        return with_pipe_radii(grown, step)
 
 
 def _bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> tuple[Skeleton, float]:

@@ -43,6 +43,7 @@ class Prune(Stage):
         is_side = skeleton.starts_side_branch(_core.main_children(parents, segments, lengths))
         is_cut = is_side & ((segments <= self.stubs) | (lengths < self.min_length))
         is_cut &= skeleton.joins_beyond == 0  # a twig that closes a loop is no stub
+        is_cut &= ~skeleton.is_pinned
         kept = (skeleton.sum_from_root(is_cut) == 0) & (skeleton.branch_orders <= self.max_order)
         return cut_back(skeleton, kept)
 
@@ -99,7 +100,7 @@ class Gnarl(Stage):
             skeleton.ids,
             skeleton.positions,
             self.wavelength * np.sqrt(np.sqrt(skeleton.tip_counts)),
-            self.amount * ages * (1 - 0.85 * np.sqrt(shares)),
+            self.amount * ages * (1 - 0.85 * np.sqrt(shares)) * ~skeleton.is_pinned,
             stream(self.seed, "gnarl"),
         )
         return move_nodes(skeleton, positions)
@@ -132,7 +133,9 @@ class Droop(Stage):
         if self.amount == 0:
             return skeleton
         lengths = skeleton.segment_lengths
-        give = skeleton.tip_counts ** (-2 * self.stiffness) * ~skeleton.is_bare
+        give = skeleton.tip_counts ** (-2 * self.stiffness) * ~(
+            skeleton.is_bare | skeleton.is_pinned
+        )
         load = skeleton.sum_from_root(lengths * give / self.bend_length)
         sag = abs(self.amount) * (1 - np.exp(-load))
         directions = unit(skeleton.segments) * (1 - sag[:, None])

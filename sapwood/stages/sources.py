@@ -153,6 +153,14 @@ class Scatter(Stage):
         manual=1.5,
         only_if=("mode", ("VOLUME", "SURFACE", "SHELL")),
     )
+    bottom_density: float = p.factor(1, "Bottom Density", "Thins the attractors toward the bottom")
+    top_density: float = p.factor(1, "Top Density", "Thins the attractors toward the top")
+    core_density: float = p.factor(
+        1,
+        "Core Density",
+        "Thins the attractors with depth, down to this at the Shell Depth and below",
+        only_if=("mode", ("VOLUME", "SHELL")),
+    )
     even: bool = p.switch(False, "Even", "Keeps attractors apart, for more regular twigs")
     is_fresh_each_loop: bool = p.switch(
         False, "Fresh Each Loop", "Scatters anew each time that a keyed Growth starts over"
@@ -162,6 +170,8 @@ class Scatter(Stage):
     def run(self, context: Context, mesh: Mesh) -> Work[Points]:
         if self.count == 0:
             raise ValueError("Attractors is 0, so there are no points to grow toward")
+        if not len(mesh.vertices):
+            raise ValueError("Its mesh is empty: pick an object")
         values = {each.name: getattr(self, each.name) for each in fields(Scattering)}
         settings = replace(Scattering(**values), mode=self.mode.lower())
         return Points((yield from settings.work(mesh, context.warnings.append)))
@@ -183,9 +193,4 @@ class Root(Stage):
 
     def run(self, context: Context) -> Skeleton:
         along = (np.arange(self.count) + 0.5) / self.count - 0.5
-        return Skeleton(
-            (self.position + along[:, None] * self.row).astype(np.float32),
-            np.full(self.count, -1, np.int32),
-            np.full(self.count, 0.01, np.float32),
-            np.zeros(self.count, np.int32),
-        )
+        return Skeleton.of_roots(self.position + along[:, None] * self.row)

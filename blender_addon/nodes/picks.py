@@ -1,0 +1,103 @@
+"""What nodes take from the scene. None of it is a stage's parameter, or goes into a graph file."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, PointerProperty, StringProperty
+
+from . import activity
+
+
+def _changed(node: Any, context: Any) -> None:
+    activity.mark_dirty(node.id_data)
+
+
+def _source_changed(node: Any, context: Any) -> None:
+    node.source_name = node.source.name if node.source else ""
+    activity.mark_dirty(node.id_data)
+
+
+def _density_changed(node: Any, context: Any) -> None:
+    """Starts from the layer that the artist is most likely to be painting."""
+    source = node.source
+    if source and source.type == "MESH" and not activity.is_own_write():
+        is_group = node.density == "VERTEX_GROUP"
+        layers = source.vertex_groups if is_group else source.data.attributes
+        active = layers.active if is_group else source.data.color_attributes.active_color
+        if node.density_name not in layers:
+            node.density_name = active.name if active else ""
+    activity.mark_dirty(node.id_data)
+
+
+def _objects_changed(node: Any, context: Any) -> None:
+    if not activity.is_own_write():
+        node.id_data.has_placement = False
+    activity.mark_dirty(node.id_data)
+
+
+SOURCE = {
+    "source": PointerProperty(
+        type=bpy.types.Object,
+        name="Source",
+        description="The object to fill. Without one, a built-in crown is used",
+        poll=lambda node, candidate: candidate.sapwood.graph != node.id_data,
+        update=_source_changed,
+    ),
+    # Outlives a deleted source, which tells that from a source that was cleared.
+    "source_name": StringProperty(options={"HIDDEN"}),
+    "density": EnumProperty(
+        name="Density",
+        description="What says where the attractors lie thickest. Zero gets none",
+        items=[
+            ("NONE", "Even", "The same everywhere"),
+            ("VERTEX_GROUP", "Vertex Group", "Its weights, live while you paint them"),
+            ("ATTRIBUTE", "Attribute", "A number or a colour on points, corners or faces"),
+            ("IMAGE", "Image", "Its brightness, by way of the active UV map"),
+        ],
+        options=set(),
+        update=_density_changed,
+    ),
+    "density_name": StringProperty(
+        name="Name", description="Of the vertex group or the attribute", update=_changed
+    ),
+    "density_image": PointerProperty(type=bpy.types.Image, name="Image", update=_changed),
+}
+OBJECTS = {
+    "object": PointerProperty(
+        type=bpy.types.Object,
+        name="Object",
+        poll=lambda node, candidate: candidate.sapwood.graph is None,
+        update=_objects_changed,
+    ),
+    "collection": PointerProperty(
+        type=bpy.types.Collection,
+        name="Collection",
+        description="All of its objects but plants, their crowns and their root handles",
+        update=_objects_changed,
+    ),
+}
+
+
+def read(node: Any, declared: dict[str, Any]) -> dict[str, Any]:
+    return {name: getattr(node, name) for name in declared if name != "source_name"}
+
+
+def write(node: Any, picked: dict[str, Any]) -> None:
+    with activity.own_writes():
+        for name, value in picked.items():
+            setattr(node, name, value)
+
+
+def draw_density(layout: Any, node: Any) -> None:
+    layout.prop(node, "density")
+    if node.density == "IMAGE":
+        layout.template_ID(node, "density_image", open="image.open")
+    elif node.density == "VERTEX_GROUP":
+        layout.prop_search(node, "density_name", node.source, "vertex_groups")
+    elif node.density == "ATTRIBUTE":
+        layout.prop(node, "density_name")
+
+
+def draw_objects(layout: Any, node: Any) -> None:
+    for name in OBJECTS:
+        layout.prop(node, name, text=name.title() if layout.use_property_split else "")

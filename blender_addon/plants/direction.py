@@ -1,0 +1,53 @@
+"""Gives a plant obstacles, cutters, guides and root places, and keeps them across presets."""
+
+from typing import Any
+
+from sapwood import Graph, GraphError, stages, wiring
+
+from ..nodes import picks, properties, translation
+from ..nodes.stage_nodes import nodes_of
+
+
+def objects_nodes(tree: Any, role: str) -> list[Any]:
+    return [node for node in nodes_of(tree, stages.Objects) if node.role == role]
+
+
+def actor(objects: Any) -> Any | None:
+    """The node that acts on an Objects node."""
+    users = (link.to_node for link in objects.outputs[0].links)
+    stage = wiring.ROLES[objects.role].stage
+    return next((node for node in users if getattr(node, "stage", None) is stage), None)
+
+
+def ensure(tree: Any, role: str) -> Any:
+    """Returns the role's Objects node."""
+    if wired := next(filter(actor, objects_nodes(tree, role)), None):
+        return wired
+    graph = translation.to_graph(tree)
+    objects, acting = wiring.direct(graph, role)
+    return translation.insert(tree, graph, acting, objects)[objects]
+
+
+def carry_over(tree: Any, graph: Graph) -> dict[str, dict[str, Any]]:
+    """Wires the tree's art direction into `graph`. Returns the picks, by node of that graph."""
+    free = graph.stages(stages.Objects)
+    carried = {}
+    for node in nodes_of(tree, stages.Objects):
+        if not (node.object or node.collection):
+            continue
+        name = next((each for each, stage in free.items() if stage.role == node.role), None)
+        if name is not None:
+            del free[name]
+        carried[name or _wired(graph, node)] = picks.read(node, picks.OBJECTS)
+    return carried
+
+
+def _wired(graph: Graph, node: Any) -> str:
+    try:
+        objects, acting = wiring.direct(graph, node.role)
+    except GraphError:  # it waits, unlinked, for a preset that can use it
+        return wiring.add_objects(graph, node.role)
+    if former := actor(node):
+        graph.set(acting, **properties.read(former))
+        graph.mute(acting, former.mute)
+    return objects

@@ -1,0 +1,129 @@
+"""The Art Direction panel, and its operators."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from sapwood import Skeleton, stages
+
+from ..nodes import activity, drawing, picks
+from ..nodes.stage_nodes import nodes_of
+from ..plants import anchoring, cooking, direction, finding, splitting
+from .base import PlantOperator, select_only
+from .panels import Details, say
+
+_ROLES = {
+    "OBSTACLES": ("Obstacles", "Objects that the branches must go round"),
+    "GUIDES": ("Guides", "Curves that you drew as the trunk and the main limbs"),
+    "ROOTS": ("Several Roots", "A terrain, some points, or objects that each mark a root"),
+    "CUTTERS": ("Cuts", "Objects that cut off whatever passes through them"),
+}
+
+
+class SAPWOOD_OT_direct(PlantOperator):
+    """Let objects of the scene direct the plant. It takes those that are selected with the plant"""
+
+    bl_idname = "sapwood.direct"
+    bl_label = "Direct Plant"
+
+    role: EnumProperty(name="Role", items=[(role, *texts) for role, texts in _ROLES.items()])
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return f"{_ROLES[properties.role][1]}. Takes the objects that are selected with the plant"
+
+    def change(self, context: Any, plant: Any) -> None:
+        tree = plant.sapwood.graph
+        own = [node.source for node in nodes_of(tree, stages.Object)]
+        chosen = [
+            each
+            for each in context.view_layer.objects.selected
+            if not (each in own or each.sapwood.graph or each.sapwood.is_handle)
+        ]
+        node = direction.ensure(tree, self.role)
+        if len(chosen) == 1 and not (node.object or node.collection):
+            node.object = chosen[0]
+        elif chosen:
+            if node.collection is None or node.collection.library:
+                node.collection = bpy.data.collections.new(f"{plant.name} {node.name}")
+            for each in chosen:
+                if each.name not in node.collection.objects:
+                    node.collection.objects.link(each)
+
+    def cook(self, plant: Any) -> None:
+        try:
+            super().cook(plant)
+        except ValueError as error:  # the nodes are in, so this must stay an undo step
+            self.report({"WARNING"}, str(error))
+
+
+class SAPWOOD_OT_grow_here(PlantOperator):
+    """Regrow among the obstacles, guides and cutters as they lie to the plant now"""
+
+    bl_idname = "sapwood.grow_here"
+    bl_label = "Grow Here"
+
+    def change(self, context: Any, plant: Any) -> None:
+        anchoring.place(plant.sapwood.graph, plant)
+
+
+class SAPWOOD_OT_split_plants(PlantOperator):
+    """Make an object of each root's plant, and hide this one. The parts do not regrow"""
+
+    bl_idname = "sapwood.split_plants"
+    bl_label = "Split into Objects"
+
+    def run(self, context: Any) -> None:
+        plant = finding.active_plant(context)
+        if plant.data.sapwood.frozen:
+            raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to split it")
+        if error := cooking.cook(plant.sapwood.graph, finding.twins(plant)):
+            raise error
+        grown = activity.of(plant.sapwood.graph).result
+        if not isinstance(grown, Skeleton) or not grown.plant_ids.any():
+            raise ValueError(f"'{plant.name}' shows only one plant, so there is nothing to split")
+        parts = splitting.split(plant, grown)
+        select_only(context, parts[0])
+        plant.hide_set(True)
+        plant.hide_render = True
+
+
+class SAPWOOD_PT_direction(Details):
+    bl_label = "Art Direction"
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        plant = finding.active_plant(context)
+        tree = plant.sapwood.graph
+        layout.enabled = not plant.data.sapwood.frozen
+        if (node := finding.source_node(tree)) and node.source:
+            picks.draw_density(layout.column(), node)
+        for role, (label, _) in _ROLES.items():
+            box = layout.box().column()
+            header = box.row(align=True)
+            header.use_property_split = False
+            header.label(text=label)
+            header.operator("sapwood.direct", text="", icon="ADD").role = role
+            for node in direction.objects_nodes(tree, role):
+                if acting := direction.actor(node):
+                    icon = "HIDE_ON" if acting.mute else "HIDE_OFF"
+                    header.prop(acting, "mute", icon_only=True, icon=icon, emboss=False)
+                    picks.draw_objects(box, node)
+                    drawing.parameters(box, acting, acting.shown_parameters())
+            if role == "ROOTS" and _has_several_roots(tree):
+                if grow := finding.first_node(tree, stages.Grow):
+                    drawing.parameters(box, grow, ["gap"])
+                box.operator("sapwood.split_plants")
+        if nodes_of(tree, stages.Objects) and anchoring.has_left_its_place(tree, plant):
+            say(layout, context, "The plant was moved, and is shaped for where it stood")
+            layout.operator("sapwood.grow_here")
+
+
+def _has_several_roots(tree: Any) -> bool:
+    roots = sum(node.count for node in nodes_of(tree, stages.Root))
+    return roots > 1 or bool(nodes_of(tree, stages.Plant) or nodes_of(tree, stages.Guides))
+
+
+CLASSES = [SAPWOOD_OT_direct, SAPWOOD_OT_grow_here, SAPWOOD_OT_split_plants, SAPWOOD_PT_direction]

@@ -1,0 +1,90 @@
+"""Surfaces that a skeleton must not cross. It carries them, so no later stage can break through."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .arrays import Array, Floats, Mask, norms, rows
+from .surfaces import Surface
+
+if TYPE_CHECKING:
+    from .roadmaps import Roadmap
+    from .skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Barrier:
+    surface: Surface
+    clearance: float
+    # Only for a surface that is grown on: the plant then keeps *at* the clearance.
+    roadmap: "Roadmap | None" = None
+
+
+def blocked(barriers: Sequence[Barrier], starts: Array, ends: Array) -> Mask:
+    found = np.zeros(len(starts), bool)
+    for barrier in barriers:
+        found |= barrier.surface.blocks(starts, ends)
+    return found
+
+
+def crossing(skeleton: "Skeleton", positions: Array, nodes: Array) -> Array:
+    """Those of the nodes whose segment crosses a barrier. A root may stand on one."""
+    nodes = nodes[skeleton.parents[nodes] >= 0]
+    parents = skeleton.parents[nodes]
+    starts, ends = rows(positions, parents), rows(positions, nodes)
+    starts = starts + (ends - starts) * (0.01 * (skeleton.parents[parents] < 0))[:, None]
+    return nodes[blocked(skeleton.barriers, starts, ends)]
+
+
+def _limited(old: Floats, wanted: Array, room: Array) -> Array:
+    shifts = wanted - old
+    return old + shifts * np.minimum(room / np.maximum(norms(shifts), 1e-30), 1)[:, None]
+
+
+def _kept_on(barrier: Barrier, skeleton: "Skeleton", wanted: Array) -> Array:
+    assert barrier.roadmap is not None
+    step, old = barrier.roadmap.step, skeleton.positions
+    wanted = _limited(old, wanted, np.full(len(old), step))
+    is_on = skeleton.attribute("normal", np.zeros((1, 3), np.float32)).any(axis=1)
+    nodes = np.flatnonzero(is_on & (wanted != old).any(axis=1))
+    feet = barrier.surface.feet(wanted[nodes], 2 * (step + barrier.clearance))
+    away = feet.away(wanted[nodes])
+    # Cutting a corner may have taken a node under the surface; it goes back to its own side.
+    is_under = np.einsum("ij,ij->i", away, skeleton.attributes["normal"][nodes]) < 0
+    away[is_under] *= -1
+    is_near = np.isfinite(feet.distances)
+    wanted[nodes[is_near]] = (feet.places + away * barrier.clearance)[is_near]
+    return wanted
+
+
+def _kept_off(barrier: Barrier, skeleton: "Skeleton", wanted: Array) -> Array:
+    """Near an obstacle a node moves less, so what went round it is not dragged back through."""
+    old, lengths = skeleton.positions, skeleton.segment_lengths
+    limit = barrier.clearance + float(norms(wanted - old).max())
+    before = barrier.surface.feet(old, limit).distances
+    wanted = _limited(
+        old, wanted, np.maximum(before - barrier.clearance, np.minimum(lengths, 0.9 * before))
+    )
+    feet = barrier.surface.feet(wanted, barrier.clearance)
+    gaps = np.minimum(before + lengths, barrier.clearance) * (skeleton.parents >= 0)
+    is_near = (feet.distances < gaps)[:, None]
+    return np.where(is_near, feet.places + feet.away(wanted) * gaps[:, None], wanted)
+
+
+def kept_clear(skeleton: "Skeleton", wanted: Array) -> Floats:
+    """Positions near those wanted at which no segment crosses. The old ones must be clear."""
+    old = skeleton.positions
+    for barrier in skeleton.barriers:
+        wanted = (_kept_on if barrier.roadmap else _kept_off)(barrier, skeleton, wanted)
+    positions = np.where(skeleton.is_pinned[:, None], old, wanted).astype(np.float32)
+    has_moved = has_changed = (positions != old).any(axis=1)
+    while has_changed.any():
+        suspects = np.flatnonzero(has_changed | has_changed[skeleton.parents_or_self])
+        nodes = crossing(skeleton, positions, suspects)
+        has_changed = np.zeros(len(old), bool)
+        has_changed[nodes] = has_changed[skeleton.parents[nodes]] = True
+        has_changed &= has_moved
+        positions[has_changed], has_moved = old[has_changed], has_moved & ~has_changed
+    return positions

@@ -1,0 +1,136 @@
+"""Waypoints with clear links between them: over a surface, or through the space round obstacles."""
+
+import weakref
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from . import _core, networks
+from .arrays import Array, Floats, Ints, Mask, bounds, rows, unit
+from .barriers import Barrier
+from .randomness import uniform
+from .surfaces import Surface
+
+MAX_WAYPOINTS = 3_000_000
+
+# Neighbours are sought among waypoints lifted this many steps, which parts a thin wall's sides.
+LIFT = 0.6
+_SURFACE_NEIGHBOURS, _SPACE_NEIGHBOURS = 8, 14
+_AMBIENT = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Roadmap:
+    points: Floats
+    links: Ints
+    step: float
+    # Away from the surface; zero in open space.
+    normals: Floats
+    # For a cloud of attractors, the waypoint of each.
+    targets: weakref.WeakKeyDictionary[object, Ints] = field(
+        default_factory=weakref.WeakKeyDictionary
+    )
+
+    @cached_property
+    def lifted(self) -> Floats:
+        return (self.points + self.normals * (LIFT * self.step)).astype(np.float32)
+
+    @cached_property
+    def is_linked(self) -> Mask:
+        return np.bincount(self.links.ravel(), minlength=len(self.points)) > 0
+
+    def nearest(self, points: Array, count: int = 0) -> Ints:
+        """Of the waypoints that have links: one for each point, or a row of `count`."""
+        linked = np.flatnonzero(self.is_linked).astype(np.int32)
+        if not len(linked):
+            raise ValueError("There is no room to grow: lower the offset or the clearance")
+        found = _core.nearest_points(
+            self.lifted[linked], points.astype(np.float32), min(count, len(linked))
+        )
+        return linked[found]
+
+    def clear_of(self, barrier: Barrier) -> "Roadmap":
+        """Without the links that cross the barrier, or come too near it."""
+        surface, clearance = barrier.surface, barrier.clearance
+        is_free = is_clear(barrier, self.points)
+        links = self.links[is_free[self.links].all(axis=1)]
+        starts, ends = rows(self.points, links[:, 0]), rows(self.points, links[:, 1])
+        is_roomy = np.isinf(surface.feet((starts + ends) / 2, 0.7 * clearance).distances)
+        return Roadmap(
+            self.points, links[is_roomy & ~surface.blocks(starts, ends)], self.step, self.normals
+        )
+
+
+def is_clear(barrier: Barrier, points: Array) -> Mask:
+    is_near = np.isfinite(barrier.surface.feet(points, barrier.clearance).distances)
+    return ~is_near & ~barrier.surface.holds(points)
+
+
+def _scatter(count: int, seed: int) -> Array:
+    """In the cube from -1 to 1."""
+    return 2 * uniform(3 * count, seed).reshape(-1, 3) - 1
+
+
+def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
+    """Places on sharp edges, and directions fanning round them. A link cannot bend, so without
+    these none would pass an edge. They are the feet of points that lie beyond one."""
+    probes = places + unit(_scatter(len(places), 1)) * step
+    feet = surface.feet(probes, 1.1 * step)
+    away = feet.away(probes)
+    is_rim = np.abs(np.einsum("ij,ij->i", away, feet.normals)) < 0.93
+    return feet.places[is_rim], away[is_rim]
+
+
+def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Roadmap:
+    """On the outside of what has an inside; on a sheet, its upper side or both."""
+    count = max(round(surface.area / step**2), 16)
+    if count > MAX_WAYPOINTS:
+        least = (surface.area / MAX_WAYPOINTS) ** 0.5
+        raise ValueError(f"Step is too short for a surface of this size: the least is {least:.3g}")
+    places, normals = surface.cover(count)
+    rim_places, rim_normals = _rims(surface, places[:: 1 + (count > 20_000)], step)
+    if len(rim_places):  # once more, only where there are edges, so that they are well covered
+        more = _rims(surface, np.repeat(rim_places, 3, axis=0), step)
+        rim_places, rim_normals = map(
+            np.concatenate, zip((rim_places, rim_normals), more, strict=True)
+        )
+    is_outside = ~surface.holds(rim_places + rim_normals * offset)
+    sides = [(places, normals), (rim_places[is_outside], rim_normals[is_outside])]
+    if not surface.is_one_skin:
+        sides[:1] = [
+            _open_side(surface, places, way * normals, offset, both_sides) for way in (1, -1)
+        ]
+    places, normals = (np.concatenate(each).astype(np.float32) for each in zip(*sides, strict=True))
+    points = (places + normals * offset).astype(np.float32)
+    roadmap = Roadmap(points, np.empty((0, 2), np.int32), step, normals)
+    links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
+    is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
+    return Roadmap(points, links[~is_blocked], step, normals)
+
+
+def _open_side(
+    surface: Surface, places: Floats, normals: Array, offset: float, both_sides: bool
+) -> tuple[Array, Array]:
+    is_open = ~surface.holds(places + normals * offset)
+    if not both_sides:
+        is_open &= (normals @ (0.001, -0.01, 1) > 0) | surface.holds(places - normals * offset)
+    return places[is_open], normals[is_open]
+
+
+def around(barrier: Barrier, goals: Floats, wood: Floats, step: float) -> Roadmap:
+    """Fine among the goals, which are its first waypoints, and coarse everywhere else near."""
+    low, high = bounds(np.concatenate([goals, wood]))
+    middle, half = (low + high) / 2, (high - low) / 2 + 3 * (step + barrier.clearance)
+    ambient = np.concatenate(
+        [middle + _scatter(_AMBIENT, 2) * half, middle + _scatter(_AMBIENT, 3) * 1.6 * half.max()]
+    )
+    # Nothing grows into the ground to get under an obstacle, unless the plant is down there.
+    ambient = ambient[ambient[:, 2] >= low[2]]
+    feet = barrier.surface.feet(ambient)
+    skin = feet.places + feet.away(ambient) * (1.3 * barrier.clearance + step / 2)
+    among = np.repeat(goals, 3, axis=0) + _scatter(3 * len(goals), 4) * 3 * step
+    others = np.concatenate([among, ambient, skin[skin[:, 2] >= low[2]]])
+    points = np.concatenate([goals, others[is_clear(barrier, others)]]).astype(np.float32)
+    links = networks.neighbour_links(points, _SPACE_NEIGHBOURS)
+    return Roadmap(points, links, step, np.zeros_like(points)).clear_of(barrier)
