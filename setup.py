@@ -13,6 +13,7 @@ GNU_FLAGS = [
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fvisibility=hidden",
+    "-pthread",
     "-g0",
 ]
 MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
@@ -23,6 +24,7 @@ class BuildCore(build_ext):
         for extension in self.extensions:
             is_msvc = self.compiler.compiler_type == "msvc"
             extension.extra_compile_args = MSVC_FLAGS if is_msvc else GNU_FLAGS
+            extension.extra_link_args = [] if is_msvc else ["-pthread"]
         super().build_extensions()
 
 

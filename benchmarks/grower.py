@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import sapwood
-from sapwood import _core
+from sapwood.kernels import KERNELS
 
 from . import scenes, scipy_baseline
 from .timing import seconds
@@ -53,7 +53,7 @@ def closed_veins(count: int) -> None:
 
 
 def main() -> None:
-    kernel = _core.fastest_kernel()
+    kernel = KERNELS[-1]
     print(f"| Scene | Nodes, ours / SciPy's | SciPy | Sapwood ({kernel}) | Ratio | Portable |")
     print("|---|---|---|---|---|---|")
     compare("ball-100k, 8 steps", scenes.ball(100_000), 8)

@@ -2,7 +2,7 @@
 
 from .arrays import Doubles, Floats, Ints, Mask, Vector
 
-def fastest_kernel() -> str: ...
+def can_run(kernel: int, /) -> bool: ...
 def grower_create(
     *,
     attractors: Floats,
@@ -17,7 +17,8 @@ def grower_create(
     seed: int,
     max_nodes: int,
     max_iterations: int,
-    portable: bool,
+    kernel: int,
+    threads: int,
     closed: bool,
 ) -> object: ...
 def grower_advance(grower: object, iterations: int, effort: int, /) -> tuple[int, int, int, int]:

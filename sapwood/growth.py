@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, checks
 from .arrays import Doubles, Floats, as_vector, diagonal, rows, unit
+from .kernels import kernel_number
 from .randomness import stream
 from .skeleton import Record, Skeleton, Stop
 from .thickness import EXPONENT_RANGE, pipe_radii
@@ -82,7 +83,7 @@ class Grower:
         seed: int = 0,
         threads: int | None = None,
         root_paths: ArrayLike | None = None,
-        kernel: Literal["fastest", "portable"] = "fastest",
+        kernel: str = "fastest",
     ) -> None:
         cloud, starts = checks.points("attractors", attractors), checks.points("roots", roots)
         is_flat = cloud.shape[1] == 2 and not checks.in_3d(starts)[:, 2].any()
@@ -105,10 +106,6 @@ class Grower:
         self._exponent = checks.number("exponent", exponent, *EXPONENT_RANGE)
         fork_angle = checks.number("fork_angle", fork_angle, 10, 90)
         waves = checks.whole("waves", waves, 1, MAX_WAVES)
-        if threads is not None:
-            checks.whole("threads", threads, 1, 1024)
-        if kernel not in ("fastest", "portable"):
-            raise ValueError(f"kernel must be 'fastest' or 'portable', not {kernel!r}")
 
         normal = (0, 0, int(is_flat)) if plane_normal is None else plane_normal
         self._roots = starts
@@ -136,7 +133,8 @@ class Grower:
             max_nodes=self._max_nodes,
             max_iterations=self._max_iterations,
             closed=bool(closed),
-            portable=kernel == "portable",
+            kernel=kernel_number(kernel),
+            threads=0 if threads is None else checks.whole("threads", threads, 1, 1024),
         )
         self.progress = Progress(len(starts), 0, 0, "growing")
 
@@ -213,9 +211,9 @@ def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:
         tip_radius, exponent: of the pipe model; by default a tenth of a step, and 2.
         max_nodes, max_iterations: caps; the result's `stop` says if one was met.
         seed: for the noise and the waves.
-        threads: the most threads to use. The core uses one.
+        threads: the most to use; by default one for each processor, up to eight.
         root_paths: the length of branch that already leads to each root, for the fork angle.
-        kernel: "portable" avoids vector instructions, and gives the same bits.
+        kernel: one of `sapwood.kernels.KERNELS`. Neither it nor `threads` changes the result.
 
     Raises:
         ValueError, TypeError: naming the argument at fault.

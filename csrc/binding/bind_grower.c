@@ -44,24 +44,27 @@ static void take_waves(sw_call *call, PyObject *table, int32_t attractor_count,
 }
 
 static PyObject *grower_create(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"attractors",  "roots",          "root_paths", "waves",        "step",
-                            "path_weight", "noise",          "tropism",    "plane_normal", "seed",
-                            "max_nodes",   "max_iterations", "portable",   "closed",       NULL};
+    static char *names[] = {"attractors",   "roots",       "root_paths", "waves",
+                            "step",         "path_weight", "noise",      "tropism",
+                            "plane_normal", "seed",        "max_nodes",  "max_iterations",
+                            "kernel",       "threads",     "closed",     NULL};
     PyObject *attractors_in, *roots_in, *paths_in, *waves;
     sw_grow_settings s = {0};
     unsigned long long seed;
-    int portable, closed;
+    int kernel, closed;
     if (!PyArg_ParseTupleAndKeywords(
-            args, keywords, "OOOOffd(ddd)(ddd)Kiipp", names, &attractors_in, &roots_in, &paths_in,
+            args, keywords, "OOOOffd(ddd)(ddd)Kiiiip", names, &attractors_in, &roots_in, &paths_in,
             &waves, &s.step, &s.path_weight, &s.noise, &s.tropism.x, &s.tropism.y, &s.tropism.z,
             &s.plane_normal.x, &s.plane_normal.y, &s.plane_normal.z, &seed, &s.max_nodes,
-            &s.max_iterations, &portable, &closed)) {
+            &s.max_iterations, &kernel, &s.threads, &closed)) {
         return NULL;
     }
     s.seed = seed;
     s.is_closed = closed;
-    s.kernel = portable ? SW_KERNEL_PORTABLE : sw_fastest_kernel();
+    s.kernel = (sw_kernel)kernel;
     sw_call call = {0};
+    sw_require(&call, kernel >= 0 && kernel < SW_KERNEL_COUNT && sw_can_run(s.kernel), "kernel",
+               "does not run on this processor");
     int32_t count = -1, root_count = -1;
     const float *attractors = sw_take_points(&call, attractors_in, "attractors", &count);
     const float *roots = sw_take_points(&call, roots_in, "roots", &root_count);
@@ -132,8 +135,12 @@ static PyObject *grower_read(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return sw_finish(&call);
 }
 
-static PyObject *fastest_kernel(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
-    return PyUnicode_FromString(sw_fastest_kernel() == SW_KERNEL_AVX2 ? "avx2" : "portable");
+static PyObject *can_run(PyObject *Py_UNUSED(module), PyObject *args) {
+    int kernel;
+    if (!PyArg_ParseTuple(args, "i", &kernel)) {
+        return NULL;
+    }
+    return PyBool_FromLong(kernel >= 0 && kernel < SW_KERNEL_COUNT && sw_can_run(kernel));
 }
 
 PyMethodDef sw_grower_methods[] = {
@@ -141,6 +148,6 @@ PyMethodDef sw_grower_methods[] = {
      NULL},
     {"grower_advance", grower_advance, METH_VARARGS, NULL},
     {"grower_read", grower_read, METH_O, NULL},
-    {"fastest_kernel", fastest_kernel, METH_NOARGS, NULL},
+    {"can_run", can_run, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,8 +1,7 @@
 /* An indexed mesh, as a capsule that never changes: scattering on it, and queries against it. */
 #include "call.h"
 
-#include "proximity.h"
-#include "sampler.h"
+#include "surface_queries.h"
 
 #define CAPSULE "sapwood.surface"
 
@@ -97,21 +96,11 @@ static PyObject *surface_feet(PyObject *Py_UNUSED(module), PyObject *args) {
     float *feet = sw_make(&call, NPY_FLOAT32, count, 3);
     float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
     int32_t *triangles = sw_make(&call, NPY_INT32, count, 0);
-    const sw_bvh *bvh = sw_sampler_hierarchy(surface);
-    sw_foot foot = {.triangle = -1};
-    PyThreadState *thread = PyEval_SaveThread();
-    for (size_t i = 0; !call.failed && i < (size_t)count; i++) {
-        foot = sw_nearest_foot(bvh, sw_load(points, i), limit, foot.triangle);
-        sw_vec normal = {0, 0, 1};
-        triangles[i] = -1;
-        if (foot.triangle >= 0) {
-            normal = sw_unit_or(sw_area_normal(&bvh->triangles[foot.triangle]), normal);
-            triangles[i] = bvh->sources[foot.triangle];
-        }
-        sw_store(feet, i, foot.at);
-        sw_store(normals, i, normal);
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_find_feet(surface, points, count, limit, (sw_feet){feet, normals, triangles});
+        PyEval_RestoreThread(thread);
     }
-    PyEval_RestoreThread(thread);
     return sw_finish(&call);
 }
 
@@ -125,11 +114,11 @@ static PyObject *surface_holds(PyObject *Py_UNUSED(module), PyObject *args) {
     int32_t count = -1;
     const float *points = sw_take_points(&call, points_in, "points", &count);
     npy_bool *is_inside = sw_make(&call, NPY_BOOL, count, 0);
-    PyThreadState *thread = PyEval_SaveThread();
-    for (size_t i = 0; !call.failed && i < (size_t)count; i++) {
-        is_inside[i] = sw_sampler_holds(surface, sw_load(points, i));
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_find_inside(surface, points, count, is_inside);
+        PyEval_RestoreThread(thread);
     }
-    PyEval_RestoreThread(thread);
     return sw_finish(&call);
 }
 
@@ -144,12 +133,11 @@ static PyObject *surface_blocks(PyObject *Py_UNUSED(module), PyObject *args) {
     const float *starts = sw_take_points(&call, starts_in, "starts", &count);
     const float *ends = sw_take_points(&call, ends_in, "ends", &count);
     npy_bool *is_blocked = sw_make(&call, NPY_BOOL, count, 0);
-    const sw_bvh *bvh = sw_sampler_hierarchy(surface);
-    PyThreadState *thread = PyEval_SaveThread();
-    for (size_t i = 0; !call.failed && i < (size_t)count; i++) {
-        is_blocked[i] = sw_segment_crosses(bvh, sw_load(starts, i), sw_load(ends, i));
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_find_blocked(surface, starts, ends, count, is_blocked);
+        PyEval_RestoreThread(thread);
     }
-    PyEval_RestoreThread(thread);
     return sw_finish(&call);
 }
 

@@ -11,6 +11,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* For a function whose constant arguments choose its loops. */
+#ifdef _MSC_VER
+#define SW_INLINED static __forceinline
+#else
+#define SW_INLINED static inline __attribute__((always_inline))
+#endif
+
 typedef enum {
     SW_OK,
     SW_OUT_OF_MEMORY,

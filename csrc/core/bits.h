@@ -1,8 +1,15 @@
-/* Positions of set bits. The argument must not be zero. */
+/* Set bits. One that has none has no lowest or highest. */
 #ifndef SW_BITS_H
 #define SW_BITS_H
 
 #include <stdint.h>
+
+/* Sums pairs, then fours, then bytes; not every processor has an instruction for it. */
+static inline int sw_count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
+    return (int)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
+}
 
 #if defined(__GNUC__) || defined(__clang__)
 static inline int sw_lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }

@@ -1,9 +1,15 @@
 #include "bvh.h"
 
+#include "crew.h"
+
 enum {
     LEAF_SIZE = 6,
     /* Deeper ranges are halved by count, so 2^31 triangles still fit in SW_BVH_MAX_DEPTH. */
     SPATIAL_DEPTH = 48,
+    /* A large mesh is parted this deep by one thread, and the parts are shared out. */
+    PART_DEPTH = 3,
+    MOST_PARTS = 1 << PART_DEPTH,
+    WORTH_SHARING = 20000,
 };
 
 static float centre_along(const sw_triangle *triangle, int axis) {
@@ -45,9 +51,52 @@ static int32_t split(sw_bvh *bvh, const sw_bvh_box *box, int depth) {
     return box->count / 2;
 }
 
+typedef struct {
+    int32_t box, depth;
+} visit;
+
+typedef struct {
+    sw_bvh *bvh;
+    visit parts[MOST_PARTS];
+    size_t part_count;
+} building;
+
+/* New boxes are numbered from `next`. With `shared`, those at PART_DEPTH are left there. */
+static void build_under(sw_bvh *bvh, visit start, int32_t next, building *shared) {
+    visit stack[SW_BVH_MAX_DEPTH + 1] = {start};
+    for (int top = 1; top > 0;) {
+        visit here = stack[--top];
+        if (shared && here.depth == PART_DEPTH) {
+            shared->parts[shared->part_count++] = here;
+            continue;
+        }
+        sw_bvh_box *box = &bvh->boxes[here.box];
+        box->bounds = sw_bounds_of(bvh->triangles + box->first, (size_t)box->count);
+        if (box->count <= LEAF_SIZE) {
+            continue;
+        }
+        int32_t low = split(bvh, box, here.depth);
+        bvh->boxes[next] = (sw_bvh_box){.first = box->first, .count = low};
+        bvh->boxes[next + 1] = (sw_bvh_box){.first = box->first + low, .count = box->count - low};
+        box->first = next;
+        box->count = 0;
+        stack[top++] = (visit){next++, here.depth + 1};
+        stack[top++] = (visit){next++, here.depth + 1};
+    }
+}
+
+/* A part needs under two boxes a triangle, so its first triangle says where they can go. */
+static void build_parts(void *job, size_t begin, size_t end) {
+    building *work = job;
+    for (size_t i = begin; i < end; i++) {
+        int32_t first = work->bvh->boxes[work->parts[i].box].first;
+        build_under(work->bvh, work->parts[i], 2 * (MOST_PARTS + first), NULL);
+    }
+}
+
 sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
     size_t count = (size_t)mesh->triangle_count;
-    *bvh = (sw_bvh){sw_allocate(2 * count, sizeof(sw_bvh_box)),
+    *bvh = (sw_bvh){sw_allocate(2 * (count + MOST_PARTS), sizeof(sw_bvh_box)),
                     sw_allocate_zeroed(count, sizeof(sw_triangle)),
                     sw_allocate_zeroed(count, sizeof(int32_t)), mesh->triangle_count};
     if (!bvh->boxes || !bvh->triangles || !bvh->sources) {
@@ -57,27 +106,10 @@ sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
         bvh->triangles[i] = sw_triangle_at(mesh, i);
         bvh->sources[i] = (int32_t)i;
     }
-    struct visit {
-        int32_t box, depth;
-    } stack[SW_BVH_MAX_DEPTH + 1] = {{0, 0}};
+    building work = {.bvh = bvh};
     bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
-    int32_t box_count = 1;
-    for (int top = 1; top > 0;) {
-        struct visit visit = stack[--top];
-        sw_bvh_box *box = &bvh->boxes[visit.box];
-        box->bounds = sw_bounds_of(bvh->triangles + box->first, (size_t)box->count);
-        if (box->count <= LEAF_SIZE) {
-            continue;
-        }
-        int32_t low = split(bvh, box, visit.depth);
-        bvh->boxes[box_count] = (sw_bvh_box){.first = box->first, .count = low};
-        bvh->boxes[box_count + 1] =
-            (sw_bvh_box){.first = box->first + low, .count = box->count - low};
-        box->first = box_count;
-        box->count = 0;
-        stack[top++] = (struct visit){box_count++, visit.depth + 1};
-        stack[top++] = (struct visit){box_count++, visit.depth + 1};
-    }
+    build_under(bvh, (visit){0, 0}, 1, &work);
+    sw_in_batches(build_parts, &work, work.part_count, count < WORTH_SHARING ? MOST_PARTS : 1);
     return SW_OK;
 }
 

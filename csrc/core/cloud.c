@@ -1,10 +1,12 @@
 #include "cloud.h"
 
+#include "bits.h"
+#include "hints.h"
+
 enum {
-    SPLIT_SAMPLES = 32,
+    SPLIT_SAMPLES = 16,
     /* Deeper ranges are halved by count, so 2^31 points still fit in SW_CLOUD_MAX_DEPTH. */
     SPATIAL_DEPTH = 48,
-    CACHE_LINE = 64,
 };
 
 typedef struct {
@@ -35,12 +37,18 @@ static int32_t partition(entry *entries, int32_t count) {
     }
     float pivot = (float)(entries[0].at[widest] + mean[widest]);
     int32_t low = 0;
-    for (int32_t i = 0; i < count; i++) { /* always swapping is faster than a branch */
-        bool is_low = entries[i].at[widest] < pivot;
-        entry moved = entries[i];
-        entries[i] = entries[low];
-        entries[low] = moved;
-        low += is_low;
+    /* Comparing a block before moving any of it leaves no branch to guess and no store to await. */
+    for (int32_t first = 0; first < count; first += 64) {
+        entry *block = entries + first;
+        uint64_t lows = 0;
+        for (int32_t i = count - first < 64 ? count - first : 64; i-- > 0;) {
+            lows = 2 * lows + (block[i].at[widest] < pivot);
+        }
+        for (; lows; lows &= lows - 1) {
+            entry moved = block[sw_lowest_bit(lows)];
+            block[sw_lowest_bit(lows)] = entries[low];
+            entries[low++] = moved;
+        }
     }
     return low > 0 && low < count ? low : count / 2;
 }
@@ -81,17 +89,11 @@ static sw_status split(sw_cloud *cloud, entry *entries, int32_t count, int32_t *
     return SW_OK;
 }
 
-static void clear_slot(sw_bucket *bucket, int slot) {
-    bucket->x[slot] = bucket->y[slot] = bucket->z[slot] = INFINITY;
-    bucket->cost[slot] = -1;
-    bucket->owner[slot] = -1;
-}
-
 static sw_box fill_bucket(sw_bucket *bucket, const entry *entries, int count, float cost) {
     sw_box box = {
         {INFINITY, INFINITY, INFINITY}, count ? cost : -1, {-INFINITY, -INFINITY, -INFINITY}, 0};
     for (int slot = 0; slot < SW_BUCKET_SIZE; slot++) {
-        clear_slot(bucket, slot);
+        sw_clear_slot(bucket, slot);
     }
     for (int slot = 0; slot < count; slot++) {
         const float *at = entries[slot].at;
@@ -109,13 +111,13 @@ static sw_box fill_bucket(sw_bucket *bucket, const entry *entries, int count, fl
 }
 
 static sw_status fill(sw_cloud *cloud, const entry *entries, const int32_t *order, float cost) {
-    cloud->bucket_memory = sw_allocate((size_t)cloud->bucket_count + 1, sizeof(sw_bucket));
+    cloud->bucket_memory = sw_allocate_large((size_t)cloud->bucket_count + 1, sizeof(sw_bucket));
     cloud->counts = sw_allocate((size_t)cloud->bucket_count, sizeof(int32_t));
     if (!cloud->bucket_memory || !cloud->counts) {
         return SW_OUT_OF_MEMORY;
     }
-    size_t misalignment = (uintptr_t)cloud->bucket_memory % CACHE_LINE;
-    cloud->buckets = (sw_bucket *)((char *)cloud->bucket_memory + CACHE_LINE - misalignment);
+    size_t misalignment = (uintptr_t)cloud->bucket_memory % SW_CACHE_LINE;
+    cloud->buckets = (sw_bucket *)((char *)cloud->bucket_memory + SW_CACHE_LINE - misalignment);
     for (int32_t i = 0; i < cloud->bucket_count; i++) {
         sw_box *box = &cloud->boxes[order[i]];
         cloud->counts[i] = ~box->child;
@@ -134,7 +136,7 @@ static sw_status fill(sw_cloud *cloud, const entry *entries, const int32_t *orde
 sw_status sw_cloud_build(sw_cloud *cloud, const float *points, int32_t count,
                          const int32_t *reached_by, float initial_cost) {
     *cloud = (sw_cloud){0};
-    entry *entries = sw_allocate_zeroed((size_t)count, sizeof *entries);
+    entry *entries = sw_allocate_large((size_t)count, sizeof *entries);
     if (!entries) {
         return SW_OUT_OF_MEMORY;
     }
@@ -160,16 +162,4 @@ void sw_cloud_release(sw_cloud *cloud) {
     free(cloud->bucket_memory);
     free(cloud->counts);
     *cloud = (sw_cloud){0};
-}
-
-void sw_cloud_remove(sw_cloud *cloud, int32_t bucket_index, int slot) {
-    sw_bucket *bucket = &cloud->buckets[bucket_index];
-    int last = --cloud->counts[bucket_index];
-    bucket->x[slot] = bucket->x[last];
-    bucket->y[slot] = bucket->y[last];
-    bucket->z[slot] = bucket->z[last];
-    bucket->cost[slot] = bucket->cost[last];
-    bucket->owner[slot] = bucket->owner[last];
-    bucket->id[slot] = bucket->id[last];
-    clear_slot(bucket, last);
 }

@@ -36,8 +36,26 @@ sw_status sw_cloud_build(sw_cloud *cloud, const float *points, int32_t count,
                          const int32_t *reached_by, float initial_cost);
 void sw_cloud_release(sw_cloud *cloud);
 
+static inline void sw_clear_slot(sw_bucket *bucket, int slot) {
+    bucket->x[slot] = bucket->y[slot] = bucket->z[slot] = INFINITY;
+    bucket->cost[slot] = -1;
+    bucket->owner[slot] = -1;
+}
+
+static inline void sw_move_slot(sw_bucket *bucket, int from, int to) {
+    bucket->x[to] = bucket->x[from];
+    bucket->y[to] = bucket->y[from];
+    bucket->z[to] = bucket->z[from];
+    bucket->cost[to] = bucket->cost[from];
+    bucket->owner[to] = bucket->owner[from];
+    bucket->id[to] = bucket->id[from];
+    sw_clear_slot(bucket, from);
+}
+
 /* Drops one attractor by moving the bucket's last into its slot. */
-void sw_cloud_remove(sw_cloud *cloud, int32_t bucket_index, int slot);
+static inline void sw_cloud_remove(sw_cloud *cloud, int32_t bucket, int slot) {
+    sw_move_slot(&cloud->buckets[bucket], --cloud->counts[bucket], slot);
+}
 
 /* Fits an inner box round its two children. */
 static inline void sw_cloud_refit(sw_cloud *cloud, int32_t index) {

@@ -1,15 +1,18 @@
-/* The grower's state, shared by its three phases: sweep, pull (both per kernel) and sprout. */
+/* The grower's state, shared by an iteration's two phases: attraction and sprouting. */
 #ifndef SW_COLONY_H
 #define SW_COLONY_H
 
 #include "cloud.h"
+#include "crew.h"
 #include "grower.h"
 
 /* Pulls are summed as integers, so the order of the sum cannot change the result. */
 #define SW_PULL_UNIT 1048576.0f
 
 #if defined(__x86_64__) || defined(_M_X64)
-#define SW_HAS_AVX2_KERNEL
+#define SW_HAS_X64_KERNELS
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define SW_HAS_NEON_KERNEL
 #endif
 
 typedef struct {
@@ -21,18 +24,31 @@ typedef struct {
     int32_t parent, birth;
 } sw_lineage;
 
-/* All zero between iterations. */
 typedef struct {
-    int64_t sum[3];
-    int32_t count;
-    int32_t claim; /* the head of this node's list of claims; 0 ends a list */
+    int64_t sum[3], count;
 } sw_pull;
 
 /* The attractors of one bucket that pull one node. */
 typedef struct {
     uint64_t slots;
-    int32_t bucket, next;
+    int32_t sum[3];
+    int32_t node, bucket;
+    int32_t next; /* the node's next claim; 0 ends the list */
 } sw_claim;
+
+/* One worker's part of a sweep. */
+typedef struct {
+    void *rivals; /* a stack of node lists, the fresh nodes first */
+    size_t rival_capacity;
+    int32_t *visited; /* the inner boxes that it entered */
+    size_t visited_capacity;
+    sw_claim *claims;
+    size_t claim_count, claim_capacity;
+    int64_t effort;
+    int32_t reached;
+    bool has_fresh_nodes, has_failed;
+    char apart[64]; /* from the next worker's cache line */
+} sw_sweeper;
 
 typedef struct sw_venation sw_venation;
 
@@ -50,40 +66,43 @@ struct sw_grower {
     int32_t wave;
     float kill_squared, reach_squared;
     sw_cloud cloud;
-    int32_t *visited;       /* the inner boxes that a sweep entered */
-    int32_t *owned_buckets; /* those in which some attractor has an owner */
-    bool *is_listed;        /* per bucket: is it in owned_buckets? */
-    int32_t owned_count;
+    bool *is_owned; /* by box: does an attractor in it pull a node? */
 
     sw_node *nodes;
     sw_lineage *lineage;
-    sw_pull *pulls;
+    int32_t *first_claims; /* by node; all zero between iterations */
     size_t node_capacity;
     int32_t first_fresh; /* the attractors have not yet seen the nodes from here on */
 
     int32_t *pulled; /* the nodes that sprout in this iteration, ascending */
     size_t pulled_count, pulled_capacity;
-    sw_claim *claims;
-    size_t claim_count, claim_capacity;
-    void *rivals; /* the sweep's stack of node lists */
-    size_t rival_capacity;
+    sw_sweeper sweepers[SW_MAX_WORKERS]; /* the first ends up with all the claims */
+    int64_t last_sweep_effort;
+    sw_crew *crew; /* only while it advances */
 
     sw_venation *venation; /* NULL unless this wave is closed */
     int32_t *joins;
     size_t join_capacity;
 };
 
-/* Shows the fresh nodes to the attractors, drops the reached ones, and sums the pulls. */
-sw_status sw_attract_portable(sw_grower *grower);
-#ifdef SW_HAS_AVX2_KERNEL
-sw_status sw_attract_avx2(sw_grower *grower);
-#endif
+/* Shows the fresh nodes to the attractors, drops the reached ones, and lists the claims. */
+sw_status sw_attract(sw_grower *grower);
 
-/* Gives each pulled node its child, and clears the pulls. There must be room for the children. */
+/* That for one box, by each kernel. Returns false if memory runs out. */
+typedef bool sw_sweep(sw_grower *grower, sw_sweeper *sweeper, int32_t box);
+sw_sweep sw_sweep_portable, sw_sweep_avx2, sw_sweep_avx512, sw_sweep_neon;
+
+static inline void sw_refit(sw_grower *grower, int32_t box) {
+    const bool *children = grower->is_owned + grower->cloud.boxes[box].child;
+    grower->is_owned[box] = children[0] | children[1];
+    sw_cloud_refit(&grower->cloud, box);
+}
+
+/* Gives each pulled node its child, and drops the claims. There must be room for the children. */
 sw_status sw_sprout(sw_grower *grower);
 
 /* The unit direction of a pulled node's ordinary step, or zero if it has none. */
-sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_vec *mean_pull);
+sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull);
 
 static inline sw_vec sw_node_position(sw_node node) { return (sw_vec){node.x, node.y, node.z}; }
 
@@ -105,7 +124,7 @@ static inline void sw_add_child(sw_grower *grower, int32_t parent, sw_node child
     int32_t index = grower->progress.nodes++;
     grower->nodes[index] = child;
     grower->lineage[index] = (sw_lineage){parent, grower->progress.iterations};
-    grower->pulls[index] = (sw_pull){0};
+    grower->first_claims[index] = 0;
 }
 
 static inline void sw_mark_reached(sw_grower *grower, int32_t attractor, int32_t node) {

@@ -13,9 +13,9 @@ static bool reserve_nodes(sw_grower *grower, size_t needed) {
     grower->nodes = nodes ? nodes : grower->nodes;
     sw_lineage *lineage = sw_reallocate(grower->lineage, capacity, sizeof *lineage);
     grower->lineage = lineage ? lineage : grower->lineage;
-    sw_pull *pulls = sw_reallocate(grower->pulls, capacity, sizeof *pulls);
-    grower->pulls = pulls ? pulls : grower->pulls;
-    if (!nodes || !lineage || !pulls) {
+    int32_t *claims = sw_reallocate(grower->first_claims, capacity, sizeof *claims);
+    grower->first_claims = claims ? claims : grower->first_claims;
+    if (!nodes || !lineage || !claims) {
         return false;
     }
     grower->node_capacity = capacity;
@@ -23,11 +23,15 @@ static bool reserve_nodes(sw_grower *grower, size_t needed) {
 }
 
 static double farthest_from_zero(const float *points, int32_t count) {
-    float largest = 0;
+    int32_t largest = 0; /* sizes order as their bits do, and an integer loop is vectorised */
     for (size_t i = 0; i < 3 * (size_t)count; i++) {
-        largest = sw_maxf(largest, fabsf(points[i]));
+        int32_t bits;
+        memcpy(&bits, points + i, sizeof bits);
+        largest = (bits & INT32_MAX) > largest ? bits & INT32_MAX : largest;
     }
-    return largest * sqrt(3.0);
+    float size;
+    memcpy(&size, &largest, sizeof size);
+    return size * sqrt(3.0);
 }
 
 sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attractors,
@@ -46,6 +50,7 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
         return NULL;
     }
     grower->settings = *settings;
+    grower->settings.threads = sw_crew_size(settings->threads);
     grower->attractor_count = attractor_count;
     memcpy(grower->attractors, attractors, count * 3 * sizeof(float));
     memset(grower->reached_by, 0xFF, count * sizeof(int32_t));
@@ -53,7 +58,7 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
         grower->nodes[i] = (sw_node){roots[3 * i], roots[3 * i + 1], roots[3 * i + 2],
                                      settings->path_weight * root_paths[i]};
         grower->lineage[i] = (sw_lineage){-1, 0};
-        grower->pulls[i] = (sw_pull){0};
+        grower->first_claims[i] = 0;
     }
     grower->progress.nodes = root_count;
     grower->span = fmax(farthest_from_zero(attractors, attractor_count),
@@ -64,12 +69,8 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
 static void close_wave(sw_grower *grower) {
     sw_close_venation(grower);
     sw_cloud_release(&grower->cloud);
-    free(grower->visited);
-    free(grower->owned_buckets);
-    free(grower->is_listed);
-    grower->visited = grower->owned_buckets = NULL;
-    grower->is_listed = NULL;
-    grower->owned_count = 0;
+    free(grower->is_owned);
+    grower->is_owned = NULL;
 }
 
 void sw_grower_destroy(sw_grower *grower) {
@@ -81,10 +82,13 @@ void sw_grower_destroy(sw_grower *grower) {
     free(grower->reached_by);
     free(grower->nodes);
     free(grower->lineage);
-    free(grower->pulls);
+    free(grower->first_claims);
     free(grower->pulled);
-    free(grower->claims);
-    free(grower->rivals);
+    for (int i = 0; i < SW_MAX_WORKERS; i++) {
+        free(grower->sweepers[i].claims);
+        free(grower->sweepers[i].rivals);
+        free(grower->sweepers[i].visited);
+    }
     free(grower->joins);
     free(grower);
 }
@@ -106,12 +110,10 @@ static sw_status open_wave(sw_grower *grower) {
     if (status != SW_OK) {
         return status;
     }
-    grower->visited = sw_allocate((size_t)cloud->box_count, sizeof(int32_t));
-    grower->owned_buckets = sw_allocate((size_t)cloud->bucket_count, sizeof(int32_t));
-    grower->is_listed = sw_allocate_zeroed((size_t)cloud->bucket_count, sizeof(bool));
+    grower->is_owned = sw_allocate_zeroed((size_t)cloud->box_count, sizeof(bool));
     grower->first_fresh = 0;
     grower->effort += wave.released;
-    return grower->visited && grower->owned_buckets && grower->is_listed ? SW_OK : SW_OUT_OF_MEMORY;
+    return grower->is_owned ? SW_OK : SW_OUT_OF_MEMORY;
 }
 
 /* Only a fresh node can take an attractor, so the pulled nodes are among the last iteration's and
@@ -126,11 +128,11 @@ static sw_status list_pulled(sw_grower *grower) {
     for (size_t i = 0; i < grower->pulled_count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): realloc kept the old list */
         pulled[count] = pulled[i];
-        count += grower->pulls[pulled[i]].count > 0;
+        count += grower->first_claims[pulled[i]] > 0;
     }
     for (int32_t node = grower->first_fresh; node < grower->progress.nodes; node++) {
         pulled[count] = node;
-        count += grower->pulls[node].count > 0;
+        count += grower->first_claims[node] > 0;
     }
     grower->pulled = pulled;
     grower->pulled_count = count;
@@ -139,15 +141,7 @@ static sw_status list_pulled(sw_grower *grower) {
 }
 
 static sw_status attract(sw_grower *grower) {
-    if (grower->venation) {
-        return sw_attract_closed(grower);
-    }
-#ifdef SW_HAS_AVX2_KERNEL
-    if (grower->settings.kernel == SW_KERNEL_AVX2) {
-        return sw_attract_avx2(grower);
-    }
-#endif
-    return sw_attract_portable(grower);
+    return grower->venation ? sw_attract_closed(grower) : sw_attract(grower);
 }
 
 static sw_status iterate(sw_grower *grower) {
@@ -179,11 +173,15 @@ static sw_status iterate(sw_grower *grower) {
 
 sw_status sw_grower_advance(sw_grower *grower, int32_t iterations, int64_t effort) {
     int32_t first = grower->progress.iterations;
+    sw_crew crew = sw_crew_of(grower->settings.threads);
+    grower->crew = &crew;
     grower->effort = 0;
     while (grower->status == SW_OK && grower->progress.stop == SW_GROWING &&
            grower->progress.iterations - first < iterations && grower->effort < effort) {
         grower->status = iterate(grower);
     }
+    sw_crew_dismiss(&crew);
+    grower->crew = NULL;
     return grower->status;
 }
 

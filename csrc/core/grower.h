@@ -1,11 +1,19 @@
 /* Space colonization (Runions, Lane and Prusinkiewicz 2007), with a fork angle, waves and a stall
- * step. docs/growth.md states the rule. The same input gives the same bits on every kernel. */
+ * step. docs/growth.md states the rule. The same input gives the same bits on every kernel and
+ * with any number of threads. */
 #ifndef SW_GROWER_H
 #define SW_GROWER_H
 
 #include "base.h"
 
-typedef enum { SW_KERNEL_PORTABLE, SW_KERNEL_AVX2 } sw_kernel;
+/* Of those that one processor runs, the later is the faster. */
+typedef enum {
+    SW_KERNEL_PORTABLE,
+    SW_KERNEL_AVX2,
+    SW_KERNEL_AVX512,
+    SW_KERNEL_NEON,
+    SW_KERNEL_COUNT,
+} sw_kernel;
 
 typedef enum {
     SW_GROWING,
@@ -35,6 +43,7 @@ typedef struct {
     int32_t wave_count;
     sw_wave waves[SW_MAX_WAVES];
     sw_kernel kernel;
+    int threads; /* the most to use; 0 for one a processor */
 } sw_grow_settings;
 
 typedef struct {
@@ -44,7 +53,7 @@ typedef struct {
 
 typedef struct sw_grower sw_grower;
 
-sw_kernel sw_fastest_kernel(void);
+bool sw_can_run(sw_kernel kernel);
 
 /* Points are finite xyz triples. `root_paths` is the path length that already leads to each root.
  * Returns NULL when memory runs out. */

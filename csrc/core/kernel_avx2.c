@@ -1,7 +1,7 @@
 /* Only this file is compiled for AVX2, so the rest still loads on older processors. */
 #include "colony.h"
 
-#ifdef SW_HAS_AVX2_KERNEL
+#ifdef SW_HAS_X64_KERNELS
 
 #include <immintrin.h>
 #include <string.h>
@@ -14,9 +14,11 @@
 
 #include "lanes_avx2.h"
 
-#include "kernel_pull.h"
+#include "kernel_sweep.h"
 
-sw_status sw_attract_avx2(sw_grower *grower) { return attract(grower); }
+bool sw_sweep_avx2(sw_grower *grower, sw_sweeper *sweeper, int32_t box) {
+    return sweep(grower, sweeper, box);
+}
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -1,5 +1,7 @@
 #include "lanes_portable.h"
 
-#include "kernel_pull.h"
+#include "kernel_sweep.h"
 
-sw_status sw_attract_portable(sw_grower *grower) { return attract(grower); }
+bool sw_sweep_portable(sw_grower *grower, sw_sweeper *sweeper, int32_t box) {
+    return sweep(grower, sweeper, box);
+}

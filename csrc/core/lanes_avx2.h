@@ -38,14 +38,18 @@ static inline float v_largest(vfloat v) { return -v_smallest(_mm256_xor_ps(v_all
 static inline vmask m_and(vmask a, vmask b) { return _mm256_and_ps(a, b); }
 static inline vmask m_or(vmask a, vmask b) { return _mm256_or_ps(a, b); }
 static inline vmask m_unless(vmask a, vmask b) { return _mm256_andnot_ps(b, a); }
+static inline vmask m_of_bits(uint64_t bits) {
+    vint places = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+    vint own = _mm256_and_si256(_mm256_set1_epi32((uint8_t)bits), places);
+    return _mm256_castsi256_ps(_mm256_cmpeq_epi32(own, places));
+}
 static inline uint64_t m_bits(vmask mask) { return (uint32_t)_mm256_movemask_ps(mask); }
 
 static inline vint i_all(int32_t value) { return _mm256_set1_epi32(value); }
 static inline vint i_load(const int32_t *from) { return _mm256_loadu_si256((const __m256i *)from); }
 static inline void i_store(int32_t *to, vint v) { _mm256_storeu_si256((__m256i *)to, v); }
-static inline vint i_truncate(vfloat v) { return _mm256_cvttps_epi32(v); }
-static inline vint i_add_where(vmask mask, vint sum, vint v) {
-    return _mm256_add_epi32(sum, _mm256_and_si256(_mm256_castps_si256(mask), v));
+static inline vint i_add_truncated(vmask mask, vint sum, vfloat v) {
+    return _mm256_add_epi32(sum, _mm256_cvttps_epi32(_mm256_and_ps(mask, v)));
 }
 static inline vint i_pick(vmask mask, vint yes, vint no) {
     return _mm256_castps_si256(v_pick(mask, _mm256_castsi256_ps(yes), _mm256_castsi256_ps(no)));
@@ -60,12 +64,11 @@ static inline vmask i_is_index(vint v) {
 static inline int count_bits(uint64_t bits) { return (int)_mm_popcnt_u64(bits); }
 
 /* The permutation that moves the masked lanes to the front, in order. */
-static inline vpacking packing_for(vmask mask) {
+static inline vpacking packing_for(uint64_t bits) {
     /* For each four-bit mask, its set positions, one to a byte. */
     static const uint32_t positions[16] = {0x0,   0x0,     0x1,     0x100,    0x2,   0x200,
                                            0x201, 0x20100, 0x3,     0x300,    0x301, 0x30100,
                                            0x302, 0x30200, 0x30201, 0x3020100};
-    uint64_t bits = m_bits(mask);
     uint64_t upper = (uint64_t)(positions[bits >> 4] + 0x04040404U) << (8 * count_bits(bits & 15));
     return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)(positions[bits & 15] | upper)));
 }
@@ -76,30 +79,13 @@ static inline vint i_pack(vint v, vpacking packing) {
     return _mm256_permutevar8x32_epi32(v, packing);
 }
 
-/* A negative index reads node 0. Loading rows and transposing beats the gather instruction. */
-static inline void v_load_nodes(const sw_node *nodes, const int32_t *indices, vfloat xyz[3]) {
-    int32_t safe[LANES];
-    i_store(safe, _mm256_max_epi32(i_load(indices), i_all(0)));
-    vfloat rows[4];
-    for (int i = 0; i < 4; i++) {
-        __m128 low = _mm_loadu_ps((const float *)&nodes[safe[i]]);
-        __m128 high = _mm_loadu_ps((const float *)&nodes[safe[i + 4]]);
-        rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1);
-    }
-    vfloat xy01 = _mm256_unpacklo_ps(rows[0], rows[1]), xy23 = _mm256_unpacklo_ps(rows[2], rows[3]);
-    vfloat zt01 = _mm256_unpackhi_ps(rows[0], rows[1]), zt23 = _mm256_unpackhi_ps(rows[2], rows[3]);
-    xyz[0] = _mm256_shuffle_ps(xy01, xy23, 0x44);
-    xyz[1] = _mm256_shuffle_ps(xy01, xy23, 0xEE);
-    xyz[2] = _mm256_shuffle_ps(zt01, zt23, 0x44);
-}
-
-static inline void add_lane_sums(int64_t sums[3], vint x, vint y, vint z) {
+static inline void store_lane_sums(int32_t sums[3], vint x, vint y, vint z) {
     vint mixed = _mm256_hadd_epi32(_mm256_hadd_epi32(x, y), _mm256_hadd_epi32(z, z));
     __m128i total =
         _mm_add_epi32(_mm256_castsi256_si128(mixed), _mm256_extracti128_si256(mixed, 1));
-    sums[0] += _mm_cvtsi128_si32(total);
-    sums[1] += _mm_extract_epi32(total, 1);
-    sums[2] += _mm_extract_epi32(total, 2);
+    sums[0] = _mm_cvtsi128_si32(total);
+    sums[1] = _mm_extract_epi32(total, 1);
+    sums[2] = _mm_extract_epi32(total, 2);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SW_LANES_PORTABLE_H
 #define SW_LANES_PORTABLE_H
 
+#include "bits.h"
 #include "colony.h"
 
 enum { LANES = 1 };
@@ -30,39 +31,28 @@ static inline float v_largest(vfloat v) { return v; }
 static inline vmask m_and(vmask a, vmask b) { return a && b; }
 static inline vmask m_or(vmask a, vmask b) { return a || b; }
 static inline vmask m_unless(vmask a, vmask b) { return a && !b; }
+static inline vmask m_of_bits(uint64_t bits) { return bits & 1; }
 static inline uint64_t m_bits(vmask mask) { return mask ? UINT64_C(1) : UINT64_C(0); }
 
 static inline vint i_all(int32_t value) { return value; }
 static inline vint i_load(const int32_t *from) { return *from; }
 static inline void i_store(int32_t *to, vint v) { *to = v; }
-static inline vint i_truncate(vfloat v) { return (int32_t)v; }
-static inline vint i_add_where(vmask mask, vint sum, vint v) { return mask ? sum + v : sum; }
+static inline vint i_add_truncated(vmask mask, vint sum, vfloat v) {
+    return mask ? sum + (int32_t)v : sum;
+}
 static inline vint i_pick(vmask mask, vint yes, vint no) { return mask ? yes : no; }
 static inline vmask i_equal(vint a, vint b) { return a == b; }
 static inline vmask i_is_index(vint v) { return v >= 0; }
 
-static inline vpacking packing_for(vmask mask) { return mask; }
-static inline int count_bits(uint64_t bits) {
-    int count = 0;
-    for (; bits; bits &= bits - 1) {
-        count++;
-    }
-    return count;
-}
+static inline vpacking packing_for(uint64_t bits) { return (vpacking)bits; }
+static inline int count_bits(uint64_t bits) { return sw_count_bits(bits); }
 static inline vfloat v_pack(vfloat v, vpacking packing) { return packing ? v : 0; }
 static inline vint i_pack(vint v, vpacking packing) { return packing ? v : 0; }
 
-static inline void v_load_nodes(const sw_node *nodes, const int32_t *indices, vfloat xyz[3]) {
-    const sw_node *node = &nodes[*indices < 0 ? 0 : *indices];
-    xyz[0] = node->x;
-    xyz[1] = node->y;
-    xyz[2] = node->z;
-}
-
-static inline void add_lane_sums(int64_t sums[3], vint x, vint y, vint z) {
-    sums[0] += x;
-    sums[1] += y;
-    sums[2] += z;
+static inline void store_lane_sums(int32_t sums[3], vint x, vint y, vint z) {
+    sums[0] = x;
+    sums[1] = y;
+    sums[2] = z;
 }
 
 #endif

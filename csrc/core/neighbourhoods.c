@@ -149,13 +149,13 @@ sw_status sw_update_neighbourhoods(sw_grower *grower) {
         if (count > 0 && box->child < 0) {
             update_bucket(grower, box, kept, count);
         } else if (count > 0) {
-            grower->visited[visited++] = visit.box;
+            venation->visited[visited++] = visit.box;
             stack[top++] = (struct visit){box->child + 1, offset, count};
             stack[top++] = (struct visit){box->child, offset, count};
         }
     }
     while (visited > 0) {
-        sw_cloud_refit(&grower->cloud, grower->visited[--visited]);
+        sw_cloud_refit(&grower->cloud, venation->visited[--visited]);
     }
     return SW_OK;
 }

@@ -1,5 +1,7 @@
 #include "neighbours.h"
 
+#include "crew.h"
+
 static float squared_to_slot(const sw_bucket *bucket, int slot, const float *point) {
     float x = bucket->x[slot] - point[0], y = bucket->y[slot] - point[1];
     float z = bucket->z[slot] - point[2];
@@ -69,12 +71,28 @@ static void find_nearest(const sw_cloud *cloud, const float *point, int wanted, 
     }
 }
 
+typedef struct {
+    const sw_cloud *cloud;
+    const float *queries;
+    int wanted;
+    int32_t *nearest;
+} search;
+
+static void find_batch(void *job, size_t begin, size_t end) {
+    const search *work = job;
+    for (size_t i = begin; i < end; i++) {
+        find_nearest(work->cloud, work->queries + 3 * i, work->wanted,
+                     work->nearest + (size_t)work->wanted * i);
+    }
+}
+
 sw_status sw_nearest_points(const float *points, int32_t count, const float *queries,
                             int32_t query_count, int wanted, int32_t *nearest) {
     sw_cloud cloud;
     sw_status status = sw_cloud_build(&cloud, points, count, NULL, 0);
-    for (size_t i = 0; status == SW_OK && i < (size_t)query_count; i++) {
-        find_nearest(&cloud, queries + 3 * i, wanted, nearest + (size_t)wanted * i);
+    if (status == SW_OK) {
+        sw_in_batches(find_batch, &(search){&cloud, queries, wanted, nearest}, (size_t)query_count,
+                      SW_QUERY_BATCH);
     }
     sw_cloud_release(&cloud);
     return status;

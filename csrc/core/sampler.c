@@ -1,5 +1,6 @@
 #include "sampler.h"
 
+#include "crew.h"
 #include "random.h"
 #include "solid.h"
 
@@ -210,18 +211,38 @@ static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *setti
     return false;
 }
 
+typedef struct {
+    const sw_sampler *sampler;
+    const sw_sampler_settings *settings;
+    size_t first;
+    float *points;
+} drawing;
+
+/* A batch that fails leaves NaN as its first number. */
+static void draw_batch(void *job, size_t begin, size_t end) {
+    const drawing *work = job;
+    for (size_t i = begin; i < end; i++) {
+        sw_random random = sw_random_for(work->settings->seed, work->first + i);
+        sw_vec point;
+        if (!draw_one(work->sampler, work->settings, &random, &point)) {
+            work->points[3 * begin] = NAN;
+            return;
+        }
+        sw_store(work->points, i, point);
+    }
+}
+
 sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *settings,
                           int32_t first, int32_t count, float *points) {
     if (settings->is_solid && !sampler->has_inside) {
         return SW_NO_VOLUME;
     }
-    for (size_t i = 0; i < (size_t)count; i++) {
-        sw_random random = sw_random_for(settings->seed, (size_t)first + i);
-        sw_vec point;
-        if (!draw_one(sampler, settings, &random, &point)) {
+    sw_in_batches(draw_batch, &(drawing){sampler, settings, (size_t)first, points}, (size_t)count,
+                  SW_QUERY_BATCH);
+    for (size_t i = 0; i < (size_t)count; i += SW_QUERY_BATCH) {
+        if (isnan(points[3 * i])) {
             return SW_NO_VOLUME;
         }
-        sw_store(points, i, point);
     }
     return SW_OK;
 }

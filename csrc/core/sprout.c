@@ -4,6 +4,17 @@
 #include "random.h"
 
 #define NO_DIRECTION 1e-5
+#define STALLED (-1.0f) /* as a child's toll */
+
+enum { BATCH = 512 };
+
+static const sw_claim *claim_at(const sw_grower *grower, int32_t index) {
+    return index ? &grower->sweepers[0].claims[index] : NULL;
+}
+
+static const sw_claim *first_claim(const sw_grower *grower, int32_t node) {
+    return claim_at(grower, grower->first_claims[node]);
+}
 
 /* The same arithmetic as the kernels'. */
 static float squared_distance(const sw_bucket *bucket, int slot, sw_node node) {
@@ -17,10 +28,11 @@ static bool wins(const sw_grower *grower, const sw_bucket *bucket, int slot, sw_
     return cost < bucket->cost[slot];
 }
 
-static bool wins_any(const sw_grower *grower, const sw_pull *pull, sw_node child) {
-    for (int32_t i = pull->claim; i; i = grower->claims[i].next) {
-        const sw_bucket *bucket = &grower->cloud.buckets[grower->claims[i].bucket];
-        for (uint64_t slots = grower->claims[i].slots; slots; slots &= slots - 1) {
+static bool wins_any(const sw_grower *grower, int32_t node, sw_node child) {
+    for (const sw_claim *claim = first_claim(grower, node); claim;
+         claim = claim_at(grower, claim->next)) {
+        const sw_bucket *bucket = &grower->cloud.buckets[claim->bucket];
+        for (uint64_t slots = claim->slots; slots; slots &= slots - 1) {
             if (wins(grower, bucket, sw_lowest_bit(slots), child)) {
                 return true;
             }
@@ -39,11 +51,22 @@ static double sure_win_bar(const sw_grower *grower) {
     return kill < step ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
 }
 
-sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_vec *mean_pull) {
+static sw_pull pull_on(const sw_grower *grower, int32_t node) {
+    sw_pull pull = {0};
+    for (const sw_claim *claim = first_claim(grower, node); claim;
+         claim = claim_at(grower, claim->next)) {
+        for (int axis = 0; axis < 3; axis++) {
+            pull.sum[axis] += claim->sum[axis];
+        }
+        pull.count += sw_count_bits(claim->slots);
+    }
+    return pull;
+}
+
+sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull) {
     const sw_grow_settings *settings = &grower->settings;
-    const sw_pull *pull = &grower->pulls[node];
-    sw_vec sum = {(double)pull->sum[0], (double)pull->sum[1], (double)pull->sum[2]};
-    *mean_pull = sw_scale(sum, 1 / ((double)pull->count * SW_PULL_UNIT));
+    sw_vec sum = {(double)pull.sum[0], (double)pull.sum[1], (double)pull.sum[2]};
+    *mean_pull = sw_scale(sum, 1 / ((double)pull.count * SW_PULL_UNIT));
     sw_vec push = settings->tropism;
     if (settings->noise > 0) {
         sw_random random = sw_random_for(sw_hash(settings->seed, (uint64_t)node),
@@ -55,15 +78,32 @@ sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_vec *mean_pull) {
     return sw_scale(direction, length < NO_DIRECTION ? 0 : 1 / length);
 }
 
-static bool ordinary_step(const sw_grower *grower, int32_t index, double bar, sw_node *child) {
-    sw_vec mean, direction = sw_heading(grower, index, &mean);
-    if (sw_dot(direction, direction) == 0) {
-        return false;
+/* Writes the children of a batch of the pulled nodes after the last node. Three short loops let
+ * the processor overlap their long chains of roots and divisions. */
+static void take_ordinary_steps(void *job, size_t batch, int worker) {
+    (void)worker;
+    const sw_grower *grower = job;
+    const int32_t *pulled = grower->pulled + batch * BATCH;
+    size_t count = grower->pulled_count - batch * BATCH;
+    count = count < BATCH ? count : BATCH;
+    sw_node *children = grower->nodes + grower->progress.nodes + batch * BATCH;
+    sw_pull pulls[BATCH];
+    bool is_sure[BATCH];
+    double bar = sure_win_bar(grower);
+    for (size_t i = 0; i < count; i++) {
+        pulls[i] = pull_on(grower, pulled[i]);
     }
-    *child = sw_step_from(&grower->settings, grower->nodes[index], direction);
-    double rounding = 4e-6 * (2 * grower->span + child->toll);
-    return (sw_dot(mean, direction) - bar) * grower->settings.step > rounding ||
-           wins_any(grower, &grower->pulls[index], *child);
+    for (size_t i = 0; i < count; i++) {
+        sw_vec mean, direction = sw_heading(grower, pulled[i], pulls[i], &mean);
+        children[i] = sw_step_from(&grower->settings, grower->nodes[pulled[i]], direction);
+        double rounding = 4e-6 * (2 * grower->span + children[i].toll);
+        is_sure[i] = (sw_dot(mean, direction) - bar) * grower->settings.step > rounding;
+    }
+    for (size_t i = 0; i < count; i++) { /* a step with no direction wins nothing */
+        if (!is_sure[i] && !wins_any(grower, pulled[i], children[i])) {
+            children[i].toll = STALLED;
+        }
+    }
 }
 
 typedef struct {
@@ -75,9 +115,10 @@ typedef struct {
 static target stall(sw_grower *grower, int32_t index) {
     float step_squared = grower->settings.step * grower->settings.step, nearest = INFINITY;
     target found = {NULL, 0};
-    for (int32_t i = grower->pulls[index].claim; i; i = grower->claims[i].next) {
-        const sw_bucket *bucket = &grower->cloud.buckets[grower->claims[i].bucket];
-        for (uint64_t slots = grower->claims[i].slots; slots; slots &= slots - 1) {
+    for (const sw_claim *claim = first_claim(grower, index); claim;
+         claim = claim_at(grower, claim->next)) {
+        const sw_bucket *bucket = &grower->cloud.buckets[claim->bucket];
+        for (uint64_t slots = claim->slots; slots; slots &= slots - 1) {
             int slot = sw_lowest_bit(slots);
             float squared = squared_distance(bucket, slot, grower->nodes[index]);
             if (squared <= step_squared) {
@@ -93,12 +134,12 @@ static target stall(sw_grower *grower, int32_t index) {
 }
 
 /* Put off until all have sprouted, because removal moves the slots that claims point at. */
-static void remove_reached(sw_grower *grower) {
-    for (int32_t i = 0; i < grower->owned_count; i++) {
-        int32_t index = grower->owned_buckets[i];
-        for (int slot = grower->cloud.counts[index] - 1; slot >= 0; slot--) {
-            if (grower->reached_by[grower->cloud.buckets[index].id[slot]] >= 0) {
-                sw_cloud_remove(&grower->cloud, index, slot);
+static void remove_reached(sw_grower *grower, int32_t node) {
+    for (const sw_claim *claim = first_claim(grower, node); claim;
+         claim = claim_at(grower, claim->next)) {
+        for (int slot = grower->cloud.counts[claim->bucket] - 1; slot >= 0; slot--) {
+            if (grower->reached_by[grower->cloud.buckets[claim->bucket].id[slot]] >= 0) {
+                sw_cloud_remove(&grower->cloud, claim->bucket, slot);
             }
         }
     }
@@ -106,14 +147,16 @@ static void remove_reached(sw_grower *grower) {
 
 sw_status sw_sprout(sw_grower *grower) {
     sw_grow_progress *progress = &grower->progress;
-    int32_t reached_before = progress->reached;
-    double bar = sure_win_bar(grower);
-    for (size_t i = 0; i < grower->pulled_count && progress->nodes < grower->settings.max_nodes;
-         i++) {
-        int32_t index = grower->pulled[i];
-        sw_node child;
-        if (!ordinary_step(grower, index, bar, &child)) {
+    size_t count = grower->pulled_count;
+    sw_crew_run(count >= 4 * (size_t)BATCH ? grower->crew : NULL, take_ordinary_steps, grower,
+                (count + BATCH - 1) / BATCH);
+    const sw_node *children = grower->nodes + progress->nodes;
+    for (size_t i = 0; i < count && progress->nodes < grower->settings.max_nodes; i++) {
+        int32_t index = grower->pulled[i], reached_before = progress->reached;
+        sw_node child = children[i];
+        if (child.toll == STALLED) {
             target aim = stall(grower, index);
+            grower->pulled[i] = progress->reached > reached_before ? ~index : index;
             if (!aim.bucket) {
                 continue;
             }
@@ -124,11 +167,12 @@ sw_status sw_sprout(sw_grower *grower) {
         }
         sw_add_child(grower, index, child);
     }
-    for (size_t i = 0; i < grower->pulled_count; i++) {
-        grower->pulls[grower->pulled[i]] = (sw_pull){0};
-    }
-    if (progress->reached > reached_before) {
-        remove_reached(grower);
+    for (size_t i = 0; i < count; i++) {
+        if (grower->pulled[i] < 0) { /* marked above, as it has reached some */
+            grower->pulled[i] = ~grower->pulled[i];
+            remove_reached(grower, grower->pulled[i]);
+        }
+        grower->first_claims[grower->pulled[i]] = 0;
     }
     return SW_OK;
 }

@@ -18,8 +18,9 @@ sw_status sw_open_venation(sw_grower *grower) {
     if (venation) {
         venation->neighbourhoods =
             sw_allocate_zeroed((size_t)grower->attractor_count, sizeof(sw_neighbourhood));
+        venation->visited = sw_allocate((size_t)grower->cloud.box_count, sizeof(int32_t));
     }
-    return venation && venation->neighbourhoods ? SW_OK : SW_OUT_OF_MEMORY;
+    return venation && venation->neighbourhoods && venation->visited ? SW_OK : SW_OUT_OF_MEMORY;
 }
 
 void sw_close_venation(sw_grower *grower) {
@@ -29,7 +30,8 @@ void sw_close_venation(sw_grower *grower) {
         free(venation->neighbourhoods);
         free(venation->lists);
         free(venation->ties);
-        free(venation->is_joined);
+        free(venation->visited);
+        free(venation->veins);
         free(venation);
         grower->venation = NULL;
     }
@@ -57,7 +59,7 @@ static bool are_close_kin(const sw_grower *grower, int32_t a, int32_t b) {
 
 static bool has_just_joined(const sw_grower *grower, int32_t node) {
     for (int steps = steps_in(grower, JOIN_GAP); steps >= 0 && node >= 0; steps--) {
-        if (grower->venation->is_joined[node]) {
+        if (grower->venation->veins[node].is_joined) {
             return true;
         }
         node = grower->lineage[node].parent;
@@ -67,7 +69,7 @@ static bool has_just_joined(const sw_grower *grower, int32_t node) {
 
 /* Joins the veins that have arrived to the nearest of them. */
 static sw_status join(sw_grower *grower, const sw_neighbourhood *arrived, int32_t nearest) {
-    bool *is_joined = grower->venation->is_joined;
+    sw_vein *veins = grower->venation->veins;
     bool is_taken = has_just_joined(grower, nearest);
     for (int32_t i = 0; i < arrived->count; i++) {
         int32_t other = arrived->nodes[i];
@@ -84,7 +86,7 @@ static sw_status join(sw_grower *grower, const sw_neighbourhood *arrived, int32_
         grower->progress.joins++;
         joins[2 * count] = other;
         joins[2 * count + 1] = nearest;
-        is_joined[other] = is_joined[nearest] = true;
+        veins[other].is_joined = veins[nearest].is_joined = true;
     }
     return SW_OK;
 }
@@ -109,9 +111,10 @@ static int32_t pull_neighbours(sw_grower *grower, int32_t attractor) {
             const float *to = grower->attractors + 3 * (size_t)attractor;
             float scale = SW_PULL_UNIT / sqrtf(squared);
             for (int axis = 0; axis < 3; axis++) {
-                grower->pulls[node].sum[axis] += (int32_t)((to[axis] - from[axis]) * scale);
+                venation->veins[node].pull.sum[axis] += (int32_t)((to[axis] - from[axis]) * scale);
             }
-            grower->pulls[node].count++;
+            venation->veins[node].pull.count++;
+            grower->first_claims[node] = 1; /* which lists it as pulled */
             venation->ties[venation->tie_count++] = (sw_tie){node, attractor};
         }
     }
@@ -138,21 +141,21 @@ static sw_status pull_bucket(sw_grower *grower, sw_box *box) {
     return status;
 }
 
-static sw_status mark_fresh_nodes_unjoined(sw_grower *grower) {
+static sw_status add_fresh_veins(sw_grower *grower) {
     sw_venation *venation = grower->venation;
     size_t count = (size_t)grower->progress.nodes;
-    bool *marks = sw_reserve(venation->is_joined, &venation->joined_capacity, count, sizeof *marks);
-    if (!marks) {
+    sw_vein *veins = sw_reserve(venation->veins, &venation->vein_capacity, count, sizeof *veins);
+    if (!veins) {
         return SW_OUT_OF_MEMORY;
     }
-    memset(marks + venation->joined_count, 0, (count - venation->joined_count) * sizeof *marks);
-    venation->is_joined = marks;
-    venation->joined_count = count;
+    memset(veins + venation->vein_count, 0, (count - venation->vein_count) * sizeof *veins);
+    venation->veins = veins;
+    venation->vein_count = count;
     return SW_OK;
 }
 
 sw_status sw_attract_closed(sw_grower *grower) {
-    sw_status status = mark_fresh_nodes_unjoined(grower);
+    sw_status status = add_fresh_veins(grower);
     status = status == SW_OK ? sw_update_neighbourhoods(grower) : status;
     grower->venation->tie_count = 0;
     for (int32_t i = 0; i < grower->cloud.box_count && status == SW_OK; i++) {
@@ -173,7 +176,7 @@ typedef struct {
 static void judge(const sw_grower *grower, const sw_node *children, prospect *prospects) {
     for (size_t i = 0; i < grower->venation->tie_count; i++) {
         sw_tie tie = grower->venation->ties[i];
-        int32_t place = grower->pulls[tie.node].claim;
+        int32_t place = grower->first_claims[tie.node];
         prospect *own = &prospects[place];
         sw_node node = grower->nodes[tie.node];
         float squared = squared_to(grower, node, tie.attractor);
@@ -196,15 +199,17 @@ sw_status sw_sprout_closed(sw_grower *grower) {
     sw_node *children = grower->nodes + progress->nodes;
     for (size_t i = 0; i < grower->pulled_count; i++) {
         int32_t index = grower->pulled[i];
-        sw_vec mean, direction = sw_heading(grower, index, &mean);
+        sw_pull *pull = &grower->venation->veins[index].pull;
+        sw_vec mean, direction = sw_heading(grower, index, *pull, &mean);
         children[i] = sw_step_from(&grower->settings, grower->nodes[index], direction);
-        grower->pulls[index] = (sw_pull){.claim = (int32_t)i};
+        *pull = (sw_pull){0};
+        grower->first_claims[index] = (int32_t)i; /* lent to `judge` */
     }
     judge(grower, children, prospects);
     sw_status status = SW_OK;
     for (size_t i = 0; i < grower->pulled_count; i++) {
         int32_t index = grower->pulled[i];
-        grower->pulls[index] = (sw_pull){0};
+        grower->first_claims[index] = 0;
         if (!prospects[i].is_useful) {
             children[i] = sw_step_toward(grower, index, prospects[i].nearest);
             if (squared_to(grower, children[i], prospects[i].nearest) >=

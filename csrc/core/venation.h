@@ -17,6 +17,11 @@ typedef struct {
     int32_t node, attractor;
 } sw_tie;
 
+typedef struct {
+    sw_pull pull; /* zero between iterations */
+    bool is_joined;
+} sw_vein;
+
 struct sw_venation {
     sw_neighbourhood *neighbourhoods; /* by attractor */
     sw_node_index index;
@@ -24,8 +29,9 @@ struct sw_venation {
     size_t list_capacity;
     sw_tie *ties; /* every pull of this iteration */
     size_t tie_count, tie_capacity;
-    bool *is_joined; /* by node */
-    size_t joined_count, joined_capacity;
+    int32_t *visited; /* the inner boxes that a sweep entered */
+    sw_vein *veins;   /* by node */
+    size_t vein_count, vein_capacity;
 };
 
 sw_status sw_open_venation(sw_grower *grower);
@@ -35,7 +41,7 @@ void sw_close_venation(sw_grower *grower);
  * squared distance to a neighbour in it; it is zero only if there are none. */
 sw_status sw_update_neighbourhoods(sw_grower *grower);
 
-/* These stand in for sw_attract_* and sw_sprout. */
+/* These stand in for sw_attract and sw_sprout. */
 sw_status sw_attract_closed(sw_grower *grower);
 sw_status sw_sprout_closed(sw_grower *grower);
 

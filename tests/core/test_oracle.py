@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import sapwood
 from benchmarks import scenes
 from sapwood.growth import wave_table
+from sapwood.kernels import KERNELS
 from sapwood.randomness import stream
 
 from .oracle import Oracle, shuffled
@@ -16,12 +17,11 @@ PLAIN = {"tropism": (0, 0, 0), "noise": 0.0, "fork_angle": 90.0, "seed": 0}
 
 
 def replay(attractors, roots, kill, influence=math.inf, waves=1, **rule):
-    """Steps both kernels beside the oracle, and compares after every iteration."""
+    """Steps every kernel beside the oracle, and compares after every iteration."""
     rule = PLAIN | rule
     lengths = {"kill_distance": kill, "influence_distance": influence, "waves": waves}
     growers = [
-        sapwood.Grower(attractors, roots, **lengths, **rule, kernel=kernel)
-        for kernel in ("fastest", "portable")
+        sapwood.Grower(attractors, roots, **lengths, **rule, kernel=kernel) for kernel in KERNELS
     ]
     oracle = Oracle(attractors, roots, **rule)
     count = len(attractors)
@@ -41,7 +41,7 @@ def replay(attractors, roots, kill, influence=math.inf, waves=1, **rule):
             compare()
     compare()
     expected = "all_reached" if (oracle.reached_by >= 0).all() else "out_of_reach"
-    assert [grower.progress.stop for grower in growers] == [expected] * 2
+    assert [grower.progress.stop for grower in growers] == [expected] * len(KERNELS)
     return oracle
 
 
@@ -61,6 +61,28 @@ def test_a_deep_index_agrees_with_brute_force(scene, rule, reach):
     step = scene.spacing / 2
     oracle = replay(scene.attractors, scene.roots, scene.spacing, reach * step, step=step, **rule)
     assert len(oracle.parents) > 500
+
+
+@pytest.mark.parametrize("rule", [{}, {"fork_angle": 55.0, "waves": 4, "noise": 0.2}])
+@pytest.mark.parametrize("reach", [8, math.inf])
+def test_neither_kernel_nor_threads_change_a_bit_of_a_large_plant(rule, reach):
+    scene = scenes.ball(150_000)
+    step = scene.spacing / 2
+
+    def grown(**machine):
+        plant = sapwood.grow(
+            scene.attractors,
+            scene.roots,
+            step=step,
+            influence_distance=reach * step,
+            **rule,
+            **machine,
+        )
+        return plant.positions.tobytes(), plant.parents.tobytes(), plant.reached_by.tobytes()
+
+    others = [grown(threads=threads) for threads in (2, 3, 8)]
+    others += [grown(threads=2, kernel=kernel) for kernel in KERNELS[:-1]]
+    assert set(others) == {grown(threads=1)}
 
 
 def test_a_lattice_with_its_ties_and_stalls_agrees_with_brute_force():

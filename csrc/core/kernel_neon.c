@@ -1,0 +1,13 @@
+#include "colony.h"
+
+#ifdef SW_HAS_NEON_KERNEL
+
+#include "lanes_neon.h"
+
+#include "kernel_sweep.h"
+
+bool sw_sweep_neon(sw_grower *grower, sw_sweeper *sweeper, int32_t box) {
+    return sweep(grower, sweeper, box);
+}
+
+#endif
