@@ -11,6 +11,7 @@ from .ui import (
     editor,
     graph_files,
     growing,
+    meshes,
     outline,
     overlay,
     panels,
@@ -20,7 +21,7 @@ from .ui import (
 )
 
 _NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
-_MODULES = (settings, growing, roots, graph_files, editor, panels, direction, readouts)
+_MODULES = (settings, growing, roots, graph_files, editor, panels, direction, meshes, readouts)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]

@@ -47,10 +47,27 @@ def flow_advance(flow: object, last: int, effort: int, /) -> tuple[int, float, i
 def flow_read(flow: object, /) -> tuple[Ints, Ints, Doubles, Doubles, Floats]:
     """Returns parents, birth, lengths, areas and directions."""
 
-def mesh_tubes(
-    positions: Floats, radii: Floats, offsets: Ints, sides: Ints, /
-) -> tuple[Floats, Floats, Ints]:
-    """Returns vertices, normals and triangles."""
+def count_wood(
+    positions: Floats,
+    radii: Floats,
+    distances: Floats,
+    offsets: Ints,
+    sides: Ints,
+    anchors: Ints,
+    /,
+) -> int:
+    """The triangles that `mesh_wood` would make."""
+
+def mesh_wood(
+    positions: Floats,
+    radii: Floats,
+    distances: Floats,
+    offsets: Ints,
+    sides: Ints,
+    anchors: Ints,
+    /,
+) -> tuple[Floats, Floats, Doubles, Ints, Floats, Ints]:
+    """Returns vertices, normals, places, welds, uvs and triangles."""
 
 def surface_create(vertices: Floats, triangles: Ints, /) -> tuple[object, float, int, int]:
     """Returns it, its area, whether it has an inside, and whether it is one closed skin."""

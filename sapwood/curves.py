@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from . import sway
 from .arrays import Array, Floats, Ints, diagonal, norms, rows
 from .geometry import Mesh, Points
-from .leaf_meshes import leaf_mesh
+from .leaf_meshes import SHAPES, leaf_mesh
 from .skeleton import Marker, Skeleton
-from .stages import Value
 
 # The wood is complete at this growth, and the last leaves open in the rest.
 WOOD_GROWN_AT = 0.9
@@ -33,6 +33,8 @@ class Part(IntEnum):
 POINT_ATTRIBUTES = {
     "position": (np.float32, 3),
     "radius": (np.float32, 1),
+    "node": (np.int32, 1),
+    "sway": (np.float32, 3),
     "birth": (np.int32, 1),
     "branch_order": (np.int32, 1),
     "plant_id": (np.int32, 1),
@@ -49,6 +51,8 @@ CURVE_ATTRIBUTES = {
     "leaf_size": (np.float32, 1),
     "leaf_lot": (np.float32, 1),
     "leaf_form": (np.int32, 1),
+    "form_shape": (np.int32, 1),
+    "form_leaves": (np.int32, 1),
     "faces_camera": (np.bool_, 1),
 }
 
@@ -61,6 +65,15 @@ class Curves:
     sizes: Ints
     points: dict[str, Array]
     curves: dict[str, Array]
+
+    def only(self, part: Part) -> "Curves":
+        is_kept = self.curves["part"] == part
+        curves, points = np.flatnonzero(is_kept), np.flatnonzero(np.repeat(is_kept, self.sizes))
+        return Curves(
+            self.sizes[curves],
+            {name: rows(values, points) for name, values in self.points.items()},
+            {name: rows(values, curves) for name, values in self.curves.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -101,6 +114,7 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
     nodes = nodes.astype(np.intp)  # or each lookup would convert them
     return {
         "radius": skeleton.radii[nodes],
+        "node": nodes,
         "birth": skeleton.birth[nodes],
         "branch_order": skeleton.branch_orders[nodes],
         "plant_id": skeleton.plant_ids[nodes],
@@ -111,10 +125,11 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
 
 def limb_curves(skeleton: Skeleton) -> Curves:
     """Only the wood: the limbs, and then the joins."""
-    return _stacked([_limbs(skeleton), _joins(skeleton)])
+    swaying = sway.at_nodes(skeleton)
+    return _stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
 
 
-def _limbs(skeleton: Skeleton) -> _Batch:
+def _limbs(skeleton: Skeleton, swaying: Floats) -> _Batch:
     nodes, offsets = skeleton.limbs()
     starts = offsets[:-1]
     # A side limb starts at its fork, but with its own radius, colour and order.
@@ -124,6 +139,7 @@ def _limbs(skeleton: Skeleton) -> _Batch:
     values = _at_nodes(skeleton, nodes) | {
         "part": Part.LIMB,
         "position": rows(skeleton.positions, nodes),
+        "sway": rows(swaying, nodes),
         "radius": skeleton.radii[own],
         "branch_order": skeleton.branch_orders[own],
         "tint": rows(_opaque(skeleton.attribute("color")), own),
@@ -132,7 +148,7 @@ def _limbs(skeleton: Skeleton) -> _Batch:
     return _Batch(np.diff(offsets), values)
 
 
-def _joins(skeleton: Skeleton) -> _Batch:
+def _joins(skeleton: Skeleton, swaying: Floats) -> _Batch:
     """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
     ends = skeleton.joins
     thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
@@ -144,6 +160,8 @@ def _joins(skeleton: Skeleton) -> _Batch:
     values |= {
         "part": Part.LIMB,
         "position": rows(skeleton.positions, ends.ravel()),
+        "node": ends.ravel(),
+        "sway": rows(swaying, ends.ravel()),
         "root_distance": values["root_distance"] + along.ravel(),
         "growth_time": np.minimum(_as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
         "tint": _opaque(skeleton.attribute("color")[own]),
@@ -152,11 +170,12 @@ def _joins(skeleton: Skeleton) -> _Batch:
     return _Batch(np.full(len(ends), 2), values)
 
 
-def _leaves(skeleton: Skeleton) -> list[_Batch]:
+def _leaves(skeleton: Skeleton, swaying: Floats) -> list[_Batch]:
     leaves = skeleton.foliage
     values = _at_nodes(skeleton, leaves.nodes) | {
         "part": Part.LEAF,
         "position": leaves.positions,
+        "sway": sway.at_leaves(skeleton, swaying, leaves),
         "tint": _opaque(leaves.colors),
         "leaf_rotation": leaves.rotations,
         "leaf_size": leaves.sizes,
@@ -170,6 +189,7 @@ def _leaves(skeleton: Skeleton) -> list[_Batch]:
         # Parked in the root, where they add nothing to the plant's bounds.
         parked: Columns = {"position": skeleton.positions[0], "radius": skeleton.radii.min()}
         shape: Columns = {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
+        shape |= {"form_shape": SHAPES.index(form.shape), "form_leaves": form.leaves}
         batches.append(_Batch(np.array([len(corners)]), {"part": Part.LEAF_FORM} | parked | shape))
     return batches
 
@@ -187,14 +207,15 @@ def _attractors(skeleton: Skeleton, marker: Marker) -> _Batch:
     return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
 
 
-def to_curves(value: Value) -> Curves:
+def to_curves(value: Mesh | Points | Skeleton) -> Curves:
     if isinstance(value, Mesh | Points):
         points = value.vertices if isinstance(value, Mesh) else value.positions
         batches = [_dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)]
     else:
         unsprouted = (value.parents < 0) & value.is_tip
         dots = _dots(value.positions[unsprouted], value.radii[unsprouted])
-        batches = [_limbs(value), _joins(value), *_leaves(value), dots]
+        swaying = sway.at_nodes(value)
+        batches = [_limbs(value, swaying), _joins(value, swaying), *_leaves(value, swaying), dots]
         batches += [_attractors(value, value.marker)] if value.marker else []
     return _stacked(batches)
 

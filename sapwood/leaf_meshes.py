@@ -32,6 +32,9 @@ _SPRIGS = {
     "IVY": (0.4, 1.1),
 }
 
+# Saved files hold a shape's position here, so only ever append.
+SHAPES = tuple(_SPRIGS)
+
 # The material draws whatever has a negative v as a stalk.
 _STALK_UV = (0.5, -1.0)
 

@@ -37,13 +37,13 @@ def _turns_auto_off(name: str) -> Callable[[Any, Any], None]:
     return update
 
 
-def _property(name: str, parameter: Parameter) -> Any:
+def plain(parameter: Parameter, **more: Any) -> Any:
     default = parameter.manual if parameter.default is None else parameter.default
     common: dict[str, Any] = {
         "name": parameter.label,
         "description": parameter.tooltip,
         "default": _converted(parameter, default, math.radians),
-        "update": _turns_auto_off(name) if parameter.auto else _changed,
+        **more,
     }
     if parameter.type == "bool":
         return props.BoolProperty(**common)
@@ -68,7 +68,9 @@ def _property(name: str, parameter: Parameter) -> Any:
 
 def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     """One property; and a switch beside it, if the parameter can be left to the stage."""
-    declared = {name: _property(name, parameter)}
+    declared = {
+        name: plain(parameter, update=_turns_auto_off(name) if parameter.auto else _changed)
+    }
     if parameter.auto:
         declared[auto_name(name)] = props.BoolProperty(
             name=parameter.auto,

@@ -14,7 +14,7 @@ from sapwood.evaluator import Status, fingerprints
 
 from ..nodes import activity, translation
 from ..scene import curves, skin
-from . import anchoring, crown, finding, inputs, looping, making
+from . import anchoring, crown, finding, inputs, looping, making, outputs
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
@@ -59,7 +59,8 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
 def _is_held(plants: list[Any]) -> bool:
     data = plants[0].data
     settings = data.sapwood
-    if settings.checksum and settings.checksum != curves.checksum(data):
+    is_changed = settings.checksum and settings.checksum != curves.checksum(data)
+    if is_changed or outputs.was_edited(plants[0]):
         settings.frozen = True
         activity.of(plants[0].sapwood.graph).notice = "Frozen, because it was edited by hand"
     return settings.frozen
@@ -83,6 +84,8 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
         if state.reported != job.stamp and (is_asked or state.evaluator.reports):
             state.job = running if running and running.stamp == job.stamp else job
+        if is_asked or (settings.auto_update and not outputs.was_deleted(plants[0])):
+            _follow_output(tree, plants, job.graph, may_be_edited=True)
     elif not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
     elif not is_asked and job.stamp == state.cancelled:
@@ -139,7 +142,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
     state, data = activity.of(tree), plants[0].data
     if job.stamp == data.sapwood.stamp or data.sapwood.frozen:
         return
-    if any(plant.mode != "OBJECT" for plant in plants):
+    if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
         state.notice = "Out of date: the plant is being edited"
         return
     data = curves.write(data, to_curves(value))
@@ -153,6 +156,22 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
             skin.set_input(
                 plant, "Camera", skin.get_input(plant, "Camera") or bpy.context.scene.camera
             )
+    _follow_output(tree, plants, job.graph, may_be_edited=False)
+
+
+def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bool) -> None:
+    if not (ends := graph.stages(stages.Output)):
+        return
+    stage = ends[name := graph.output()]
+    if outputs.are_current(plants, stage) or outputs.is_being_edited(plants):
+        return
+    if may_be_edited and _is_held(plants):
+        return
+    try:
+        with activity.own_writes():
+            outputs.follow(plants, stage)
+    except ValueError as error:
+        activity.of(tree).error = GraphError(str(error), name)
 
 
 def _show_chosen_values(tree: Any, graph: Graph) -> None:

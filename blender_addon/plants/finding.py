@@ -60,13 +60,20 @@ def chosen_object(context: Any) -> Any | None:
     return next(iter(objects.selected), None)
 
 
+def owner(part: Any) -> Any | None:
+    """The plant whose root handle or output this object is."""
+    plant = part.parent
+    is_part = plant and is_plant(plant) and (part.sapwood.is_handle or plant.sapwood.output == part)
+    return plant if is_part else None
+
+
 def active_plant(context: Any) -> Any:
-    """The chosen object if it is a plant; else the plant that it is the source or the root of."""
+    """The chosen object if it is a plant; else the plant that it is the source or a part of."""
     chosen = chosen_object(context)
     if chosen is None or is_plant(chosen):
         return chosen
-    if chosen.sapwood.is_handle and chosen.parent and is_plant(chosen.parent):
-        return chosen.parent
+    if plant := owner(chosen):
+        return plant
     for plant in plants():
         if any(node.source == chosen for node in nodes_of(plant.sapwood.graph, stages.Object)):
             return plant

@@ -12,7 +12,7 @@ from sapwood.arrays import Doubles
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
 from ..scene import paint, sources
-from . import anchoring
+from . import anchoring, finding
 
 
 class _Part(NamedTuple):
@@ -89,7 +89,7 @@ def check(node: Any) -> None:
     if source is None or not (source.users_collection or source.library):
         name = source.name if source else node.source_name
         raise ValueError(f"The source '{name}' was deleted: pick another to regrow this plant")
-    if source.sapwood.graph == node.id_data:
+    if (finding.owner(source) or source).sapwood.graph == node.id_data:
         raise ValueError("A plant cannot be its own source")
 
 
@@ -110,7 +110,7 @@ def members(node: Any) -> list[Any]:
     )
     is_there = node.object and (node.object.users_collection or node.object.library)
     found = dict.fromkeys([*([node.object] if is_there else []), *collected])
-    return [each for each in found if each.sapwood.graph is None]
+    return [each for each in found if (finding.owner(each) or each).sapwood.graph is None]
 
 
 def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:

@@ -14,7 +14,7 @@ from ..nodes import activity, picks, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
 from ..scene import curves, materials, skin, sources
-from . import anchoring, crown, direction, finding, handles, inputs
+from . import anchoring, crown, direction, finding, handles, inputs, outputs
 
 _GROUND = 0.0
 
@@ -58,6 +58,7 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
 
 def remove(plant: Any) -> None:
     tree = plant.sapwood.graph
+    outputs.remove(plant)
     bpy.data.batch_remove([*handles.of(tree), plant.data, plant, tree])
 
 

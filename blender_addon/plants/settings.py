@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, PointerProperty, StringProperty
 
 from ..nodes import activity
 from ..nodes.tree import TREE_TYPE
+from ..scene import wind
 from . import crown
 
 
@@ -18,7 +19,7 @@ def _mark_users_dirty(settings: Any, context: Any) -> None:
 
 def _frozen_changed(settings: Any, context: Any) -> None:
     if not settings.frozen:  # thawing gives up the hand edits
-        settings.stamp = settings.checksum = ""
+        settings.stamp = settings.checksum = settings.output_stamp = settings.output_checksum = ""
     _mark_users_dirty(settings, context)
 
 
@@ -32,6 +33,15 @@ class SapwoodObject(bpy.types.PropertyGroup):
     )
     # Blender repoints this, but not the graph, when a plant is duplicated with its source.
     source_hint: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+
+    output: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    wind: BoolProperty(
+        name="Wind",
+        description="Sway the limbs and flutter the leaves",
+        options=set(),
+        get=lambda settings: wind.is_on(settings.id_data),
+        set=lambda settings, on: wind.turn(settings.id_data, on),
+    )
 
     is_handle: BoolProperty(options={"HIDDEN"})
     # The handle's location when it last agreed with its node; whichever has left it was moved.
@@ -65,6 +75,8 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.
     stamp: StringProperty(options={"HIDDEN"})
     checksum: StringProperty(options={"HIDDEN"})
+    output_stamp: StringProperty(options={"HIDDEN"})
+    output_checksum: StringProperty(options={"HIDDEN"})
 
 
 CLASSES = [SapwoodObject, SapwoodCurves]

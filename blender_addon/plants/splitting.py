@@ -11,6 +11,7 @@ from sapwood.curves import to_curves
 from sapwood.rebuilding import separate
 
 from ..scene import curves
+from . import outputs
 
 
 def split(plant: Any, skeleton: Skeleton) -> list[Any]:
@@ -23,7 +24,8 @@ def split(plant: Any, skeleton: Skeleton) -> list[Any]:
         layout = to_curves(replace(own, foliage=leaves, **moved))
         layout.points["plant_id"][:] = number
         part = plant.copy()
-        part.sapwood.graph = part.sapwood.source_hint = None
+        part.sapwood.graph = part.sapwood.source_hint = part.sapwood.output = None
+        outputs.show_the_rest(part)
         part.name, part.data = name, curves.write(bpy.data.hair_curves.new(name), layout)
         for material in plant.data.materials:
             part.data.materials.append(material)

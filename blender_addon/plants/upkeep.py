@@ -5,7 +5,7 @@ from typing import Any
 from ..nodes import activity
 from ..nodes.tree import all_trees
 from ..scene import skin
-from . import anchoring, finding, handles, ownership
+from . import anchoring, finding, handles, outputs, ownership
 
 
 def tend(tree: Any, plants: list[Any]) -> None:
@@ -13,6 +13,7 @@ def tend(tree: Any, plants: list[Any]) -> None:
     handles.follow(tree, plants[0])
     for plant in plants:
         skin.follow_material_slots(plant)
+        outputs.show_the_rest(plant)
 
 
 def tend_all() -> dict[Any, list[Any]]:

@@ -104,6 +104,10 @@ class GeometryBuilder(Builder):
         inputs = {"Switch": condition, "True": yes, "False": no}
         return self.add("GeometryNodeSwitch", inputs, input_type=input_type)
 
+    def unless(self, condition: Socket, geometry: Socket) -> Socket:
+        inputs = {"Switch": condition, "False": geometry}
+        return self.add("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+
     def join(self, *geometries: Socket) -> Socket:
         node = self.node("GeometryNodeJoinGeometry")
         for geometry in reversed(geometries):

@@ -10,15 +10,16 @@ from .builder import Builder, Socket, output
 
 # Raise this with any change to a material, and new plants will not reuse an older file's.
 _VERSION = 1
+TAG = "sapwood_material"
 
 
 def _material(name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]) -> Any:
     tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}"
     for material in bpy.data.materials:
-        if material.get("sapwood_material") == tag and material.library is None:
+        if material.get(TAG) == tag and material.library is None:
             return material
     material = bpy.data.materials.new(name)
-    material["sapwood_material"] = tag
+    material[TAG] = tag
     material.diffuse_color = (*solid_color, 1)
     material.roughness = 0.8
     b = Builder(versions.shader_tree(material))

@@ -1,5 +1,7 @@
 """Reads an object's evaluated geometry as arrays, in its own space."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import bpy
@@ -36,9 +38,16 @@ def check(source: Any) -> None:
         )
 
 
-def _shape_of(evaluated: Any, source: Any, layer: paint.Layer | None = None) -> Shape:
-    mesh = evaluated.to_mesh()
+@contextmanager
+def mesh_of(shown: Any) -> Iterator[Any]:
     try:
+        yield shown.to_mesh()
+    finally:
+        shown.to_mesh_clear()
+
+
+def _shape_of(shown: Any, source: Any, layer: paint.Layer | None = None) -> Shape:
+    with mesh_of(shown) as mesh:
         if mesh is None or not len(mesh.vertices):
             return Shape()
         attributes = mesh.attributes
@@ -53,8 +62,6 @@ def _shape_of(evaluated: Any, source: Any, layer: paint.Layer | None = None) -> 
         return shape._replace(
             paint=layer and paint.read(source, mesh, layer, loops, shape.triangles)
         )
-    finally:
-        evaluated.to_mesh_clear()
 
 
 def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
@@ -76,14 +83,15 @@ def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
     return group
 
 
-def _read_through_helper(source: Any, layer: paint.Layer | None = None) -> Shape:
+@contextmanager
+def _through_helper(source: Any, layer: paint.Layer | None = None) -> Iterator[Any]:
     """Blender evaluates even a hidden object if a visible one's nodes refer to it."""
     group, mesh = _reader_group(source, layer), bpy.data.meshes.new(".Sapwood Reader")
     helper = bpy.data.objects.new(mesh.name, mesh)
     try:
         helper.modifiers.new("Reader", "NODES").node_group = group
         bpy.context.scene.collection.objects.link(helper)
-        return _shape_of(helper.evaluated_get(bpy.context.evaluated_depsgraph_get()), source, layer)
+        yield helper.evaluated_get(bpy.context.evaluated_depsgraph_get())
     finally:
         bpy.data.objects.remove(helper)
         bpy.data.meshes.remove(mesh)
@@ -91,18 +99,25 @@ def _read_through_helper(source: Any, layer: paint.Layer | None = None) -> Shape
         bpy.context.evaluated_depsgraph_get()
 
 
+def evaluated(source: Any, layer: paint.Layer | None = None) -> AbstractContextManager[Any]:
+    """An object that has all of the source's geometry as its mesh."""
+    has_nodes = any(modifier.type == "NODES" for modifier in source.modifiers)
+    if source.type in _HAVE_MESHES and source.visible_get() and not has_nodes:
+        return nullcontext(source.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    return _through_helper(source, layer)
+
+
 def read(source: Any, layer: paint.Layer | None = None) -> Shape:
     """Afterwards the source's `matrix_world` is right too, even if it is hidden."""
     check(source)
-    has_nodes = any(modifier.type == "NODES" for modifier in source.modifiers)
-    if source.type in _HAVE_MESHES and source.visible_get() and not has_nodes:
-        return _shape_of(source.evaluated_get(bpy.context.evaluated_depsgraph_get()), source, layer)
-    return _read_through_helper(source, layer)
+    with evaluated(source, layer) as shown:
+        return _shape_of(shown, source, layer)
 
 
 def read_origin(source: Any) -> Shape:
     if not source.visible_get():
-        _read_through_helper(source)  # for its matrix
+        with _through_helper(source):
+            pass  # for its matrix
     return Shape(np.zeros((1, 3), np.float32))
 
 

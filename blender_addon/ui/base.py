@@ -8,7 +8,7 @@ import bpy
 from sapwood import graph_json
 
 from ..nodes import activity
-from ..plants import cooking, finding, upkeep
+from ..plants import cooking, finding, outputs, upkeep
 
 # A button cooks for this long, and leaves the rest to the timer.
 _BUTTON_SECONDS = 0.4
@@ -23,6 +23,12 @@ def select_only(context: Any, chosen: Any) -> None:
     if chosen.name in context.view_layer.objects:
         chosen.select_set(True)
         context.view_layer.objects.active = chosen
+
+
+def hide(plant: Any) -> None:
+    for each in filter(None, (plant, outputs.of(plant))):
+        each.hide_set(True)
+        each.hide_render = True
 
 
 def check_editable(plant: Any) -> None:

@@ -10,7 +10,7 @@ from sapwood import Skeleton, stages
 from ..nodes import activity, drawing, picks
 from ..nodes.stage_nodes import nodes_of
 from ..plants import anchoring, cooking, direction, finding, splitting
-from .base import PlantOperator, select_only
+from .base import PlantOperator, hide, select_only
 from .panels import Details, say
 
 _ROLES = {
@@ -39,7 +39,7 @@ class SAPWOOD_OT_direct(PlantOperator):
         chosen = [
             each
             for each in context.view_layer.objects.selected
-            if not (each in own or each.sapwood.graph or each.sapwood.is_handle)
+            if not (each in own or each.sapwood.graph or finding.owner(each))
         ]
         node = direction.ensure(tree, self.role)
         if len(chosen) == 1 and not (node.object or node.collection):
@@ -85,8 +85,7 @@ class SAPWOOD_OT_split_plants(PlantOperator):
             raise ValueError(f"'{plant.name}' shows only one plant, so there is nothing to split")
         parts = splitting.split(plant, grown)
         select_only(context, parts[0])
-        plant.hide_set(True)
-        plant.hide_render = True
+        hide(plant)
 
 
 class SAPWOOD_PT_direction(Details):

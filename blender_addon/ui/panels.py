@@ -10,6 +10,7 @@ from ..nodes import activity, drawing, translation
 from ..nodes.stage_nodes import nodes_of
 from ..plants import finding
 from ..scene import skin
+from ..scene.modifiers import Modifier
 from . import preset_library
 from .base import check_editable
 
@@ -33,10 +34,12 @@ def say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
     drawing.message(layout, text, icon, width - 40)
 
 
-def _modifier_inputs(layout: Any, plant: Any, *names: str) -> None:
+def modifier_inputs(
+    layout: Any, plant: Any, *names: str, modifier: Modifier = skin.MODIFIER
+) -> None:
     for name in names:
-        if found := skin.input_property(plant, name):
-            kind = skin.INPUTS[name][0]
+        if found := modifier.input_property(plant, name):
+            kind = modifier.inputs[name][0]
             if kind in ("Object", "Collection"):
                 layout.prop_search(*found, bpy.data, f"{kind.lower()}s", text=name)
             else:
@@ -83,13 +86,13 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
         say(layout, context, f"Showing {shown}: press Grow for the plant")
 
 
-class _Tab(bpy.types.Panel):
+class Tab(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Sapwood"
 
 
-class SAPWOOD_PT_plant(_Tab):
+class SAPWOOD_PT_plant(Tab):
     bl_label = "Sapwood"
 
     def draw(self, context: Any) -> None:
@@ -144,7 +147,7 @@ class SAPWOOD_PT_plant(_Tab):
                 drawing.parameters(values, node, [n for n in node.shown_parameters() if n in names])
         growth = layout.column()
         growth.use_property_split = True
-        _modifier_inputs(growth, plant, "Growth")
+        modifier_inputs(growth, plant, "Growth")
         # Under the values, so that a message never moves a slider that is being dragged.
         _status(layout, context, plant)
         row = layout.row(align=True)
@@ -153,7 +156,7 @@ class SAPWOOD_PT_plant(_Tab):
         row.operator("sapwood.export_graph", text="", icon="EXPORT")
 
 
-class Details(_Tab):
+class Details(Tab):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -182,7 +185,7 @@ class SAPWOOD_PT_stages(Details):
         plant = finding.active_plant(context)
         layout.enabled = not plant.data.sapwood.frozen
         for node in _in_flow_order(plant.sapwood.graph):
-            if not node.stage.parameters:
+            if not node.stage.parameters or node.stage is stages.Output:
                 continue
             header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
             header.alert = bool(node.error)
@@ -202,9 +205,9 @@ class SAPWOOD_PT_stages(Details):
         elif node == finding.first_node(tree, stages.Root):
             layout.operator("sapwood.reset_root")
         elif node.stage is stages.Leaves:
-            _modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
+            modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
             if any(each.facing == "CAMERA" for each in nodes_of(tree, stages.Leaves)):
-                _modifier_inputs(layout, plant, "Camera")
+                modifier_inputs(layout, plant, "Camera")
 
 
 class SAPWOOD_PT_display(Details):
@@ -216,7 +219,7 @@ class SAPWOOD_PT_display(Details):
         plant = finding.active_plant(context)
         for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
-        _modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
+        modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
         layout.prop(context.scene, "sapwood_outline")
 
 

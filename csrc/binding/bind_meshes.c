@@ -1,47 +1,88 @@
 /* Meshing. */
 #include "call.h"
 
-#include "tubes.h"
+#include "wood.h"
 
-#define MOST_VERTICES (INT32_MAX / 8)
+/* A bound on the planner's memory. The limit that users meet is lower, and is Python's. */
+#define MOST_SLOTS (INT32_MAX / 16)
 
-static int64_t count_vertices(sw_call *call, const sw_tubes *tubes, int32_t points) {
-    int64_t vertices = 0;
-    for (int32_t i = 0; i < tubes->count && !call->failed; i++) {
-        int64_t rings = (int64_t)tubes->offsets[i + 1] - tubes->offsets[i];
-        sw_require(call, tubes->offsets[i] >= 0 && rings >= 2 && tubes->offsets[i + 1] <= points,
-                   "offsets", "must mark runs of two or more of the points");
-        sw_require(call, tubes->sides[i] >= 3, "sides", "must be three or more");
-        vertices += rings * tubes->sides[i];
-        sw_require(call, vertices <= MOST_VERTICES, "sides", "make too many vertices");
+static void check_limbs(sw_call *call, const sw_limbs *limbs, int32_t points) {
+    int64_t slots = 0;
+    sw_require(call, call->failed || limbs->offsets[0] == 0, "offsets", "must start at zero");
+    for (int32_t i = 0; i < limbs->count && !call->failed; i++) {
+        int64_t rings = (int64_t)limbs->offsets[i + 1] - limbs->offsets[i];
+        sw_require(call, rings >= 2 && limbs->offsets[i + 1] <= points, "offsets",
+                   "must mark runs of two or more of the points");
+        sw_require(call, limbs->sides[i] >= 3 && limbs->sides[i] <= SW_MOST_SIDES, "sides",
+                   "must be 3 to 64");
+        for (size_t end = 0; end < 2; end++) {
+            int32_t anchor = limbs->anchors[2 * (size_t)i + end];
+            sw_require(call, anchor >= -1 && anchor < limbs->offsets[i], "anchors",
+                       "must each be -1 or a point of an earlier limb");
+        }
+        slots += call->failed ? 0 : rings * limbs->sides[i];
+        sw_require(call, slots <= MOST_SLOTS, "sides", "make too many vertices");
     }
-    return vertices;
+    for (int32_t i = 0; i < points && !call->failed; i++) {
+        sw_require(call, limbs->radii[i] >= 0 && limbs->radii[i] <= 1e15f, "radii",
+                   "must be finite, and not negative");
+    }
 }
 
-static PyObject *mesh_tubes(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *positions, *radii, *offsets, *sides;
-    if (!PyArg_ParseTuple(args, "OOOO", &positions, &radii, &offsets, &sides)) {
+static sw_wood *plan(sw_call *call, PyObject *args) {
+    PyObject *positions, *radii, *distances, *offsets, *sides, *anchors;
+    call->failed = !PyArg_ParseTuple(args, "OOOOOO", &positions, &radii, &distances, &offsets,
+                                     &sides, &anchors);
+    if (call->failed) {
         return NULL;
     }
-    sw_call call = {0};
-    sw_tubes tubes = {.count = -1};
+    sw_limbs limbs = {.count = -1};
     int32_t points = -1;
-    tubes.positions = sw_take_points(&call, positions, "positions", &points);
-    tubes.radii = sw_take(&call, radii, (sw_column){"radii", NPY_FLOAT32, 0}, &points);
-    tubes.sides = sw_take(&call, sides, (sw_column){"sides", NPY_INT32, 0}, &tubes.count);
-    int32_t ends = tubes.count + 1;
-    tubes.offsets = sw_take(&call, offsets, (sw_column){"offsets", NPY_INT32, 0}, &ends);
-    npy_intp count = (npy_intp)count_vertices(&call, &tubes, points);
-    float *vertices = sw_make(&call, NPY_FLOAT32, count, 3);
-    float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
-    int32_t *triangles = sw_make(&call, NPY_INT32, 2 * count - 4 * (npy_intp)tubes.count, 3);
-    if (!call.failed) {
-        sw_mesh_tubes(&tubes, vertices, normals, triangles);
+    limbs.positions = sw_take_points(call, positions, "positions", &points);
+    limbs.radii = sw_take(call, radii, (sw_column){"radii", NPY_FLOAT32, 0}, &points);
+    limbs.distances = sw_take(call, distances, (sw_column){"distances", NPY_FLOAT32, 0}, &points);
+    limbs.sides = sw_take(call, sides, (sw_column){"sides", NPY_INT32, 0}, &limbs.count);
+    limbs.anchors = sw_take(call, anchors, (sw_column){"anchors", NPY_INT32, 2}, &limbs.count);
+    int32_t ends = limbs.count + 1;
+    limbs.offsets = sw_take(call, offsets, (sw_column){"offsets", NPY_INT32, 0}, &ends);
+    check_limbs(call, &limbs, points);
+    if (call->failed) {
+        return NULL;
     }
+    sw_wood *wood = sw_wood_plan(&limbs);
+    sw_check_status(call, wood ? SW_OK : SW_OUT_OF_MEMORY);
+    return wood;
+}
+
+static PyObject *count_wood(PyObject *Py_UNUSED(module), PyObject *args) {
+    sw_call call = {0};
+    sw_wood *wood = plan(&call, args);
+    PyObject *count = wood ? PyLong_FromLongLong(sw_wood_measure(wood).triangles) : NULL;
+    sw_wood_destroy(wood);
+    return sw_finish_with(&call, count);
+}
+
+static PyObject *mesh_wood(PyObject *Py_UNUSED(module), PyObject *args) {
+    sw_call call = {0};
+    sw_wood *wood = plan(&call, args);
+    sw_wood_size size = wood ? sw_wood_measure(wood) : (sw_wood_size){0};
+    sw_require(&call, size.wedges <= INT32_MAX / 4, "sides", "make too many vertices");
+    sw_wood_mesh mesh;
+    mesh.vertices = sw_make(&call, NPY_FLOAT32, (npy_intp)size.vertices, 3);
+    mesh.normals = sw_make(&call, NPY_FLOAT32, (npy_intp)size.vertices, 3);
+    mesh.places = sw_make(&call, NPY_FLOAT64, (npy_intp)size.vertices, 0);
+    mesh.welds = sw_make(&call, NPY_INT32, (npy_intp)size.wedges, 0);
+    mesh.uvs = sw_make(&call, NPY_FLOAT32, (npy_intp)size.wedges, 3);
+    mesh.triangles = sw_make(&call, NPY_INT32, (npy_intp)size.triangles, 3);
+    if (!call.failed) {
+        sw_wood_write(wood, mesh);
+    }
+    sw_wood_destroy(wood);
     return sw_finish(&call);
 }
 
 PyMethodDef sw_mesh_methods[] = {
-    {"mesh_tubes", mesh_tubes, METH_VARARGS, NULL},
+    {"count_wood", count_wood, METH_VARARGS, NULL},
+    {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

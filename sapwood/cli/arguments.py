@@ -70,9 +70,15 @@ def _add_grow(commands: Any) -> None:
     add("--columns", metavar="2,3,4", type=_columns, help="where x, y and z are in a table")
     add("--up", choices=("y", "z"), default="z", type=str.lower,
         help="the up axis of the files; by default z, but glTF is always y")  # fmt: skip
-    add("--sides", metavar="N", type=int, default=12, help="of the thickest tube; by default 12")
-    add("--leaves", choices=("simple", "full", "none"), default="simple",
-        help="in a mesh: two triangles each (the default), as in Blender, or none")  # fmt: skip
+    add("--sides", metavar="N", type=int, help="of the thickest tube; by default 12")
+    add("--leaves", choices=("auto", "simple", "full", "none"),
+        help="in a mesh: two triangles each, as Blender shows them, or none; "
+        "by default full if they are few")  # fmt: skip
+    add("--welded", action="store_true", default=None,
+        help="join the forks: one closed piece for each root")  # fmt: skip
+    add("--triangles", metavar="N", type=int, help="fit the mesh into this many")
+    add("--lods", metavar="N", type=int, default=1,
+        help="write this many meshes, each with half the triangles of the last")  # fmt: skip
 
 
 def parser() -> argparse.ArgumentParser:

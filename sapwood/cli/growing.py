@@ -5,12 +5,12 @@ import copy
 import sys
 import time
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
-from .. import checks, files, fitting, graph_json, presets, stages
+from .. import checks, files, fitting, graph_json, meshing, presets, stages
 from ..arrays import Doubles
 from ..drafts import replacing
 from ..evaluator import Evaluator, Status
@@ -79,8 +79,13 @@ def _report(plant: Skeleton, evaluator: Evaluator) -> None:
 
 
 def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
-    checks.whole("--sides", arguments.sides, 3, 64)
-    for path in outputs:
+    if arguments.sides is not None:
+        checks.whole("--sides", arguments.sides, 3, 64)
+    if arguments.triangles is not None:
+        checks.whole(
+            "--triangles", arguments.triangles, meshing.LEAST_BUDGET, meshing.MAX_TRIANGLES
+        )
+    for path in (each for output in outputs for each in files.lod_paths(output, arguments.lods)):
         files.check_writable(path)
         if arguments.input and path.exists() and path.samefile(arguments.input):
             raise ValueError(f"{path}: it is the input, and would be overwritten")
@@ -92,6 +97,16 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
         if charts.resolve() == arguments.output.resolve():
             raise ValueError(f"{charts}: the charts would overwrite the plant")
         library("sapwood.plots", "plots")
+
+
+def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace) -> None:
+    """What no flag says, the graph's Output does."""
+    choices = asdict(graph.stages(stages.Output)[graph.output()].mesh_settings())
+    choices |= {name: flag for name in choices if (flag := getattr(arguments, name)) is not None}
+    written = files.write(plant, path, **choices, lods=arguments.lods, is_y_up=arguments.up == "y")
+    for each, triangles in written.items():
+        size = "" if triangles is None else f", {triangles:,} triangles"
+        print(f"{each}: {plant.summary()}{size}", flush=True)
 
 
 def grow(arguments: argparse.Namespace) -> None:
@@ -121,8 +136,7 @@ def grow(arguments: argparse.Namespace) -> None:
         for name, report in evaluator.reports.items():
             for warning in report.warnings:
                 print(f"sapwood: {name}: {warning}", file=sys.stderr)
-        files.write(plant, path, sides=arguments.sides, leaves=arguments.leaves, is_y_up=is_y_up)
-        print(f"{path}: {plant.summary()}", flush=True)
+        _write(plant, path, graph, arguments)
         if arguments.report:
             _report(plant, evaluator)
         if arguments.charts:

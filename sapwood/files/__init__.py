@@ -1,6 +1,6 @@
 """Reads sources and writes plants. Mesh formats need the `files` extra; the add-on uses none."""
 
 from .reading import Source, read
-from .writing import check_writable, write
+from .writing import check_writable, lod_paths, write
 
-__all__ = ["Source", "check_writable", "read", "write"]
+__all__ = ["Source", "check_writable", "lod_paths", "read", "write"]

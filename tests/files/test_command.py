@@ -97,7 +97,7 @@ def test_a_glb_is_y_up_with_coloured_wood_and_leaves():
     assert (
         parts["wood"].bounds[0, 1] == pytest.approx(0, abs=0.2) and parts["wood"].bounds[1, 1] > 8
     )
-    red, green, _, _ = parts["leaves"].visual.vertex_attributes["color"].mean(axis=0)
+    red, green, _ = parts["leaves"].visual.vertex_attributes["color"].mean(axis=0)
     assert green > red > 0
 
 

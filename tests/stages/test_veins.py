@@ -100,5 +100,5 @@ def test_a_join_goes_with_a_branch_that_is_cut(leaf):
 def test_joins_are_skinned_and_meshed(leaf):
     curves, limbs = to_curves(leaf), len(leaf.limbs()[1]) - 1
     assert np.sum(curves.curves["part"] == Part.LIMB) == limbs + len(leaf.joins)
-    last_rings = meshing.wood(leaf).vertices[-8:].reshape(2, 4, 3)
+    last_rings = meshing.wood(leaf).vertices[-10:-2].reshape(2, 4, 3)
     np.testing.assert_allclose(last_rings.mean(axis=1), leaf.positions[leaf.joins[-1]], atol=1e-6)

@@ -1,0 +1,39 @@
+"""Writes a plant's limbs into a legacy Curve."""
+
+from typing import Any
+
+import numpy as np
+
+from sapwood.curves import Curves, Part
+
+from . import attributes, plain_materials
+from .columns import column
+
+
+def write(curve: Any, curves: Curves, sides: int, material: Any) -> None:
+    limbs = curves.only(Part.LIMB)
+    points = np.pad(limbs.points["position"], ((0, 0), (0, 1)), constant_values=1)
+    radii = limbs.points["radius"]
+    curve.splines.clear()
+    curve.dimensions, curve.use_fill_caps = "3D", True
+    curve.bevel_resolution = max((sides - 4) // 2, 0)
+    curve.bevel_depth = curve.bevel_depth or 1  # so that a point's radius is the wood's
+    for size, end in zip(limbs.sizes.tolist(), np.cumsum(limbs.sizes).tolist(), strict=True):
+        own = curve.splines.new("POLY").points
+        own.add(size - 1)
+        own.foreach_set("co", points[end - size : end].ravel())
+        own.foreach_set("radius", radii[end - size : end])
+    if len(radii):
+        weights = np.square(radii, dtype=np.float64) + 1e-30
+        color = np.average(limbs.points["tint"][:, :3], axis=0, weights=weights)
+        plain_materials.fill_slots(curve, [material], [color], has_tints=False)
+
+
+def checksum(curve: Any) -> str:
+    return attributes.checksum(
+        *(
+            column(spline.points, field, np.float32, width)
+            for spline in curve.splines
+            for field, width in (("co", 4), ("radius", 1))
+        )
+    )

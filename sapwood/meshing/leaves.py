@@ -1,0 +1,158 @@
+"""Real leaves: a copy of a form at every leaf point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints, diagonal, norms, rotated, rows, unit
+from ..curves import Curves, Part
+from ..foliage import LeafForm
+from ..leaf_meshes import SHAPES, leaf_mesh
+from .surface import Surface, check_size
+
+# A card that stands for many leaves is at most this share of the crown.
+_LARGEST_CARD = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """Three corners and UVs, and one material, for each triangle."""
+
+    corners: Floats
+    uvs: Floats
+    materials: Ints
+
+    @classmethod
+    def built_in(cls, form: LeafForm, is_simple: bool) -> "Form":
+        corners, uvs = leaf_mesh(form, is_simple)
+        return cls(corners, uvs, np.ones(len(corners) // 3, np.int32))
+
+    def __len__(self) -> int:
+        return len(self.materials)
+
+    @cached_property
+    def normals(self) -> Array:
+        """Twice as long as their triangles are large."""
+        first, second, third = self.corners.reshape(-1, 3, 3).transpose(1, 0, 2)
+        return np.cross(second - first, third - first)
+
+    @property
+    def area(self) -> float:
+        return float(norms(self.normals).sum() / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Leaves:
+    """In order of their lots, so that the first few are an even sample."""
+
+    positions: Floats
+    rotations: Floats
+    sizes: Floats
+    colors: Floats
+    gives: Floats
+    kinds: Ints
+    # By kind: as Blender shows it, with two triangles a leaf, and as one such leaf.
+    full: Sequence[Form]
+    simple: Sequence[Form]
+    single: Sequence[Form]
+
+    @classmethod
+    def of(cls, curves: Curves, own_forms: Sequence[Form] = ()) -> "Leaves":
+        leaves, shapes = curves.only(Part.LEAF), curves.only(Part.LEAF_FORM).curves
+        forms = [
+            LeafForm(SHAPES[shape % len(SHAPES)], int(np.clip(count, 1, 24)))
+            for shape, count in zip(shapes["form_shape"], shapes["form_leaves"], strict=True)
+        ]
+        full = own_forms or [Form.built_in(form, False) for form in forms]
+        lots = leaves.curves["leaf_lot"]
+        order = np.argsort(lots, kind="stable")[: len(lots) if full else 0]
+        points = (np.cumsum(leaves.sizes) - leaves.sizes)[order]
+        # As the modifier picks them.
+        kinds = (lots * np.float32(1e6)).astype("i4") if own_forms else leaves.curves["leaf_form"]
+        return cls(
+            rows(leaves.points["position"], points),
+            rows(leaves.curves["leaf_rotation"], order),
+            leaves.curves["leaf_size"][order],
+            leaves.points["tint"][points, :3],
+            leaves.points["sway"][points, 0],
+            kinds[order] % max(len(full), 1),
+            full,
+            own_forms or [Form.built_in(form, True) for form in forms],
+            own_forms or [Form.built_in(form._replace(leaves=1), True) for form in forms],
+        )
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def costs(self, forms: Sequence[Form]) -> Array:
+        """Each leaf's triangles."""
+        return np.array([len(form) for form in forms], np.int64)[self.kinds]
+
+    def mesh(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Surface]:
+        check_size(int(self.costs(forms)[begin:end].sum()), "use simple or fewer leaves")
+        chosen = (begin + np.flatnonzero(self.kinds[begin:end] == i) for i in range(len(forms)))
+        pairs = zip(forms, chosen, strict=True)
+        return [self._copies(form, leaves) for form, leaves in pairs if len(leaves) and len(form)]
+
+    def within(self, triangles: int, may_be_full: bool) -> list[Surface]:
+        """As many full leaves as fit among simple ones; or else fewer and larger leaves."""
+        simple = self.costs(self.simple)
+        if simple.sum() > triangles:
+            return self._thinned(triangles)
+        extras = np.cumsum(self.costs(self.full) - simple)
+        count = int(np.searchsorted(extras, triangles - simple.sum(), "right")) * may_be_full
+        return self.mesh(self.full, 0, count) + self.mesh(self.simple, count)
+
+    def _thinned(self, triangles: int) -> list[Surface]:
+        """The leaf area stays, and so the crown lets as much light through."""
+        has_sprigs = 2 * triangles >= self.costs(self.simple).sum()
+        has_sprigs |= triangles > self.costs(self.single).sum()
+        forms = self.simple if has_sprigs else self.single
+        count = int(np.searchsorted(np.cumsum(self.costs(forms)), triangles, "right"))
+        before, after = (
+            np.array([form.area for form in each])[self.kinds] * self.sizes.astype(float) ** 2
+            for each in (self.simple, forms)
+        )
+        growth = np.sqrt(before.sum() / (after[:count].sum() or 1))
+        largest = np.maximum(_LARGEST_CARD * diagonal(self.positions), self.sizes)
+        sizes = np.minimum(self.sizes * growth, largest).astype(np.float32)
+        # Each grows about its middle, or the crown would swell.
+        old, new = (
+            np.array([form.corners.mean(axis=0) for form in each])[self.kinds]
+            for each in (self.simple, forms)
+        )
+        shifts = rotated(self.rotations, old * self.sizes[:, None] - new * sizes[:, None])
+        return replace(self, positions=self.positions + shifts, sizes=sizes).mesh(forms, 0, count)
+
+    def _copies(self, form: Form, leaves: Array) -> Surface:
+        wedges, triangles = np.unique(
+            np.hstack([form.corners, form.uvs]), return_inverse=True, axis=0
+        )
+        shape, welds = np.unique(wedges[:, :3], return_inverse=True, axis=0)
+        welds, triangles = welds.ravel(), triangles.ravel()
+        normals = np.zeros_like(shape)
+        np.add.at(normals, welds[triangles], np.repeat(form.normals, 3, axis=0))
+        normals[~normals.any(axis=1)] = (0, 0, 1)
+        axes = rotated(self.rotations[leaves, None], np.eye(3, dtype=np.float32))
+        copies = np.arange(len(leaves), dtype=np.int32)[:, None]
+
+        def by_vertex(values: Array) -> Array:
+            return np.repeat(rows(values, leaves), len(shape), axis=0)
+
+        pivots = by_vertex(self.positions)
+        blades: Array = shape @ (axes * self.sizes[leaves, None, None])
+        return Surface(
+            blades.reshape(-1, 3) + pivots,
+            (unit(normals) @ axes).reshape(-1, 3),
+            by_vertex(self.colors),
+            barks=np.zeros_like(pivots),
+            pivots=pivots,
+            gives=by_vertex(self.gives),
+            welds=(welds.astype(np.int32) + copies * len(shape)).ravel(),
+            uvs=np.tile(wedges[:, 3:], (len(leaves), 1)),
+            radii=np.zeros(len(leaves) * len(wedges), np.float32),
+            wedge_triangles=(triangles.astype(np.int32) + copies * len(wedges)).reshape(-1, 3),
+            materials=np.tile(form.materials, len(leaves)),
+        )

@@ -1,0 +1,58 @@
+"""Triangles, with all that a file or a game wants to know of them."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints
+
+MAX_TRIANGLES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A wedge is a vertex as the faces on one side of a UV seam see it."""
+
+    vertices: Floats
+    normals: Floats
+    colors: Floats  # linear RGB
+    barks: Floats  # scale, furrows and marks
+    pivots: Floats  # where the vertex's limb or leaf starts
+    gives: Floats  # how far a wind of strength 1 moves the vertex
+    welds: Ints  # by wedge: its vertex
+    uvs: Floats  # by wedge
+    radii: Floats  # by wedge: of the limb that its u goes round
+    wedge_triangles: Ints
+    materials: Ints  # by triangle
+
+    @property
+    def triangles(self) -> Ints:
+        return self.welds.take(self.wedge_triangles)
+
+    def __len__(self) -> int:
+        return len(self.wedge_triangles)
+
+    def stiffness(self, most_give: float) -> Floats:
+        """1 where nothing moves, and 0 where the plant gives most."""
+        return np.maximum(1 - self.gives / np.float32(most_give or 1), 0)
+
+
+def check_size(triangles: int, cure: str) -> None:
+    if triangles > MAX_TRIANGLES:
+        raise ValueError(
+            f"The mesh would have {triangles:,} triangles, and the limit is "
+            f"{MAX_TRIANGLES:,}: {cure}"
+        )
+
+
+def joined(parts: list[Surface]) -> Surface:
+    """There must be at least one."""
+    if len(parts) == 1:
+        return parts[0]
+    columns: dict[str, list[Array]] = {
+        each.name: [getattr(part, each.name) for part in parts] for each in fields(Surface)
+    }
+    for name, target in (("welds", "vertices"), ("wedge_triangles", "uvs")):
+        starts = np.cumsum([0, *map(len, columns[target][:-1])], dtype=np.int32)
+        columns[name] = [each + start for each, start in zip(columns[name], starts, strict=True)]
+    return Surface(**{name: np.concatenate(arrays) for name, arrays in columns.items()})
