@@ -1,6 +1,7 @@
 # Everything is built into .venv, build and dist. BLENDER=path uses an installed Blender in place
 # of the oldest bpy wheel.
 PYTHON ?= python3
+FUZZ_SECONDS ?= 300
 TOOLS := .venv/tools
 BIN := $(TOOLS)/bin
 OLDEST := .venv/bpy-oldest
@@ -9,10 +10,11 @@ IN_BLENDER := $(if $(BLENDER),,$(OLDEST)/ready)
 # MALLOC_PERTURB_ makes a use of freed memory crash every time, and not now and then.
 BLENDER_TESTS := MALLOC_PERTURB_=165 tools/in-blender tools/blender_pytest.py tests/blender
 C_FILES := $(wildcard csrc/*/*.[ch])
-C_INCLUDES = -Icsrc/core $(shell $(BIN)/python -c \
+C_TESTS := $(wildcard tests/*/*.c)
+C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
-.PHONY: demo zip test lint bench gallery screenshots reference clean
+.PHONY: demo zip release platforms test sanitize fuzz lint bench gallery screenshots reference clean
 
 demo: zip $(IN_BLENDER)
 	tools/in-blender tools/demo.py build/demo
@@ -20,20 +22,36 @@ demo: zip $(IN_BLENDER)
 zip: $(TOOLS)/ready
 	$(BIN)/python -m tools.build_zip
 
+release: zip $(TOOLS)/release $(OLDEST)/ready
+	$(BIN)/python -m tools.release $(WHEELS)
+
+platforms: $(TOOLS)/core $(TOOLS)/release
+	$(BIN)/python -m tools.compare_platforms
+
 test: zip $(TOOLS)/core $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
 	$(BLENDER_TESTS)
 	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
 	$(BIN)/python -m pytest
 
+sanitize: $(TOOLS)/ready
+	$(BIN)/python -m tools.sanitize memory
+	$(BIN)/python -m tools.sanitize threads
+
+fuzz: $(TOOLS)/fuzz
+	$(BIN)/python -m tools.fuzz $(FUZZ_SECONDS)
+
 lint: $(TOOLS)/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	clang-format --dry-run --Werror $(C_FILES)
-	clang-tidy --quiet $(filter %.c,$(C_FILES)) -- -std=c11 -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
+	clang-format --dry-run --Werror $(C_FILES) $(C_TESTS)
+	clang-tidy --quiet $(filter %.c,$(C_FILES)) $(C_TESTS) -- \
+		-std=c11 -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
 
 bench: zip $(TOOLS)/core $(IN_BLENDER)
-	$(BIN)/python -m benchmarks.grower
+	$(BIN)/python -m benchmarks.grower build/speed.png
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.meshing
 	tools/in-blender benchmarks/tweaks.py
 
 gallery: zip $(IN_BLENDER)
@@ -55,6 +73,10 @@ $(TOOLS)/ready: pyproject.toml
 
 $(TOOLS)/core: $(C_FILES) setup.py | $(TOOLS)/ready
 	$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
+$(TOOLS)/release $(TOOLS)/fuzz: $(TOOLS)/ready
+	$(BIN)/pip install --quiet --editable ".[$(@F)]"
 	touch $@
 
 # A folder with only pytest in it, which any Blender can be lent.

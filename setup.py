@@ -1,21 +1,13 @@
 """Builds the C core: one binary for every CPython from 3.11, and for numpy 1 and 2."""
 
+import tomllib
 from pathlib import Path
 
 import numpy
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-# Fused multiply-add would round differently from one processor to the next.
-GNU_FLAGS = [
-    "-std=c11",
-    "-O3",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    "-fvisibility=hidden",
-    "-pthread",
-    "-g0",
-]
+GNU_FLAGS = tomllib.loads(Path("pyproject.toml").read_text())["tool"]["sapwood"]["c-flags"]
 MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
 
 

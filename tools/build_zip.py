@@ -43,12 +43,12 @@ def build_wheel() -> Path:
     return next(DIST.glob("*.whl"))
 
 
-def build_zip(wheel: Path) -> Path:
+def build_zip(wheel: Path, folder: Path = DIST) -> Path:
     platform = blender_platform(wheel)
     manifest = (ADDON / "blender_manifest.toml").read_text().partition("\n")[2]
     manifest += f'version = "{version()}"\nplatforms = ["{platform}"]\n'
     manifest += f'wheels = ["./wheels/{wheel.name}"]\n'
-    path = DIST / f"sapwood-{version()}-{platform}.zip"
+    path = folder / f"sapwood-{version()}-{platform}.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("blender_manifest.toml", manifest)
         archive.write(PROJECT / "LICENSE", "LICENSE")

@@ -14,6 +14,8 @@ DIST = PROJECT / "dist"
 
 
 def built_zip() -> Path:
+    if chosen := os.environ.get("SAPWOOD_ZIP"):
+        return Path(chosen).resolve()
     found = list(DIST.glob("sapwood-*.zip"))
     if len(found) != 1:
         raise FileNotFoundError(f"{DIST} must hold one Sapwood zip: run make zip")
