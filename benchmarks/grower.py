@@ -1,64 +1,72 @@
-"""The C core against incremental SciPy, on one thread. Run: python -m benchmarks.grower"""
+"""The C core against incremental SciPy, on one thread. Run: python -m benchmarks.grower [PLOT]"""
 
 import math
-from typing import Any
+import sys
+from functools import partial
+
+from matplotlib.figure import Figure
 
 import sapwood
 from sapwood.kernels import KERNELS
 
 from . import scenes, scipy_baseline
-from .timing import seconds
+from .timing import ms, race, row, table
 
-ROUNDS = 3
 OURS_PER_ROUND = 5
 
 
-def compare(name: str, scene: scenes.Scene, reach_in_steps: float) -> None:
-    attractors, roots, spacing = scene
-    step, reach = spacing / 2, reach_in_steps * spacing / 2
-    nodes = {}
-
-    def ours(kernel: str = "fastest") -> None:
-        lengths = {"step": step, "kill_distance": spacing, "influence_distance": reach}
-        nodes["ours"] = len(sapwood.grow(attractors, roots, **lengths, threads=1, kernel=kernel))
+def compare(name: str, scene: scenes.Scene, reach: float) -> dict[str, float]:
+    """Returns each kernel's speed, in SciPy's."""
+    step, grown = scene.spacing / 2, []
 
     def theirs() -> None:
-        nodes["theirs"] = len(scipy_baseline.grow(attractors, roots, step, spacing, reach))
+        grown.append(len(scipy_baseline.grow(*scene[:2], step, scene.spacing, reach * step)))
 
-    # Interleaved, so that a slow spell of the machine falls on both.
-    fast = portable = scipy = math.inf
-    for _ in range(ROUNDS):
-        scipy = min(scipy, seconds(theirs))
-        portable = min(portable, seconds(lambda: ours("portable")))
-        fast = min(fast, *(seconds(ours) for _ in range(OURS_PER_ROUND)))
-    print(
-        f"| {name} | {nodes['ours']:,} / {nodes['theirs']:,} | {scipy * 1e3:,.0f} ms "
-        f"| {fast * 1e3:.1f} ms | {scipy / fast:.0f}× | {scipy / portable:.0f}× |"
-    )
+    ours = [partial(scene.grow, reach, kernel=kernel) for kernel in KERNELS]
+    scipy, *times = race(theirs, *ours * OURS_PER_ROUND, rounds=3)
+    best = {kernel: min(times[i :: len(KERNELS)]) for i, kernel in enumerate(KERNELS)}
+    ratios = {kernel: scipy / time for kernel, time in reversed(best.items())}
+    nodes = f"{len(scene.grow(reach)):,} / {grown[0]:,}"
+    row(name, nodes, ms(scipy), ms(min(times)), *(f"{ratio:.0f}×" for ratio in ratios.values()))
+    return ratios
+
+
+def plot(ratios: dict[str, dict[str, float]], path: str) -> None:
+    figure = Figure((7, 3.2), layout="constrained")
+    axes, height = figure.subplots(), 0.8 / len(KERNELS)
+    for number, kernel in enumerate(reversed(KERNELS)):
+        places = [line - 0.4 + (number + 0.5) * height for line in range(len(ratios))]
+        bars = axes.barh(places, [each[kernel] for each in ratios.values()], height, label=kernel)
+        axes.bar_label(bars, fmt="%.0f×", padding=2, fontsize=8)
+    axes.set_yticks(range(len(ratios)), list(ratios))
+    axes.set_xlabel("Times as fast as incremental SciPy, on one thread")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(title="Kernel", frameon=False)
+    figure.savefig(path, dpi=110)
 
 
 def closed_veins(count: int) -> None:
     disk = sapwood.shapes.flat("disk", 2, 2)
     attractors = sapwood.scatter(disk.vertices, disk.triangles, count, "surface")
-
-    def best(**settings: Any) -> float:
-        return min(
-            seconds(lambda: sapwood.grow(attractors, (0, 0, 0), **settings)) for _ in range(ROUNDS)
-        )
-
-    print("\n| Disk of 10,000, reach | Closed veins | Against open ones |\n|---|---|---|")
+    table(f"Disk of {count:,}, reach", "Closed veins", "Against open ones")
     for name, reach in (("16 steps", 0.16), ("infinite", math.inf)):
-        closed, plain = (best(influence_distance=reach, closed=each) for each in (True, False))
-        print(f"| {name} | {closed * 1e3:.0f} ms | {closed / plain:.0f}× |")
+        grow = partial(sapwood.grow, attractors, (0, 0, 0), influence_distance=reach)
+        closed, plain = race(partial(grow, closed=True), grow, rounds=3)
+        row(name, ms(closed), f"{closed / plain:.0f}×")
 
 
 def main() -> None:
-    kernel = KERNELS[-1]
-    print(f"| Scene | Nodes, ours / SciPy's | SciPy | Sapwood ({kernel}) | Ratio | Portable |")
-    print("|---|---|---|---|---|---|")
-    compare("ball-100k, 8 steps", scenes.ball(100_000), 8)
-    compare("ball-100k, infinite", scenes.ball(100_000), math.inf)
-    compare("shell-100k, 8 steps", scenes.shell(100_000), 8)
+    table("Scene, reach", "Nodes, ours / SciPy's", "SciPy", "Sapwood", *reversed(KERNELS))
+    cases = {
+        "ball-100k, 8 steps": (scenes.ball(100_000), 8),
+        "ball-100k, infinite": (scenes.ball(100_000), math.inf),
+        "shell-100k, 8 steps": (scenes.shell(100_000), 8),
+        "ball-1M, 8 steps": (scenes.ball(1_000_000), 8),
+    }
+    ratios = {name: compare(name, *case) for name, case in cases.items()}
+    if sys.argv[1:]:
+        plot(ratios, sys.argv[1])
     closed_veins(10_000)
 
 

@@ -1,49 +1,58 @@
 """From a changed value to evaluated tubes and leaves, in Blender.
 
-Run: tools/in-blender benchmarks/tweaks.py
+Run: tools/in-blender benchmarks/tweaks.py [oak] [large_oaks] [ivy]
 """
 
-import itertools
 import statistics
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
 
-from benchmarks.timing import seconds
+from benchmarks.timing import ms, row, seconds, table
 from tools import extension, props, studio
 
-ROUNDS = 21
+PARTS = ("Total", "Stages", "Writing", "Geometry Nodes")
 
 ops = bpy.ops
 
 
-def measure(name: str, plant: Any, change: Callable[[int], None]) -> None:
+def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, float]:
+    """The medians, in seconds: of the whole, of its three parts, and of each stage."""
     tick = extension.module("plants.live").tick
 
     def cook() -> None:
         while state.is_dirty or state.job:
             tick()
 
-    rounds = []
-    for number in range(1, ROUNDS + 1):
+    times = []
+    for number in range(1, rounds + 1):
         stamp = plant.data.sapwood.stamp
         change(number)
         state = extension.module("nodes.activity").of(plant.sapwood.graph)
         cooking, skinning = seconds(cook), seconds(bpy.context.view_layer.update)
         if plant.data.sapwood.stamp == stamp:
-            raise RuntimeError(f"{name} did not change the plant: {state.error}")
-        reports = state.evaluator.reports.values()
-        stages = sum(report.seconds for report in reports if not report.was_cached)
-        rounds.append((cooking + skinning, stages, cooking - stages, skinning))
-    medians = (statistics.median(column) * 1e3 for column in zip(*rounds, strict=True))
-    print(" | ".join(itertools.chain([f"| {name}"], (f"{ms:.1f} ms" for ms in medians))), "|")
+            raise RuntimeError(f"The plant did not change: {state.error}")
+        reports = state.evaluator.reports.items()
+        stages = {name: each.seconds * (not each.was_cached) for name, each in reports}
+        staged = sum(stages.values())
+        parts = (cooking + skinning, staged, cooking - staged, skinning)
+        times.append(stages | dict(zip(PARTS, parts, strict=True)))
+    return {name: statistics.median(each[name] for each in times) for name in times[0]}
+
+
+def measure(name: str, plant: Any, change: Callable[[int], None]) -> None:
+    medians = timed(plant, change, 21)
+    row(name, *(ms(medians[part]) for part in PARTS))
+
+
+def counts(plant: Any) -> str:
+    return plant.sapwood.graph.nodes["Output"].summary.rpartition(",")[0]
 
 
 def heading(plant: Any) -> None:
-    counts = plant.sapwood.graph.nodes["Output"].summary.rpartition(",")[0]
-    print(f"\nBlender {bpy.app.version_string}, {plant.name}: {counts}\n")
-    print("| Change | Total | Stages | Writing | Geometry Nodes |\n|---|---|---|---|---|")
+    table(f"{plant.name}: {counts(plant)}", *PARTS)
 
 
 def ivy() -> None:
@@ -91,10 +100,29 @@ def oak() -> None:
     measure("Move an obstacle", plant, move_wall)
 
 
+def large_oaks() -> None:
+    columns = {}
+    for count in (100_000, 1_000_000):
+        studio.empty_scene()
+        ops.sapwood.grow(preset="OAK")
+        plant = bpy.context.object
+        nodes = plant.sapwood.graph.nodes
+        nodes["Scatter"].count = count
+        ops.sapwood.cook()
+        reseed = partial(setattr, nodes["Grow"], "seed")
+        columns[f"{count:,} attractors: {counts(plant)}"] = medians = timed(plant, reseed, 7)
+    table("Regrowing an oak", *columns)
+    for name in [*(name for name in medians if name not in PARTS), *PARTS[2:], "Total"]:
+        if medians[name] > 0.001:
+            row(name, *(ms(column[name]) for column in columns.values()))
+
+
 def main() -> None:
     extension.install()
-    oak()
-    ivy()
+    print(f"Blender {bpy.app.version_string}")
+    for scene in (oak, large_oaks, ivy):
+        if scene.__name__ in (extension.script_arguments() or [scene.__name__]):
+            scene()
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ def bounds(points: Array) -> tuple[Doubles, Doubles]:
 
 
 def diagonal(points: Array) -> float:
+    if not len(points):
+        return 0.0
     low, high = bounds(points)
     return float(np.linalg.norm(high - low))
 

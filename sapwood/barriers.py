@@ -47,12 +47,12 @@ def _kept_on(barrier: Barrier, skeleton: "Skeleton", wanted: Array) -> Array:
     assert barrier.roadmap is not None
     step, old = barrier.roadmap.step, skeleton.positions
     wanted = _limited(old, wanted, np.full(len(old), step))
-    is_on = skeleton.attribute("normal", np.zeros((1, 3), np.float32)).any(axis=1)
-    nodes = np.flatnonzero(is_on & (wanted != old).any(axis=1))
+    normals = skeleton.normals
+    nodes = np.flatnonzero(normals.any(axis=1) & (wanted != old).any(axis=1))
     feet = barrier.surface.feet(wanted[nodes], 2 * (step + barrier.clearance))
     away = feet.away(wanted[nodes])
     # Cutting a corner may have taken a node under the surface; it goes back to its own side.
-    is_under = np.einsum("ij,ij->i", away, skeleton.attributes["normal"][nodes]) < 0
+    is_under = np.einsum("ij,ij->i", away, normals[nodes]) < 0
     away[is_under] *= -1
     is_near = np.isfinite(feet.distances)
     wanted[nodes[is_near]] = (feet.places + away * barrier.clearance)[is_near]

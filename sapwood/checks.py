@@ -12,6 +12,8 @@ MAX_POINTS = 50_000_000
 MAX_NODES = 50_000_000
 MAX_LEAVES = 10_000_000
 MAX_LENGTH = 1e12
+# Of what stages make. Squares of differences stay finite in float32.
+MAX_EXTENT = 1e15
 
 # Points farther from zero than this many times their own size are moved before float32 sees them.
 _FAR = 256
@@ -72,6 +74,26 @@ def indices(name: str, value: ArrayLike, columns: int, limit: int) -> Ints:
     if array.min() < 0 or array.max() >= limit:
         raise ValueError(f"{name} has an index outside the {limit} vertices")
     return array.astype(np.int32)
+
+
+def column(
+    name: str, value: ArrayLike, dtype: type, shape: tuple[int, ...], low: float, high: float
+) -> Array:
+    """An array of this type and shape, in which -1 is any length. One that fits is not copied."""
+    is_real = dtype is np.float32
+    array = _numbers(name, value, *(("fiu", "numbers") if is_real else ("iu", "whole numbers")))
+    array = array if array.size else array.reshape(0, *shape[1:])
+    if array.ndim != len(shape) or array.shape[1:] != shape[1:] or shape[0] not in (-1, len(array)):
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}".replace("-1", "n"))
+    if array.size and not (low <= array.min() and array.max() <= high):
+        raise ValueError(f"{name} must all be between {low:g} and {high:g}")
+    return np.ascontiguousarray(array, dtype)
+
+
+def room_for(count: int, limit: int, things: str) -> None:
+    """Call it before they are made."""
+    if count > limit:
+        raise ValueError(f"It would make {count:,} {things}, and the limit is {limit:,}")
 
 
 def number(name: str, value: object, low: float, high: float) -> float:

@@ -14,21 +14,24 @@ from .roadmaps import Roadmap
 from .routing import Rule
 from .skeleton import Record, Skeleton
 from .surfaces import Surface
+from .work import Work
 
 # The last roadmap over each surface, since most tweaks leave it as it is.
 _roadmaps: weakref.WeakKeyDictionary[Surface, tuple[object, Roadmap]] = weakref.WeakKeyDictionary()
 
 
-def _roadmap(surface: Surface, step: float, offset: float, both_sides: bool) -> Roadmap:
+def _roadmap(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
     key = (step, offset, both_sides)
-    if _roadmaps.get(surface, (None,))[0] != key:
-        _roadmaps[surface] = key, roadmaps.over(surface, *key)
-    return _roadmaps[surface][1]
+    known = _roadmaps.get(surface)
+    if known is None or known[0] != key:
+        known = _roadmaps[surface] = key, (yield from roadmaps.over(surface, *key))
+    return known[1]
 
 
 def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap, offset: float) -> Ints:
     """Each point's waypoint: on its own side of a wall, or on either side of a sheet."""
-    order = np.argsort((points // (8 * roadmap.step)).astype(np.int64) @ (1, 2**20, 2**40))
+    cells = np.clip(points / (8 * roadmap.step), -(2**19), 2**19).astype(np.int64)
+    order = np.argsort(cells @ (1, 2**20, 2**40), kind="stable")
     feet = surface.feet(rows(points, order))  # neighbours together, which is twice as fast
     away = feet.normals
     if not surface.is_one_skin:
@@ -81,13 +84,14 @@ def cling(
     step: float,
     offset: float,
     both_sides: bool = True,
-) -> Skeleton:
+) -> Work[Skeleton]:
     """Grows over the surface, `offset` above it, toward the attractors' nearest points on it."""
-    roadmap = _roadmap(surface, step, offset, both_sides)
+    roadmap = yield from _roadmap(surface, step, offset, both_sides)
     host = Barrier(surface, offset, roadmap)
     stock = _stood_on(_behind(roots, host, np.zeros(len(roots), bool)), host)
     if attractors not in roadmap.targets:
         roadmap.targets[attractors] = _waypoints_of(attractors.positions, surface, roadmap, offset)
+    yield 0.7
     cloud, known = attractors.positions, len(stock.attractors)
     stock = replace(
         stock,
@@ -108,7 +112,7 @@ def cling(
 
 def avoid(
     skeleton: Skeleton, obstacles: Surface, clearance: float, rule: Rule, step: float
-) -> Skeleton:
+) -> Work[Skeleton]:
     """Cuts what runs into the obstacles, and grows round them to the attractors that this loses."""
     barrier = Barrier(obstacles, clearance)
     # A root may stand right against an obstacle, or on one.
@@ -125,6 +129,7 @@ def avoid(
     stock = _without(stock, stock.sum_beyond(is_end | stock.is_bare | stock.is_pinned) == 0)
     stock = with_attributes(stock, bare=stock.is_bare & ~stock.is_tip)
     goals = np.flatnonzero((stock.reached_by < 0) & (skeleton.reached_by >= 0))
+    yield 0.1
     host = next((each for each in skeleton.barriers if each.roadmap), None)
     places = stock.attractors[goals]
     if host and host.roadmap:
@@ -136,6 +141,7 @@ def avoid(
         roadmap = roadmaps.around(barrier, places[is_free], stock.positions, step)
     for each in stock.barriers:
         roadmap = roadmap if each is host else roadmap.clear_of(each)
+    yield 0.7
     grown = routing.extend(stock, roadmap, goals, targets, rule)
     return smoothing.relax(grown, 2, only=~np.isin(grown.ids, stock.ids))
 

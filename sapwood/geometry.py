@@ -100,6 +100,10 @@ class Mesh:
 class Points:
     positions: Floats
 
+    def __post_init__(self) -> None:
+        checked = checks.in_3d(checks.points("positions", self.positions))
+        vars(self)["positions"] = np.ascontiguousarray(checked, np.float32)
+
     @cached_property
     def spacing(self) -> float:
         """The typical distance between neighbours; 0 if all the points coincide."""

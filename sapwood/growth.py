@@ -22,6 +22,7 @@ FIRST_WAVE = 12
 
 # Boxes visited between two returns to Python: a few milliseconds.
 _EFFORT = 50_000
+_SLIP_NODES, _SLIP_STEPS = 200_000, 16
 _INT32_MAX = 2**31 - 1
 
 
@@ -35,6 +36,15 @@ class Progress(NamedTuple):
 def auto_step(spacing: float, attractors: Floats, roots: Floats, per_spacing: float = 2) -> float:
     """A step that suits the attractors' spacing, or, if they all coincide, their distance."""
     return (spacing or diagonal(np.concatenate([attractors, roots])) / 8 or 1.0) / per_spacing
+
+
+def refuse_a_slip(step: float, spacing: float, nodes: float) -> None:
+    """A step that is both absurd for the attractors and costly was surely typed by mistake."""
+    if nodes > _SLIP_NODES and step < spacing / _SLIP_STEPS:
+        raise ValueError(
+            f"Step {step:.3g} is too short for attractors that lie {spacing:.3g} apart: "
+            f"the least is {1.01 * spacing / _SLIP_STEPS:.3g}. For rounder bends, use Subdivide"
+        )
 
 
 def wave_table(count: int, waves: int, first: int, kill: float, influence: float) -> Doubles:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from . import checks
 from .arrays import Array, Floats, Ints, Mask, rows
 from .barriers import kept_clear
 from .foliage import Foliage
@@ -77,6 +78,7 @@ def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
 
 def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
     """Adds nodes with fresh ids. Each takes its other values from the old node `origins` names."""
+    checks.room_for(len(old) + len(parents), checks.MAX_NODES, "nodes")
     own = np.arange(len(old))
     longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
     ids = np.append(old.ids, fresh_ids(old, len(parents)))
@@ -133,6 +135,9 @@ def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
 
 def merge(first: Skeleton, second: Skeleton) -> Skeleton:
     """Both in one skeleton, with all the roots in front."""
+    checks.room_for(len(first) + len(second), checks.MAX_NODES, "nodes")
+    checks.room_for(len(first.attractors) + len(second.attractors), checks.MAX_POINTS, "attractors")
+    checks.room_for(len(first.foliage) + len(second.foliage), checks.MAX_LEAVES, "leaves")
 
     def shifted(nodes: Ints) -> Array:
         return np.where(nodes < 0, nodes, nodes + len(first))

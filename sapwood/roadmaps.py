@@ -11,6 +11,7 @@ from .arrays import Array, Floats, Ints, Mask, bounds, rows, unit
 from .barriers import Barrier
 from .randomness import uniform
 from .surfaces import Surface
+from .work import Work
 
 MAX_WAYPOINTS = 3_000_000
 
@@ -82,7 +83,7 @@ def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
     return feet.places[is_rim], away[is_rim]
 
 
-def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Roadmap:
+def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
     """On the outside of what has an inside; on a sheet, its upper side or both."""
     count = max(round(surface.area / step**2), 16)
     if count > MAX_WAYPOINTS:
@@ -95,6 +96,7 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Road
         rim_places, rim_normals = map(
             np.concatenate, zip((rim_places, rim_normals), more, strict=True)
         )
+    yield 0.2
     is_outside = ~surface.holds(rim_places + rim_normals * offset)
     sides = [(places, normals), (rim_places[is_outside], rim_normals[is_outside])]
     if not surface.is_one_skin:
@@ -104,7 +106,9 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Road
     places, normals = (np.concatenate(each).astype(np.float32) for each in zip(*sides, strict=True))
     points = (places + normals * offset).astype(np.float32)
     roadmap = Roadmap(points, np.empty((0, 2), np.int32), step, normals)
+    yield 0.3
     links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
+    yield 0.5
     is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
     return Roadmap(points, links[~is_blocked], step, normals)
 

@@ -42,7 +42,7 @@ class Rule:
 
 def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
     """Clear links, each from a place among `sites` to a waypoint near that node."""
-    lift = stock.attribute("normal", np.zeros((1, 3), np.float32))[sites] * roadmap.step / 2
+    lift = stock.normals[sites] * roadmap.step / 2
     near = roadmap.nearest(stock.positions[sites] + lift, _ENTRANCES)
     pairs = np.column_stack([np.repeat(np.arange(len(sites)), near.shape[1]), near.ravel()])
     starts, ends = rows(stock.positions, sites[pairs[:, 0]]), rows(roadmap.points, pairs[:, 1])
@@ -90,6 +90,4 @@ def _with_shoots(stock: Skeleton, positions: Floats, parents: Ints, normals: Flo
     grown = with_attributes(replace(grown, birth=birth.astype(np.int32)), time=times.astype("f"))
     if not normals.any():
         return grown
-    return with_attributes(
-        grown, normal=np.concatenate([stock.attribute("normal", normals), normals])
-    )
+    return with_attributes(grown, normal=np.concatenate([stock.normals, normals]))

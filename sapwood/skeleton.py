@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from . import _core
+from . import _core, checks
 from .arrays import Array, Doubles, Floats, Ints, Mask, rows
 from .barriers import Barrier
 from .foliage import Foliage
@@ -47,7 +47,7 @@ class Marker(NamedTuple):
 class Skeleton:
     """Nodes joined to their parents. docs/python.md describes the fields.
 
-    Stages share arrays between skeletons, so treat them as read-only.
+    It is checked when made. Stages share arrays between skeletons, so treat them as read-only.
     """
 
     positions: Floats
@@ -66,6 +66,21 @@ class Skeleton:
     record: Record | None = None
     marker: Marker | None = None
     barriers: tuple[Barrier, ...] = ()
+
+    def __post_init__(self) -> None:
+        def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:
+            vars(self)[name] = checks.column(name, vars(self)[name], dtype, shape, low, high)
+
+        check("parents", np.int32, (-1,), -1, checks.MAX_NODES)
+        count, far = len(self), checks.MAX_EXTENT
+        if not count or (self.parents >= np.arange(count, dtype=np.int32)).any():
+            raise ValueError("parents must begin with a root, and each be -1 or a lower index")
+        check("positions", np.float32, (count, 3), -far, far)
+        check("radii", np.float32, (count,), 0, far)
+        check("birth", np.int32, (count,), 0, 2**31 - 1)
+        check("attractors", np.float32, (-1, 3), -far, far)
+        check("reached_by", np.int32, (len(self.attractors),), -1, count - 1)
+        check("joins", np.int32, (-1, 2), 0, count - 1)
 
     @classmethod
     def of_roots(cls, positions: Array) -> "Skeleton":
@@ -110,6 +125,11 @@ class Skeleton:
     def is_pinned(self) -> Mask:
         """What the artist drew, and so no stage moves or prunes."""
         return self.attributes.get("pinned", np.zeros(len(self), bool))
+
+    @property
+    def normals(self) -> Floats:
+        """Away from the surface that a node clings to, or zero."""
+        return self.attribute("normal", np.zeros((1, 3), np.float32))
 
     @cached_property
     def plant_ids(self) -> Ints:

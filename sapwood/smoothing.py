@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from . import checks
 from .arrays import Array, Mask, norms, rows, unit
 from .barriers import crossing
 from .rebuilding import fresh_ids, keep_nodes, move_nodes, rebuild, with_attributes
@@ -45,6 +46,7 @@ def _pieces_of(skeleton: Skeleton, pieces: Array) -> tuple[Array, Array, Array]:
     each old node, its new index."""
     counts = np.where(skeleton.parents < 0, 1, pieces)
     heirs = np.cumsum(counts) - 1
+    checks.room_for(int(heirs[-1]) + 1, checks.MAX_NODES, "nodes")
     sources = np.repeat(np.arange(len(skeleton)), counts)
     back = (heirs[sources] - np.arange(len(sources))) / counts[sources]
     return sources, back.astype(np.float32), heirs

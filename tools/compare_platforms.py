@@ -32,8 +32,8 @@ def _grown_on(platform: Platform) -> Any:
         return json.loads(run(*_python(platform), "-c", _SCRIPT, *paths))
 
 
-def main() -> None:
-    os.environ.update(WINEPREFIX=str(PROJECT / "build" / "wine"), WINEDEBUG="-all")
+def main(wine_folder: str) -> None:
+    os.environ.update(WINEPREFIX=wine_folder, WINEDEBUG="-all")
     # Microsoft's own C library, which comes with that Python: Wine's lacks what numpy calls.
     os.environ["WINEDLLOVERRIDES"] = "ucrtbase=n,b"
     (PROJECT / "build").mkdir(exist_ok=True)
@@ -56,4 +56,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # Not in the checkout, since it holds a link to the whole disk.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        main(scratch)

@@ -54,7 +54,7 @@ static sw_vec parting(const sw_flow *flow, int32_t index, sw_portion *stack) {
 }
 
 static sw_status split(sw_flow *flow, int32_t index, size_t stack_used) {
-    if (flow->count > flow->settings.max_branches - 2) {
+    if (flow->settings.max_branches < (int64_t)flow->count + 2) {
         flow->met_cap = true;
         return SW_OK;
     }

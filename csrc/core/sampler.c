@@ -200,7 +200,8 @@ static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *setti
         return true;
     }
     bool in_shell = sw_uniform(random) < settings->shell_share;
-    double depth = settings->shell_depth;
+    double size = sw_length(sw_extent(&sampler->bvh.boxes[0].bounds));
+    double depth = fmin(fmax(settings->shell_depth, 0), size);
     for (int tries = 1; tries <= MAX_TRIES; tries++) {
         if (in_shell ? try_shell(sampler, random, depth, point)
                      : try_volume(sampler, random, point)) {

@@ -50,16 +50,17 @@ static sw_arrival take_nearest(sw_ways *ways) {
     return first;
 }
 
+/* The queue has room for one use of each exit. A NaN must not pass these tests, or it overflows. */
 void sw_ways_spread(sw_ways *ways, sw_field field) {
     while (ways->queued > 0) {
         sw_arrival nearest = take_nearest(ways);
-        if (nearest.distance > field.distances[nearest.point]) {
+        if (nearest.distance != field.distances[nearest.point]) {
             continue;
         }
         for (int32_t i = ways->firsts[nearest.point]; i < ways->firsts[nearest.point + 1]; i++) {
             sw_exit way = ways->exits[i];
             double distance = nearest.distance + (field.by_length ? way.length : way.cost);
-            if (distance >= field.distances[way.point] || distance > field.limit ||
+            if (!(distance < field.distances[way.point]) || distance > field.limit ||
                 (field.is_fixed && field.is_fixed[way.point])) {
                 continue;
             }

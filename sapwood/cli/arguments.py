@@ -125,7 +125,8 @@ def apply_setting(graph: Graph, setting: str) -> None:
     if parameter == "mute" and isinstance(value, bool):
         graph.mute(name, value)
         return
-    graph.set(name, **{parameter: value})
+    declared = graph.nodes[name].stage.parameters.get(parameter)
+    graph.set(name, **{parameter: text.strip() if declared and declared.choices else value})
 
 
 def settings_of(graph: Graph) -> Iterator[str]:

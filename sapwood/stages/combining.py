@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from .. import checks
 from ..arrays import Array, Floats, rotated
 from ..geometry import Points
 from ..meshing import LEAST_BUDGET, MAX_TRIANGLES, LeafDetail, Settings
@@ -36,6 +37,7 @@ class MergePoints(Stage):
     def run(self, context: Context, first: Points, second: Points | None) -> Points:
         if second is None:
             return first
+        checks.room_for(len(first.positions) + len(second.positions), checks.MAX_POINTS, "points")
         return Points(np.concatenate([first.positions, second.positions]))
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .. import directing, guides, planting
+from .. import directing, growth, guides, planting
 from ..arrays import diagonal
 from ..geometry import Mesh, Points
 from ..grafting import with_pipe_radii
@@ -160,10 +160,14 @@ class Cling(Stage):
     )
     seed: int = p.random_seed("Picks other main stems")
 
-    def run(self, context: Context, attractors: Points, roots: Skeleton, surface: Mesh) -> Skeleton:
+    def run(
+        self, context: Context, attractors: Points, roots: Skeleton, surface: Mesh
+    ) -> Work[Skeleton]:
         if not len(surface.triangles):
             raise ValueError("The surface has no faces to cling to")
         step = self.step or self._auto_step(attractors, surface)
+        if self.step:
+            growth.refuse_a_slip(step, attractors.spacing, surface.surface.area / step**2)
         kill = 1.6 * step if self.kill_distance is None else self.kill_distance
         context.chosen |= {"step": step, "kill_distance": kill}
         rule = Rule(
@@ -171,7 +175,7 @@ class Cling(Stage):
         )
         # float32 cannot keep a smaller offset clear of the surface.
         offset = max(self.offset, 2e-5 * float(np.abs(surface.vertices).max()))
-        grown = directing.cling(
+        grown = yield from directing.cling(
             roots,
             attractors,
             surface.surface,
@@ -207,13 +211,13 @@ class Avoid(Stage):
     clearance: float = p.length(0.2, "Clearance", "How far branches keep away", (0.001, 2))
     fork_angle: float = p.angle(55, "Fork Angle", "Of the branches that go round", (20, 90))
 
-    def run(self, context: Context, skeleton: Skeleton, obstacles: Mesh) -> Skeleton:
+    def run(self, context: Context, skeleton: Skeleton, obstacles: Mesh) -> Work[Skeleton]:
         if not len(obstacles.triangles):
             return skeleton
         record = skeleton.record
         step = record.step if record else float(skeleton.segment_lengths.mean()) or 1
         rule = Rule(record.kill_distance if record else 2 * step, self.fork_angle, noise=0.5)
-        grown = directing.avoid(skeleton, obstacles.surface, self.clearance, rule, step)
+        grown = yield from directing.avoid(skeleton, obstacles.surface, self.clearance, rule, step)
         return with_pipe_radii(grown, step) if record else grown
 
 

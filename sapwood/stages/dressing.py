@@ -108,15 +108,16 @@ class Leaves(Stage):
         leaves_fork = skeleton.child_counts[skeleton.parents_or_self] > 1
         depths = skeleton.sum_from_root(leaves_fork & (skeleton.parents >= 0))
         is_deep = (depths >= self.min_depth) & ~skeleton.is_bare
+        old = len(skeleton.foliage)
         if self.placement == "TWIGS":
             tips = np.flatnonzero(is_deep & skeleton.is_tip).astype(np.int32)
-            if len(tips) * self.per_twig > checks.MAX_LEAVES:
-                raise ValueError(f"Twig Leaves would make more than {checks.MAX_LEAVES:,} leaves")
+            checks.room_for(old + len(tips) * self.per_twig, checks.MAX_LEAVES, "leaves")
             ends = np.repeat(tips, self.per_twig)
             keys = skeleton.ids[ends]
             ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(tips))
         else:
             keys = np.flatnonzero(np.append(is_deep, False)[skeleton.reached_by]).astype(np.int32)
+            checks.room_for(old + len(keys), checks.MAX_LEAVES, "leaves")
             ends, ranks = skeleton.reached_by[keys], np.ones_like(keys)
         if not len(ends):
             return skeleton

@@ -188,6 +188,8 @@ class Grow(Stage):
         step = self.step or growth.auto_step(
             attractors.spacing, cloud, roots.positions, self.detail
         )
+        if self.step:
+            self._check_step(step, attractors)
         has_rivals = self.gap > 0 and roots.plant_ids.any()
         if has_rivals:
             cloud = directing.off_the_borders(roots, cloud, self.gap)
@@ -229,6 +231,12 @@ class Grow(Stage):
         if has_rivals:
             grown = directing.kept_apart(grown, self.gap, len(roots))
         return with_pipe_radii(grown, step)
+
+    def _check_step(self, step: float, attractors: Points) -> None:
+        """Each attractor takes about its spacing in wood, unless a wide kill reaches several."""
+        spacing = max(attractors.spacing, self.kill_distance or 0, step)
+        wood = len(attractors.positions) * attractors.spacing**3 / spacing**2
+        growth.refuse_a_slip(step, spacing, min(wood / step, self.max_nodes))
 
 
 def _bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> tuple[Skeleton, float]:

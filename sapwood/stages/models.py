@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import checks, flow, tracing
+from .. import flow, tracing
 from ..geometry import Points
 from ..grafting import graft
 from ..rebuilding import with_radii
@@ -83,8 +83,6 @@ class Flow(Stage):
         for number, start in enumerate(starts.tolist()):
             settings |= {"share": self.share.lower(), "seed": self.seed + 1009 * number}
             tree = (yield from flow.flow_work(**settings)).skeleton(**look)
-            if len(roots) + len(tree) > checks.MAX_NODES:
-                raise ValueError(f"The trees would have more than {checks.MAX_NODES:,} nodes")
             if tree.stop == "node_cap" and not context.warnings:
                 context.warnings.append(f"Forking stopped at {flow.MAX_BRANCHES:,} branches")
             radii = np.append(roots.radii, tree.radii[1:])

@@ -1,5 +1,6 @@
 """A stage's parameters: type, default, range, unit and tooltip, each stated once."""
 
+import math
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ from .. import checks
 Type = Literal["int", "float", "bool", "choice", "vector", "color"]
 Unit = Literal["", "length", "angle", "factor"]
 
-MAX_LENGTH = 1e6
+# The least, for what must be above zero: products of two are still above zero in float32.
+LEAST, MAX_LENGTH = 1e-9, 1e6
 
 
 def single(value: float) -> float:
@@ -63,8 +65,8 @@ class Parameter:
         # Degrees come back from Blender's float32 radians a hair off, and maybe past a limit.
         if self.unit == "angle" and isinstance(value, float):
             value = round(value, 3)
-        if self.must_be_positive:
-            checks.positive(self.label, value, float("inf"))
+        if self.must_be_positive and checks.positive(self.label, value, math.inf) < LEAST * 0.99:
+            raise ValueError(f"{self.label} must be at least {LEAST:g}, not {value:g}")
         return single(checks.number(self.label, value, *self.limits)) + 0.0
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import _core, checks, smoothing, thickness
+from .. import _core, smoothing, thickness
 from ..arrays import norms, unit
 from ..randomness import stream
 from ..rebuilding import cut_back, move_nodes, with_attributes, with_radii
@@ -72,8 +72,6 @@ class Smooth(Stage):
             skeleton = smoothing.decimate(skeleton, self.decimate)
         if self.relax > 0:
             skeleton = smoothing.relax(skeleton, self.relax)
-        if len(skeleton) * self.subdivide > checks.MAX_NODES:
-            raise ValueError(f"Subdivide would make more than {checks.MAX_NODES:,} nodes")
         return smoothing.subdivide(skeleton, self.subdivide) if self.subdivide > 1 else skeleton
 
 

@@ -63,28 +63,6 @@ def test_a_deep_index_agrees_with_brute_force(scene, rule, reach):
     assert len(oracle.parents) > 500
 
 
-@pytest.mark.parametrize("rule", [{}, {"fork_angle": 55.0, "waves": 4, "noise": 0.2}])
-@pytest.mark.parametrize("reach", [8, math.inf])
-def test_neither_kernel_nor_threads_change_a_bit_of_a_large_plant(rule, reach):
-    scene = scenes.ball(150_000)
-    step = scene.spacing / 2
-
-    def grown(**machine):
-        plant = sapwood.grow(
-            scene.attractors,
-            scene.roots,
-            step=step,
-            influence_distance=reach * step,
-            **rule,
-            **machine,
-        )
-        return plant.positions.tobytes(), plant.parents.tobytes(), plant.reached_by.tobytes()
-
-    others = [grown(threads=threads) for threads in (2, 3, 8)]
-    others += [grown(threads=2, kernel=kernel) for kernel in KERNELS[:-1]]
-    assert set(others) == {grown(threads=1)}
-
-
 def test_a_lattice_with_its_ties_and_stalls_agrees_with_brute_force():
     lattice = np.mgrid[-10:11, -10:11].reshape(2, -1).T.astype(float)
     assert replay(lattice, np.zeros((1, 2)), 0.5, 1.6, step=0.4).stalls > 10

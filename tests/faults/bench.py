@@ -1,0 +1,97 @@
+"""Runs one stage on its own, and judges what comes of it."""
+
+import itertools
+import math
+import traceback
+from collections.abc import Generator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import sapwood
+from sapwood import Evaluator, Mesh, Points, Skeleton, meshing
+from sapwood.curves import to_curves
+from sapwood.stages import Context, Kind
+from tests import meshes
+from tests.stages.plants import assert_whole, small
+
+# Work that has yielded this often can be cancelled, and here it is.
+_PATIENCE = 200
+_EXTREMES = (-1e30, -1e6, -1, 0, 1e-50, 1e-44, 1e-30, 1e-9, 1e-4, 1e6, 1e30, 10**30)
+_NONSENSE = (math.nan, math.inf, -math.inf)
+
+
+def values_of(parameter):
+    numbers = sorted({*_EXTREMES, *parameter.limits}) + list(_NONSENSE)
+    if parameter.type in ("vector", "color"):
+        return [form for each in numbers for form in ((each,) * 3, (1, 1, each))]
+    return [*numbers, *parameter.choices, True, False]
+
+
+def outcome(stage, **inputs):
+    """None if it was cancelled."""
+    result = stage.run(Context(), **inputs)
+    if not isinstance(result, Generator):
+        return result
+    try:
+        for _ in itertools.repeat(None, _PATIENCE):
+            next(result)
+    except StopIteration as end:
+        return end.value
+    return None
+
+
+@cache
+def _usual():
+    def box(size, centre):
+        vertices, triangles = meshes.box(size)
+        return Mesh.of(vertices + centre, triangles)
+
+    crown, wall = box((6, 6, 4), (0, 0, 4)), box((0.3, 4, 4), (1.5, 0, 4))
+    return {
+        Kind.MESH: crown,
+        Kind.POINTS: Points(sapwood.scatter(crown.vertices, crown.triangles, 200)),
+        Kind.SKELETON: Evaluator().cook(small(count=200)),
+        "roots": Skeleton.of_roots(np.zeros((1, 3))),
+        "obstacles": wall,
+        "cutters": wall,
+        "curves": Mesh.of([(0, 0, 0), (0, 0, 3), (1, 0, 4)], edges=[(0, 1), (1, 2)]),
+    }
+
+
+def usual_inputs(stage):
+    return {each.name: _usual().get(each.name, _usual()[each.kind]) for each in stage.inputs}
+
+
+def assert_deliberate(error):
+    """Sapwood raised it, with words of its own: not numpy, deep in a calculation."""
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    is_ours = Path(sapwood.__file__).parent in Path(last.filename).parents
+    if not (is_ours and (last.line.startswith("raise") or "_core." in last.line)):
+        raise AssertionError("This error does not name its cause") from error
+
+
+def assert_usable(value):
+    """It can be shown, and a skeleton can be read out and meshed."""
+    if isinstance(value, Skeleton):
+        assert_whole(value)
+    curves = to_curves(value)
+    for name, column in (curves.points | curves.curves).items():
+        assert np.isfinite(column).all(), name
+    if isinstance(value, Skeleton) and 0 < np.sum(value.parents >= 0) < 20_000:
+        assert "nan" not in str(sapwood.read_out(value).rows())
+        wood = meshing.model(curves, meshing.Settings(welded=True, leaves="none")).wood
+        assert np.isfinite(wood.vertices).all() and np.isfinite(wood.normals).all()
+
+
+def right_or_refused(stage, **inputs):
+    """Returns the result; or None if it was refused or cancelled."""
+    try:
+        value = outcome(stage, **(usual_inputs(stage) | inputs))
+        if value is not None:
+            assert_usable(value)
+    except ValueError as error:
+        assert_deliberate(error)
+        return None
+    return value
