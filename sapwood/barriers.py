@@ -75,9 +75,14 @@ def _kept_off(barrier: Barrier, skeleton: "Skeleton", wanted: Array) -> Array:
 
 def kept_clear(skeleton: "Skeleton", wanted: Array) -> Floats:
     """Positions near those wanted at which no segment crosses. The old ones must be clear."""
-    old = skeleton.positions
     for barrier in skeleton.barriers:
         wanted = (_kept_on if barrier.roadmap else _kept_off)(barrier, skeleton, wanted)
+    return uncrossed(skeleton, wanted)
+
+
+def uncrossed(skeleton: "Skeleton", wanted: Array) -> Floats:
+    """Each node is where it is wanted; or where it was, if a segment would cross."""
+    old = skeleton.positions
     positions = np.where(skeleton.is_pinned[:, None], old, wanted).astype(np.float32)
     has_moved = has_changed = (positions != old).any(axis=1)
     while has_changed.any():

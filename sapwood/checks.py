@@ -60,8 +60,14 @@ def vector(name: str, value: ArrayLike) -> Doubles:
 
 def nearby_origin(*clouds: Array) -> Doubles:
     """Zero, unless the points lie too far out for float32; then the very first of them."""
-    low, high = bounds(np.concatenate([bounds(cloud) for cloud in clouds]))
-    is_far = np.abs([low, high]).max() > _FAR * (high - low).max()
+    farthest = max(max(-float(cloud.min()), float(cloud.max())) for cloud in clouds)
+
+    def size(part: slice) -> float:
+        low, high = bounds(np.concatenate([bounds(cloud[part]) for cloud in clouds]))
+        return (high - low).max()
+
+    # The first few points mostly settle it.
+    is_far = all(farthest > _FAR * size(part) for part in (slice(64), slice(None)))
     return clouds[0][0].astype(np.float64) if is_far else np.zeros(3)
 
 

@@ -1,13 +1,14 @@
 """Where a plant may grow: on a surface, round obstacles, up to a cutter, clear of neighbours."""
 
+import math
 import weakref
 from dataclasses import replace
 
 import numpy as np
 
 from . import _core, roadmaps, routing, smoothing
-from .arrays import Array, Ints, Mask, norms, rows
-from .barriers import Barrier, blocked, crossing
+from .arrays import Array, Ints, Mask, norms, rows, unit
+from .barriers import Barrier, blocked, crossing, uncrossed
 from .geometry import Points
 from .rebuilding import cut_back, with_attributes
 from .roadmaps import Roadmap
@@ -21,19 +22,21 @@ _roadmaps: weakref.WeakKeyDictionary[Surface, tuple[object, Roadmap]] = weakref.
 
 
 def _roadmap(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
-    key = (step, offset, both_sides)
+    # In notches at or under the offset, so that dragging that keeps the roadmap and the branches.
+    height = offset if offset > 2 * step else math.ldexp(step, math.frexp(offset / step)[1] - 1)
+    key = (step, height, both_sides)
     known = _roadmaps.get(surface)
     if known is None or known[0] != key:
         known = _roadmaps[surface] = key, (yield from roadmaps.over(surface, *key))
     return known[1]
 
 
-def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap, offset: float) -> Ints:
+def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap) -> Ints:
     """Each point's waypoint: on its own side of a wall, or on either side of a sheet."""
     cells = np.clip(points / (8 * roadmap.step), -(2**19), 2**19).astype(np.int64)
     order = np.argsort(cells @ (1, 2**20, 2**40), kind="stable")
     feet = surface.feet(rows(points, order))  # neighbours together, which is twice as fast
-    away = feet.normals
+    away, offset = feet.normals, roadmap.height
     if not surface.is_one_skin:
         is_back = (order % 2 == 1) | surface.holds(feet.places + away * offset)
         is_back &= ~surface.holds(feet.places - away * offset)
@@ -49,9 +52,18 @@ def _stood_on(roots: Skeleton, host: Barrier) -> Skeleton:
     lone = np.flatnonzero((roots.parents < 0) & roots.is_tip)
     has_way = np.isin(np.arange(len(lone)), routing.entrances(roots, host.roadmap, lone)[:, 0])
     moving = lone[~(has_way & roadmaps.is_clear(host, roots.positions[lone]))]
+    if not len(moving):
+        return roots
     positions = roots.positions.copy()
     positions[moving] = host.roadmap.points[host.roadmap.nearest(positions[moving])]
     return replace(roots, positions=positions)
+
+
+def _raised(skeleton: Skeleton, first_new: int, rise: float) -> Skeleton:
+    """Lifts the nodes that were laid on waypoints the rest of the way to the offset."""
+    wanted = skeleton.positions.copy()
+    wanted[first_new:] += unit(skeleton.normals[first_new:]) * rise
+    return replace(skeleton, positions=uncrossed(skeleton, wanted))
 
 
 def _without(skeleton: Skeleton, is_cut: Mask) -> Skeleton:
@@ -90,7 +102,7 @@ def cling(
     host = Barrier(surface, offset, roadmap)
     stock = _stood_on(_behind(roots, host, np.zeros(len(roots), bool)), host)
     if attractors not in roadmap.targets:
-        roadmap.targets[attractors] = _waypoints_of(attractors.positions, surface, roadmap, offset)
+        roadmap.targets[attractors] = _waypoints_of(attractors.positions, surface, roadmap)
     yield 0.7
     cloud, known = attractors.positions, len(stock.attractors)
     stock = replace(
@@ -101,6 +113,7 @@ def cling(
     grown = routing.extend(
         stock, roadmap, known + np.arange(len(cloud)), roadmap.targets[attractors], rule
     )
+    grown = _raised(grown, len(stock), offset - roadmap.height)
     reached_by = grown.reached_by[known:]
     record = Record(
         cloud, stock.positions, step, rule.kill_distance, rule.reach, roadmaps.MAX_WAYPOINTS, 0,
@@ -134,7 +147,7 @@ def avoid(
     places = stock.attractors[goals]
     if host and host.roadmap:
         roadmap = host.roadmap
-        targets = _waypoints_of(places, host.surface, roadmap, host.clearance)
+        targets = _waypoints_of(places, host.surface, roadmap)
     else:
         is_free = roadmaps.is_clear(barrier, places)
         goals, targets = goals[is_free], np.arange(is_free.sum(), dtype=np.int32)

@@ -1,14 +1,13 @@
 """Space colonization. docs/growth.md states the rule that the C core follows."""
 
 import math
-from dataclasses import replace
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, checks
-from .arrays import Doubles, Floats, as_vector, diagonal, rows, unit
+from .arrays import Array, Doubles, Floats, as_vector, diagonal, rows, unit
 from .kernels import kernel_number
 from .randomness import stream
 from .skeleton import Record, Skeleton, Stop
@@ -171,7 +170,12 @@ class Grower:
         positions, parents, birth, reached_by, joins = _core.grower_read(self._grower)
         if self._order is not None:
             reached_by[self._order] = reached_by.copy()
-        grown = Skeleton(
+        # Waves make all limbs before any twig, which is no way to watch a plant grow.
+        steps: Array = birth
+        if self._order is not None:
+            steps = _core.sum_from_root(parents, (parents >= 0).astype(np.float64))
+        ids, times = np.arange(len(parents), dtype=np.int32), (steps * self.step).astype(np.float32)
+        return Skeleton(
             positions,
             parents,
             (pipe_radii(parents, self._exponent) * self._tip_radius).astype(np.float32),
@@ -179,6 +183,7 @@ class Grower:
             self._attractors,
             reached_by,
             joins,
+            attributes={"id": ids, "time": times},
             origin=self._origin,
             stop=self.progress.stop,
             exponent=self._exponent,
@@ -196,10 +201,6 @@ class Grower:
                 reached_by,
             ),
         )
-        # Waves make all limbs before any twig, which is no way to watch a plant grow.
-        steps = birth if self._order is None else grown.sum_from_root(parents >= 0)
-        times = (steps * self.step).astype(np.float32)
-        return replace(grown, attributes={"id": grown.ids, "time": times})
 
 
 def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:

@@ -1,7 +1,7 @@
 """Waypoints with clear links between them: over a surface, or through the space round obstacles."""
 
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,9 +28,11 @@ class Roadmap:
     step: float
     # Away from the surface; zero in open space.
     normals: Floats
+    # How far above the surface the waypoints lie.
+    height: float = 0.0
     # For a cloud of attractors, the waypoint of each.
     targets: weakref.WeakKeyDictionary[object, Ints] = field(
-        default_factory=weakref.WeakKeyDictionary
+        default_factory=weakref.WeakKeyDictionary, init=False
     )
 
     @cached_property
@@ -38,17 +40,16 @@ class Roadmap:
         return (self.points + self.normals * (LIFT * self.step)).astype(np.float32)
 
     @cached_property
-    def is_linked(self) -> Mask:
-        return np.bincount(self.links.ravel(), minlength=len(self.points)) > 0
+    def _linked(self) -> tuple[Ints, Floats]:
+        linked = np.flatnonzero(np.bincount(self.links.ravel())).astype(np.int32)
+        return linked, rows(self.lifted, linked)
 
     def nearest(self, points: Array, count: int = 0) -> Ints:
         """Of the waypoints that have links: one for each point, or a row of `count`."""
-        linked = np.flatnonzero(self.is_linked).astype(np.int32)
+        linked, lifted = self._linked
         if not len(linked):
             raise ValueError("There is no room to grow: lower the offset or the clearance")
-        found = _core.nearest_points(
-            self.lifted[linked], points.astype(np.float32), min(count, len(linked))
-        )
+        found = _core.nearest_points(lifted, points.astype(np.float32), min(count, len(linked)))
         return linked[found]
 
     def clear_of(self, barrier: Barrier) -> "Roadmap":
@@ -58,9 +59,7 @@ class Roadmap:
         links = self.links[is_free[self.links].all(axis=1)]
         starts, ends = rows(self.points, links[:, 0]), rows(self.points, links[:, 1])
         is_roomy = np.isinf(surface.feet((starts + ends) / 2, 0.7 * clearance).distances)
-        return Roadmap(
-            self.points, links[is_roomy & ~surface.blocks(starts, ends)], self.step, self.normals
-        )
+        return replace(self, links=links[is_roomy & ~surface.blocks(starts, ends)])
 
 
 def is_clear(barrier: Barrier, points: Array) -> Mask:
@@ -110,7 +109,7 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work
     links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
     yield 0.5
     is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
-    return Roadmap(points, links[~is_blocked], step, normals)
+    return Roadmap(points, links[~is_blocked], step, normals, offset)
 
 
 def _open_side(

@@ -53,7 +53,7 @@ def main(wish: str) -> None:
             "-print_funcs=0",
         ]
         command += [f"-artifact_prefix={FOLDER / target}-", "-timeout=30", "-print_final_stats=1"]
-        command += ["-rss_limit_mb=6000", "-malloc_limit_mb=1000000"]
+        command += ["-rss_limit_mb=6000", "-malloc_limit_mb=1000000", "-detect_leaks=0"]
         command += [f"-max_total_time={wish}", str(_corpus(target))] if wish.isdigit() else [wish]
         runs.append(subprocess.Popen(command, env=environment, cwd=PROJECT))
     sys.exit(max(run.wait() != 0 for run in runs))

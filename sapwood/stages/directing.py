@@ -174,7 +174,7 @@ class Cling(Stage):
             kill, self.fork_angle, self.tropism, self.noise, self.reach or math.inf, self.seed
         )
         # float32 cannot keep a smaller offset clear of the surface.
-        offset = max(self.offset, 2e-5 * float(np.abs(surface.vertices).max()))
+        offset = max(self.offset, 4e-5 * float(np.abs(surface.vertices).max()))
         grown = yield from directing.cling(
             roots,
             attractors,

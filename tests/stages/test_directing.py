@@ -1,0 +1,65 @@
+"""Art direction with no Blender. tests/blender checks crossings against Blender's own BVH."""
+
+import numpy as np
+import pytest
+
+from sapwood import Evaluator, GraphError, Mesh, presets, stages, wiring
+from sapwood.rebuilding import separate
+from tests import meshes
+
+from .plants import assert_whole, small
+
+BALL = Mesh.of(*meshes.sphere(radius=2))
+
+
+def test_a_small_change_of_offset_lifts_the_same_branches():
+    graph, evaluator = small("IVY", mesh=BALL), Evaluator()
+    plants = []
+    for offset in (0.026, 0.048):
+        graph.set("Cling", step=0.1, offset=offset)
+        plants.append(ivy := evaluator.cook(graph, {"Object": BALL}, "Cling"))
+        heights = BALL.surface.feet(ivy.positions[1:]).distances
+        assert np.quantile(heights, (0.02, 0.98)) == pytest.approx(offset, rel=0.05)
+    assert len(plants[0]) > 500 and np.array_equal(plants[0].parents, plants[1].parents)
+
+
+@pytest.mark.parametrize("preset", ["OAK", "HEDGE", "IVY"])
+def test_a_role_with_nothing_picked_leaves_the_plant_as_it_was(preset):
+    graph = small(preset, 500)
+    before = Evaluator().cook(graph)
+    for role in wiring.ROLES:
+        assert set(wiring.direct(graph, role)) <= set(graph.upstream("Output"))
+    assert np.array_equal(Evaluator().cook(graph).positions, before.positions)
+
+
+def test_a_role_that_the_graph_has_no_place_for_is_refused():
+    with pytest.raises(GraphError, match="no node that guides could act on"):
+        wiring.direct(presets.load("FLOW_TREE"), "GUIDES")
+
+
+def scattered(**settings):
+    graph = small(mesh=BALL)
+    graph.set("Scatter", **stages.Scatter(count=20_000, **settings).values())
+    return Evaluator().cook(graph, {"Object": BALL}, "Scatter").positions
+
+
+@pytest.mark.parametrize(("end", "sign"), [("top_density", -1), ("bottom_density", 1)])
+def test_density_falls_evenly_toward_one_end(end, sign):
+    # On a sphere heights are even, so a linear ramp moves their mean by a third of the radius.
+    heights = scattered(mode="SURFACE", **{end: 0})[:, 2]
+    assert heights.mean() == pytest.approx(sign * 2 / 3, abs=0.03)
+
+
+def test_a_core_with_no_density_is_empty():
+    radii = np.linalg.norm(scattered(core_density=0, shell_depth=0.5), axis=1)
+    assert len(radii) == 20_000 and 1.49 < radii.min() < 1.55 and np.median(radii) > 1.8
+
+
+def test_a_hedge_separates_into_whole_plants_that_add_up_to_it():
+    hedge = Evaluator().cook(small("HEDGE"))
+    plants = separate(hedge)
+    for plant in plants:
+        assert_whole(plant)
+    assert len(plants) == np.sum(hedge.parents < 0) > 2
+    assert sum(map(len, plants)) == len(hedge)
+    assert sum(len(plant.foliage) for plant in plants) == len(hedge.foliage)
