@@ -50,6 +50,8 @@ class SAPWOOD_OT_direct(PlantOperator):
             for each in chosen:
                 if each.name not in node.collection.objects:
                     node.collection.objects.link(each)
+        if chosen and plant.visible_get():  # or the next role would take them too
+            select_only(context, plant)
 
     def cook(self, plant: Any) -> None:
         try:

@@ -42,6 +42,7 @@ SW_INLINED void prefetch_bucket(const sw_cloud *cloud, int32_t index) {
         SW_PREFETCH(bucket->z + slot);
         SW_PREFETCH(bucket->cost + slot);
         SW_PREFETCH(bucket->owner + slot);
+        SW_PREFETCH(bucket->id + slot);
     }
 }
 

@@ -6,12 +6,13 @@ import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 sys.path.append(str(Path(__file__).parents[2]))
 from tests.blender.artist import bits, nodes, plants, state
 from tests.window import hands
 from tests.window.hands import find, pause, press, screenshot, until
-from tools import extension
+from tools import extension, props
 
 FOLDER = Path(extension.script_arguments()[0])
 
@@ -50,8 +51,6 @@ def start_over():
     view.view_location, view.view_distance = (1, 1, 5.3), 23
     view.view_rotation = (0.707, 0.6, 0.24, 0.28)
     hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
-    for name in ("readouts", "charts"):
-        bpy.utils.unregister_class(getattr(bpy.types, f"SAPWOOD_PT_{name}_open"))
     bpy.ops.ed.undo_push()
     yield from pause(10)
 
@@ -59,6 +58,10 @@ def start_over():
 def work():
     yield from set_up()
     yield from explain()
+    yield from start_over()
+    yield from direct()
+    yield from start_over()
+    yield from paint()
     yield from start_over()
     yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
     yield from until(plants)
@@ -135,8 +138,72 @@ def work():
     done("draw every node")
 
 
+def opened(names, picture):
+    """These panels are closed at first, so copies of them get a tab of their own for a while."""
+    copies = []
+    for panel in (getattr(bpy.types, f"SAPWOOD_PT_{name}") for name in names):
+        members = {"bl_category": "Open", "bl_space_type": "VIEW_3D", "bl_region_type": "UI"}
+        members |= {
+            key: getattr(panel, key) for key in {"bl_label", "draw", "draw_header"} & {*dir(panel)}
+        }
+        copies.append(type(f"{panel.__name__}_open", (bpy.types.Panel,), members))
+        bpy.utils.register_class(copies[-1])
+    yield from pause(10)
+    hands.region("VIEW_3D", "UI").active_panel_category = "Open"
+    hands.area("VIEW_3D").tag_redraw()
+    yield from screenshot(FOLDER / picture)
+    for copy in copies:
+        bpy.utils.unregister_class(copy)
+
+
+def direct():
+    bpy.ops.sapwood.grow(preset="OAK")
+    before = bits(plant())
+    props.block((0.3, 7, 8), (2, 0, 4))
+    plant().select_set(True)
+    bpy.context.view_layer.objects.active = plant()
+    bpy.ops.sapwood.direct(role="OBSTACLES")
+    plant().sapwood.wind = True
+    yield from rest()
+    assert bits(plant()) != before
+    yield from opened(("direction", "wind", "export"), "direction.jpg")
+    done("direct")
+
+
+def paint():
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=12)
+    ground = bpy.context.object
+    ground.vertex_groups.new(name="Ivy").add(range(41 * 21), 1, "REPLACE")
+    bpy.ops.sapwood.grow(preset="IVY")
+    nodes(plant())["Object"].density = "VERTEX_GROUP"
+    yield from rest()
+    before = bits(plant())
+    bpy.context.view_layer.objects.active = ground
+    bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
+    yield from pause(10)
+    if not bpy.context.tool_settings.weight_paint.brush:  # Debian's Blender ships none
+        bpy.data.brushes.new("Paint", mode="WEIGHT_PAINT").asset_mark()
+        yield from pause(10)
+        wanted = {"asset_library_type": "LOCAL", "relative_asset_identifier": "Brush/Paint"}
+        with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
+            bpy.ops.brush.asset_activate(**wanted)
+    hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
+    canvas, view = hands.region("VIEW_3D", "WINDOW"), hands.area("VIEW_3D").spaces.active.region_3d
+    spots = (location_3d_to_region_2d(canvas, view, (3, y, 0)) for y in range(6))
+    first, *others = ((canvas.x + spot.x, canvas.y + spot.y) for spot in spots)
+    yield from hands.move(first)
+    yield from hands.event("LEFTMOUSE", "PRESS", first)
+    for spot in others:
+        yield from hands.move(spot)
+    yield from hands.event("LEFTMOUSE", "RELEASE", others[-1])
+    yield from rest()
+    yield from opened(["direction"], "paint.jpg")
+    assert bits(plant()) != before, "the plant must follow the brush"
+    bpy.ops.object.mode_set(mode="OBJECT")
+    done("paint")
+
+
 def explain():
-    """The readouts' panels are closed at first, so copies of them get a tab of their own."""
     bpy.ops.sapwood.grow(preset="MYCELIUM")
     nodes(plant())["Grow"].influence_distance = 0.19
     view = hands.area("VIEW_3D").spaces.active.region_3d
@@ -147,14 +214,7 @@ def explain():
     yield from rest()
     assert nodes(plant())["Grow"].influence_distance > 0.5
     done("take advice")
-    for panel in (bpy.types.SAPWOOD_PT_readouts, bpy.types.SAPWOOD_PT_charts):
-        members = {"bl_category": "Open", "bl_options": set(), "bl_label": panel.bl_label}
-        members |= {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "draw": panel.draw}
-        bpy.utils.register_class(type(f"{panel.__name__}_open", (bpy.types.Panel,), members))
-    yield from pause(10)
-    hands.region("VIEW_3D", "UI").active_panel_category = "Open"
-    hands.area("VIEW_3D").tag_redraw()
-    yield from screenshot(FOLDER / "readouts.jpg")
+    yield from opened(("readouts", "charts"), "readouts.jpg")
     done("read out")
 
 
