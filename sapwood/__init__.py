@@ -1,6 +1,6 @@
 """Branching growth by space colonization: trees, roots, coral and veins."""
 
-from . import files, graph_json, presets, shapes, stages
+from . import files, graph_json, meshing, presets, shapes, stages, wiring
 from .advice import advise
 from .evaluator import Evaluator
 from .flow import flow_tree
@@ -26,10 +26,12 @@ __all__ = [
     "flow_tree",
     "graph_json",
     "grow",
+    "meshing",
     "presets",
     "read_out",
     "scatter",
     "shapes",
     "stages",
     "trace",
+    "wiring",
 ]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import sway
+from . import checks, sway
 from .arrays import Array, Floats, Ints, diagonal, norms, rows
 from .geometry import Mesh, Points
 from .leaf_meshes import SHAPES, leaf_mesh
@@ -19,6 +19,7 @@ from .skeleton import Marker, Skeleton
 
 # The wood is complete at this growth, and the last leaves open in the rest.
 WOOD_GROWN_AT = 0.9
+MAX_SHOWN_POINTS = 10_000_000
 _NEVER = 2.0
 
 
@@ -205,6 +206,14 @@ def _attractors(skeleton: Skeleton, marker: Marker) -> _Batch:
     times = np.append(_as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
     goes = _NEVER if marker.keeps_reached else times
     return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
+
+
+def check_showable(value: Mesh | Points | Skeleton) -> None:
+    """Skinning takes about a kilobyte a point, and Blender dies if it cannot have that."""
+    count = len(value.vertices if isinstance(value, Mesh) else value.positions)
+    if isinstance(value, Skeleton):
+        count += len(value.foliage) + len(value.attractors) * bool(value.marker)
+    checks.room_for(count, MAX_SHOWN_POINTS, "points to show")
 
 
 def to_curves(value: Mesh | Points | Skeleton) -> Curves:

@@ -1,6 +1,7 @@
 """The layers, the packages and the generated reference."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,3 +64,11 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
         [tmp_path / "bin" / "sapwood", "grow", "-o", "leaf.svg", "--preset", "leaf_veins"],
     ):
         subprocess.run(command, cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    "page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_the_docs_link_only_to_files_that_exist(page):
+    links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from sapwood import Graph, GraphError, Mesh, stages
-from sapwood.curves import to_curves
+from sapwood.curves import check_showable, to_curves
 from sapwood.evaluator import Status, fingerprints
 
 from ..nodes import activity, translation
@@ -144,6 +144,11 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
         return
     if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
         state.notice = "Out of date: the plant is being edited"
+        return
+    try:
+        check_showable(value)
+    except ValueError as error:
+        state.error = GraphError(str(error), translation.displayed(tree) or job.graph.output())
         return
     data = curves.write(data, to_curves(value))
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)

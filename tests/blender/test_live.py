@@ -46,6 +46,22 @@ def test_auto_update_can_be_switched_off(plant):
     assert bits(plant) != before and not state(plant).notice
 
 
+def test_a_slip_on_step_keeps_the_plant_and_says_what_would_do(plant):
+    before, grow = bits(plant), nodes(plant)["Grow"]
+    grow.auto_step, grow.step = False, 0.0001
+    artist.tick()
+    assert bits(plant) == before and state(plant).job is None
+    assert "Step 0.0001 is too short" in grow.error
+
+
+def test_a_plant_too_large_to_skin_is_not_handed_to_blender(plant, monkeypatch):
+    before = bits(plant)
+    monkeypatch.setattr("sapwood.curves.MAX_SHOWN_POINTS", 20_000)
+    nodes(plant)["Leaves"].per_twig = 1000
+    wait()
+    assert bits(plant) == before and "the limit is 20,000" in nodes(plant)["Output"].error
+
+
 def test_a_long_cook_goes_in_slices_and_a_cancel_keeps_the_old_plant(plant):
     before = bits(plant)
     nodes(plant)["Scatter"].count = 5_000_000
