@@ -32,10 +32,11 @@ static inline bool reserve_claims(sw_sweeper *sweeper) {
     return claims != NULL;
 }
 
-/* Buckets are visited in the order that they lie in, so the next one is often wanted next. */
-SW_INLINED void prefetch_bucket(const sw_cloud *cloud, int32_t index) {
-    const sw_bucket *bucket = &cloud->buckets[index];
-    int32_t count = index < cloud->bucket_count ? cloud->counts[index] : 0;
+/* Buckets are visited in the order that they lie in, so the next one is often wanted next.
+ * Another thread may be changing its count, so this one's stands in for that. */
+SW_INLINED void prefetch_next_bucket(const sw_cloud *cloud, int32_t index) {
+    const sw_bucket *bucket = &cloud->buckets[index + 1];
+    int32_t count = cloud->counts[index];
     for (int32_t slot = 0; slot < count; slot += SW_CACHE_LINE / (int32_t)sizeof(float)) {
         SW_PREFETCH(bucket->x + slot);
         SW_PREFETCH(bucket->y + slot);
@@ -81,7 +82,7 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
             stack[top++] = (visit){box->child, at.offset, at.count};
             continue;
         }
-        prefetch_bucket(&grower->cloud, ~box->child + 1);
+        prefetch_next_bucket(&grower->cloud, ~box->child);
         if (!reserve_claims(sweeper)) {
             return false;
         }
