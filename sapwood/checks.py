@@ -104,7 +104,7 @@ def room_for(count: int, limit: int, things: str) -> None:
 
 def number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+        raise TypeError(f"{name} must be a number, not {value!r:.40}")
     try:
         real = float(value)
     except OverflowError:
@@ -122,7 +122,7 @@ def positive(name: str, value: object, high: float = MAX_LENGTH) -> float:
 
 def whole(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+        raise TypeError(f"{name} must be a whole number, not {value!r:.40}")
     if not low <= int(value) <= high:
         raise ValueError(f"{name} must be between {low:,} and {high:,}, not {int(value):,}")
     return int(value)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .advice import Advice
 from .geometry import Mesh
 from .graph import Graph, GraphError, Node
-from .stages import Context, Value
+from .stages import Context, Object, Objects, Value
 from .work import finish
 
 # From the name of an Object node to its mesh. One that is left out uses its built-in crown.
@@ -51,6 +51,15 @@ def fingerprints(graph: Graph, target: str, sources: Sources) -> dict[str, str]:
     return keys
 
 
+def _check_sources(graph: Graph, sources: Sources) -> None:
+    takers = [*graph.stages(Object), *graph.stages(Objects)]
+    for name, mesh in sources.items():
+        if name not in takers:
+            raise GraphError(f"sources names {name!r}, and the nodes that take one are {takers}")
+        if not isinstance(mesh, Mesh):
+            raise TypeError(f"sources[{name!r}] must be a sapwood.Mesh, not {type(mesh).__name__}")
+
+
 class Evaluator:
     """Keeps one result for each node, so use one evaluator for each plant."""
 
@@ -69,6 +78,7 @@ class Evaluator:
     ) -> Generator[Status, None, Value]:
         """`cook` in small steps. If it is dropped midway, the finished nodes stay cached."""
         sources, target = sources or {}, target or graph.output()
+        _check_sources(graph, sources)
         known = {entry.key: entry for entry in self._entries.values()}
         self._entries = {name: self._entries[name] for name in self._entries.keys() & graph.nodes}
         self.reports = {}

@@ -18,7 +18,7 @@ MAX_WAYPOINTS = 3_000_000
 # Neighbours are sought among waypoints lifted this many steps, which parts a thin wall's sides.
 LIFT = 0.6
 _SURFACE_NEIGHBOURS, _SPACE_NEIGHBOURS = 8, 14
-_AMBIENT = 3000
+_AMBIENT, _BRIDGING_ROUNDS = 3000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,27 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work
     links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
     yield 0.5
     is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
-    return Roadmap(points, links[~is_blocked], step, normals, offset)
+    return _bridged(Roadmap(points, links[~is_blocked], step, normals, offset), surface)
+
+
+def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:
+    """Waypoints fan apart above a tight bend, and leave islands. Links those to the mainland."""
+    points, lifted, links = roadmap.points, roadmap.lifted, roadmap.links
+    for _ in range(_BRIDGING_ROUNDS):
+        groups = _core.label_groups(links, len(points))
+        is_main = groups == np.bincount(groups).argmax()
+        if is_main.all():
+            break
+        # A waypoint with no link at all is buried.
+        rest = np.flatnonzero(~is_main & (np.bincount(groups)[groups] > 1))
+        main = np.flatnonzero(is_main)
+        pairs = np.column_stack([rest, main[_core.nearest_points(lifted[main], lifted[rest])]])
+        pairs = pairs[networks.link_lengths(lifted, pairs) < 2 * (roadmap.step + roadmap.height)]
+        pairs = pairs[~surface.blocks(*(rows(points, ends) for ends in pairs.T))]
+        if not len(pairs):
+            break
+        links = np.concatenate([links, pairs.astype(np.int32)])
+    return replace(roadmap, links=links)
 
 
 def _open_side(

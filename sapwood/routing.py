@@ -74,8 +74,8 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     reached_by[goals[turns]] = nodes[reached]
     grown = _with_shoots(stock, points[order], nodes[parents[order]], roadmap.normals[order])
     pieces = np.ones(len(grown), np.intp)
-    pieces[len(stock) :] = np.maximum(grown.segment_lengths[len(stock) :] / roadmap.step, 1)
-    return smoothing.split(replace(grown, reached_by=reached_by), np.minimum(pieces, 1000))
+    pieces[len(stock) :] = np.clip(grown.segment_lengths[len(stock) :] / roadmap.step, 1, 1000)
+    return smoothing.split(replace(grown, reached_by=reached_by), pieces)
 
 
 def _with_shoots(stock: Skeleton, positions: Floats, parents: Ints, normals: Floats) -> Skeleton:

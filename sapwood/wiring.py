@@ -50,6 +50,8 @@ def add_objects(graph: Graph, role: str) -> str:
 
 def direct(graph: Graph, role: str) -> tuple[str, str]:
     """Adds an Objects node of this role, and the node that acts on it. Returns their names."""
+    if role not in ROLES:
+        raise ValueError(f"role must be one of {', '.join(ROLES)}, not {role!r}")
     stage, place = ROLES[role].stage, _place(graph, role)
     if place is None:
         raise GraphError(f"This plant's graph has no node that {role.lower()} could act on")

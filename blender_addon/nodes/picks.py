@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty, StringProperty
+from bpy.props import EnumProperty, FloatVectorProperty, PointerProperty, StringProperty
 
 from . import activity
 
@@ -75,11 +75,15 @@ OBJECTS = {
         description="All of its objects but plants, their crowns and their root handles",
         update=_objects_changed,
     ),
+    # The first object's matrix in the plant's space, which tells if the two were moved together.
+    "last_place": FloatVectorProperty(size=16, options={"HIDDEN"}),
 }
 
 
 def read(node: Any, declared: dict[str, Any]) -> dict[str, Any]:
-    return {name: getattr(node, name) for name in declared if name != "source_name"}
+    """The result outlives the node, so arrays, which are views of it, are copied."""
+    values = {name: getattr(node, name) for name in declared if name != "source_name"}
+    return values | {name: tuple(values[name]) for name in values.keys() & {"last_place"}}
 
 
 def write(node: Any, picked: dict[str, Any]) -> None:
@@ -99,5 +103,5 @@ def draw_density(layout: Any, node: Any) -> None:
 
 
 def draw_objects(layout: Any, node: Any) -> None:
-    for name in OBJECTS:
+    for name in ("object", "collection"):
         layout.prop(node, name, text=name.title() if layout.use_property_split else "")

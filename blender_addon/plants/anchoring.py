@@ -129,6 +129,28 @@ def has_left_its_place(tree: Any, plant: Any) -> bool:
     return not _is_close(_standing(tree, plant), _stored(tree, "placement"), 1e-4)
 
 
+def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
+    """Places the plant anew if it was moved together with an object that directs it.
+
+    `leaders` has the first object of each Objects node.
+    """
+    if not _is_solid(plant) or (tree.anchor and not _is_solid(tree.anchor)):
+        return
+
+    def is_as_last(node: Any, inward: Array, tolerance: float) -> bool:
+        there = inward @ np.array(leaders[node].matrix_world)
+        return _is_close(there, _stored(node, "last_place"), tolerance)
+
+    to_plant = np.linalg.inv(np.array(plant.matrix_world))
+    if has_left_its_place(tree, plant) and any(
+        is_as_last(node, to_plant, 1e-4) for node in leaders
+    ):
+        place(tree, plant)
+    for node, leader in leaders.items():
+        if not is_as_last(node, from_world(tree), 1e-6):
+            node.last_place = (from_world(tree) @ np.array(leader.matrix_world)).ravel()
+
+
 def from_world(tree: Any) -> Array:
     """To the plant's space, for the scene's objects that direct it."""
     return np.linalg.inv(_seat(tree) @ _stored(tree, "placement"))

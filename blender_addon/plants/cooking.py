@@ -47,6 +47,8 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
         making.follow_source(tree, plants)
         if not tree.has_placement and finding.first_node(tree, stages.Objects):
             anchoring.place(tree, plants[0])
+        if evaluated is None:  # not on a frame change, which may be on the render thread
+            anchoring.keep_company(tree, plants[0], inputs.leaders(tree))
     graph = translation.to_graph(tree, evaluated)
     graph.start_loop(looping.number(tree, plants[0]))
     target = translation.displayed(tree) or graph.output()

@@ -2,10 +2,35 @@
 
 from typing import Any
 
+import bpy
+
 from sapwood import Graph, GraphError, stages, wiring
 
 from ..nodes import picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
+
+_OURS = "sapwood_picks"
+
+
+def add_picks(node: Any, chosen: list[Any], plant_name: str) -> None:
+    if len(chosen) == 1 and not (node.object or node.collection):
+        node.object = chosen[0]
+    elif chosen:
+        if node.collection is None or node.collection.library:
+            node.collection = bpy.data.collections.new(f"{plant_name} {node.name}")
+            node.collection[_OURS] = True
+        for each in chosen:
+            if each.name not in node.collection.objects:
+                node.collection.objects.link(each)
+
+
+def drop_deleted_picks() -> None:
+    """Delete takes an object only out of the scene's collections, and ours are in no scene."""
+    ours = [each for each in bpy.data.collections if _OURS in each and not each.library]
+    present = {each for scene in bpy.data.scenes for each in scene.objects} if ours else set()
+    for collection in ours:
+        for gone in set(collection.objects) - present:
+            collection.objects.unlink(gone)
 
 
 def objects_nodes(tree: Any, role: str) -> list[Any]:

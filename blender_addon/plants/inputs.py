@@ -113,6 +113,11 @@ def members(node: Any) -> list[Any]:
     return [each for each in found if (finding.owner(each) or each).sapwood.graph is None]
 
 
+def leaders(tree: Any) -> dict[Any, Any]:
+    """The first member of each Objects node that has one."""
+    return {node: first for node in nodes_of(tree, stages.Objects) for first in members(node)[:1]}
+
+
 def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
     has_geometry = sources.has_geometry(member)
     if node.role == "ROOTS":

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from sapwood import Graph, GraphError, Mesh, fitting, stages
 from sapwood.arrays import Doubles, as_vector
 
-from ..nodes import activity, picks, translation
+from ..nodes import activity, picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
 from ..scene import curves, materials, skin, sources
@@ -68,7 +68,7 @@ def source_mesh(tree: Any) -> Mesh | None:
 
 
 def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
-    """The sources, the root and the art direction stay, and the graph is scaled to the source."""
+    """The sources, root, art direction and output stay, and the graph is scaled to the source."""
     tree = plant.sapwood.graph
     root, mesh = finding.first_node(tree, stages.Root), source_mesh(tree)
     position = as_vector(root.position if root else (0, 0, 0))
@@ -76,6 +76,11 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
         fitting.fit(graph, mesh, position)
     elif keeps_root:
         fitting.move_roots(graph, position)
+    if end := finding.first_node(tree, stages.Output):
+        for name in (
+            name for name, each in graph.stages(stages.Output).items() if each == stages.Output()
+        ):
+            graph.set(name, **properties.read(end))
     picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, stages.Object)]
     old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
     made = translation.fill(tree, graph)

@@ -5,7 +5,7 @@ from typing import Any
 from ..nodes import activity
 from ..nodes.tree import all_trees
 from ..scene import skin
-from . import anchoring, finding, handles, outputs, ownership
+from . import anchoring, direction, finding, handles, outputs, ownership
 
 
 def tend(tree: Any, plants: list[Any]) -> None:
@@ -19,6 +19,7 @@ def tend(tree: Any, plants: list[Any]) -> None:
 def tend_all() -> dict[Any, list[Any]]:
     """Returns the editable plants, by graph."""
     ownership.unshare()
+    direction.drop_deleted_picks()
     groups = finding.by_graph()
     for tree, plants in groups.items():
         tend(tree, plants)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty
 
 from sapwood import Skeleton, stages
@@ -41,15 +40,7 @@ class SAPWOOD_OT_direct(PlantOperator):
             for each in context.view_layer.objects.selected
             if not (each in own or each.sapwood.graph or finding.owner(each))
         ]
-        node = direction.ensure(tree, self.role)
-        if len(chosen) == 1 and not (node.object or node.collection):
-            node.object = chosen[0]
-        elif chosen:
-            if node.collection is None or node.collection.library:
-                node.collection = bpy.data.collections.new(f"{plant.name} {node.name}")
-            for each in chosen:
-                if each.name not in node.collection.objects:
-                    node.collection.objects.link(each)
+        direction.add_picks(direction.ensure(tree, self.role), chosen, plant.name)
         if chosen and plant.visible_get():  # or the next role would take them too
             select_only(context, plant)
 

@@ -187,8 +187,11 @@ class Cling(Stage):
         reached = np.mean(grown.reached_by[len(roots.attractors) :] >= 0)
         if reached < 0.5 and self.reach is None:
             context.warnings.append(
-                f"Only {reached:.0%} of the attractors can be got to from the root"
+                f"Only {reached:.0%} of the attractors can be got to from the root: "
+                "move it to the main piece, or try a shorter Step"
             )
+        elif len(grown) <= len(roots):
+            context.warnings.append("Nothing grew: lower Step or Kill Distance, or raise Spread")
         return with_pipe_radii(grown, step)
 
     def _auto_step(self, attractors: Points, surface: Mesh) -> float:
@@ -218,6 +221,11 @@ class Avoid(Stage):
         step = record.step if record else float(skeleton.segment_lengths.mean()) or 1
         rule = Rule(record.kill_distance if record else 2 * step, self.fork_angle, noise=0.5)
         grown = yield from directing.avoid(skeleton, obstacles.surface, self.clearance, rule, step)
+        if np.sum(grown.reached_by >= 0) < np.sum(skeleton.reached_by >= 0) / 10:
+            context.warnings.append(
+                "The obstacles shut the plant in: is its root under the ground, or the Clearance "
+                "too wide?"
+            )
         return with_pipe_radii(grown, step) if record else grown
 
 
@@ -228,4 +236,9 @@ class Cut(Stage):
     inputs = (Input("skeleton", Kind.SKELETON), Input("cutters", Kind.MESH))
 
     def run(self, context: Context, skeleton: Skeleton, cutters: Mesh) -> Skeleton:
-        return directing.cut(skeleton, cutters.surface) if len(cutters.triangles) else skeleton
+        if not len(cutters.triangles):
+            return skeleton
+        left = directing.cut(skeleton, cutters.surface)
+        if len(left) < len(skeleton) and (left.parents < 0).all():
+            context.warnings.append("A cutter takes the whole plant off at its root")
+        return left

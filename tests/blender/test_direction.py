@@ -8,7 +8,7 @@ from sapwood.presets import PRESETS
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, select, wait
 from tests.blender.inspection import attractors, crossings, distances, gaps
-from tools import props
+from tools import props, studio
 
 
 def direct(plant, role, *objects):
@@ -230,3 +230,38 @@ def test_picks_that_a_preset_cannot_use_wait_for_one_that_can():
     ops.grow(preset="FLOW_TREE")
     ops.grow(preset="BIRCH")
     assert gaps([(1, 0, 0)], roots_of(plant)) < 1e-5
+
+
+@pytest.mark.parametrize("role", ["OBSTACLES", "GUIDES", "ROOTS", "CUTTERS"])
+def test_a_plant_that_is_moved_with_what_directs_it_stays_itself(role, tmp_path):
+    plant = grow()
+    direct(plant, role, props.stroke([(1, 0, 0), (0, 0, 4)]) if role == "GUIDES" else wall())
+    before = artist.wood(plant)
+    artist.reopen(tmp_path / "scene.blend")
+    (plant,) = artist.plants()
+    for _ in range(2):
+        for each in bpy.context.scene.objects:
+            each.location.x += 32 * (each.parent is None)
+        wait()
+        ops.cook()
+        np.testing.assert_allclose(artist.wood(plant), before, atol=1e-4)
+
+
+def test_obstacles_that_were_picked_together_can_be_deleted():
+    plant = grow()
+    free, walls = bits(plant), (wall(), wall(-1.5))
+    direct(plant, "OBSTACLES", *walls)
+    assert bits(plant) != free
+    select(*walls)
+    bpy.ops.object.delete()
+    wait()
+    assert bits(plant) == free and not nodes(plant)["Obstacles"].collection.objects
+
+
+def test_picked_objects_come_along_when_the_plant_is_appended(tmp_path):
+    direct(plant := grow(), "OBSTACLES", wall(), wall(-1.5))
+    before = bits(plant)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "oak.blend"))
+    studio.empty_scene()
+    bpy.ops.wm.append(directory=f"{tmp_path}/oak.blend/Object/", filename="Oak")
+    assert artist.regrown_bits(artist.plants()[0]) == before

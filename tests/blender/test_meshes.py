@@ -233,3 +233,13 @@ def test_a_duplicate_gets_an_output_of_its_own(plant, tmp_path):
     first, second = (bpy.data.objects[name].sapwood.output for name in ("Oak", "Oak.001"))
     np.testing.assert_array_equal(values(first.data, "position"), before)
     assert second.parent.name == "Oak.001" and len(second.data.vertices) != len(before)
+
+
+def test_a_live_mesh_and_the_work_on_it_outlast_a_change_of_preset(plant):
+    end = nodes(plant)["Output"]
+    end.form, end.triangles = "MESH", 3000
+    wait()
+    (output := plant.sapwood.output).modifiers.new("Mine", "DISPLACE")
+    ops.grow(preset="CORAL")
+    assert plant.sapwood.output == output and output.modifiers.keys() == ["Mine"]
+    assert len(output.data.polygons) == pytest.approx(3000, rel=0.05)

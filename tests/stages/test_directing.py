@@ -63,3 +63,47 @@ def test_a_hedge_separates_into_whole_plants_that_add_up_to_it():
     assert len(plants) == np.sum(hedge.parents < 0) > 2
     assert sum(map(len, plants)) == len(hedge)
     assert sum(len(plant.foliage) for plant in plants) == len(hedge.foliage)
+
+
+@pytest.mark.parametrize(("radius", "height"), [(0.01, 3), (0.01, 6), (0.02, 6), (0.05, 6)])
+def test_ivy_climbs_a_pole_that_is_thinner_than_its_offset(radius, height):
+    ring = radius * np.exp(1j * np.arange(32) * np.pi / 16)
+    pole = Mesh.of(
+        *meshes.hull(np.array([(at.real, at.imag, z) for at in ring for z in (0, height)]))
+    )
+    ivy = Evaluator().cook(presets.load("IVY", pole), {"Object": pole}, "Cling")
+    assert np.mean(ivy.reached_by >= 0) > 0.99
+
+
+def warnings_of(graph, node, sources=None):
+    (evaluator := Evaluator()).cook(graph, sources)
+    return " ".join(evaluator.reports[node].warnings)
+
+
+@pytest.mark.parametrize(
+    ("role", "cause"), [("OBSTACLES", "shut the plant in"), ("CUTTERS", "whole plant")]
+)
+def test_a_root_under_the_ground_is_explained(role, cause):
+    graph = small(count=300)
+    objects, acting = wiring.direct(graph, role)
+    vertices, triangles = meshes.plane()
+    for height in (0.02, -1):
+        ground = Mesh.of(vertices * 100 + (0, 0, height), triangles)
+        assert (cause in warnings_of(graph, acting, {objects: ground})) == (height > 0)
+
+
+@pytest.mark.parametrize("name", ["step", "kill_distance"])
+def test_ivy_that_cannot_start_says_so(name):
+    graph = small("IVY", 300)
+    assert not warnings_of(graph, "Cling")
+    graph.set("Cling", **{name: 50})
+    assert "Step" in warnings_of(graph, "Cling")
+
+
+def test_a_wrong_source_or_role_is_named():
+    with pytest.raises(GraphError, match="sources names 'object'"):
+        Evaluator().cook(small(), {"object": BALL})
+    with pytest.raises(TypeError, match=r"must be a sapwood\.Mesh, not tuple"):
+        Evaluator().cook(small(), {"Object": meshes.box()})
+    with pytest.raises(ValueError, match="role must be one of"):
+        wiring.direct(small(), "CUTS")
