@@ -36,6 +36,15 @@ typedef struct {
     int32_t next; /* the node's next claim; 0 ends the list */
 } sw_claim;
 
+/* An attractor that a node has reached, and whose entry in `reached_by` is still on its way from
+ * memory. Writing that at once would hold up every store behind it. */
+typedef struct {
+    int32_t *entry; /* NULL if there is none */
+    int32_t node;
+} sw_receipt;
+
+enum { SW_RECEIPTS = 16 };
+
 /* One worker's part of a sweep. */
 typedef struct {
     void *rivals; /* a stack of node lists, the fresh nodes first */
@@ -44,6 +53,7 @@ typedef struct {
     size_t visited_capacity;
     sw_claim *claims;
     size_t claim_count, claim_capacity;
+    sw_receipt receipts[SW_RECEIPTS];
     int64_t effort;
     int32_t reached;
     bool has_fresh_nodes, has_failed;

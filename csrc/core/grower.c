@@ -1,5 +1,6 @@
 /* The grower's life: its memory, its waves and the order of an iteration's phases. */
 #include "colony.h"
+#include "hints.h"
 #include "venation.h"
 
 #include <string.h>
@@ -9,11 +10,11 @@ static bool reserve_nodes(sw_grower *grower, size_t needed) {
         return true;
     }
     size_t capacity = needed + needed / 2;
-    sw_node *nodes = sw_reallocate(grower->nodes, capacity, sizeof *nodes);
+    sw_node *nodes = sw_reallocate_large(grower->nodes, capacity, sizeof *nodes);
     grower->nodes = nodes ? nodes : grower->nodes;
-    sw_lineage *lineage = sw_reallocate(grower->lineage, capacity, sizeof *lineage);
+    sw_lineage *lineage = sw_reallocate_large(grower->lineage, capacity, sizeof *lineage);
     grower->lineage = lineage ? lineage : grower->lineage;
-    int32_t *claims = sw_reallocate(grower->first_claims, capacity, sizeof *claims);
+    int32_t *claims = sw_reallocate_large(grower->first_claims, capacity, sizeof *claims);
     grower->first_claims = claims ? claims : grower->first_claims;
     if (!nodes || !lineage || !claims) {
         return false;
@@ -42,8 +43,8 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
         return NULL;
     }
     size_t count = (size_t)attractor_count;
-    grower->attractors = sw_allocate(count, 3 * sizeof(float));
-    grower->reached_by = sw_allocate(count, sizeof(int32_t));
+    grower->attractors = sw_allocate_large(count, 3 * sizeof(float));
+    grower->reached_by = sw_allocate_large(count, sizeof(int32_t));
     if (!grower->attractors || !grower->reached_by ||
         !reserve_nodes(grower, (size_t)root_count + count / 2)) {
         sw_grower_destroy(grower);

@@ -15,7 +15,11 @@ enum { SW_CACHE_LINE = 64 };
 #define SW_PREFETCH(address) ((void)(address))
 #endif
 
-/* As sw_allocate; on Linux, with huge pages. */
-void *sw_allocate_large(size_t count, size_t item_size);
+/* As sw_reallocate; on Linux, with huge pages. */
+void *sw_reallocate_large(void *old, size_t count, size_t item_size);
+
+static inline void *sw_allocate_large(size_t count, size_t item_size) {
+    return sw_reallocate_large(NULL, count, item_size);
+}
 
 #endif

@@ -2,7 +2,15 @@
 #ifndef SW_KERNEL_BUCKET_H
 #define SW_KERNEL_BUCKET_H
 
+#include "hints.h"
 #include "kernel_rivals.h"
+
+static inline void replace_receipt(sw_receipt *place, sw_receipt next) {
+    if (place->entry) {
+        *place->entry = place->node;
+    }
+    *place = next;
+}
 
 /* Lets the rivals contest one vector of attractors. Returns a bit for each that is reached, whose
  * owner is then its nearest node. Strict comparisons give ties to the lowest index. */
@@ -60,12 +68,13 @@ SW_INLINED void contest_bucket(sw_grower *grower, sw_sweeper *sweeper, sw_box *b
     if (!reached) {
         return;
     }
-    sweeper->reached += count_bits(reached);
     shrink_box(box, bucket, (size_t)count, reached);
     while (reached) { /* from the back, as removal moves the last slot */
         int slot = sw_highest_bit(reached);
         reached ^= (uint64_t)1 << slot;
-        grower->reached_by[bucket->id[slot]] = bucket->owner[slot];
+        sw_receipt receipt = {grower->reached_by + bucket->id[slot], bucket->owner[slot]};
+        SW_PREFETCH(receipt.entry);
+        replace_receipt(&sweeper->receipts[sweeper->reached++ % SW_RECEIPTS], receipt);
         sw_move_slot(bucket, --count, slot);
     }
     grower->cloud.counts[index] = count;

@@ -89,6 +89,9 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
         contest_bucket(grower, sweeper, box, rivals_at(sweeper, at.offset, at.count), forked);
         grower->is_owned[at.box] = pull_bucket(grower, sweeper, box, forked);
     }
+    for (int i = 0; i < SW_RECEIPTS; i++) {
+        replace_receipt(&sweeper->receipts[i], (sw_receipt){0});
+    }
     while (visited > 0) {
         sw_refit(grower, sweeper->visited[--visited]);
     }
