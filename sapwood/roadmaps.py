@@ -117,11 +117,12 @@ def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:
     points, lifted, links = roadmap.points, roadmap.lifted, roadmap.links
     for _ in range(_BRIDGING_ROUNDS):
         groups = _core.label_groups(links, len(points))
-        is_main = groups == np.bincount(groups).argmax()
+        sizes = np.bincount(groups)
+        is_main = groups == sizes.argmax()
         if is_main.all():
             break
         # A waypoint with no link at all is buried.
-        rest = np.flatnonzero(~is_main & (np.bincount(groups)[groups] > 1))
+        rest = np.flatnonzero(~is_main & (sizes[groups] > 1))
         main = np.flatnonzero(is_main)
         pairs = np.column_stack([rest, main[_core.nearest_points(lifted[main], lifted[rest])]])
         pairs = pairs[networks.link_lengths(lifted, pairs) < 2 * (roadmap.step + roadmap.height)]

@@ -14,6 +14,11 @@ from . import instrumented
 from .platforms import PROJECT
 
 FOLDER = PROJECT / "build" / "fuzz"
+_TARGETS = ["core", "graph", "wiring"]
+_OPTIONS = [
+    *("-verbosity=0", "-print_funcs=0", "-print_final_stats=1", "-detect_leaks=0"),
+    *("-timeout=30", "-rss_limit_mb=6000", "-malloc_limit_mb=1000000"),
+]
 _START = """
 import sys, atheris
 sys.path.insert(0, sys.argv.pop(1))
@@ -39,21 +44,11 @@ def main(wish: str) -> None:
     package = instrumented.build("fuzz", "clang", flags)
     environment = os.environ | instrumented.MEMORY_OPTIONS
     environment["LD_PRELOAD"] = str(Path(atheris.path(), "asan_with_fuzzer.so"))
+    targets = _TARGETS if wish.isdigit() else [Path(wish).name.partition("-")[0]]
     runs = []
-    for target in (
-        ("core", "graph", "wiring") if wish.isdigit() else [Path(wish).name.partition("-")[0]]
-    ):
-        command = [
-            sys.executable,
-            "-c",
-            _START,
-            str(package),
-            target,
-            "-verbosity=0",
-            "-print_funcs=0",
-        ]
-        command += [f"-artifact_prefix={FOLDER / target}-", "-timeout=30", "-print_final_stats=1"]
-        command += ["-rss_limit_mb=6000", "-malloc_limit_mb=1000000", "-detect_leaks=0"]
+    for target in targets:
+        command = [sys.executable, "-c", _START, str(package), target, *_OPTIONS]
+        command += [f"-artifact_prefix={FOLDER / target}-"]
         command += [f"-max_total_time={wish}", str(_corpus(target))] if wish.isdigit() else [wish]
         runs.append(subprocess.Popen(command, env=environment, cwd=PROJECT))
     sys.exit(max(run.wait() != 0 for run in runs))

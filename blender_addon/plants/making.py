@@ -77,10 +77,9 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
     elif keeps_root:
         fitting.move_roots(graph, position)
     if end := finding.first_node(tree, stages.Output):
-        for name in (
-            name for name, each in graph.stages(stages.Output).items() if each == stages.Output()
-        ):
-            graph.set(name, **properties.read(end))
+        for name, stage in graph.stages(stages.Output).items():
+            if stage == stages.Output():  # a preset that says what to give has its way
+                graph.set(name, **properties.read(end))
     picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, stages.Object)]
     old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
     made = translation.fill(tree, graph)

@@ -63,7 +63,7 @@ static sw_pull pull_on(const sw_grower *grower, int32_t node) {
     return pull;
 }
 
-SW_INLINED sw_vec heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull) {
+sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull) {
     const sw_grow_settings *settings = &grower->settings;
     sw_vec sum = {(double)pull.sum[0], (double)pull.sum[1], (double)pull.sum[2]};
     *mean_pull = sw_scale(sum, 1 / ((double)pull.count * SW_PULL_UNIT));
@@ -76,10 +76,6 @@ SW_INLINED sw_vec heading(const sw_grower *grower, int32_t node, sw_pull pull, s
     sw_vec direction = sw_add(*mean_pull, sw_flatten(push, settings->plane_normal));
     double length = sw_length(direction);
     return sw_scale(direction, length < NO_DIRECTION ? 0 : 1 / length);
-}
-
-sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull) {
-    return heading(grower, node, pull, mean_pull);
 }
 
 /* Writes the children of a batch of the pulled nodes after the last node. Three short loops let
@@ -98,7 +94,7 @@ static void take_ordinary_steps(void *job, size_t batch, int worker) {
         pulls[i] = pull_on(grower, pulled[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        sw_vec mean, direction = heading(grower, pulled[i], pulls[i], &mean);
+        sw_vec mean, direction = sw_heading(grower, pulled[i], pulls[i], &mean);
         children[i] = sw_step_from(&grower->settings, grower->nodes[pulled[i]], direction);
         double rounding = 4e-6 * (2 * grower->span + children[i].toll);
         is_sure[i] = (sw_dot(mean, direction) - bar) * grower->settings.step > rounding;

@@ -27,8 +27,8 @@ REAL = (math.nan, math.inf, -math.inf, -1e30, -1, -0.0, 1e-300, 1e-44, 1e-20, 1e
 class Lots:
     """Choices that are read from bytes, and then are all 0."""
 
-    def __init__(self, data, most=64):
-        self.left = list(data[:most])[::-1]
+    def __init__(self, data):
+        self.left = list(data[:64])[::-1]
 
     def __call__(self, choices):
         lots = (self.left.pop() if self.left else 0 for _ in range(1 + (choices > 256)))
