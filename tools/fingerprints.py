@@ -16,11 +16,22 @@ def fingerprint(skeleton: Skeleton) -> dict[str, str]:
     def digest(*arrays: np.ndarray) -> str:
         return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).hexdigest()[:12]
 
+    leaves = skeleton.foliage
     return {
         "branches": digest(skeleton.parents, skeleton.joins),
         "positions": digest(skeleton.positions),
         "radii": digest(skeleton.radii),
+        "birth": digest(skeleton.birth, skeleton.reached_by),
+        "leaves": digest(leaves.nodes, leaves.positions, leaves.rotations, leaves.sizes),
     }
+
+
+def preset_fingerprint(name: str, seed: int) -> dict[str, str]:
+    graph = presets.load(name)
+    graph.reseed(seed)
+    plant = Evaluator().cook(graph)
+    assert isinstance(plant, Skeleton)
+    return fingerprint(plant)
 
 
 def main() -> None:
@@ -33,11 +44,7 @@ def main() -> None:
             found[f"{name}, reach {reach}"] = fingerprint(grown)
     for name in presets.PRESETS:
         for seed in range(3):
-            graph = presets.load(name)
-            graph.reseed(seed)
-            plant = Evaluator().cook(graph)
-            assert isinstance(plant, Skeleton)
-            found[f"{name}, seed {seed}"] = fingerprint(plant)
+            found[f"{name}, seed {seed}"] = preset_fingerprint(name, seed)
     print(json.dumps({"kernel": KERNELS[-1], "skeletons": found}))
 
 

@@ -1,0 +1,63 @@
+"""Scripts and files that were made with a release."""
+
+import bpy
+import numpy as np
+
+from tests.blender import artist
+from tests.blender.artist import nodes, ops
+from tests.release.pins import each_release, pinned
+from tools import blender_surface, extension
+
+
+def keeps(old, new):
+    low, high = old.get("limits", (0, 0))
+    new_low, new_high = new.get("limits", (0, 0))
+    return (
+        all(new.get(key) == old[key] for key in old.keys() - {"limits", "items"})
+        and old.get("items", {}).items() <= new.get("items", {}).items()
+        and new_low <= low
+        and new_high >= high
+    )
+
+
+@each_release
+def test_operators_properties_and_sockets_stay(release):
+    now, then = blender_surface.blender_surface(), pinned(release, "blender")
+    assert [key for key, old in then.items() if key not in now or not keeps(old, now[key])] == []
+
+
+def looks(plant):
+    matrices = np.array([matrix for matrix, _ in artist.leaves(plant)])
+    return artist.values(artist.tubes(plant), "position"), matrices, artist.dots(plant)
+
+
+@each_release
+def test_a_plant_of_every_stage_opens_and_regrows_as_it_was(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    plant = bpy.data.objects["Every Stage"]
+    assert len({node.bl_idname for node in nodes(plant)}) >= 27
+    assert nodes(plant)["Obstacles"].object.name == "Cube"
+    saved = {}
+    for frame in (7, 10):
+        bpy.context.scene.frame_set(frame)
+        saved[frame] = looks(plant)
+    artist.regrown_bits(plant)
+    for frame, expected in saved.items():
+        bpy.context.scene.frame_set(frame)
+        for now, before in zip(looks(plant), expected, strict=True):
+            assert len(before)
+            np.testing.assert_allclose(now, before, atol=5e-3)
+    assert extension.module("scene.skin").get_input(plant, "Viewport Sides") == 5
+
+
+@each_release
+def test_hand_edits_and_mesh_outputs_survive_a_cook(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    edited, meshed = bpy.data.objects["Edited"], bpy.data.objects["Meshed"]
+    before, faces = artist.bits(edited), len(meshed.sapwood.output.data.polygons)
+    ops.cook()
+    assert artist.bits(edited) == before and artist.leaves(edited)
+    assert not meshed.data.sapwood.frozen and len(meshed.sapwood.output.data.polygons) == faces
+    artist.select(edited)
+    ops.make_mesh()
+    assert len(bpy.context.object.data.materials) == 2
