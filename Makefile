@@ -9,7 +9,7 @@ NEWEST := .venv/bpy-newest
 IN_BLENDER := $(if $(BLENDER),,$(OLDEST)/ready)
 # MALLOC_PERTURB_ makes a use of freed memory crash every time, and not now and then.
 BLENDER_TESTS := MALLOC_PERTURB_=165 tools/in-blender tools/blender_pytest.py tests/blender
-C_FILES := $(wildcard csrc/*/*.[ch])
+C_FILES := $(shell find csrc -name '*.[ch]')
 C_TESTS := $(wildcard tests/*/*.c)
 C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
@@ -46,7 +46,7 @@ lint: $(TOOLS)/ready
 	$(BIN)/mypy
 	clang-format --dry-run --Werror $(C_FILES) $(C_TESTS)
 	clang-tidy --quiet $(filter %.c,$(C_FILES)) $(C_TESTS) -- \
-		-std=c11 -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
+		-std=c11 -DSW_DEBUG -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
 
 bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.grower build/speed.png

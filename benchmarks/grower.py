@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 import sapwood
-from sapwood.kernels import KERNELS
+from sapwood.growth.kernels import KERNELS
 
 from . import scenes, scipy_baseline
 from .timing import ms, race, row, table

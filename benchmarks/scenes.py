@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sapwood
-from sapwood.arrays import Floats, unit
+from sapwood.util.arrays import Floats, unit
 
 
 class Scene(NamedTuple):

@@ -7,7 +7,7 @@ the new nodes. A node whose child won none of its attractors takes the stall ste
 import numpy as np
 from scipy.spatial import cKDTree
 
-from sapwood.arrays import Array, norms, rows, unit
+from sapwood.util.arrays import Array, norms, rows, unit
 
 
 def grow(attractors: Array, roots: Array, step: float, kill: float, influence: float) -> Array:

@@ -21,8 +21,9 @@ def register() -> None:
             f"Sapwood's compiled core does not load here: download {_download_name()}, "
             f"install it and restart Blender ({error})"
         ) from None
-    from . import registration
+    from . import registration, released_names
 
+    released_names.install()
     registration.register()
 
 

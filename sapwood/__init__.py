@@ -1,16 +1,18 @@
 """Branching growth by space colonization: trees, roots, coral and veins."""
 
-from . import files, graph_json, meshing, presets, shapes, stages, wiring
-from .advice import advise
-from .evaluator import Evaluator
-from .flow import flow_tree
-from .geometry import Mesh, Points
-from .graph import Graph, GraphError
+from . import files, meshing, presets, released_names, stages
+from .analysis.advice import advise
+from .analysis.readouts import read_out
+from .geometry import Mesh, Points, shapes
+from .geometry.scattering import ScatterWarning, scatter
+from .graph import Graph, GraphError, graph_json, wiring
+from .graph.evaluator import Evaluator
 from .growth import Grower, grow
-from .readouts import read_out
-from .scattering import ScatterWarning, scatter
+from .growth.flow import flow_tree
+from .growth.tracing import trace
 from .skeleton import Skeleton
-from .tracing import trace
+
+released_names.install()
 
 __all__ = [
     "Evaluator",

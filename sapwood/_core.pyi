@@ -1,6 +1,6 @@
 """The C core. Its arrays are exactly typed; csrc/core's headers say what each function does."""
 
-from .arrays import Doubles, Floats, Ints, Mask, Vector
+from .util.arrays import Doubles, Floats, Ints, Mask, Vector
 
 def can_run(kernel: int, /) -> bool: ...
 def grower_create(
@@ -83,7 +83,9 @@ def surface_draw(
     /,
 ) -> Floats: ...
 def surface_cover(surface: object, count: int, /) -> tuple[Floats, Floats]: ...
-def surface_feet(surface: object, points: Floats, limit: float, /) -> tuple[Floats, Floats, Ints]:
+def surface_closest_points(
+    surface: object, points: Floats, limit: float, /
+) -> tuple[Floats, Floats, Ints]:
     """Returns the nearest points, the outward normals there, and their triangles or -1."""
 
 def surface_holds(surface: object, points: Floats, /) -> Mask: ...
@@ -92,7 +94,7 @@ def route(
     links: Ints,
     lengths: Floats,
     costs: Floats,
-    tolls: Doubles,
+    start_costs: Doubles,
     targets: Ints,
     path_weight: float,
     kill_distance: float,
@@ -107,7 +109,7 @@ def nearest_points(points: Floats, queries: Floats, columns: int = 0, /) -> Ints
     """One index for each query; or, with `columns`, a row of that many."""
 
 def label_groups(links: Ints, count: int, /) -> Ints: ...
-def shortest_ways(links: Ints, lengths: Floats, starts: Doubles, /) -> tuple[Doubles, Ints]:
+def shortest_paths(links: Ints, lengths: Floats, starts: Doubles, /) -> tuple[Doubles, Ints]:
     """Returns each point's distance, and the point before it."""
 
 def shuffle(count: int, seed: int, /) -> Ints: ...

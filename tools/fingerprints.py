@@ -8,8 +8,8 @@ import numpy as np
 
 import sapwood
 from sapwood import Evaluator, Skeleton, presets
-from sapwood.kernels import KERNELS
-from sapwood.randomness import uniform
+from sapwood.growth.kernels import KERNELS
+from sapwood.util.randomness import uniform
 
 
 def fingerprint(skeleton: Skeleton) -> dict[str, str]:

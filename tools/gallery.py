@@ -62,7 +62,7 @@ def coral() -> None:
 def on_a_table(preset: str, growth: float = 1) -> None:
     """Flat growth, from above."""
     plant = grown(preset)
-    extension.module("scene.skin").set_input(plant, "Growth", growth)
+    extension.module("geonodes.skin").set_input(plant, "Growth", growth)
     studio.daylight(horizon=(0.5, 0.5, 0.5), zenith=(0.5, 0.5, 0.5))
     studio.ground(-0.05, ((0.012, 0.014, 0.02),) * 2)
     studio.aim_at_plant(plant, rise=1000)
@@ -77,7 +77,7 @@ def vessels() -> None:
 def flow_tree() -> None:
     plant = grown("FLOW_TREE")
     outdoors(plant)
-    extension.module("scene.skin").set_input(plant, "Camera", bpy.context.scene.camera)
+    extension.module("geonodes.skin").set_input(plant, "Camera", bpy.context.scene.camera)
 
 
 def scan() -> None:

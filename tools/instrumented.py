@@ -1,4 +1,4 @@
-"""Copies of the package whose core is built with checks in it."""
+"""Copies of the package whose core is built with sanitizers and assertions."""
 
 import os
 import shutil
@@ -25,7 +25,7 @@ def build(name: str, compiler: str, flags: list[str], *more_sources: Path) -> Pa
     shutil.rmtree(folder / "sapwood", ignore_errors=True)
     shutil.copytree(PROJECT / "sapwood", folder / "sapwood", ignore=shutil.ignore_patterns("*.so"))
     includes = (*PROJECT.glob("csrc/*"), sysconfig.get_path("include"), np.get_include())
-    command = [compiler, *C_FLAGS, "-O1", "-g", "-fPIC", *flags]
+    command = [compiler, *C_FLAGS, "-O1", "-g", "-DSW_DEBUG", "-fPIC", *flags]
     compiling = [each for each in command if not each.startswith("-Wl,")]
 
     def compiled(source: Path) -> Path:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sapwood import Evaluator, Graph, Skeleton, graph_json, presets, stages
-from sapwood.curves import to_curves
+from sapwood.meshing.curves import to_curves
 from tools import fingerprints, surface
 
 FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "fixtures"

@@ -28,7 +28,7 @@ def _small_plant(name: str, x: float, preset: str) -> Any:
 
 def _scene(graph: Path) -> None:
     """A plant of every stage, with keys, wind and an obstacle; one edited by hand; one a mesh."""
-    skin = extension.module("scene.skin")
+    skin = extension.module("geonodes.skin")
     bpy.ops.mesh.primitive_cube_add(size=0.8, location=(1, 0, 4))
     obstacle = bpy.context.object
     _selected()
@@ -44,7 +44,7 @@ def _scene(graph: Path) -> None:
     skin.set_input(plant, "Viewport Leaves", 1.0)
     nodes["Gnarl"].keyframe_insert("amount", frame=1)
     plant.sapwood.wind = True
-    extension.module("scene.wind").MODIFIER.set_input(plant, "Strength", 2.0)
+    extension.module("geonodes.wind").MODIFIER.set_input(plant, "Strength", 2.0)
 
     edited = _small_plant("Edited", 0, "BUSH")
     edited.data.attributes["position"].data[3].vector.x += 0.2

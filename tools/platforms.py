@@ -23,7 +23,7 @@ def run(*command: str | Path) -> str:
 
 
 def core_sources() -> list[Path]:
-    return sorted(PROJECT.glob("csrc/*/*.c"))
+    return sorted((PROJECT / "csrc").rglob("*.c"))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from .platforms import PROJECT, run
 # The copy is imported before pytest puts the checkout on the path.
 _PYTEST = "import sys; sys.path[0] = sys.argv.pop(1); import sapwood, pytest; exit(pytest.main())"
 _ON_PURPOSE = "WARNING: AddressSanitizer failed to allocate"
+_USE_THE_CORE = ("geometry", "skeleton", "growth", "meshing", "analysis", "stages", "graph")
 _WRAPPED = ("realloc", "calloc", "free", "sw_make", "sw_make_copy", "pthread_create")
 
 
@@ -34,14 +35,14 @@ def memory(*tests: str) -> None:
     folder = instrumented.build(
         "memory", "gcc", flags, PROJECT / "tests/faults/failing_allocator.c"
     )
-    usual = ("tests/faults/allocations.py", "tests/faults", "tests/core", "tests/stages")
+    usual = ("tests/faults/allocations.py", "tests/faults", *(f"tests/{each}" for each in _USE_THE_CORE))
     _test(folder, "libasan.so", instrumented.MEMORY_OPTIONS, *(tests or usual))
 
 
 def threads(*tests: str) -> None:
     folder = instrumented.build("threads", "gcc", ["-fsanitize=thread"])
     options = {"TSAN_OPTIONS": "halt_on_error=1", "OPENBLAS_NUM_THREADS": "1"}
-    _test(folder, "libtsan.so", options, *(tests or ["tests/core/test_threads.py"]))
+    _test(folder, "libtsan.so", options, *(tests or ["tests/growth/test_threads.py"]))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def _add(name: str, data: Any) -> Any:
 
 
 def _shader(block: Any) -> Any:
-    builder = extension.module("scene.builder").Builder
+    builder = extension.module("node_builder").Builder
     b = builder(extension.module("versions").shader_tree(block))
     b.tree.nodes.clear()
     return b

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 
 from sapwood import stages
-from sapwood.evaluator import Report
+from sapwood.graph.evaluator import Report
 
 from . import activity, drawing, picks, properties
 from .tree import TREE_TYPE, socket_type

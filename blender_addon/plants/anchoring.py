@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from sapwood.arrays import Array, Doubles
+from sapwood.util.arrays import Array, Doubles
 
 from ..nodes import activity
 

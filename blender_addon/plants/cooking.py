@@ -9,11 +9,12 @@ from typing import Any
 import bpy
 
 from sapwood import Graph, GraphError, Mesh, stages
-from sapwood.curves import check_showable, to_curves
-from sapwood.evaluator import Status, fingerprints
+from sapwood.graph.evaluator import Status, fingerprints
+from sapwood.meshing.curves import check_showable, to_curves
 
+from ..geonodes import skin
 from ..nodes import activity, translation
-from ..scene import curves, skin
+from ..scene import curves
 from . import anchoring, crown, finding, inputs, looping, making, outputs
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sapwood import Graph, Mesh, stages
-from sapwood.evaluator import Evaluator
+from sapwood.graph.evaluator import Evaluator
 
 from . import finding
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sapwood import GraphError, Mesh, stages
-from sapwood.arrays import Doubles
+from sapwood.util.arrays import Doubles
 
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of

@@ -8,9 +8,9 @@ import bpy
 from sapwood import stages
 
 from .. import versions
+from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
-from ..scene import skin
 
 
 def is_wanted(tree: Any) -> bool:

@@ -7,13 +7,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from sapwood import Graph, GraphError, Mesh, fitting, stages
-from sapwood.arrays import Doubles, as_vector
+from sapwood import Graph, GraphError, Mesh, stages
+from sapwood.graph import fitting
+from sapwood.util.arrays import Doubles, as_vector
 
+from ..geonodes import skin
 from ..nodes import activity, picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
-from ..scene import curves, materials, skin, sources
+from ..scene import curves, sources
+from ..shading import materials
 from . import anchoring, crown, direction, finding, handles, inputs, outputs
 
 _GROUND = 0.0

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from sapwood import meshing
-from sapwood.arrays import Array, rotated, unit
-from sapwood.curves import Curves
+from sapwood.geometry.rotations import rotated
+from sapwood.meshing.curves import Curves
+from sapwood.util.arrays import Array, unit
 
-from ..scene import curves, own_leaves, skin
+from ..geonodes import skin
+from ..scene import curves, own_leaves
 
 
 def _turned_to(eye: Array, layout: Curves) -> Array:

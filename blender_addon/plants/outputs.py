@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 
 from sapwood import stages
-from sapwood.curves import Part
+from sapwood.meshing.curves import Part
 
-from ..scene import bevelled, curves, meshes, own_leaves, skin
+from ..geonodes import skin
+from ..scene import bevelled, curves, meshes, own_leaves
 from . import modelling
 
 

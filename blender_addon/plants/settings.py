@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
 
+from ..geonodes import wind
 from ..nodes import activity
 from ..nodes.tree import TREE_TYPE
-from ..scene import wind
 from . import crown
 
 

@@ -7,8 +7,8 @@ import bpy
 from mathutils import Matrix
 
 from sapwood import Skeleton
-from sapwood.curves import to_curves
-from sapwood.rebuilding import separate
+from sapwood.meshing.curves import to_curves
+from sapwood.skeleton.rebuilding import separate
 
 from ..scene import curves
 from . import outputs

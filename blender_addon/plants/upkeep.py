@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
-from ..scene import skin
 from . import anchoring, direction, finding, handles, outputs, ownership
 
 

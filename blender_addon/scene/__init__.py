@@ -1,1 +1,1 @@
-"""Objects to arrays; arrays to Curves, modifiers and materials."""
+"""Reads the scene's objects as arrays, and writes arrays into datablocks."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.arrays import Array
+from sapwood.util.arrays import Array
 
 # By numpy kind and number of columns: Blender's type, and the name of its value.
 _TYPES = {

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.curves import Curves, Part
+from sapwood.meshing.curves import Curves, Part
 
-from . import attributes, plain_materials
+from ..shading import plain_materials
+from . import attributes
 from .columns import column
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.arrays import Array
+from sapwood.util.arrays import Array
 
 
 def column(items: Any, field: str, dtype: type, width: int = 1) -> Array:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.arrays import Array
-from sapwood.curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Curves
+from sapwood.meshing.curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Curves
+from sapwood.util.arrays import Array
 
 from .. import versions
 from . import attributes

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from sapwood import meshing
-from sapwood.arrays import rows
+from sapwood.util.arrays import rows
 
-from . import attributes, plain_materials
+from ..shading import plain_materials
+from . import attributes
 
 
 def write(mesh: Any, model: meshing.Model, materials: Sequence[Any]) -> None:

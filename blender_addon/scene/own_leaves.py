@@ -7,7 +7,8 @@ import numpy as np
 
 from sapwood.meshing import Form
 
-from . import skin, sources
+from ..geonodes import skin
+from . import sources
 from .columns import column
 
 

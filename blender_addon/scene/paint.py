@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sapwood.arrays import Array, Floats
 from sapwood.geometry import Paint
+from sapwood.util.arrays import Array, Floats
 
 from .columns import column
 

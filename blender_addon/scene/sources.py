@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from sapwood.arrays import Array
 from sapwood.geometry import Paint
+from sapwood.util.arrays import Array
 
+from ..geonodes.builder import GeometryBuilder
+from ..node_builder import output
 from . import paint
-from .builder import GeometryBuilder, output
 from .columns import column
 
 _HAVE_MESHES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}

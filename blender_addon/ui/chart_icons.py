@@ -6,8 +6,8 @@ import bpy
 import bpy.utils.previews
 import numpy as np
 
-from sapwood.arrays import Array
-from sapwood.charts import Chart, Series
+from sapwood.analysis.charts import Chart, Series
+from sapwood.util.arrays import Array
 
 COLORS = {"Orange": (1.0, 0.6, 0.2, 1.0), "Blue": (0.35, 0.65, 1.0, 1.0)}
 

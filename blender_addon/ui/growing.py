@@ -7,10 +7,10 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from sapwood import Graph, stages
 
+from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
 from ..plants import cooking, finding, live, making, ownership, upkeep
-from ..scene import skin
 from . import preset_library
 from .base import Operator, PlantOperator, check_editable, select_only
 

@@ -7,9 +7,10 @@ from bpy.props import IntProperty
 
 from sapwood import meshing, stages
 
+from ..geonodes import skin, wind
 from ..nodes import activity, drawing, properties
 from ..plants import cooking, finding, modelling, outputs
-from ..scene import meshes, skin, wind
+from ..scene import meshes
 from .base import Operator, hide, select_only
 from .panels import Tab, modifier_inputs, say
 

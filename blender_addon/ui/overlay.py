@@ -11,7 +11,7 @@ from bpy.props import BoolProperty
 from gpu_extras.batch import batch_for_shader
 
 from sapwood import Skeleton
-from sapwood.arrays import Array, norms
+from sapwood.util.arrays import Array, norms
 
 from .. import versions
 from ..nodes import activity

@@ -6,11 +6,11 @@ import bpy
 
 from sapwood import stages
 
+from ..geonodes import skin
+from ..geonodes.modifiers import Modifier
 from ..nodes import activity, drawing, translation
 from ..nodes.stage_nodes import nodes_of
 from ..plants import finding
-from ..scene import skin
-from ..scene.modifiers import Modifier
 from . import preset_library
 from .base import check_editable
 

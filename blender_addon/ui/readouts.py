@@ -6,7 +6,7 @@ from typing import Any
 from bpy.props import StringProperty
 
 from sapwood import Skeleton, read_out
-from sapwood.charts import Chart, charts
+from sapwood.analysis.charts import Chart, charts
 
 from ..nodes import activity, properties
 from ..plants import finding

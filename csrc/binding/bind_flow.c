@@ -1,7 +1,7 @@
 /* The resource-flow tree, as a capsule that Python steps. The steps are short, and keep the GIL. */
 #include "call.h"
 
-#include "flow.h"
+#include "flow/flow.h"
 
 #define CAPSULE "sapwood.flow"
 

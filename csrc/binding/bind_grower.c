@@ -1,7 +1,7 @@
 /* The grower, as a capsule that Python steps. Python sees Ctrl-C between the steps. */
 #include "call.h"
 
-#include "grower.h"
+#include "colonize/grower.h"
 
 #define CAPSULE "sapwood.grower"
 

@@ -1,7 +1,7 @@
 /* Meshing. */
 #include "call.h"
 
-#include "wood.h"
+#include "mesher/wood.h"
 
 /* A bound on the planner's memory. The limit that users meet is lower, and is Python's. */
 #define MOST_SLOTS (INT32_MAX / 16)

@@ -1,7 +1,7 @@
 /* Groups and ways among linked points. */
 #include "call.h"
 
-#include "routing.h"
+#include "paths/routing.h"
 
 static sw_network take_network(sw_call *call, PyObject *links, int32_t point_count) {
     sw_network network = {.point_count = point_count, .link_count = -1};
@@ -36,7 +36,7 @@ static PyObject *label_groups(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
-static PyObject *shortest_ways(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *shortest_paths(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *links, *lengths_in, *starts_in;
     if (!PyArg_ParseTuple(args, "OOO", &links, &lengths_in, &starts_in)) {
         return NULL;
@@ -49,21 +49,21 @@ static PyObject *shortest_ways(PyObject *Py_UNUSED(module), PyObject *args) {
     double *distances = sw_make_copy(&call, starts, NPY_FLOAT64, count, 0);
     int32_t *previous = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
-        sw_check_status(&call, sw_shortest_ways(&network, lengths, distances, previous));
+        sw_check_status(&call, sw_shortest_paths(&network, lengths, distances, previous));
     }
     return sw_finish(&call);
 }
 
 static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *links, *lengths, *costs, *tolls, *targets;
+    PyObject *links, *lengths, *costs, *start_costs, *targets;
     sw_routing r = {.target_count = -1};
-    if (!PyArg_ParseTuple(args, "OOOOOddd", &links, &lengths, &costs, &tolls, &targets,
+    if (!PyArg_ParseTuple(args, "OOOOOddd", &links, &lengths, &costs, &start_costs, &targets,
                           &r.path_weight, &r.kill_distance, &r.reach)) {
         return NULL;
     }
     sw_call call = {0};
     int32_t count = -1;
-    r.tolls = sw_take(&call, tolls, (sw_column){"tolls", NPY_FLOAT64, 0}, &count);
+    r.start_costs = sw_take(&call, start_costs, (sw_column){"start_costs", NPY_FLOAT64, 0}, &count);
     r.network = take_network(&call, links, count);
     r.lengths = take_lengths(&call, lengths, 0, r.network.link_count);
     r.costs = take_lengths(&call, costs, 2, r.network.link_count);
@@ -88,7 +88,7 @@ static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
 
 PyMethodDef sw_network_methods[] = {
     {"label_groups", label_groups, METH_VARARGS, NULL},
-    {"shortest_ways", shortest_ways, METH_VARARGS, NULL},
+    {"shortest_paths", shortest_paths, METH_VARARGS, NULL},
     {"route", route, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,9 +1,9 @@
 /* Spacing, neighbours and seeded randomness. */
 #include "call.h"
 
-#include "neighbours.h"
-#include "random.h"
-#include "spacing.h"
+#include "base/random.h"
+#include "sampling/spacing.h"
+#include "spatial/neighbours.h"
 
 static PyObject *point_spacing(PyObject *Py_UNUSED(module), PyObject *points_in) {
     sw_call call = {0};

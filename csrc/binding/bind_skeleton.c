@@ -1,10 +1,10 @@
 /* Single passes over a skeleton. They are quick, so they keep the GIL. */
 #include "call.h"
 
-#include "gnarl.h"
-#include "hierarchy.h"
-#include "leaves.h"
-#include "radii.h"
+#include "skeleton/gnarl.h"
+#include "skeleton/hierarchy.h"
+#include "skeleton/leaves.h"
+#include "skeleton/radii.h"
 
 static const double *take_doubles(sw_call *call, PyObject *object, const char *name,
                                   int32_t *rows) {

@@ -1,7 +1,7 @@
 /* An indexed mesh, as a capsule that never changes: scattering on it, and queries against it. */
 #include "call.h"
 
-#include "surface_queries.h"
+#include "sampling/surface_queries.h"
 
 #define CAPSULE "sapwood.surface"
 
@@ -83,7 +83,7 @@ static PyObject *surface_cover(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
-static PyObject *surface_feet(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *surface_closest_points(PyObject *Py_UNUSED(module), PyObject *args) {
     const sw_sampler *surface;
     PyObject *points_in;
     double limit;
@@ -93,12 +93,13 @@ static PyObject *surface_feet(PyObject *Py_UNUSED(module), PyObject *args) {
     sw_call call = {0};
     int32_t count = -1;
     const float *points = sw_take_points(&call, points_in, "points", &count);
-    float *feet = sw_make(&call, NPY_FLOAT32, count, 3);
+    float *results = sw_make(&call, NPY_FLOAT32, count, 3);
     float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
     int32_t *triangles = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
         PyThreadState *thread = PyEval_SaveThread();
-        sw_find_feet(surface, points, count, limit, (sw_feet){feet, normals, triangles});
+        sw_find_closest_points(surface, points, count, limit,
+                               (sw_closest_points){results, normals, triangles});
         PyEval_RestoreThread(thread);
     }
     return sw_finish(&call);
@@ -145,7 +146,7 @@ PyMethodDef sw_surface_methods[] = {
     {"surface_create", surface_create, METH_VARARGS, NULL},
     {"surface_draw", surface_draw, METH_VARARGS, NULL},
     {"surface_cover", surface_cover, METH_VARARGS, NULL},
-    {"surface_feet", surface_feet, METH_VARARGS, NULL},
+    {"surface_closest_points", surface_closest_points, METH_VARARGS, NULL},
     {"surface_holds", surface_holds, METH_VARARGS, NULL},
     {"surface_blocks", surface_blocks, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

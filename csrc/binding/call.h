@@ -12,7 +12,7 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include "base.h"
+#include "base/base.h"
 
 /* Holds a call's arrays. After one failure, with its exception set, the rest do nothing and
  * return NULL; so a function takes all its arrays first and checks `failed` once. */

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import graph_json
-from ..graph import Graph
+from ..graph import Graph, graph_json
 
 MAX_SEEDS = 10_000
 

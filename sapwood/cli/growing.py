@@ -10,15 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import checks, files, fitting, graph_json, meshing, presets, stages
-from ..arrays import Doubles
-from ..drafts import replacing
-from ..evaluator import Evaluator, Status
+from .. import files, meshing, presets, stages
+from ..analysis.readouts import read_out
 from ..files.extras import library
 from ..geometry import Mesh
-from ..graph import Graph
-from ..readouts import read_out
+from ..graph import Graph, fitting, graph_json
+from ..graph.evaluator import Evaluator, Status
 from ..skeleton import Skeleton
+from ..util import checks
+from ..util.arrays import Doubles
+from ..util.atomic_write import replacing
 from .arguments import apply_setting
 
 _CHART_FORMATS = (".png", ".svg", ".pdf")
@@ -96,7 +97,7 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
             )
         if charts.resolve() == arguments.output.resolve():
             raise ValueError(f"{charts}: the charts would overwrite the plant")
-        library("sapwood.plots", "plots")
+        library("sapwood.analysis.plots", "plots")
 
 
 def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace) -> None:
@@ -141,5 +142,5 @@ def grow(arguments: argparse.Namespace) -> None:
             _report(plant, evaluator)
         if arguments.charts:
             with replacing(_numbered(arguments.charts, seed, seeds)) as draft:
-                figure = library("sapwood.plots", "plots").figure(plant)
+                figure = library("sapwood.analysis.plots", "plots").figure(plant)
                 figure.savefig(draft, format=arguments.charts.suffix[1:].lower())

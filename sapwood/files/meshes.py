@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..arrays import Array, Doubles, as_srgb, rows
 from ..meshing import Model, joined
+from ..util.arrays import Array, Doubles, as_srgb, rows
 from .extras import library
 
 # From the plant's own space to the file's.

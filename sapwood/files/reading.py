@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Array, Doubles
+from ..util import checks
+from ..util.arrays import Array, Doubles
 from .extras import library
 from .tables import read_table
 

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from .. import planes
-from ..arrays import Array, as_srgb
-from ..curves import limb_curves
+from ..geometry import planes
+from ..meshing.curves import limb_curves
 from ..skeleton import Skeleton
+from ..util.arrays import Array, as_srgb
 
 # The longer side, in the drawing's own units.
 _SIZE = 1000

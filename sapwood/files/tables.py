@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Doubles
+from ..util import checks
+from ..util.arrays import Doubles
 
 _MOST_LINES_ABOVE = 200
 _SAMPLE_ROWS = 2000

@@ -8,11 +8,12 @@ from typing import BinaryIO
 
 import numpy as np
 
-from .. import checks, meshing
-from ..arrays import Array, Doubles
-from ..curves import to_curves
-from ..drafts import replacing
+from .. import meshing
+from ..meshing.curves import to_curves
 from ..skeleton import Skeleton
+from ..util import checks
+from ..util.arrays import Array, Doubles
+from ..util.atomic_write import replacing
 from . import meshes, svg
 from .extras import library
 

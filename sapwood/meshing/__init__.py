@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
-from .. import checks
-from ..curves import Curves, limb_curves
 from ..skeleton import Skeleton
+from ..util import checks
 from . import reduction
+from .curves import Curves, limb_curves
 from .leaves import Form, Leaves
 from .limbs import Limbs
 from .surface import MAX_TRIANGLES, Surface, check_size, joined

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints, diagonal, norms, rotated, rows, unit
-from ..curves import Curves, Part
-from ..foliage import LeafForm
-from ..leaf_meshes import SHAPES, leaf_mesh
+from ..geometry.rotations import rotated
+from ..skeleton.foliage import LeafForm
+from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows, unit
+from .curves import Curves, Part
+from .leaf_meshes import SHAPES, leaf_mesh
 from .surface import Surface, check_size
 
 # A card that stands for many leaves is at most this share of the crown.

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from .. import _core
-from ..arrays import Array, Floats, Ints, Mask, norms, rows
-from ..curves import Curves, Part
+from ..util.arrays import Array, Floats, Ints, Mask, norms, rows
+from .curves import Curves, Part
 from .surface import Surface, check_size
 
 _CURE = "use fewer sides or attractors, or set a triangle budget"

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from ..arrays import Array, Ints, diagonal, norms, rows
-from ..randomness import uniform
+from ..util.arrays import Array, Ints, diagonal, norms, rows
+from ..util.randomness import uniform
 from .limbs import Limbs
 
 # A limb goes when it and all on it would cover less than a square of this many tolerances.

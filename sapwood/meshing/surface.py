@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints
+from ..util.arrays import Array, Floats, Ints
 
 MAX_TRIANGLES = 20_000_000
 

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from .. import fitting, graph_json
 from ..geometry import Mesh
-from ..graph import Graph
+from ..graph import Graph, fitting, graph_json
 
 # Identifier to description, in the order of the picker.
 PRESETS = {

@@ -1,14 +1,34 @@
 """Every stage that a graph can hold. docs/nodes.md is made from these declarations."""
 
-from .combining import Merge, MergePoints, Output, Transform, TransformPoints
+from .combine.merge import Merge
+from .combine.output import Output
+from .combine.transform import Transform
 from .declaration import Context, Input, Kind, Stage, Value
-from .directing import Avoid, Cling, Cut, Guides, Objects, Plant
-from .dressing import Colour, Dots, Leaves
-from .growing import Grow, Trunk
-from .models import Flow, Trace
+from .direct.avoid import Avoid
+from .direct.cut import Cut
+from .direct.guides import Guides
+from .direct.plant import Plant
+from .growth.cling import Cling
+from .growth.flow import Flow
+from .growth.grow import Grow
+from .growth.trace import Trace
+from .growth.trunk import Trunk
+from .input.object import Object
+from .input.objects import Objects
+from .input.root import Root
+from .input.shape import Shape
+from .look.colour import Colour
+from .look.dots import Dots
+from .look.leaves import Leaves
 from .parameters import Parameter
-from .shaping import Droop, Gnarl, Prune, Smooth, Thickness
-from .sources import Object, Root, Scatter, Shape
+from .points.merge_points import MergePoints
+from .points.scatter import Scatter
+from .points.transform_points import TransformPoints
+from .shape.droop import Droop
+from .shape.gnarl import Gnarl
+from .shape.prune import Prune
+from .shape.smooth import Smooth
+from .shape.thickness import Thickness
 
 # Saved graphs hold these class names.
 STAGES: dict[str, type[Stage]] = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import Enum
 from typing import Any, ClassVar, dataclass_transform
 
-from ..advice import Advice
+from ..analysis.advice import Advice
 from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
 from .parameters import Parameter

@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .. import checks
+from ..util import checks
 
 Type = Literal["int", "float", "bool", "choice", "vector", "color"]
+Color = tuple[float, float, float]
 Unit = Literal["", "length", "angle", "factor"]
 
 # The least, for what must be above zero: products of two are still above zero in float32.

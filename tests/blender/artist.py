@@ -77,12 +77,12 @@ def reopen(path):
 
 
 def set_input(plant, name, value):
-    extension.module("scene.skin").set_input(plant, name, value)
+    extension.module("geonodes.skin").set_input(plant, name, value)
 
 
 def key_input(plant, name, value, frame):
     set_input(plant, name, value)
-    owner, path = extension.module("scene.skin").input_property(plant, name)
+    owner, path = extension.module("geonodes.skin").input_property(plant, name)
     owner.keyframe_insert(path, frame=frame)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sapwood
-from sapwood.curves import to_curves
+from sapwood.meshing.curves import to_curves
 from tests.blender import artist
 from tests.blender.artist import bits, grow, nodes, ops, wait
 

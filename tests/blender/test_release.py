@@ -47,7 +47,7 @@ def test_a_plant_of_every_stage_opens_and_regrows_as_it_was(release):
         for now, before in zip(looks(plant), expected, strict=True):
             assert len(before)
             np.testing.assert_allclose(now, before, atol=5e-3)
-    assert extension.module("scene.skin").get_input(plant, "Viewport Sides") == 5
+    assert extension.module("geonodes.skin").get_input(plant, "Viewport Sides") == 5
 
 
 @each_release

@@ -138,7 +138,7 @@ def test_a_point_cloud_is_read():
     group = bpy.data.node_groups.new("Points", "GeometryNodeTree")
     for direction in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
-    b = extension.module("scene.builder").Builder(group)
+    b = extension.module("node_builder").Builder(group)
     b.node("NodeGroupOutput", {0: b.add("GeometryNodeMeshToPoints", {0: b.add("NodeGroupInput")})})
     source.modifiers.new("Points", "NODES").node_group = group
     if bpy.app.version >= (4, 5):  # before that, only nodes can make one

@@ -11,7 +11,7 @@ from tools import extension
 def blow(plant, **inputs):
     plant.sapwood.wind = True
     for name, value in inputs.items():
-        extension.module("scene.wind").MODIFIER.set_input(plant, name, value)
+        extension.module("geonodes.wind").MODIFIER.set_input(plant, name, value)
 
 
 def swayed(plant, frame):

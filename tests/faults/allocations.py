@@ -12,7 +12,7 @@ import sapwood
 from benchmarks import scenes
 from sapwood import Mesh, Points, _core, meshing, stages
 from tests import meshes
-from tests.core.test_threads import bits, rolling_ground
+from tests.growth.test_threads import bits, rolling_ground
 
 from .bench import outcome
 
@@ -45,7 +45,7 @@ JOBS = {
     "closed": lambda: SMALL.grow(8, closed=True).joins,
     "scatter": lambda: sapwood.scatter(*meshes.torus(), 300, even=True, outer_share=0.5),
     "pieces": lambda: sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 50),
-    "large mesh": lambda: rolling_ground().surface.feet(SMALL.attractors).places,
+    "large mesh": lambda: rolling_ground().surface.closest_points(SMALL.attractors).places,
     "flow": lambda: sapwood.flow_tree(300).lengths,
     "trace": lambda: sapwood.trace(SMALL.attractors).positions,
     "dressed": dressed,

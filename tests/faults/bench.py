@@ -11,10 +11,10 @@ import numpy as np
 
 import sapwood
 from sapwood import Evaluator, Mesh, Points, Skeleton, meshing
-from sapwood.curves import to_curves
+from sapwood.meshing.curves import to_curves
 from sapwood.stages import Context, Kind
 from tests import meshes
-from tests.stages.plants import assert_whole, small
+from tests.plants import assert_whole, small
 
 # Work that has yielded this often can be cancelled, and here it is.
 _PATIENCE = 200

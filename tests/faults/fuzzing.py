@@ -12,7 +12,7 @@ import numpy as np
 import sapwood
 from benchmarks import scenes
 from sapwood import Evaluator, GraphError, _core, graph_json, meshing, stages
-from sapwood.curves import to_curves
+from sapwood.meshing.curves import to_curves
 from sapwood.stages import STAGES, Kind
 from tests import meshes
 
@@ -115,7 +115,7 @@ def _follow_up(name, made):
         _core.flow_read(made)
     elif name == "surface_create":
         points = _core.surface_cover(made[0], 20)[0]
-        _core.surface_feet(made[0], points * 1.1, math.inf)
+        _core.surface_closest_points(made[0], points * 1.1, math.inf)
         _core.surface_holds(made[0], points / 2)
         _core.surface_blocks(made[0], points, points[::-1])
         _core.surface_draw(made[0], bool(made[2]), 0.5, 0.1, 0, 0, 5)

@@ -48,6 +48,8 @@ def test_ivy_that_has_no_room_to_spread_is_just_its_root():
 @pytest.mark.parametrize("toll", [-math.inf, math.nan, -1e308])
 def test_a_toll_that_is_no_length_does_not_overflow_the_queue(toll):
     links, ones = np.array([(0, 1), (1, 2), (2, 3), (3, 4), (4, 2)], "i4"), np.ones((5, 2), "f")
-    tolls = np.array([toll, *[math.inf] * 4])
-    parents, *_ = _core.route(links, ones[:, 0], ones, tolls, np.array([1], "i4"), 0.5, 0, math.inf)
+    start_costs = np.array([toll, *[math.inf] * 4])
+    parents, *_ = _core.route(
+        links, ones[:, 0], ones, start_costs, np.array([1], "i4"), 0.5, 0, math.inf
+    )
     assert parents[0] == -1 and parents[1] == (-1 if math.isnan(toll) else 0)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import sapwood
-from sapwood import Evaluator, GraphError, Points, checks, graph_json, meshing, presets, stages
-from sapwood.curves import to_curves
+from sapwood import Evaluator, GraphError, Points, graph_json, meshing, presets, stages
+from sapwood.meshing.curves import to_curves
+from sapwood.util import checks
 
 from .bench import outcome, usual_inputs
 from .test_inputs import BOX, FACES, chain

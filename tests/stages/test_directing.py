@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from sapwood import Evaluator, GraphError, Mesh, presets, stages, wiring
-from sapwood.rebuilding import separate
+from sapwood.skeleton.rebuilding import separate
 from tests import meshes
-
-from .plants import assert_whole, small
+from tests.plants import assert_whole, small
 
 BALL = Mesh.of(*meshes.sphere(radius=2))
 
@@ -18,7 +17,7 @@ def test_a_small_change_of_offset_lifts_the_same_branches():
     for offset in (0.026, 0.048):
         graph.set("Cling", step=0.1, offset=offset)
         plants.append(ivy := evaluator.cook(graph, {"Object": BALL}, "Cling"))
-        heights = BALL.surface.feet(ivy.positions[1:]).distances
+        heights = BALL.surface.closest_points(ivy.positions[1:]).distances
         assert np.quantile(heights, (0.02, 0.98)) == pytest.approx(offset, rel=0.05)
     assert len(plants[0]) > 500 and np.array_equal(plants[0].parents, plants[1].parents)
 

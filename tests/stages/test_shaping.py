@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import sapwood
-from sapwood import Evaluator, measures, stages
-from sapwood.curves import Part, to_curves
-from tests.stages.plants import assert_whole, oak, run, small
+from sapwood import Evaluator, stages
+from sapwood.analysis import measures
+from sapwood.meshing.curves import Part, to_curves
+from tests.plants import assert_whole, oak, run, small
 
 
 def children_sum(skeleton, values):

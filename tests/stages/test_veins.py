@@ -5,8 +5,8 @@ import pytest
 
 import sapwood
 from sapwood import Evaluator, Graph, Mesh, meshing, presets, shapes, stages
-from sapwood.curves import Part, to_curves
-from tests.stages.plants import run
+from sapwood.meshing.curves import Part, to_curves
+from tests.plants import run
 
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 

@@ -1,0 +1,1 @@
+"""The Geometry Nodes modifiers that skin and move a plant."""

@@ -1,0 +1,46 @@
+"""Shorthand for the Geometry Nodes that Sapwood uses often."""
+
+from typing import Any
+
+from ..node_builder import Builder, Socket, output
+
+
+class GeometryBuilder(Builder):
+    def attribute(self, name: str, data_type: str = "FLOAT") -> Socket:
+        return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
+
+    def store(self, geometry: Socket, name: str, value: Any, data_type: str, domain: str) -> Socket:
+        inputs = {0: geometry, "Name": name, "Value": value}
+        kind = "GeometryNodeStoreNamedAttribute"
+        return self.add(kind, inputs, data_type=data_type, domain=domain)
+
+    def without(self, geometry: Socket, *names: str) -> Socket:
+        for name in names:
+            geometry = self.add("GeometryNodeRemoveAttribute", {0: geometry, "Name": name})
+        return geometry
+
+    def separate(self, curves: Socket, selection: Socket) -> list[Socket]:
+        """The selected curves, and the others."""
+        inputs = {0: curves, "Selection": selection}
+        return list(self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE").outputs)
+
+    def equals(self, value: Socket, number: int) -> Socket:
+        inputs = {"A": value, "B": number}
+        return self.add("FunctionNodeCompare", inputs, data_type="INT", operation="EQUAL")
+
+    def switch(self, input_type: str, condition: Socket, yes: Any, no: Any) -> Socket:
+        inputs = {"Switch": condition, "True": yes, "False": no}
+        return self.add("GeometryNodeSwitch", inputs, input_type=input_type)
+
+    def unless(self, condition: Socket, geometry: Socket) -> Socket:
+        inputs = {"Switch": condition, "False": geometry}
+        return self.add("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
+
+    def join(self, *geometries: Socket) -> Socket:
+        node = self.node("GeometryNodeJoinGeometry")
+        for geometry in reversed(geometries):
+            self.feed(node.inputs[0], geometry)
+        return output(node, 0)
+
+    def with_material(self, geometry: Socket, material: Socket) -> Socket:
+        return self.add("GeometryNodeSetMaterial", {0: geometry, "Material": material})

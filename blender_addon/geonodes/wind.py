@@ -1,0 +1,117 @@
+"""The modifier that sways a plant's curves before they are skinned.
+
+It stands apart from the skin because a group that reads the time is evaluated on every frame.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from ..node_builder import Socket, output
+from .builder import GeometryBuilder
+from .modifiers import Inputs, Modifier
+
+
+def _amount(default: float, most: float) -> dict[str, Any]:
+    return {"min_value": 0.0, "max_value": most, "default_value": default}
+
+
+INPUTS: Inputs = {
+    "Strength": ("Float", "1 is a fresh breeze", _amount(1, 5)),
+    "Direction": ("Vector", "Where it blows to, in the world", {"default_value": (1, 0, 0)}),
+    "Speed": ("Float", "Quickens the gusts and the swaying", _amount(1, 10)),
+    "Flutter": ("Float", "How much the leaves turn", _amount(1, 5)),
+    "Loop": ("Int", "The motion repeats after this many frames; 0 for no loop", {"min_value": 0}),
+}
+
+
+class _Clock:
+    def __init__(self, b: GeometryBuilder, speed: Socket, loop: Socket) -> None:
+        time = b.node("GeometryNodeInputSceneTime")
+        self.b, self.loop = b, loop
+        self.seconds = b.math("MULTIPLY", output(time, "Seconds"), speed)
+        self.laps = b.math("DIVIDE", output(time, "Frame"), loop)
+
+    def wave(self, hertz: Any, lead: Any = 0) -> Socket:
+        """A sine. In a loop, its rate is rounded to whole cycles."""
+        b = self.b
+        cycles = b.math("MULTIPLY", self.seconds, hertz)
+        per_lap = b.math("ROUND", b.math("DIVIDE", cycles, self.laps))
+        looped = b.math("MULTIPLY", b.math("MAXIMUM", per_lap, 1), b.math("FRACT", self.laps))
+        cycles = b.switch("FLOAT", self.loop, looped, cycles)
+        return b.math("SINE", b.math("MULTIPLY_ADD", cycles, math.tau, lead))
+
+
+def _sum(b: GeometryBuilder, *terms: tuple[Any, Any]) -> Socket:
+    total: Any = 0
+    for value, weight in terms:
+        total = b.math("MULTIPLY_ADD", value, weight, total)
+    return total
+
+
+def _dot(b: GeometryBuilder, first: Socket, second: Any) -> Socket:
+    return b.vector_math("DOT_PRODUCT", first, second)
+
+
+def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
+    curves, clock = inputs["Geometry"], _Clock(b, inputs["Speed"], inputs["Loop"])
+    own = b.node("GeometryNodeObjectInfo", {0: b.add("GeometryNodeSelfObject")})
+    to_plant = b.add("FunctionNodeInvertRotation", {0: output(own, "Rotation")})
+    along = b.add("FunctionNodeRotateVector", {0: inputs["Direction"], 1: to_plant})
+    along = b.vector_math("NORMALIZE", b.vector_math("DIVIDE", along, output(own, "Scale")))
+    across = b.vector_math("CROSS_PRODUCT", along, (0, 0, 1))
+
+    # A gust takes time to cross the crown, and to get from one plant to the next.
+    position = b.add("GeometryNodeInputPosition")
+    downwind = _dot(b, position, along)
+    span = output(
+        b.node("GeometryNodeAttributeStatistic", {0: curves, "Attribute": downwind}), "Range"
+    )
+    heading = b.vector_math("NORMALIZE", inputs["Direction"])
+    place = _dot(b, output(own, "Location"), heading)
+    lag = _sum(b, (b.math("DIVIDE", downwind, span), -1.2), (place, -0.15))
+    gust = _sum(b, (clock.wave(0.131, lag), 0.3), (clock.wave(0.337, lag), 0.22), (1, 0.45))
+
+    give, cosine, sine = b.split(b.attribute("sway", "FLOAT_VECTOR"))
+
+    def swing(hertz: float, weight: float) -> Socket:
+        waves = (clock.wave(hertz, b.math("ADD", place, lead)) for lead in (0, math.pi / 2))
+        swung = _sum(b, *zip((cosine, sine), waves, strict=True))
+        return b.math("MULTIPLY", swung, b.math("MULTIPLY_ADD", gust, weight, weight / 2))
+
+    offset = b.vector_math("SCALE", along, b.math("MULTIPLY_ADD", give, gust, swing(0.71, 0.4)))
+    offset = b.vector_math("MULTIPLY_ADD", across, swing(0.53, 0.4), offset)
+    offset = b.vector_math("MULTIPLY_ADD", (0, 0, 1), swing(0.89, 0.3), offset)
+    moved = {0: curves, "Offset": b.vector_math("SCALE", offset, inputs["Strength"])}
+
+    lot = b.attribute("leaf_lot")
+    rate, lead = (
+        b.math("MULTIPLY_ADD", b.math("FRACT", b.math("MULTIPLY", lot, 97)), 1.6, 1.4),
+        b.math("MULTIPLY", lot, 999),
+    )
+    turns = b.combine(clock.wave(b.math("MULTIPLY", rate, 0.7), lead), clock.wave(rate, lead), 0)
+    reach = b.math("MULTIPLY", inputs["Flutter"], b.math("MINIMUM", inputs["Strength"], 2))
+    turns = b.vector_math("MULTIPLY", b.vector_math("SCALE", turns, reach), (0.12, 0.3, 0))
+    turning = {0: b.attribute("leaf_rotation", "QUATERNION"), 1: turns}
+    turned = b.add("FunctionNodeRotateRotation", turning, rotation_space="LOCAL")
+    return b.store(
+        b.add("GeometryNodeSetPosition", moved), "leaf_rotation", turned, "QUATERNION", "CURVE"
+    )
+
+
+MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 1, INPUTS, _build)
+
+
+def is_on(plant: Any) -> bool:
+    modifier = MODIFIER.find(plant)
+    return bool(modifier and modifier.show_render)
+
+
+def turn(plant: Any, on: bool) -> None:
+    """Off keeps the settings."""
+    if (
+        modifier := MODIFIER.ensure(plant, "Wind")
+        if on and plant.type == "CURVES"
+        else MODIFIER.find(plant)
+    ):
+        modifier.show_viewport = modifier.show_render = on

@@ -1,0 +1,104 @@
+/* Shares a sweep out among the pool, and hands each node its claims. */
+#include "colonize/colony.h"
+
+#include <string.h>
+
+enum {
+    /* In boxes visited. A smaller sweep is over before a sleeping thread has woken. */
+    WORTH_SHARING = 3000,
+    PARTS_PER_WORKER = 8,
+    MOST_PARTS = PARTS_PER_WORKER * SW_MAX_WORKERS,
+};
+
+typedef struct {
+    sw_grower *grower;
+    sw_sweep *sweep;
+    int32_t parts[MOST_PARTS], above[MOST_PARTS]; /* boxes; and their ancestors, parents first */
+    size_t part_count, above_count;
+} plan;
+
+static sw_sweep *sweep_of(sw_kernel kernel) {
+    sw_sweep *sweeps[SW_KERNEL_COUNT] = {
+        [SW_KERNEL_PORTABLE] = sw_sweep_portable,
+#ifdef SW_HAS_X64_KERNELS
+        [SW_KERNEL_AVX2] = sw_sweep_avx2,
+        [SW_KERNEL_AVX512] = sw_sweep_avx512,
+#elif defined(SW_HAS_NEON_KERNEL)
+        [SW_KERNEL_NEON] = sw_sweep_neon,
+#endif
+    };
+    return sweeps[kernel];
+}
+
+/* Goes down level by level. */
+static void divide(plan *work, size_t wanted) {
+    const sw_box *boxes = work->grower->tree.boxes;
+    for (size_t count = 0; count < work->part_count && 2 * work->part_count <= wanted;) {
+        count = work->part_count;
+        for (size_t i = 0; i < count; i++) {
+            int32_t box = work->parts[i];
+            if (boxes[box].child >= 0 && boxes[box].worst_cost >= 0) {
+                work->above[work->above_count++] = box;
+                work->parts[i] = boxes[box].child;
+                work->parts[work->part_count++] = boxes[box].child + 1;
+            }
+        }
+    }
+}
+
+static void sweep_part(void *job, size_t part, int worker) {
+    plan *work = job;
+    sw_sweeper *sweeper = &work->grower->sweepers[worker];
+    sweeper->has_failed |= !work->sweep(work->grower, sweeper, work->parts[part]);
+}
+
+static bool take_over_claims(sw_sweeper *first, const sw_sweeper *other) {
+    size_t count = first->claim_count + other->claim_count;
+    sw_claim *claims = sw_reserve(first->claims, &first->claim_capacity, count, sizeof *claims);
+    if (!claims) {
+        return false;
+    }
+    memcpy(claims + first->claim_count, other->claims, other->claim_count * sizeof *claims);
+    first->claims = claims;
+    first->claim_count = count;
+    return true;
+}
+
+static bool gather(sw_grower *grower, int workers) {
+    sw_sweeper *first = grower->sweepers;
+    grower->last_sweep_effort = 0;
+    for (sw_sweeper *each = first; each < first + workers; each++) {
+        grower->progress.reached += each->reached;
+        grower->last_sweep_effort += each->effort;
+        if (each->has_failed ||
+            (each > first && each->claim_count && !take_over_claims(first, each))) {
+            return false;
+        }
+    }
+    grower->effort += grower->last_sweep_effort;
+    for (size_t i = 1; i < first->claim_count; i++) {
+        int32_t *head = &grower->first_claims[first->claims[i].node];
+        first->claims[i].next = *head;
+        *head = (int32_t)i;
+    }
+    return true;
+}
+
+sw_status sw_attract(sw_grower *grower) {
+    /* Each fresh node is met in some boxes, so many of them foretell a large sweep too. */
+    int64_t expected = grower->last_sweep_effort + grower->progress.nodes - grower->first_fresh;
+    int workers = expected >= WORTH_SHARING ? grower->pool->size : 1;
+    plan work = {grower, sweep_of(grower->settings.kernel), .part_count = 1};
+    divide(&work, workers > 1 ? (size_t)workers * PARTS_PER_WORKER : 1);
+    for (int i = 0; i < workers; i++) {
+        sw_sweeper *each = &grower->sweepers[i];
+        each->claim_count = i == 0; /* there is no claim 0 */
+        each->effort = each->reached = 0;
+        each->has_fresh_nodes = false;
+    }
+    sw_pool_run(grower->pool, sweep_part, &work, work.part_count);
+    while (work.above_count > 0) {
+        sw_refit(grower, work.above[--work.above_count]);
+    }
+    return gather(grower, workers) ? SW_OK : SW_OUT_OF_MEMORY;
+}

@@ -1,0 +1,42 @@
+#include "colonize/node_index.h"
+
+#include "spatial/neighbours.h"
+
+sw_status sw_index_nodes(sw_node_index *index, const sw_node *nodes, int32_t count) {
+    int32_t *ends = index->ends;
+    int run = index->run_count;
+    if (count == ends[run]) {
+        return SW_OK;
+    }
+    while (run > 0 && (ends[run] - ends[run - 1]) / 2 < count - ends[run]) {
+        sw_tree_release(&index->trees[--run]);
+    }
+    index->run_count = run;
+    size_t length = (size_t)(count - ends[run]);
+    float *points = sw_allocate(length, 3 * sizeof(float));
+    if (!points) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < length; i++) {
+        sw_store(points, i, sw_node_position(nodes[(size_t)ends[run] + i]));
+    }
+    ends[++index->run_count] = count;
+    sw_status status = sw_tree_build(&index->trees[run], points, (int32_t)length, NULL, 0);
+    free(points);
+    return status;
+}
+
+void sw_node_index_release(sw_node_index *index) {
+    while (index->run_count > 0) {
+        sw_tree_release(&index->trees[--index->run_count]);
+    }
+}
+
+bool sw_has_node_between(const sw_node_index *index, const float *a, const float *b) {
+    for (int run = index->run_count - 1; run >= 0; run--) {
+        if (sw_tree_has_between(&index->trees[run], a, b)) {
+            return true;
+        }
+    }
+    return false;
+}

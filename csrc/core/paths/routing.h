@@ -1,0 +1,27 @@
+/* Growth along a network of waypoints, whose links are known to be clear.
+ *
+ * Each target in turn is joined to the plant by the cheapest way, where a way costs its links plus
+ * a path_cost for the wood behind the node that it leaves. That is the grower's fork-angle cost,
+ * measured along links; so it goes round anything, and cannot stall. */
+#ifndef SW_ROUTING_H
+#define SW_ROUTING_H
+
+#include "paths/network.h"
+
+typedef struct {
+    sw_network network;
+    const float *lengths, *costs; /* one a link; and two, there and back */
+    const double *start_costs;    /* by point: finite where the plant already is */
+    const int32_t *targets;       /* points, in the order to reach them */
+    int32_t target_count;
+    double path_weight; /* the path_cost for a unit of cost; under 1 */
+    double kill_distance;
+    double reach; /* no target is taken that costs more than this from the start */
+} sw_routing;
+
+/* `order` (room for every point) gets the points that grew, parents first, and `parents`, by point,
+ * says what each grew from. By target, `reached_by` gets a point of the plant, or -1. */
+sw_status sw_route(const sw_routing *routing, int32_t *parents, int32_t *order, int32_t *grown,
+                   int32_t *reached_by);
+
+#endif

@@ -1,0 +1,258 @@
+#include "sampling/sampler.h"
+
+#include "base/random.h"
+#include "base/thread_pool.h"
+#include "spatial/solid.h"
+
+enum { PROBES = 512, MAX_CELLS = 1 << 18, MAX_SPLITS = 72, MAX_TRIES = 1 << 16 };
+
+struct sw_sampler {
+    sw_bvh bvh;
+    double *areas;    /* a running sum over the hierarchy's triangles */
+    sw_bounds *cells; /* boxes of one size that cover the solid */
+    size_t cell_count;
+    /* Most meshes are closed and in one piece. Probes tell, and then fewer rays are needed. */
+    bool rays_agree, has_no_overlap;
+    bool has_inside;
+};
+
+typedef struct {
+    sw_vec at, normal;
+} surface_point;
+
+static surface_point at_share(const sw_sampler *sampler, double share, sw_random *random) {
+    int32_t low = 0, high = sampler->bvh.triangle_count - 1;
+    double wanted = share * sampler->areas[high];
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (sampler->areas[middle] > wanted) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    const sw_triangle *triangle = &sampler->bvh.triangles[low];
+    double across = sqrt(sw_uniform(random)), along = sw_uniform(random);
+    sw_vec a = sw_corner(triangle, 0), b = sw_corner(triangle, 1), c = sw_corner(triangle, 2);
+    sw_vec far_edge = sw_advance(b, sw_sub(c, b), along);
+    return (surface_point){sw_advance(a, sw_sub(far_edge, a), across),
+                           sw_unit_or(sw_area_normal(triangle), (sw_vec){0, 0, 1})};
+}
+
+static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
+    double share = sw_uniform(random);
+    return at_share(sampler, share, random);
+}
+
+static bool is_inside(const sw_sampler *sampler, sw_vec point) {
+    if (sampler->rays_agree) {
+        sw_windings windings = sw_bvh_windings(&sampler->bvh, point, 0);
+        if (windings.forward == windings.backward) {
+            return windings.forward > 0;
+        }
+    }
+    return sw_is_inside(&sampler->bvh, point);
+}
+
+static bool try_volume(const sw_sampler *sampler, sw_random *random, sw_vec *point) {
+    const sw_bounds *cell = &sampler->cells[sw_random_bits(random) % sampler->cell_count];
+    sw_vec size = sw_extent(cell);
+    point->x = cell->low[0] + sw_uniform(random) * size.x;
+    point->y = cell->low[1] + sw_uniform(random) * size.y;
+    point->z = cell->low[2] + sw_uniform(random) * size.z;
+    return is_inside(sampler, *point);
+}
+
+/* Where pieces overlap, the surface that is buried has no shell. */
+static bool try_shell(const sw_sampler *sampler, sw_random *random, double depth, sw_vec *point) {
+    surface_point start = on_surface(sampler, random);
+    double skin = sw_skin_depth(&sampler->bvh);
+    *point = sw_advance(start.at, start.normal, -skin - depth * sw_uniform(random));
+    return is_inside(sampler, *point) &&
+           (sampler->has_no_overlap ||
+            !is_inside(sampler, sw_advance(start.at, start.normal, skin)));
+}
+
+/* Just outside a closed surface, a line leaves as often as it enters, both ways. */
+static void probe_shortcuts(sw_sampler *sampler) {
+    sw_random random = {0};
+    double skin = sw_skin_depth(&sampler->bvh);
+    sampler->rays_agree = sampler->has_no_overlap = true;
+    for (int i = 0; i < PROBES && sampler->rays_agree; i++) {
+        surface_point start = on_surface(sampler, &random);
+        sw_vec outside = sw_advance(start.at, start.normal, skin);
+        sw_windings first = sw_bvh_windings(&sampler->bvh, outside, 0);
+        sw_windings second = sw_bvh_windings(&sampler->bvh, outside, 1 + i % 2);
+        sampler->rays_agree = first.forward == first.backward &&
+                              second.forward == second.backward && first.forward == second.forward;
+        sampler->has_no_overlap &= sampler->rays_agree && first.forward == 0;
+    }
+}
+
+static bool has_inside(const sw_sampler *sampler) {
+    sw_random random = {0};
+    sw_vec point;
+    int hits = 0;
+    for (int i = 0; i < PROBES; i++) {
+        hits += try_shell(sampler, &random, 0, &point);
+    }
+    return hits >= PROBES / 64;
+}
+
+static bool cells_fit_well(const sw_sampler *sampler) {
+    sw_random random = {0};
+    sw_vec point;
+    int hits = 0;
+    for (int i = 0; i < PROBES; i++) {
+        hits += try_volume(sampler, &random, &point);
+    }
+    return hits >= PROBES / 10;
+}
+
+static sw_status halve_cells(sw_sampler *sampler) {
+    sw_bounds *halves = sw_allocate(2 * sampler->cell_count, sizeof *halves);
+    if (!halves) {
+        return SW_OUT_OF_MEMORY;
+    }
+    int axis = sw_longest_axis(sampler->cells);
+    size_t kept = 0;
+    for (size_t i = 0; i < 2 * sampler->cell_count; i++) {
+        sw_bounds half = sampler->cells[i / 2];
+        (i % 2 ? half.low : half.high)[axis] = (float)sw_component(sw_middle(&half), axis);
+        if (sw_bvh_may_touch(&sampler->bvh, &half) ||
+            sw_is_inside(&sampler->bvh, sw_middle(&half))) {
+            halves[kept++] = half;
+        }
+    }
+    free(sampler->cells);
+    sampler->cells = halves;
+    sampler->cell_count = kept;
+    return kept > 0 ? SW_OK : SW_NO_VOLUME;
+}
+
+/* Thin or far-apart shapes fill little of their bounding box, so it is cut down to fit them. */
+static sw_status cover_solid(sw_sampler *sampler) {
+    sampler->cells = sw_allocate(1, sizeof(sw_bounds));
+    if (!sampler->cells) {
+        return SW_OUT_OF_MEMORY;
+    }
+    sampler->cells[sampler->cell_count++] = sampler->bvh.boxes[0].bounds;
+    probe_shortcuts(sampler);
+    sw_status status = has_inside(sampler) ? SW_OK : SW_NO_VOLUME;
+    for (int splits = 0; status == SW_OK && splits < MAX_SPLITS &&
+                         sampler->cell_count < MAX_CELLS && !cells_fit_well(sampler);
+         splits++) {
+        status = halve_cells(sampler);
+    }
+    return status;
+}
+
+static sw_status sum_areas(sw_sampler *sampler) {
+    sampler->areas = sw_allocate((size_t)sampler->bvh.triangle_count, sizeof(double));
+    if (!sampler->areas) {
+        return SW_OUT_OF_MEMORY;
+    }
+    double sum = 0;
+    for (int32_t i = 0; i < sampler->bvh.triangle_count; i++) {
+        sum += sw_length(sw_area_normal(&sampler->bvh.triangles[i]));
+        sampler->areas[i] = sum;
+    }
+    return sum > 0 ? SW_OK : SW_NO_AREA;
+}
+
+sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
+    sw_sampler *made = *sampler = sw_allocate_zeroed(1, sizeof *made);
+    if (!made) {
+        return SW_OUT_OF_MEMORY;
+    }
+    sw_status status = mesh->triangle_count > 0 ? sw_bvh_build(&made->bvh, mesh) : SW_NO_AREA;
+    status = status == SW_OK ? sum_areas(made) : status;
+    status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
+    status = status == SW_OK ? cover_solid(made) : status;
+    made->has_inside = status == SW_OK;
+    return status == SW_NO_VOLUME ? SW_OK : status;
+}
+
+sw_mesh_traits sw_sampler_traits(const sw_sampler *sampler) {
+    return (sw_mesh_traits){sampler->areas[sampler->bvh.triangle_count - 1] / 2,
+                            sampler->has_inside, sampler->has_inside && sampler->has_no_overlap};
+}
+
+const sw_bvh *sw_sampler_hierarchy(const sw_sampler *sampler) { return &sampler->bvh; }
+
+bool sw_sampler_holds(const sw_sampler *sampler, sw_vec point) {
+    return sampler->has_inside && is_inside(sampler, point);
+}
+
+void sw_sampler_destroy(sw_sampler *sampler) {
+    if (sampler) {
+        sw_bvh_release(&sampler->bvh);
+        free(sampler->areas);
+        free(sampler->cells);
+        free(sampler);
+    }
+}
+
+static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *settings,
+                     sw_random *random, sw_vec *point) {
+    if (!settings->is_solid) {
+        *point = on_surface(sampler, random).at;
+        return true;
+    }
+    bool in_shell = sw_uniform(random) < settings->shell_share;
+    double size = sw_length(sw_extent(&sampler->bvh.boxes[0].bounds));
+    double depth = fmin(fmax(settings->shell_depth, 0), size);
+    for (int tries = 1; tries <= MAX_TRIES; tries++) {
+        if (in_shell ? try_shell(sampler, random, depth, point)
+                     : try_volume(sampler, random, point)) {
+            return true;
+        }
+        depth /= tries % 16 == 0 ? 4 : 1; /* the solid may be far thinner than the shell */
+    }
+    return false;
+}
+
+typedef struct {
+    const sw_sampler *sampler;
+    const sw_sampler_settings *settings;
+    size_t first;
+    float *points;
+} drawing;
+
+/* A batch that fails leaves NaN as its first number. */
+static void draw_batch(void *job, size_t begin, size_t end) {
+    const drawing *work = job;
+    for (size_t i = begin; i < end; i++) {
+        sw_random random = sw_random_for(work->settings->seed, work->first + i);
+        sw_vec point;
+        if (!draw_one(work->sampler, work->settings, &random, &point)) {
+            work->points[3 * begin] = NAN;
+            return;
+        }
+        sw_store(work->points, i, point);
+    }
+}
+
+sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *settings,
+                          int32_t first, int32_t count, float *points) {
+    if (settings->is_solid && !sampler->has_inside) {
+        return SW_NO_VOLUME;
+    }
+    sw_in_batches(draw_batch, &(drawing){sampler, settings, (size_t)first, points}, (size_t)count,
+                  SW_QUERY_BATCH);
+    for (size_t i = 0; i < (size_t)count; i += SW_QUERY_BATCH) {
+        if (isnan(points[3 * i])) {
+            return SW_NO_VOLUME;
+        }
+    }
+    return SW_OK;
+}
+
+void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals) {
+    for (size_t i = 0; i < (size_t)count; i++) {
+        sw_random random = sw_random_for(0, i);
+        surface_point found = at_share(sampler, ((double)i + 0.5) / count, &random);
+        sw_store(points, i, found.at);
+        sw_store(normals, i, found.normal);
+    }
+}

@@ -1,0 +1,19 @@
+/* Asks about many points of a surface at once, on every processor. */
+#ifndef SW_SURFACE_QUERIES_H
+#define SW_SURFACE_QUERIES_H
+
+#include "sampling/sampler.h"
+
+typedef struct {
+    float *places, *normals;
+    int32_t *triangles; /* of the mesh; -1 if none is within the limit */
+} sw_closest_points;
+
+void sw_find_closest_points(const sw_sampler *surface, const float *points, int32_t count,
+                            double limit, sw_closest_points results);
+void sw_find_inside(const sw_sampler *surface, const float *points, int32_t count,
+                    unsigned char *is_inside);
+void sw_find_blocked(const sw_sampler *surface, const float *starts, const float *ends,
+                     int32_t count, unsigned char *is_blocked);
+
+#endif

@@ -1,0 +1,85 @@
+#include "skeleton/leaves.h"
+
+#include "base/random.h"
+
+enum { MAX_SEGMENTS_BACK = 256 };
+
+typedef struct {
+    int32_t node;
+    sw_vec at, direction;
+} seat;
+
+static seat walk_back(const sw_twigs *twigs, int32_t node, double distance) {
+    for (int steps = 0;; steps++) {
+        int32_t parent = twigs->parents[node];
+        sw_vec end = sw_load(twigs->positions, (size_t)node);
+        if (parent < 0) {
+            return (seat){node, end, {0, 0, 1}};
+        }
+        sw_vec segment = sw_sub(end, sw_load(twigs->positions, (size_t)parent));
+        double length = sw_length(segment);
+        bool is_last =
+            steps == MAX_SEGMENTS_BACK || twigs->parents[parent] < 0 || twigs->bare[parent] != 0;
+        if (distance <= length || is_last) {
+            sw_vec direction = length > 0 ? sw_scale(segment, 1 / length) : (sw_vec){0, 0, 1};
+            double back = distance <= length ? distance : length > 0 ? fmod(distance, length) : 0;
+            return (seat){node, sw_advance(end, direction, -back), direction};
+        }
+        distance -= length;
+        node = parent;
+    }
+}
+
+/* From the rotation whose columns are x, y and z, by its largest component (Shepperd 1978). */
+static void store_quaternion(float *out, sw_vec x, sw_vec y, sw_vec z) {
+    double rows[4][4] = {{1 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x},
+                         {y.z - z.y, 1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z},
+                         {z.x - x.z, x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y},
+                         {x.y - y.x, z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z}};
+    int best = 0;
+    for (int i = 1; i < 4; i++) {
+        best = rows[i][i] > rows[best][best] ? i : best;
+    }
+    double scale = 0.5 / sqrt(rows[best][best]);
+    for (int i = 0; i < 4; i++) {
+        out[i] = (float)(rows[best][i] * scale);
+    }
+}
+
+void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw_leaves leaves) {
+    double forward = cos(settings->splay), sideways = sin(settings->splay);
+    sw_vec up = {0, 0, 1};
+    for (size_t i = 0; i < (size_t)leaves.count; i++) {
+        sw_random random = sw_random_for(sw_hash(settings->seed, (uint32_t)leaves.keys[i]),
+                                         (uint32_t)leaves.ranks[i]);
+        bool is_terminal = leaves.ranks[i] == 0;
+        double back = sw_uniform(&random) * settings->spread;
+        seat spot = walk_back(twigs, leaves.nodes[i], is_terminal ? 0 : back);
+        sw_vec side = sw_perpendicular(sw_bell_vector(&random), spot.direction);
+        sw_vec stray = sw_scale(sw_bell_vector(&random), settings->jitter);
+        sw_vec blade = sw_advance(sw_scale(spot.direction, is_terminal ? 1 : forward), side,
+                                  is_terminal ? 0.3 * sideways : sideways);
+        sw_vec upper = sw_sub(spot.direction, side);
+        if (settings->faces_light) { /* the sky is open above, and on the crown's outside */
+            sw_vec outward = sw_unit_or(sw_sub(spot.at, settings->crown_centre), up);
+            upper = sw_unit_or(sw_advance(settings->light, outward, 0.7), up);
+            blade = sw_advance(blade, upper, -0.7 * sw_dot(blade, upper));
+        }
+        blade = sw_unit_or(sw_advance(sw_unit_or(blade, side), up, -settings->hang), side);
+        upper = sw_perpendicular(sw_add(upper, stray), blade);
+        if (twigs->normals) { /* nearly flat on the surface, and never leaning into it */
+            sw_vec normal = sw_unit_or(sw_load(twigs->normals, (size_t)spot.node), upper);
+            blade = sw_advance(sw_perpendicular(blade, normal), normal, 0.2 + 0.5 * fabs(stray.x));
+            blade = sw_unit_or(blade, side);
+            upper = sw_perpendicular(sw_advance(normal, stray, 0.5), blade);
+        }
+        leaves.nodes[i] = spot.node;
+        store_quaternion(leaves.rotations + 4 * i, sw_cross(blade, upper), blade, upper);
+        for (size_t draw = 0; draw < SW_LEAF_DRAWS; draw++) {
+            leaves.draws[SW_LEAF_DRAWS * i + draw] =
+                (float)(sw_random_bits(&random) >> 40) * 0x1p-24f;
+        }
+        sw_store(leaves.positions, i,
+                 sw_advance(spot.at, sw_bell_vector(&random), settings->cloud / 2));
+    }
+}

@@ -1,0 +1,187 @@
+#include "spatial/bvh.h"
+
+#include "base/thread_pool.h"
+
+enum {
+    LEAF_SIZE = 6,
+    /* Deeper ranges are halved by count, so 2^31 triangles still fit in SW_BVH_MAX_DEPTH. */
+    SPATIAL_DEPTH = 48,
+    /* A large mesh is parted this deep by one thread, and the parts are shared out. */
+    PART_DEPTH = 3,
+    MOST_PARTS = 1 << PART_DEPTH,
+    WORTH_SHARING = 20000,
+};
+
+static float centre_along(const sw_triangle *triangle, int axis) {
+    const float *at = triangle->corners + axis;
+    return (at[0] + at[3] + at[6]) / 3;
+}
+
+/* Parts the triangles at the mean of their centres. Returns the size of the low part. */
+static int32_t partition(sw_triangle *triangles, int32_t *sources, int32_t count, int axis) {
+    double sum = 0;
+    for (int32_t i = 0; i < count; i++) {
+        sum += centre_along(&triangles[i], axis);
+    }
+    float pivot = (float)(sum / count);
+    int32_t low = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (centre_along(&triangles[i], axis) < pivot) {
+            sw_triangle triangle = triangles[i];
+            int32_t source = sources[i];
+            triangles[i] = triangles[low];
+            sources[i] = sources[low];
+            triangles[low] = triangle;
+            sources[low++] = source;
+        }
+    }
+    return low;
+}
+
+/* Long triangles can share a centre along the longest axis, so the others get a turn. */
+static int32_t split(sw_bvh *bvh, const sw_bvh_box *box, int depth) {
+    for (int turn = 0; turn < 3 && depth < SPATIAL_DEPTH; turn++) {
+        int axis = (sw_longest_axis(&box->bounds) + turn) % 3;
+        int32_t low =
+            partition(bvh->triangles + box->first, bvh->sources + box->first, box->count, axis);
+        if (low > 0 && low < box->count) {
+            return low;
+        }
+    }
+    return box->count / 2;
+}
+
+typedef struct {
+    int32_t box, depth;
+} visit;
+
+typedef struct {
+    sw_bvh *bvh;
+    visit parts[MOST_PARTS];
+    size_t part_count;
+} building;
+
+/* New boxes are numbered from `next`. With `shared`, those at PART_DEPTH are left there. */
+static void build_under(sw_bvh *bvh, visit start, int32_t next, building *shared) {
+    visit stack[SW_BVH_MAX_DEPTH + 1] = {start};
+    for (int top = 1; top > 0;) {
+        visit here = stack[--top];
+        if (shared && here.depth == PART_DEPTH) {
+            shared->parts[shared->part_count++] = here;
+            continue;
+        }
+        sw_bvh_box *box = &bvh->boxes[here.box];
+        box->bounds = sw_bounds_of(bvh->triangles + box->first, (size_t)box->count);
+        if (box->count <= LEAF_SIZE) {
+            continue;
+        }
+        int32_t low = split(bvh, box, here.depth);
+        bvh->boxes[next] = (sw_bvh_box){.first = box->first, .count = low};
+        bvh->boxes[next + 1] = (sw_bvh_box){.first = box->first + low, .count = box->count - low};
+        box->first = next;
+        box->count = 0;
+        stack[top++] = (visit){next++, here.depth + 1};
+        stack[top++] = (visit){next++, here.depth + 1};
+    }
+}
+
+/* A part needs under two boxes a triangle, so its first triangle says where they can go. */
+static void build_parts(void *job, size_t begin, size_t end) {
+    building *work = job;
+    for (size_t i = begin; i < end; i++) {
+        int32_t first = work->bvh->boxes[work->parts[i].box].first;
+        build_under(work->bvh, work->parts[i], 2 * (MOST_PARTS + first), NULL);
+    }
+}
+
+sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
+    size_t count = (size_t)mesh->triangle_count;
+    *bvh = (sw_bvh){sw_allocate(2 * (count + MOST_PARTS), sizeof(sw_bvh_box)),
+                    sw_allocate_zeroed(count, sizeof(sw_triangle)),
+                    sw_allocate_zeroed(count, sizeof(int32_t)), mesh->triangle_count};
+    if (!bvh->boxes || !bvh->triangles || !bvh->sources) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bvh->triangles[i] = sw_triangle_at(mesh, i);
+        bvh->sources[i] = (int32_t)i;
+    }
+    building work = {.bvh = bvh};
+    bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
+    build_under(bvh, (visit){0, 0}, 1, &work);
+    sw_in_batches(build_parts, &work, work.part_count, count < WORTH_SHARING ? MOST_PARTS : 1);
+    return SW_OK;
+}
+
+void sw_bvh_release(sw_bvh *bvh) {
+    free(bvh->boxes);
+    free(bvh->triangles);
+    free(bvh->sources);
+    *bvh = (sw_bvh){0};
+}
+
+/* Seen along the axis, the line is inside the triangle if it is on the same side of all three
+ * edges. Each side is computed alike by the two triangles of an edge, so no line slips between.
+ * A line that meets an edge exactly counts as nudged along u, or failing that along v. */
+static void cross_triangle(const sw_triangle *triangle, const double point[3], int axis,
+                           sw_windings *windings) {
+    int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    double side[3], depth = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const float *a = triangle->corners + 3 * ((i + 1) % 3);
+        const float *b = triangle->corners + 3 * ((i + 2) % 3);
+        side[i] = (a[u] - point[u]) * (b[v] - point[v]) - (a[v] - point[v]) * (b[u] - point[u]);
+        depth += side[i] * (triangle->corners[3 * i + (size_t)axis] - point[axis]);
+        if (side[i] == 0) {
+            side[i] = a[v] != b[v] ? a[v] - b[v] : b[u] - a[u];
+        }
+    }
+    int facing =
+        (side[0] > 0 && side[1] > 0 && side[2] > 0) - (side[0] < 0 && side[1] < 0 && side[2] < 0);
+    if (depth * facing > 0) {
+        windings->forward += facing;
+    } else {
+        windings->backward -= facing;
+    }
+}
+
+sw_windings sw_bvh_windings(const sw_bvh *bvh, sw_vec point, int axis) {
+    double at[3] = {point.x, point.y, point.z};
+    sw_bounds line;
+    sw_store(line.low, 0, point);
+    sw_store(line.high, 0, point);
+    line.low[axis] = -INFINITY;
+    line.high[axis] = INFINITY;
+    sw_windings windings = {0, 0};
+    sw_bvh_walk path;
+    sw_bvh_start_walk(&path, line);
+    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
+         leaf = sw_bvh_next_leaf(bvh, &path)) {
+        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+            cross_triangle(&bvh->triangles[i], at, axis, &windings);
+        }
+    }
+    return windings;
+}
+
+static bool plane_cuts(const sw_triangle *triangle, const sw_bounds *cell) {
+    sw_vec normal = sw_area_normal(triangle);
+    sw_vec slope = {fabs(normal.x), fabs(normal.y), fabs(normal.z)};
+    double height = sw_dot(normal, sw_sub(sw_middle(cell), sw_corner(triangle, 0)));
+    return fabs(height) <= 0.501 * sw_dot(slope, sw_extent(cell));
+}
+
+bool sw_bvh_may_touch(const sw_bvh *bvh, const sw_bounds *cell) {
+    sw_bvh_walk path;
+    sw_bvh_start_walk(&path, *cell);
+    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
+         leaf = sw_bvh_next_leaf(bvh, &path)) {
+        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+            sw_bounds bounds = sw_bounds_of(&bvh->triangles[i], 1);
+            if (sw_overlap(&bounds, cell) && plane_cuts(&bvh->triangles[i], cell)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

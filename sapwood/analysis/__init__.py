@@ -1,0 +1,1 @@
+"""Measures of a plant, and the readouts, advice and charts that are made from them."""

@@ -1,0 +1,76 @@
+"""Surfaces that a plant must not cross, and the networks of waypoints that lead past them."""
+
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import _core
+from ..util.arrays import Array, Floats, Ints, Mask, rows
+from .surfaces import Surface
+
+# Neighbours are sought among waypoints lifted this many steps, which parts a thin wall's sides.
+LIFT = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Roadmap:
+    points: Floats
+    links: Ints
+    step: float
+    # Away from the surface; zero in open space.
+    normals: Floats
+    # How far above the surface the waypoints lie.
+    height: float = 0.0
+    # For a cloud of attractors, the waypoint of each.
+    targets: weakref.WeakKeyDictionary[object, Ints] = field(
+        default_factory=weakref.WeakKeyDictionary, init=False
+    )
+
+    @cached_property
+    def lifted(self) -> Floats:
+        return (self.points + self.normals * (LIFT * self.step)).astype(np.float32)
+
+    @cached_property
+    def _linked(self) -> tuple[Ints, Floats]:
+        linked = np.flatnonzero(np.bincount(self.links.ravel())).astype(np.int32)
+        return linked, rows(self.lifted, linked)
+
+    def nearest(self, points: Array, count: int = 0) -> Ints:
+        """Of the waypoints that have links: one for each point, or a row of `count`."""
+        linked, lifted = self._linked
+        if not len(linked):
+            raise ValueError("There is no room to grow: lower the offset or the clearance")
+        found = _core.nearest_points(lifted, points.astype(np.float32), min(count, len(linked)))
+        return linked[found]
+
+    def clear_of(self, barrier: "Barrier") -> "Roadmap":
+        """Without the links that cross the barrier, or come too near it."""
+        surface, clearance = barrier.surface, barrier.clearance
+        is_free = is_clear(barrier, self.points)
+        links = self.links[is_free[self.links].all(axis=1)]
+        starts, ends = rows(self.points, links[:, 0]), rows(self.points, links[:, 1])
+        is_roomy = np.isinf(surface.closest_points((starts + ends) / 2, 0.7 * clearance).distances)
+        return replace(self, links=links[is_roomy & ~surface.blocks(starts, ends)])
+
+
+def is_clear(barrier: "Barrier", points: Array) -> Mask:
+    is_near = np.isfinite(barrier.surface.closest_points(points, barrier.clearance).distances)
+    return ~is_near & ~barrier.surface.holds(points)
+
+
+@dataclass(frozen=True, eq=False)
+class Barrier:
+    surface: Surface
+    clearance: float
+    # Only for a surface that is grown on: the plant then keeps *at* the clearance.
+    roadmap: Roadmap | None = None
+
+
+def blocked(barriers: Sequence[Barrier], starts: Array, ends: Array) -> Mask:
+    found = np.zeros(len(starts), bool)
+    for barrier in barriers:
+        found |= barrier.surface.blocks(starts, ends)
+    return found

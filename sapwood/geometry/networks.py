@@ -1,0 +1,44 @@
+"""Points linked to their neighbours."""
+
+import numpy as np
+
+from .. import _core
+from ..util.arrays import Array, Floats, Ints, norms, rows
+
+
+def neighbour_links(points: Floats, count: int) -> Ints:
+    """Pairs of each point and its `count` nearest, with no pair twice."""
+    nearest = _core.nearest_points(points, points, min(count + 1, len(points)))
+    own = np.arange(len(points), dtype=np.int32)[:, None]
+    # A pair that both its points list is kept by the lower one.
+    farthest = norms(rows(points, nearest[:, -1]) - points)
+    pairs = np.column_stack([np.broadcast_to(own, nearest.shape).ravel(), nearest.ravel()])
+    is_kept = (pairs[:, 0] < pairs[:, 1]) | (link_lengths(points, pairs) >= farthest[pairs[:, 1]])
+    return pairs[is_kept & (pairs[:, 0] != pairs[:, 1])]
+
+
+def link_lengths(points: Floats, links: Ints) -> Floats:
+    return norms(rows(points, links[:, 0]) - rows(points, links[:, 1]))
+
+
+def least_of_each(groups: Array, values: Array) -> Array:
+    """The index of each group's smallest value, in order of group."""
+    order = np.lexsort([values, groups])
+    return order[np.diff(groups[order], prepend=-1) != 0]
+
+
+def bridged(points: Floats, links: Ints, start: int) -> Ints:
+    """Adds links across the gaps, the narrowest first, until every point hangs on `start`."""
+    width = 0.0
+    while True:
+        groups = _core.label_groups(links, len(points))
+        is_main = groups == groups[start]
+        if is_main.all():
+            return links
+        main, rest = np.flatnonzero(is_main), np.flatnonzero(~is_main)
+        pairs = np.column_stack([rest, main[_core.nearest_points(points[main], points[rest])]])
+        pairs = pairs.astype(np.int32)
+        gaps = link_lengths(points, pairs)
+        width = max(1.3 * width, 2 * gaps.min())
+        narrowest = least_of_each(groups[rest], gaps)
+        links = np.concatenate([links, pairs[narrowest[gaps[narrowest] <= width]]])

@@ -1,0 +1,5 @@
+"""Graphs of stages: editing, cooking, saving and upgrading them."""
+
+from .graph import AnyStage, Graph, GraphError, Node, configured
+
+__all__ = ["AnyStage", "Graph", "GraphError", "Node", "configured"]

@@ -1,0 +1,116 @@
+"""Suits a graph to a mesh of another size and place."""
+
+import numpy as np
+
+from ..geometry import Mesh, planes
+from ..stages import Cling, Object, Root
+from ..util.arrays import Vector, as_vector, bounds, diagonal
+from .graph import Graph
+
+
+def size_of(mesh: Mesh) -> float:
+    return diagonal(mesh.vertices) or 1.0
+
+
+def _is_same(ratio: float) -> bool:
+    """A stored size is rounded, and growth is chaotic: a change in a last bit is another plant."""
+    return abs(ratio - 1) < 1e-5
+
+
+def rescale(graph: Graph, size: float) -> None:
+    """Scales every length, so that a graph made for `graph.size` suits `size`."""
+    ratio = size / graph.size
+    if _is_same(ratio):
+        return
+    for name, node in list(graph.nodes.items()):
+        values = node.stage.values().items()
+        lengths = {
+            key: np.multiply(value, ratio).tolist()
+            for key, value in values
+            if node.stage.parameters[key].unit == "length" and value is not None
+        }
+        graph.set(name, **lengths)
+    graph.size = size
+
+
+def _root_of_veins(crown: Object, mesh: Mesh) -> Vector:
+    """Along the mesh's length as the origin lies along the flat crown, and in the mesh's plane."""
+    share = -crown.crown_base / (abs(crown.crown_size[1]) or 1)
+    low, high = bounds(mesh.vertices)
+    axis = int(np.argmax((high - low) * (1, 1.02, 1.04)))  # of near equals, upright or else Y
+    length, root = (high - low)[axis], (low + high) / 2
+    if share <= 0:
+        end = mesh.vertices[mesh.vertices[:, axis] <= low[axis] + 0.02 * length]
+        root = np.mean(bounds(end), axis=0)
+    root[axis] = low[axis] + share * length
+    if (normal := planes.normal_of(mesh.vertices)) is not None:
+        root -= normal * np.sum(normal * (root - mesh.vertices[0]))
+    return as_vector(root)
+
+
+def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vector:
+    """A spot that lies to the mesh as the origin does to the graph's built-in crown.
+
+    A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
+    """
+    crown = next(iter(graph.stages(Object).values()), Object())
+    if graph.stages(Cling):
+        root = _root_of_climber(mesh)
+    else:
+        root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
+    # As Blender stores it, so that a plant is the same in and out of it.
+    return as_vector(np.array(root, np.float32))
+
+
+def _root_of_climber(mesh: Mesh) -> Vector:
+    """At the foot of the front; or, on a ground, in its middle."""
+    low, high = bounds(mesh.vertices)
+    x, y, _ = (low + high) / 2
+    is_ground = high[2] - low[2] < 0.2 * (high - low)[:2].min()
+    wish = np.array([(x, y, high[2]) if is_ground else (x, low[1], low[2])])
+    return as_vector(
+        mesh.surface.closest_points(wish).places[0] if len(mesh.triangles) else wish[0]
+    )
+
+
+def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:
+    share = -crown.crown_base / (abs(crown.crown_size[2]) or 1)
+    low, high = bounds(mesh.vertices)
+    height = high[2] - low[2]
+    if not len(mesh.triangles) and share <= 0:
+        # Bare points are often a scan of a whole plant, with a foot to stand on.
+        foot = mesh.vertices[mesh.vertices[:, 2] <= low[2] + 0.02 * height]
+        if height > 0 and diagonal(foot) < 0.25 * size_of(mesh):
+            return as_vector([*foot.mean(axis=0, dtype=np.float64)[:2], low[2]])
+    if share < 0:
+        height = max(height, (high - low).max() / 2)
+        if ground is not None and 0.1 * height <= low[2] - ground <= 1.5 * height:
+            share = (ground - low[2]) / height
+    return as_vector([*(low + high)[:2] / 2, low[2] + share * height])
+
+
+def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
+    """Scales the graph to the mesh, and stands its roots at `root` or in a sensible spot."""
+    root = default_root(graph, mesh) if root is None else root
+    scale_to(graph, mesh)
+    move_roots(graph, root)
+
+
+def scale_to(graph: Graph, mesh: Mesh) -> None:
+    """Scales the graph about its origin, and lays any row of stems along the mesh."""
+    if _is_same(size_of(mesh) / graph.size):
+        return
+    rescale(graph, size_of(mesh))
+    low, high = bounds(mesh.vertices)
+    longer = int(high[1] - low[1] > high[0] - low[0])
+    for name, stage in graph.stages(Root).items():
+        if stage.count > 1:
+            graph.set(name, row=as_vector(np.eye(3)[longer] * (high - low)))
+
+
+def move_roots(graph: Graph, position: Vector) -> None:
+    """Puts the first Root at `position`. Any others keep their offsets from it."""
+    roots = graph.stages(Root)
+    for name, stage in roots.items():
+        offset = np.subtract(stage.position, next(iter(roots.values())).position)
+        graph.set(name, position=as_vector(offset + position))

@@ -1,0 +1,114 @@
+"""A plant's recipe: named stages and the links between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from ..stages import Output, Scatter, Stage
+
+AnyStage = TypeVar("AnyStage", bound=Stage)
+
+
+class GraphError(ValueError):
+    """A graph cannot be read or cooked. `node` names the node at fault, if one is."""
+
+    def __init__(self, reason: str, node: str | None = None) -> None:
+        super().__init__(f"{node}: {reason}" if node else reason)
+        self.reason, self.node = reason, node
+
+
+@dataclass(frozen=True)
+class Node:
+    stage: Stage
+    # From an input's name to the name of the node that feeds it.
+    links: Mapping[str, str] = field(default_factory=dict)
+    is_muted: bool = False
+    location: tuple[float, float] | None = None
+    # Why the node's settings could not be read. It is an error only if the node is needed.
+    fault: str | None = None
+
+
+@dataclass
+class Graph:
+    nodes: dict[str, Node] = field(default_factory=dict)
+    # The diagonal of the source that the lengths suit.
+    size: float = 1.0
+
+    def add(self, name: str, stage: Stage, /, **links: str) -> str:
+        """Adds a node whose inputs are fed by the named nodes, and returns its name."""
+        if name in self.nodes:
+            raise GraphError("the graph already has a node of this name", name)
+        self.nodes[name] = Node(stage, links)
+        return name
+
+    def set(self, name: str, /, **values: Any) -> None:
+        """Changes parameters of one node: `graph.set("Grow", step=0.1)`."""
+        if name not in self.nodes:
+            raise GraphError(f"The graph has no node named {name!r}")
+        node = self.nodes[name]
+        stage = configured(type(node.stage), node.stage.values() | values, name)
+        self.nodes[name] = replace(node, stage=stage)
+
+    def mute(self, name: str, is_muted: bool = True) -> None:
+        self.nodes[name] = replace(self.nodes[name], is_muted=is_muted)
+
+    def reseed(self, steps: int = 1) -> None:
+        """Moves every seed on, for another plant of the same kind."""
+        for name, node in list(self.nodes.items()):
+            if "seed" in node.stage.parameters and not node.fault:
+                self.set(name, seed=(node.stage.values()["seed"] + steps) % 2**31)
+
+    def start_loop(self, number: int) -> None:
+        """Gives the Scatter nodes that ask for it their field for this loop of the growth."""
+        for name, scatter in self.stages(Scatter).items():
+            if scatter.is_fresh_each_loop and number:
+                self.set(name, seed=(scatter.seed + 7919 * number) % 2**31)
+
+    def stages(self, kind: type[AnyStage]) -> dict[str, AnyStage]:
+        nodes = self.nodes.items()
+        return {name: node.stage for name, node in nodes if isinstance(node.stage, kind)}
+
+    def output(self) -> str:
+        """The first Output node that is in use."""
+        names = list(self.stages(Output))
+        if not names:
+            raise GraphError("The graph has no Output node")
+        return max(names, key=lambda name: bool(self.nodes[name].links))
+
+    def upstream(self, target: str) -> list[str]:
+        """The nodes that `target` needs, each after those that feed it, and `target` last."""
+        if target not in self.nodes:
+            raise GraphError(f"The graph has no node named {target!r}")
+        done: dict[str, None] = {}
+        path = {target: None}
+        while path:
+            name = next(reversed(path))
+            feeder = next((each for each in self.feeders(name).values() if each not in done), None)
+            if feeder is None:
+                done[path.popitem()[0]] = None
+            elif feeder in path:
+                raise GraphError("Its links form a cycle", name)
+            elif feeder not in self.nodes:
+                raise GraphError(f"It is linked to {feeder!r}, which does not exist", name)
+            else:
+                path[feeder] = None
+        return list(done)
+
+    def feeders(self, name: str) -> Mapping[str, str]:
+        """The links that a node uses: a muted one needs only what it hands on."""
+        node = self.nodes[name]
+        if not node.is_muted:
+            return node.links
+        bypass = node.stage.bypass()
+        return {key: value for key, value in node.links.items() if bypass and key == bypass.name}
+
+
+def configured(stage: type[Stage], values: Mapping[str, Any], node: str) -> Stage:
+    """Makes a stage, or raises a `GraphError` that names the node."""
+    for name in values.keys() - stage.parameters.keys():
+        known = ", ".join(stage.parameters) or "none"
+        raise GraphError(f"There is no parameter {name!r}; {stage.label} has {known}", node)
+    try:
+        return stage(**values)
+    except (ValueError, TypeError) as error:
+        raise GraphError(str(error), node) from None

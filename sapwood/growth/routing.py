@@ -1,0 +1,92 @@
+"""Grows a skeleton along a roadmap. docs/growth.md states the rule."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import _core
+from ..geometry.barriers import Roadmap, blocked
+from ..skeleton import Skeleton, smoothing
+from ..skeleton.rebuilding import append_nodes, with_attributes
+from ..util.arrays import Array, Floats, Ints, Vector, norms, rows
+from ..util.randomness import stream, uniform
+
+_ENTRANCES = 6
+
+
+@dataclass(frozen=True)
+class Rule:
+    kill_distance: float
+    fork_angle: float = 60.0
+    tropism: Vector = (0, 0, 0)
+    noise: float = 0.0
+    reach: float = math.inf
+    seed: int = 0
+
+    @property
+    def path_weight(self) -> float:
+        return math.sin(math.radians(90 - self.fork_angle))
+
+    def costs(self, spans: Array, lengths: Array) -> Floats:
+        """There and back: cheaper along the tropism, and each link a little off at random."""
+        rough = lengths * (
+            1 + self.noise * (uniform(len(lengths), stream(self.seed, "links")) - 0.5)
+        )
+        help_ = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
+        return np.maximum(
+            np.column_stack([rough - help_, rough + help_]), lengths[:, None] / 10
+        ).astype("f")
+
+
+def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
+    """Clear links, each from a place among `sites` to a waypoint near that node."""
+    lift = stock.normals[sites] * roadmap.step / 2
+    near = roadmap.nearest(stock.positions[sites] + lift, _ENTRANCES)
+    pairs = np.column_stack([np.repeat(np.arange(len(sites)), near.shape[1]), near.ravel()])
+    starts, ends = rows(stock.positions, sites[pairs[:, 0]]), rows(roadmap.points, pairs[:, 1])
+    # As in barriers.crossing, a root may stand on a barrier.
+    starts = starts + (ends - starts) * (0.01 * (stock.parents[sites[pairs[:, 0]]] < 0))[:, None]
+    return pairs[~blocked(stock.barriers, starts, ends)].astype(np.int32)
+
+
+def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule: Rule) -> Skeleton:
+    """Grows toward those of the stock's attractors that `goals` names, whose waypoints are
+    `targets`."""
+    sites, count = np.flatnonzero(~stock.is_bare), len(roadmap.points)
+    points = np.concatenate([roadmap.points, rows(stock.positions, sites)])
+    links = np.concatenate(
+        [roadmap.links, entrances(stock, roadmap, sites) + np.array([count, 0], "i4")]
+    )
+    spans = rows(points, links[:, 1]) - rows(points, links[:, 0])
+    lengths = norms(spans)
+    start_costs = np.append(np.full(count, np.inf), rule.path_weight * stock.root_distances[sites])
+    turns = _core.shuffle(len(targets), stream(rule.seed, "targets"))
+    parents, order, reached = _core.route(
+        links, lengths, rule.costs(spans, lengths), start_costs, targets[turns],
+        rule.path_weight, rule.kill_distance, rule.reach,
+    )  # fmt: skip
+    order = order[order >= 0]
+    nodes = np.full(len(points) + 1, -1, np.int32)
+    nodes[count:-1], nodes[order] = sites, len(stock) + np.arange(len(order))
+    reached_by = stock.reached_by.copy()
+    reached_by[goals[turns]] = nodes[reached]
+    grown = _with_shoots(stock, points[order], nodes[parents[order]], roadmap.normals[order])
+    pieces = np.ones(len(grown), np.intp)
+    pieces[len(stock) :] = np.clip(grown.segment_lengths[len(stock) :] / roadmap.step, 1, 1000)
+    return smoothing.split(replace(grown, reached_by=reached_by), pieces)
+
+
+def _with_shoots(stock: Skeleton, positions: Floats, parents: Ints, normals: Floats) -> Skeleton:
+    old = len(stock)
+    all_parents = np.append(np.full(old, -1), parents).astype(np.int32)
+    own = np.append(np.arange(old, dtype=np.float64), np.zeros(len(parents)))
+    origins = _core.sum_from_root(all_parents, own).astype(np.intp)
+    grown = append_nodes(stock, positions, parents, origins[old:])
+    is_new = np.arange(len(grown)) >= old
+    birth = grown.birth + _core.sum_from_root(all_parents, is_new.astype(np.float64))
+    times = stock.times[origins] + _core.sum_from_root(all_parents, grown.segment_lengths * is_new)
+    grown = with_attributes(replace(grown, birth=birth.astype(np.int32)), time=times.astype("f"))
+    if not normals.any():
+        return grown
+    return with_attributes(grown, normal=np.concatenate([stock.normals, normals]))

@@ -1,0 +1,237 @@
+"""Lays any stage's result out as curves with attributes, ready to be skinned.
+
+One set of curves holds a whole plant, so that it is copied, saved and undone as one thing.
+docs/plants.md lists the attributes.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from ..geometry import Mesh, Points
+from ..skeleton import Marker, Skeleton, sway
+from ..util import checks
+from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
+from .leaf_meshes import SHAPES, leaf_mesh
+
+# The wood is complete at this growth, and the last leaves open in the rest.
+WOOD_GROWN_AT = 0.9
+MAX_SHOWN_POINTS = 10_000_000
+_NEVER = 2.0
+
+
+class Part(IntEnum):
+    LIMB = 0
+    LEAF = 1  # one point
+    DOT = 2  # a run of attractors
+    LEAF_FORM = 3  # the triangles of a built-in leaf
+
+
+# Name to type and number of columns.
+POINT_ATTRIBUTES = {
+    "position": (np.float32, 3),
+    "radius": (np.float32, 1),
+    "node": (np.int32, 1),
+    "sway": (np.float32, 3),
+    "birth": (np.int32, 1),
+    "branch_order": (np.int32, 1),
+    "plant_id": (np.int32, 1),
+    "root_distance": (np.float32, 1),
+    "growth_time": (np.float32, 1),
+    "tint": (np.float32, 4),  # not "color", which Cycles reserves for volumes
+    "form_corner": (np.float32, 3),
+    "form_uv": (np.float32, 2),
+}
+CURVE_ATTRIBUTES = {
+    "part": (np.int32, 1),
+    "bark": (np.float32, 3),
+    "leaf_rotation": (np.float32, 4),
+    "leaf_size": (np.float32, 1),
+    "leaf_lot": (np.float32, 1),
+    "leaf_form": (np.int32, 1),
+    "form_shape": (np.int32, 1),
+    "form_leaves": (np.int32, 1),
+    "faces_camera": (np.bool_, 1),
+}
+
+# An array, or one value for all.
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Curves:
+    sizes: Ints
+    points: dict[str, Array]
+    curves: dict[str, Array]
+
+    def only(self, part: Part) -> "Curves":
+        is_kept = self.curves["part"] == part
+        curves, points = np.flatnonzero(is_kept), np.flatnonzero(np.repeat(is_kept, self.sizes))
+        return Curves(
+            self.sizes[curves],
+            {name: rows(values, points) for name, values in self.points.items()},
+            {name: rows(values, curves) for name, values in self.curves.items()},
+        )
+
+
+@dataclass(frozen=True)
+class _Batch:
+    sizes: Array
+    values: Columns
+
+
+def _stack(
+    batches: list[_Batch], counts: Iterable[int], layout: Mapping[str, tuple[type, int]]
+) -> dict[str, Array]:
+    ends = np.cumsum([0, *counts])
+    stacked = {}
+    for name, (dtype, columns) in layout.items():
+        array = stacked[name] = np.zeros((ends[-1], columns) if columns > 1 else ends[-1], dtype)
+        for batch, start, end in zip(batches, ends, ends[1:], strict=False):
+            if name in batch.values:
+                array[start:end] = batch.values[name]
+    return stacked
+
+
+def _opaque(colors: Array) -> Floats:
+    rgba = np.ones((len(colors), 4), np.float32)
+    rgba[:, :3] = colors
+    return rgba
+
+
+def _bark(skeleton: Skeleton, nodes: Array) -> Array:
+    names = ("bark_scale", "furrows", "marks")
+    return np.column_stack([skeleton.attribute(name)[nodes] for name in names])
+
+
+def _as_growth(skeleton: Skeleton, times: Array) -> Array:
+    return times * (WOOD_GROWN_AT / (skeleton.times.max() or 1))
+
+
+def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
+    nodes = nodes.astype(np.intp)  # or each lookup would convert them
+    return {
+        "radius": skeleton.radii[nodes],
+        "node": nodes,
+        "birth": skeleton.birth[nodes],
+        "branch_order": skeleton.branch_orders[nodes],
+        "plant_id": skeleton.plant_ids[nodes],
+        "root_distance": skeleton.root_distances[nodes],
+        "growth_time": _as_growth(skeleton, skeleton.times[nodes]),
+    }
+
+
+def limb_curves(skeleton: Skeleton) -> Curves:
+    """Only the wood: the limbs, and then the joins."""
+    swaying = sway.at_nodes(skeleton)
+    return _stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
+
+
+def _limbs(skeleton: Skeleton, swaying: Floats) -> _Batch:
+    nodes, offsets = skeleton.limbs()
+    starts = offsets[:-1]
+    # A side limb starts at its fork, but with its own radius, colour and order.
+    own = nodes.astype(np.intp)
+    is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
+    own[starts[is_side]] = nodes[starts[is_side] + 1]
+    values = _at_nodes(skeleton, nodes) | {
+        "part": Part.LIMB,
+        "position": rows(skeleton.positions, nodes),
+        "sway": rows(swaying, nodes),
+        "radius": skeleton.radii[own],
+        "branch_order": skeleton.branch_orders[own],
+        "tint": rows(_opaque(skeleton.attribute("color")), own),
+        "bark": _bark(skeleton, own[starts]),
+    }
+    return _Batch(np.diff(offsets), values)
+
+
+def _joins(skeleton: Skeleton, swaying: Floats) -> _Batch:
+    """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
+    ends = skeleton.joins
+    thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
+    own = np.repeat(thinner, 2)
+    values = _at_nodes(skeleton, own)
+    lengths = norms(np.diff(skeleton.positions[ends], axis=1)[:, 0])
+    along = np.outer(lengths, (0, 1))
+    times = skeleton.times[ends].max(axis=1, initial=0)[:, None] + along
+    values |= {
+        "part": Part.LIMB,
+        "position": rows(skeleton.positions, ends.ravel()),
+        "node": ends.ravel(),
+        "sway": rows(swaying, ends.ravel()),
+        "root_distance": values["root_distance"] + along.ravel(),
+        "growth_time": np.minimum(_as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
+        "tint": _opaque(skeleton.attribute("color")[own]),
+        "bark": _bark(skeleton, thinner),
+    }
+    return _Batch(np.full(len(ends), 2), values)
+
+
+def _leaves(skeleton: Skeleton, swaying: Floats) -> list[_Batch]:
+    leaves = skeleton.foliage
+    values = _at_nodes(skeleton, leaves.nodes) | {
+        "part": Part.LEAF,
+        "position": leaves.positions,
+        "sway": sway.at_leaves(skeleton, swaying, leaves),
+        "tint": _opaque(leaves.colors),
+        "leaf_rotation": leaves.rotations,
+        "leaf_size": leaves.sizes,
+        "leaf_lot": leaves.lots,
+        "leaf_form": leaves.form_indices,
+        "faces_camera": leaves.faces_camera,
+    }
+    batches = [_Batch(np.ones(len(leaves), np.int32), values)]
+    for index, form in enumerate(leaves.forms):
+        corners, uvs = leaf_mesh(form)
+        # Parked in the root, where they add nothing to the plant's bounds.
+        parked: Columns = {"position": skeleton.positions[0], "radius": skeleton.radii.min()}
+        shape: Columns = {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
+        shape |= {"form_shape": SHAPES.index(form.shape), "form_leaves": form.leaves}
+        batches.append(_Batch(np.array([len(corners)]), {"part": Part.LEAF_FORM} | parked | shape))
+    return batches
+
+
+def _dots(points: Floats, radius: Array | float, **more: Any) -> _Batch:
+    """A dot's `growth_time` is when it goes."""
+    sizes = np.array([len(points)] if len(points) else [], np.int32)
+    values = {"part": Part.DOT, "position": points, "radius": radius, "growth_time": _NEVER}
+    return _Batch(sizes, values | {"tint": (0.5, 0.5, 0.5, 1)} | more)
+
+
+def _attractors(skeleton: Skeleton, marker: Marker) -> _Batch:
+    times = np.append(_as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
+    goes = _NEVER if marker.keeps_reached else times
+    return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
+
+
+def check_showable(value: Mesh | Points | Skeleton) -> None:
+    """Skinning takes about a kilobyte a point, and Blender dies if it cannot have that."""
+    count = len(value.vertices if isinstance(value, Mesh) else value.positions)
+    if isinstance(value, Skeleton):
+        count += len(value.foliage) + len(value.attractors) * bool(value.marker)
+    checks.room_for(count, MAX_SHOWN_POINTS, "points to show")
+
+
+def to_curves(value: Mesh | Points | Skeleton) -> Curves:
+    if isinstance(value, Mesh | Points):
+        points = value.vertices if isinstance(value, Mesh) else value.positions
+        batches = [_dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)]
+    else:
+        unsprouted = (value.parents < 0) & value.is_tip
+        dots = _dots(value.positions[unsprouted], value.radii[unsprouted])
+        swaying = sway.at_nodes(value)
+        batches = [_limbs(value, swaying), _joins(value, swaying), *_leaves(value, swaying), dots]
+        batches += [_attractors(value, value.marker)] if value.marker else []
+    return _stacked(batches)
+
+
+def _stacked(batches: list[_Batch]) -> Curves:
+    return Curves(
+        np.concatenate([batch.sizes for batch in batches]).astype(np.int32),
+        _stack(batches, (batch.sizes.sum() for batch in batches), POINT_ATTRIBUTES),
+        _stack(batches, (len(batch.sizes) for batch in batches), CURVE_ATTRIBUTES),
+    )

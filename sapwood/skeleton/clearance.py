@@ -1,0 +1,73 @@
+"""Keeps moved nodes clear of the barriers that a skeleton carries."""
+
+import numpy as np
+
+from ..geometry.barriers import Barrier, blocked
+from ..util.arrays import Array, Floats, norms, rows
+from .skeleton import Skeleton
+
+
+def crossing(skeleton: Skeleton, positions: Array, nodes: Array) -> Array:
+    """Those of the nodes whose segment crosses a barrier. A root may stand on one."""
+    nodes = nodes[skeleton.parents[nodes] >= 0]
+    parents = skeleton.parents[nodes]
+    starts, ends = rows(positions, parents), rows(positions, nodes)
+    starts = starts + (ends - starts) * (0.01 * (skeleton.parents[parents] < 0))[:, None]
+    return nodes[blocked(skeleton.barriers, starts, ends)]
+
+
+def _limited(old: Floats, wanted: Array, room: Array) -> Array:
+    shifts = wanted - old
+    return old + shifts * np.minimum(room / np.maximum(norms(shifts), 1e-30), 1)[:, None]
+
+
+def _kept_on(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
+    assert barrier.roadmap is not None
+    step, old = barrier.roadmap.step, skeleton.positions
+    wanted = _limited(old, wanted, np.full(len(old), step))
+    normals = skeleton.normals
+    nodes = np.flatnonzero(normals.any(axis=1) & (wanted != old).any(axis=1))
+    closest = barrier.surface.closest_points(wanted[nodes], 2 * (step + barrier.clearance))
+    away = closest.away(wanted[nodes])
+    # Cutting a corner may have taken a node under the surface; it goes back to its own side.
+    is_under = np.einsum("ij,ij->i", away, normals[nodes]) < 0
+    away[is_under] *= -1
+    is_near = np.isfinite(closest.distances)
+    wanted[nodes[is_near]] = (closest.places + away * barrier.clearance)[is_near]
+    return wanted
+
+
+def _kept_off(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
+    """Near an obstacle a node moves less, so what went round it is not dragged back through."""
+    old, lengths = skeleton.positions, skeleton.segment_lengths
+    limit = barrier.clearance + float(norms(wanted - old).max())
+    before = barrier.surface.closest_points(old, limit).distances
+    wanted = _limited(
+        old, wanted, np.maximum(before - barrier.clearance, np.minimum(lengths, 0.9 * before))
+    )
+    closest = barrier.surface.closest_points(wanted, barrier.clearance)
+    gaps = np.minimum(before + lengths, barrier.clearance) * (skeleton.parents >= 0)
+    is_near = (closest.distances < gaps)[:, None]
+    return np.where(is_near, closest.places + closest.away(wanted) * gaps[:, None], wanted)
+
+
+def kept_clear(skeleton: Skeleton, wanted: Array) -> Floats:
+    """Positions near those wanted at which no segment crosses. The old ones must be clear."""
+    for barrier in skeleton.barriers:
+        wanted = (_kept_on if barrier.roadmap else _kept_off)(barrier, skeleton, wanted)
+    return uncrossed(skeleton, wanted)
+
+
+def uncrossed(skeleton: Skeleton, wanted: Array) -> Floats:
+    """Each node is where it is wanted; or where it was, if a segment would cross."""
+    old = skeleton.positions
+    positions = np.where(skeleton.is_pinned[:, None], old, wanted).astype(np.float32)
+    has_moved = has_changed = (positions != old).any(axis=1)
+    while has_changed.any():
+        suspects = np.flatnonzero(has_changed | has_changed[skeleton.parents_or_self])
+        nodes = crossing(skeleton, positions, suspects)
+        has_changed = np.zeros(len(old), bool)
+        has_changed[nodes] = has_changed[skeleton.parents[nodes]] = True
+        has_changed &= has_moved
+        positions[has_changed], has_moved = old[has_changed], has_moved & ~has_changed
+    return positions

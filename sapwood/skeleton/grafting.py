@@ -1,0 +1,50 @@
+"""Puts new growth onto an existing skeleton."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..util.arrays import Array, Mask
+from .rebuilding import append_nodes, with_attributes, with_radii
+from .skeleton import Skeleton
+from .thickness import pipe_radii
+
+
+def add_stem(stock: Skeleton, start: int, path: Array, is_bare: Mask) -> Skeleton:
+    """Adds a chain of nodes along `path`. `is_bare` has an entry for `start`, then one for each."""
+    old, new = len(stock), np.arange(len(path))
+    parents = np.where(new == 0, start, old + new - 1)
+    longer = append_nodes(stock, path, parents, np.full(len(path), start))
+    bare = np.append(stock.is_bare, is_bare[1:])
+    bare[start] = is_bare[0]
+    times = stock.times[start] + np.cumsum(longer.segment_lengths[old:])
+    birth = np.append(stock.birth, stock.birth[start] + 1 + new).astype(np.int32)
+    return with_attributes(
+        replace(longer, birth=birth), bare=bare, time=np.append(stock.times, times.astype("f"))
+    )
+
+
+def graft(stock: Skeleton, sites: Array, shoots: Skeleton) -> Skeleton:
+    """Joins `shoots`, which was grown with the stock's nodes `sites` as its roots."""
+    count = len(sites)
+    renumbered = np.concatenate([sites, len(stock) + np.arange(len(shoots) - count), [-1]])
+    origins = sites[shoots.at_root(np.arange(len(shoots))).astype(np.intp)[count:]]
+    joined = append_nodes(
+        stock, shoots.positions[count:], renumbered[shoots.parents[count:]], origins
+    )
+    joined = replace(
+        joined,
+        birth=np.append(stock.birth, stock.birth.max() + shoots.birth[count:]),
+        attractors=np.concatenate([stock.attractors, shoots.attractors]),
+        reached_by=np.append(stock.reached_by, renumbered[shoots.reached_by].astype(np.int32)),
+        joins=np.concatenate([stock.joins, renumbered[shoots.joins].astype(np.int32)]),
+        stop=shoots.stop,
+        record=shoots.record,
+    )
+    times = np.append(stock.times, stock.times[origins] + shoots.times[count:])
+    return with_attributes(joined, time=times)
+
+
+def with_pipe_radii(skeleton: Skeleton, step: float) -> Skeleton:
+    """A stand-in thickness, for a skeleton that is shown before any Thickness stage."""
+    return with_radii(skeleton, pipe_radii(skeleton.parents, 2.2) * step / 10, 2.2)

@@ -1,0 +1,20 @@
+"""How far points lie from the wood."""
+
+import numpy as np
+
+from .. import _core
+from ..util.arrays import Array, Floats, rows
+from .skeleton import Skeleton
+
+
+def offsets_from_wood(skeleton: Skeleton, points: Floats) -> tuple[Array, Floats]:
+    """For each point, the node that ends the nearest segment, and the way from that segment to it.
+
+    The nearest is taken to be the one with the nearest middle, which suits even segments.
+    """
+    middles: Array = skeleton.positions - skeleton.segments / 2
+    nodes = _core.nearest_points(middles, points)
+    along, offsets = rows(skeleton.segments, nodes), points - rows(skeleton.positions, nodes)
+    squares = np.maximum(np.einsum("ij,ij->i", along, along), 1e-30)
+    back = np.clip(np.einsum("ij,ij->i", offsets, along) / squares, -1, 0)
+    return nodes, offsets - along * back[:, None]

@@ -1,0 +1,189 @@
+"""Adds, drops and moves nodes, and carries everything that hangs on them along."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..util import checks
+from ..util.arrays import Array, Floats, Ints, Mask, rows
+from .clearance import kept_clear
+from .foliage import Foliage
+from .skeleton import Skeleton
+
+
+def rebuild(
+    old: Skeleton, sources: Array, parents: Array, heirs: Array, back: Floats | None = None
+) -> Skeleton:
+    """The one routine through which a skeleton's nodes change.
+
+    New node i has parent `parents[i]` and takes after old node `sources[i]`. Its fractional values
+    lie the share `back[i]` of the way to those of that node's old parent. Old node j hands its
+    attractors, joins and leaves to new node `heirs[j]`.
+    """
+
+    def carry(values: Array) -> Array:
+        own = rows(values, sources)
+        if back is None or values.dtype.kind != "f":
+            return own
+        above = rows(values, old.parents_or_self[sources])
+        return own + (above - own) * back.reshape(-1, *[1] * (values.ndim - 1))
+
+    heirs = np.append(heirs, -1).astype(np.int32)  # so that "no node" maps to itself
+    return replace(
+        old,
+        positions=carry(old.positions),
+        parents=parents.astype(np.int32),
+        radii=carry(old.radii),
+        birth=carry(old.birth),
+        reached_by=heirs[old.reached_by],
+        joins=heirs[old.joins],
+        attributes={name: carry(values) for name, values in old.attributes.items()},
+        foliage=replace(old.foliage, nodes=heirs[old.foliage.nodes]),
+    )
+
+
+def keep_nodes(old: Skeleton, kept: Mask) -> Skeleton:
+    """Drops the other nodes; their nearest kept ancestors stand in for them. Roots always stay."""
+    kept = kept | (old.parents < 0)
+    ancestors = np.where(kept, np.arange(len(old)), old.parents)
+    while not kept[ancestors].all():
+        ancestors = ancestors[ancestors]
+    heirs = np.append((np.cumsum(kept) - 1)[ancestors], -1)
+    sources = np.flatnonzero(kept)
+    return rebuild(old, sources, heirs[old.parents[sources]], heirs[:-1])
+
+
+def cut_back(old: Skeleton, kept: Mask) -> Skeleton:
+    """`keep_nodes` for whole branches: their joins and leaves go with them."""
+    leaves = old.foliage.subset(np.flatnonzero(kept[old.foliage.nodes]))
+    joins = old.joins[kept[old.joins].all(axis=1)]
+    return keep_nodes(replace(old, joins=joins, foliage=leaves), kept)
+
+
+def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
+    """Reached attractors and leaves move with their nodes. Pins and barriers hold nodes back."""
+    if old.barriers or "pinned" in old.attributes:
+        positions = kept_clear(old, positions)
+    positions = positions.astype(np.float32, copy=False)
+    shifts = np.concatenate([positions - old.positions, np.zeros((1, 3), np.float32)])
+    leaves = old.foliage
+    return replace(
+        old,
+        positions=positions,
+        attractors=old.attractors + rows(shifts, old.reached_by),
+        foliage=replace(leaves, positions=leaves.positions + rows(shifts, leaves.nodes)),
+    )
+
+
+def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
+    """Adds nodes with fresh ids. Each takes its other values from the old node `origins` names."""
+    checks.room_for(len(old) + len(parents), checks.MAX_NODES, "nodes")
+    own = np.arange(len(old))
+    longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
+    ids = np.append(old.ids, fresh_ids(old, len(parents)))
+    attributes = {**longer.attributes, "id": ids}
+    if "pinned" in attributes:
+        attributes["pinned"] = np.append(old.is_pinned, np.zeros(len(parents), bool))
+    return replace(
+        longer,
+        positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),
+        attributes=attributes,
+    )
+
+
+def fresh_ids(skeleton: Skeleton, count: int) -> Ints:
+    first = int(skeleton.ids.max()) + 1
+    return np.arange(first, first + count, dtype=np.int32)
+
+
+def with_attributes(skeleton: Skeleton, **attributes: Array) -> Skeleton:
+    return _same_shape(skeleton, attributes={**skeleton.attributes, **attributes})
+
+
+def with_radii(skeleton: Skeleton, radii: Array, exponent: float | None) -> Skeleton:
+    """`exponent` is that of the pipe model which the radii follow, if they do."""
+    attributes = {name: each for name, each in skeleton.attributes.items() if name != "pipe_radius"}
+    return _same_shape(
+        skeleton, radii=radii.astype(np.float32), exponent=exponent, attributes=attributes
+    )
+
+
+def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
+    return _same_shape(skeleton, foliage=foliage)
+
+
+_SHAPE_MEASURES = [
+    "parents_or_self",
+    "child_counts",
+    "is_tip",
+    "segments",
+    "segment_lengths",
+    "root_distances",
+    "tip_distances",
+    "tip_counts",
+    "leading_children",
+]
+
+
+def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
+    """`replace`, keeping the cached measures that depend only on positions and parents."""
+    new = replace(old, **changes)
+    vars(new).update({name: vars(old)[name] for name in _SHAPE_MEASURES if name in vars(old)})
+    return new
+
+
+def merge(first: Skeleton, second: Skeleton) -> Skeleton:
+    """Both in one skeleton, with all the roots in front."""
+    checks.room_for(len(first) + len(second), checks.MAX_NODES, "nodes")
+    checks.room_for(len(first.attractors) + len(second.attractors), checks.MAX_POINTS, "attractors")
+    checks.room_for(len(first.foliage) + len(second.foliage), checks.MAX_LEAVES, "leaves")
+
+    def shifted(nodes: Ints) -> Array:
+        return np.where(nodes < 0, nodes, nodes + len(first))
+
+    attributes = {"id": np.append(first.ids, second.ids + first.ids.max() + 1)}
+    for name in sorted({*first.attributes, *second.attributes} - {"id"}):
+        like = first.attributes[name] if name in first.attributes else second.attributes[name]
+        attributes[name] = np.concatenate([each.attribute(name, like) for each in (first, second)])
+    leaves = replace(second.foliage, nodes=shifted(second.foliage.nodes))
+    both = replace(
+        first,
+        positions=np.concatenate([first.positions, second.positions]),
+        parents=np.append(first.parents, shifted(second.parents)),
+        radii=np.append(first.radii, second.radii),
+        birth=np.append(first.birth, second.birth),
+        attractors=np.concatenate([first.attractors, second.attractors]),
+        reached_by=np.append(first.reached_by, shifted(second.reached_by)),
+        joins=np.concatenate([first.joins, shifted(second.joins)]),
+        attributes=attributes,
+        foliage=first.foliage.joined(leaves),
+        exponent=first.exponent if first.exponent == second.exponent else None,
+        record=first.record or second.record,
+        marker=first.marker or second.marker,
+        barriers=(
+            *first.barriers,
+            *(each for each in second.barriers if each not in first.barriers),
+        ),
+    )
+    sources = np.argsort(both.parents >= 0, kind="stable")
+    heirs = np.append(np.argsort(sources), -1)
+    return rebuild(both, sources, heirs[both.parents[sources]], heirs[:-1])
+
+
+def separate(skeleton: Skeleton) -> list[Skeleton]:
+    """One skeleton for each root. Joins between plants, and unreached attractors, are dropped."""
+    plants = []
+    for root in np.flatnonzero(skeleton.parents < 0):
+        is_own = np.append(skeleton.plant_ids == root, False)
+        has_reached = is_own[skeleton.reached_by]
+        own = replace(
+            skeleton,
+            attractors=skeleton.attractors[has_reached],
+            reached_by=skeleton.reached_by[has_reached],
+            joins=skeleton.joins[is_own[skeleton.joins].all(axis=1)],
+            foliage=skeleton.foliage.subset(np.flatnonzero(is_own[skeleton.foliage.nodes])),
+        )
+        sources, heirs = np.flatnonzero(is_own), np.where(is_own, np.cumsum(is_own) - 1, -1)
+        plants.append(rebuild(own, sources, heirs[skeleton.parents[sources]], heirs[:-1]))
+    return plants

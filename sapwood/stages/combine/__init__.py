@@ -1,0 +1,1 @@
+"""The Combine category of the Add menu."""

@@ -1,0 +1,15 @@
+"""The Merge stage."""
+
+from ...skeleton import Skeleton
+from ...skeleton.rebuilding import merge
+from ..declaration import Context, Input, Kind, Stage
+
+
+class Merge(Stage):
+    """Puts two skeletons into one plant, such as a crown and its roots."""
+
+    category = "Combine"
+    inputs = (Input("first", Kind.SKELETON), Input("second", Kind.SKELETON, is_optional=True))
+
+    def run(self, context: Context, first: Skeleton, second: Skeleton | None) -> Skeleton:
+        return first if second is None else merge(first, second)

@@ -1,0 +1,67 @@
+"""The Output stage."""
+
+from typing import cast
+
+from ...meshing import LEAST_BUDGET, MAX_TRIANGLES, LeafDetail, Settings
+from ...skeleton import Skeleton
+from .. import parameters as p
+from ..declaration import Context, Stage
+
+_ONLY_MESH = ("form", ("MESH",))
+
+
+class Output(Stage):
+    """What arrives here is the plant."""
+
+    category = "Combine"
+
+    form: str = p.choice(
+        "Give",
+        "What the plant is in Blender",
+        {
+            "TUBES": "Curves skinned by Geometry Nodes: the fastest, with Growth and Wind",
+            "CURVE": "A legacy Curve with a bevel, to edit",
+            "MESH": "A plain mesh with real leaves, to export",
+        },
+    )
+    welded: bool = p.switch(
+        False, "Welded", "Joins the forks: one closed piece for each root", only_if=_ONLY_MESH
+    )
+    triangles: int = p.integer(
+        0,
+        "Triangles",
+        "The budget that wood and leaves are fitted into; 0 for none",
+        (0, MAX_TRIANGLES),
+        (0, 500_000),
+        only_if=_ONLY_MESH,
+    )
+    sides: int = p.integer(
+        12,
+        "Sides",
+        "Of the thickest limb, unless a budget decides",
+        (3, 64),
+        (3, 32),
+        only_if=("form", ("CURVE", "MESH")),
+    )
+    leaves: str = p.choice(
+        "Leaves",
+        "How finely the built-in leaves are made",
+        {
+            "AUTO": "Full if they are few, and otherwise simple",
+            "SIMPLE": "Two triangles each",
+            "FULL": "With their outlines and stalks",
+            "NONE": "Only the wood",
+        },
+        only_if=_ONLY_MESH,
+    )
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        return skeleton
+
+    def mesh_settings(self) -> Settings:
+        return Settings(
+            welded=self.welded,
+            sides=self.sides,
+            leaves=cast(LeafDetail, self.leaves.lower()),
+            triangles=max(self.triangles, LEAST_BUDGET) if self.triangles else None,
+        )

@@ -1,0 +1,1 @@
+"""The Direct category of the Add menu."""

@@ -1,0 +1,1 @@
+"""The Growth category of the Add menu."""

@@ -1,0 +1,152 @@
+"""The Grow stage."""
+
+import math
+
+import numpy as np
+
+from ...analysis import advice
+from ...geometry import Points, planes
+from ...growth import colonization, directing
+from ...growth.stems import bridge
+from ...skeleton import Skeleton
+from ...skeleton.grafting import graft, with_pipe_radii
+from ...util import checks
+from ...util.arrays import rows
+from ...util.work import Work
+from .. import parameters as p
+from ..declaration import Context, Input, Kind, Stage
+
+
+class Grow(Stage):
+    """Grows branches toward the attractors, from roots or from any skeleton."""
+
+    category = "Growth"
+    inputs = (Input("attractors", Kind.POINTS), Input("roots", Kind.SKELETON))
+
+    fork_angle: float = p.angle(
+        90, "Fork Angle", "Low for upright, brushy branches; high for spreading ones", (10, 90)
+    )
+    limb_spread: float = p.factor(
+        0,
+        "Limb Spread",
+        "Lets limbs leave the leader more squarely, and so at many heights and not from one point",
+    )
+    step: float | None = p.length(
+        None,
+        "Step",
+        "The length of a segment. Shorter steps bend more finely. Auto follows the attractors",
+        (0.001, 1),
+        auto="Auto",
+        manual=0.1,
+    )
+    detail: float = p.real(
+        2,
+        "Detail",
+        "With Step on Auto, the steps between two attractors. More makes longer, finer twigs",
+        (0.25, 16),
+        (1, 5),
+        only_if=("step", (None,)),
+    )
+    kill_distance: float | None = p.length(
+        None,
+        "Kill Distance",
+        "How near a branch must come to an attractor. Larger is sparser. Auto is two steps",
+        (0, 2),
+        auto="Auto",
+        manual=0.2,
+    )
+    influence_distance: float | None = p.length(
+        None,
+        "Reach",
+        "How far an attractor pulls. A short reach makes twisting branches",
+        (0.001, 10),
+        auto="Unlimited",
+        manual=1,
+    )
+    waves: int = p.integer(
+        1,
+        "Waves",
+        "Grows in this many rounds, from a few heavy limbs down to twigs",
+        (1, colonization.MAX_WAVES),
+        (1, 6),
+    )
+    first_wave: int = p.integer(
+        colonization.FIRST_WAVE,
+        "Main Limbs",
+        "With several waves, how many attractors the first aims at: the heavy limbs",
+        (1, 100_000),
+        (3, 60),
+    )
+    closed: bool = p.switch(
+        False,
+        "Closed Veins",
+        "Lets the veins of the last wave meet and join in loops, as in a leaf",
+    )
+    tropism: tuple[float, float, float] = p.vector(
+        (0, 0, 0), "Tropism", "Bends all growth one way: up to the light, or with the wind", 1
+    )
+    noise: float = p.factor(0, "Noise", "Makes each step stray, for crooked twigs", most=10)
+    gap: float = p.length(0, "Crown Gap", "Keeps plants on different roots this far apart", (0, 2))
+    max_nodes: int = p.integer(
+        2_000_000,
+        "Node Cap",
+        "Stops growth at this many nodes, so that a slip cannot fill the memory",
+        (1, checks.MAX_NODES),
+        (1000, 5_000_000),
+    )
+    seed: int = p.random_seed("Picks other main limbs and other noise")
+
+    def run(self, context: Context, attractors: Points, roots: Skeleton) -> Work[Skeleton]:
+        cloud = attractors.positions
+        step = self.step or colonization.auto_step(
+            attractors.spacing, cloud, roots.positions, self.detail
+        )
+        if self.step:
+            self._check_step(step, attractors)
+        has_rivals = self.gap > 0 and roots.plant_ids.any()
+        if has_rivals:
+            cloud = directing.off_the_borders(roots, cloud, self.gap)
+        if self.influence_distance is not None:
+            roots, gap = bridge(roots, cloud, self.influence_distance, step)
+            if gap > self.influence_distance >= attractors.spacing:
+                cure = advice.out_of_reach(gap, self.influence_distance, attractors.spacing)
+                context.advice.append(cure._replace(sentence=f"{cure.sentence} A stem bridges it."))
+        sites = np.flatnonzero(~roots.is_bare)
+        grower = colonization.Grower(
+            cloud,
+            rows(roots.positions, sites),
+            root_paths=roots.root_distances[sites] * (1 - self.limb_spread),
+            step=step,
+            kill_distance=self.kill_distance,
+            influence_distance=self.influence_distance or math.inf,
+            tropism=self.tropism,
+            noise=self.noise,
+            fork_angle=self.fork_angle,
+            waves=self.waves,
+            first_wave=self.first_wave,
+            closed=self.closed,
+            plane_normal=planes.normal_of(np.concatenate([cloud, roots.positions])),
+            max_nodes=max(self.max_nodes - len(roots), 0) + len(sites),
+            seed=self.seed,
+        )
+        context.chosen |= {"step": step, "kill_distance": grower.kill_distance}
+        shoots = yield from grower.work()
+        reached = grower.progress.reached / len(cloud)
+        if shoots.stop.endswith("_cap"):
+            context.warnings.append(f"Growth stopped at the {shoots.stop.replace('_', ' ')}")
+        elif reached < 0.5:
+            context.warnings.append(f"Reach is so short that only {reached:.0%} was filled")
+        elif len(shoots) == len(sites):
+            context.warnings.append("Kill Distance covers every attractor, so nothing grew")
+        found = advice.advise(shoots, attractors.spacing)
+        context.advice += [each for each in found if each.cure.keys() <= self.parameters.keys()]
+        grown = directing.cleared(graft(roots, sites, shoots))
+        if has_rivals:
+            grown = directing.kept_apart(grown, self.gap, len(roots))
+        return with_pipe_radii(grown, step)
+
+    def _check_step(self, step: float, attractors: Points) -> None:
+        """Each attractor takes about its spacing in wood, unless a wide kill reaches several."""
+        spacing = max(attractors.spacing, self.kill_distance or 0, step)
+        wood = len(attractors.positions) * attractors.spacing**3 / spacing**2
+        colonization.refuse_a_slip(step, spacing, min(wood / step, self.max_nodes))

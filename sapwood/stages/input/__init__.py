@@ -1,0 +1,1 @@
+"""The Input category of the Add menu."""

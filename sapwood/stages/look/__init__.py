@@ -1,0 +1,1 @@
+"""The Look category of the Add menu."""

@@ -1,0 +1,58 @@
+"""The Colour stage."""
+
+import numpy as np
+
+from ...skeleton import Skeleton
+from ...skeleton.rebuilding import with_attributes
+from ...util.arrays import Array
+from .. import parameters as p
+from ..declaration import Context, Stage
+from ..parameters import Color
+
+
+def blend_colors(first: Color, second: Color, shares: Array) -> Array:
+    start, end = np.array(first, np.float32), np.array(second, np.float32)
+    return start + np.multiply.outer(shares.astype(np.float32), end - start)
+
+
+class Colour(Stage):
+    """Colours the wood, and sets the pattern of its bark."""
+
+    category = "Look"
+
+    mode: str = p.choice(
+        "Colour By",
+        "What the colour follows, from the trunk's to the tips'",
+        {
+            "THICKNESS": "From thick wood to thin",
+            "BIRTH": "From the oldest wood to the youngest",
+            "BANDS": "By age, in distinct bands",
+        },
+    )
+    trunk_color: Color = p.color((0.45, 0.19, 0.04), "Trunk", "The thickest or oldest wood")
+    tip_color: Color = p.color((0.85, 0.78, 0.6), "Tips", "The thinnest or youngest wood")
+    balance: float = p.factor(0.5, "Balance", "Spreads the tips' colour farther toward the trunk")
+    bands: int = p.integer(
+        3, "Bands", "How many bands there are", (2, 100), (2, 10), only_if=("mode", ("BANDS",))
+    )
+    bark_scale: float = p.length(
+        0.06, "Bark Scale", "The width of a ridge of bark, on trunk and twig alike", (0.001, 0.5)
+    )
+    furrows: float = p.factor(1, "Furrows", "Cracks thick wood into ridges, as on an oak")
+    marks: float = p.factor(0, "Marks", "Adds dark dashes and scars, as on a birch")
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        youth = -np.log(skeleton.radii + 1e-30) if self.mode == "THICKNESS" else skeleton.birth
+        shares = (youth - youth.min()) / (np.ptp(youth) or 1)
+        balance = min(max(self.balance, 0.001), 0.999)
+        shares = shares * balance / (shares * balance + (1 - shares) * (1 - balance))
+        if self.mode == "BANDS":
+            shares = np.minimum(np.floor(shares * self.bands) / (self.bands - 1), 1)
+        else:
+            shares = shares * shares * (3 - 2 * shares)
+        bark = {"bark_scale": self.bark_scale, "furrows": self.furrows, "marks": self.marks}
+        return with_attributes(
+            skeleton,
+            color=blend_colors(self.trunk_color, self.tip_color, shares),
+            **{name: np.full(len(skeleton), value, np.float32) for name, value in bark.items()},
+        )

@@ -1,0 +1,150 @@
+"""The Leaves stage."""
+
+import math
+
+import numpy as np
+
+from ... import _core
+from ...skeleton import Skeleton
+from ...skeleton.foliage import Foliage, LeafForm
+from ...skeleton.rebuilding import with_foliage
+from ...util import checks
+from ...util.arrays import as_vector, bounds, rows, unit
+from ...util.randomness import stream
+from .. import parameters as p
+from ..declaration import Context, Stage
+from ..parameters import Color
+from .colour import blend_colors
+
+
+class Leaves(Stage):
+    """Hangs leaves on the twigs. Each keeps its place while other values change."""
+
+    category = "Look"
+
+    placement: str = p.choice(
+        "Place",
+        "Where the leaves sit",
+        {
+            "TWIGS": "Along the end of every twig",
+            "ATTRACTORS": "One at each attractor that was reached",
+        },
+    )
+    per_twig: int = p.integer(
+        4,
+        "Twig Leaves",
+        "How many leaves or sprigs each twig carries; 0 for a bare plant",
+        (0, 10_000),
+        (0, 30),
+        only_if=("placement", ("TWIGS",)),
+    )
+    spread: float = p.length(
+        0.5,
+        "Spread",
+        "How far back from a twig's tip its leaves reach",
+        (0, 3),
+        only_if=("placement", ("TWIGS",)),
+    )
+    cloud: float = p.length(
+        0,
+        "Cloud",
+        "Lets the leaves float this far from the twig, as soft puffs",
+        (0, 2),
+        only_if=("placement", ("TWIGS",)),
+    )
+    min_depth: int = p.integer(
+        2,
+        "Minimum Depth",
+        "Only twigs at least this many forks from the root carry leaves",
+        (0, 10_000),
+        (0, 30),
+    )
+    shape: str = p.choice(
+        "Shape",
+        "The built-in leaf, used unless you pick an object or collection of your own",
+        {
+            "BROAD": "Oval and pointed, like birch or beech",
+            "LOBED": "Like oak",
+            "NARROW": "Like willow",
+            "NEEDLES": "A spray of needles, like pine or fir",
+            "IVY": "With five points",
+        },
+    )
+    sprig: int = p.integer(
+        1,
+        "Per Sprig",
+        "Above 1, each leaf becomes a shoot of this many: a full crown at little cost",
+        (1, 24),
+        (1, 12),
+    )
+    size: float = p.length(0.12, "Leaf Size", "The length of one leaf", (0.001, 1))
+    size_variation: float = p.factor(0.3, "Size Variation", "Makes some leaves smaller")
+    facing: str = p.choice(
+        "Facing",
+        "Which way the leaves' upper sides turn",
+        {
+            "LIGHT": "To the light, and out of the crown",
+            "TWIG": "To the twig that they grow along",
+            "CAMERA": "To the camera, wherever it moves",
+            "SURFACE": "Away from the surface that the plant clings to",
+        },
+    )
+    light: tuple[float, float, float] = p.vector(
+        (0, 0, 1), "Light", "The direction to the light", 1, only_if=("facing", ("LIGHT",))
+    )
+    splay: float = p.angle(50, "Splay", "How far the leaves stand out from the twig", (0, 180))
+    hang: float = p.factor(0.1, "Hang", "Makes the leaves dangle", most=10)
+    jitter: float = p.factor(0.3, "Jitter", "Turns each leaf a little, so that they glint", most=5)
+    leaf_color: Color = p.color((0.05, 0.12, 0.015), "Colour", "The colour of most leaves")
+    second_color: Color = p.color((0.14, 0.22, 0.03), "Variation", "The colour that some tend to")
+    seed: int = p.random_seed("Shuffles the leaves, and nothing else")
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        leaves_fork = skeleton.child_counts[skeleton.parents_or_self] > 1
+        depths = skeleton.sum_from_root(leaves_fork & (skeleton.parents >= 0))
+        is_deep = (depths >= self.min_depth) & ~skeleton.is_bare
+        old = len(skeleton.foliage)
+        if self.placement == "TWIGS":
+            tips = np.flatnonzero(is_deep & skeleton.is_tip).astype(np.int32)
+            checks.room_for(old + len(tips) * self.per_twig, checks.MAX_LEAVES, "leaves")
+            ends = np.repeat(tips, self.per_twig)
+            keys = skeleton.ids[ends]
+            ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(tips))
+        else:
+            keys = np.flatnonzero(np.append(is_deep, False)[skeleton.reached_by]).astype(np.int32)
+            checks.room_for(old + len(keys), checks.MAX_LEAVES, "leaves")
+            ends, ranks = skeleton.reached_by[keys], np.ones_like(keys)
+        if not len(ends):
+            return skeleton
+        nodes, positions, rotations, draws = _core.place_leaves(
+            parents=skeleton.parents,
+            positions=skeleton.positions,
+            bare=skeleton.is_bare.astype(np.int32),
+            nodes=ends,
+            keys=keys,
+            ranks=ranks,
+            spread=self.spread if self.placement == "TWIGS" else 0,
+            splay=math.radians(self.splay),
+            hang=self.hang,
+            jitter=self.jitter,
+            faces_light=self.facing == "LIGHT",
+            light=as_vector(unit(np.array([self.light]))[0]),
+            crown_centre=as_vector(np.mean(bounds(skeleton.positions), axis=0)),
+            cloud=self.cloud,
+            normals=skeleton.attributes.get("normal") if self.facing == "SURFACE" else None,
+            seed=stream(self.seed, "leaves"),
+        )
+        # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
+        tints = (draws[:, 1] + _core.uniform_by_key(keys, stream(self.seed, "tint"))) / 2
+        leaves = Foliage(
+            nodes,
+            positions if self.placement == "TWIGS" else rows(skeleton.attractors, keys),
+            rotations,
+            sizes=(self.size * (1 - self.size_variation * draws[:, 0])).astype(np.float32),
+            colors=blend_colors(self.leaf_color, self.second_color, tints * tints),
+            lots=draws[:, 2],
+            faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
+            form_indices=np.zeros(len(nodes), np.int32),
+            forms=(LeafForm(self.shape, self.sprig),),
+        )
+        return with_foliage(skeleton, skeleton.foliage.joined(leaves))

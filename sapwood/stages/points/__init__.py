@@ -1,0 +1,1 @@
+"""The Points category of the Add menu."""

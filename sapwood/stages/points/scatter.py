@@ -1,0 +1,91 @@
+"""The Scatter stage."""
+
+from dataclasses import fields, replace
+
+from ...geometry import Mesh, Points
+from ...geometry.scattering import Scattering
+from ...util import checks
+from ...util.work import Work
+from .. import parameters as p
+from ..declaration import Context, Input, Kind, Stage
+
+
+class Scatter(Stage):
+    """Strews the attractors that branches grow toward. Closed flat curves are filled, holes left
+    out. Any other source with no faces gives its own points, or points along its edges."""
+
+    category = "Points"
+    inputs = (Input("mesh", Kind.MESH),)
+    output = Kind.POINTS
+
+    count: int = p.integer(
+        5000,
+        "Attractors",
+        "More attractors make more and finer twigs",
+        (0, checks.MAX_POINTS),
+        (100, 50_000),
+    )
+    mode: str = p.choice(
+        "Fill",
+        "Which part of the mesh the branches spread through",
+        {
+            "VOLUME": "All of the inside",
+            "SURFACE": "The faces, by area",
+            "SHELL": "A layer under the surface, for an open crown",
+            "VERTICES": "The mesh's own vertices",
+            "EDGES": "Along a curve, even a closed one, or along the mesh's edges",
+        },
+    )
+    outer_share: float = p.factor(
+        0,
+        "Outer Share",
+        "Moves attractors to the shell, for twigs on the outside and bare limbs within",
+        only_if=("mode", ("VOLUME",)),
+    )
+    shell_depth: float | None = p.length(
+        None,
+        "Shell Depth",
+        "How thick the layer of outer twigs is",
+        (0.001, 5),
+        auto="Auto",
+        manual=1,
+        only_if=("mode", ("VOLUME", "SHELL")),
+    )
+    gaps: float = p.factor(
+        0,
+        "Gaps",
+        "Leaves pockets empty, so that the crown breaks into clumps with sky between them",
+        most=0.875,
+        only_if=("mode", ("VOLUME", "SURFACE", "SHELL")),
+    )
+    gap_size: float | None = p.length(
+        None,
+        "Gap Size",
+        "How large the clumps and pockets are",
+        (0.001, 10),
+        auto="Auto",
+        manual=1.5,
+        only_if=("mode", ("VOLUME", "SURFACE", "SHELL")),
+    )
+    bottom_density: float = p.factor(1, "Bottom Density", "Thins the attractors toward the bottom")
+    top_density: float = p.factor(1, "Top Density", "Thins the attractors toward the top")
+    core_density: float = p.factor(
+        1,
+        "Core Density",
+        "Thins the attractors with depth, down to this at the Shell Depth and below",
+        only_if=("mode", ("VOLUME", "SHELL")),
+    )
+    even: bool = p.switch(False, "Even", "Keeps attractors apart, for more regular twigs")
+    is_fresh_each_loop: bool = p.switch(
+        False, "Fresh Each Loop", "Scatters anew each time that a keyed Growth starts over"
+    )
+    seed: int = p.random_seed("Picks another set of attractors")
+
+    def run(self, context: Context, mesh: Mesh) -> Work[Points]:
+        if self.count == 0:
+            raise ValueError("Attractors is 0, so there are no points to grow toward")
+        if not len(mesh.vertices):
+            raise ValueError("Its mesh is empty: pick an object")
+        values = {each.name: getattr(self, each.name) for each in fields(Scattering)}
+        settings = replace(Scattering(**values), mode=self.mode.lower())
+        return Points((yield from settings.work(mesh, context.warnings.append)))

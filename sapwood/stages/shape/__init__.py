@@ -1,0 +1,1 @@
+"""The Shape category of the Add menu."""

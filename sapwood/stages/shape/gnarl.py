@@ -1,0 +1,39 @@
+"""The Gnarl stage."""
+
+import numpy as np
+
+from ... import _core
+from ...skeleton import Skeleton
+from ...skeleton.rebuilding import move_nodes
+from ...util.randomness import stream
+from .. import parameters as p
+from ..declaration import Context, Stage
+
+
+class Gnarl(Stage):
+    """Makes limbs twist and elbow, as old wood does."""
+
+    category = "Shape"
+
+    amount: float = p.factor(0.3, "Gnarl", "How sharply the limbs bend", most=3)
+    wavelength: float = p.length(
+        0.4, "Bend Length", "The length of a twig's bends. Heavy limbs take longer", (0.001, 3)
+    )
+    seed: int = p.random_seed("Picks other bends")
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        if self.amount == 0:
+            return skeleton
+        # Young twigs are still nearly straight, and so is the trunk, which carries most tips.
+        ages = 1 - 0.6 / np.sqrt(skeleton.tip_counts)
+        shares = skeleton.tip_counts / skeleton.at_root(skeleton.tip_counts)
+        positions = _core.gnarl(
+            skeleton.parents,
+            skeleton.leading_children,
+            skeleton.ids,
+            skeleton.positions,
+            self.wavelength * np.sqrt(np.sqrt(skeleton.tip_counts)),
+            self.amount * ages * (1 - 0.85 * np.sqrt(shares)) * ~skeleton.is_pinned,
+            stream(self.seed, "gnarl"),
+        )
+        return move_nodes(skeleton, positions)

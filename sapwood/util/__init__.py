@@ -1,0 +1,1 @@
+"""Arrays, argument checks, seeded randomness and stepwise work."""

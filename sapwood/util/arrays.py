@@ -1,0 +1,54 @@
+"""The array types that flow through Sapwood, and small operations on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+Vector = tuple[float, float, float]
+
+
+def as_vector(values: ArrayLike) -> Vector:
+    x, y, z = np.asarray(values, np.float64).tolist()
+    return x, y, z
+
+
+def rows(array: Array, indices: Array) -> Array:
+    """`array[indices]`, which numpy does several times faster by this route."""
+    return array.take(indices, axis=0)
+
+
+def norms(vectors: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Zero vectors stay zero."""
+    return vectors / np.maximum(norms(vectors), 1e-30)[:, None]
+
+
+def bounds(points: Array) -> tuple[Doubles, Doubles]:
+    # Column by column: reducing along axis 0 of a three-wide array is ten times slower.
+    return (
+        np.array([column.min() for column in points.T], np.float64),
+        np.array([column.max() for column in points.T], np.float64),
+    )
+
+
+def diagonal(points: Array) -> float:
+    if not len(points):
+        return 0.0
+    low, high = bounds(points)
+    return float(np.linalg.norm(high - low))
+
+
+def as_srgb(linear: Array) -> NDArray[np.uint8]:
+    """Linear colours, as the bytes that screens and most files take."""
+    linear = np.clip(linear, 0, 1)
+    encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.round(255 * encoded).astype(np.uint8)

@@ -1,0 +1,56 @@
+"""Every job that the core shares out, at a size where it does. `make sanitize` seeks races."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from benchmarks import scenes
+from sapwood import Mesh, _core, scatter
+from sapwood.growth.kernels import KERNELS
+from tests import meshes
+
+
+def bits(plant):
+    return plant.positions.tobytes(), plant.parents.tobytes(), plant.reached_by.tobytes()
+
+
+def rolling_ground():
+    x, y = np.mgrid[-1:1:200j, -1:1:200j]
+    return Mesh.of(*meshes.sheet(np.stack([x, y, np.sin(9 * x * y) / 5], axis=-1)))
+
+
+@pytest.mark.parametrize("rule", [{}, {"fork_angle": 55.0, "waves": 4, "noise": 0.2}])
+@pytest.mark.parametrize("reach", [8, math.inf])
+def test_neither_kernel_nor_threads_change_a_bit_of_a_large_plant(rule, reach):
+    scene = scenes.ball(150_000)
+    others = [scene.grow(reach, threads, **rule) for threads in (2, 3, 8)]
+    others += [scene.grow(reach, 2, kernel=kernel, **rule) for kernel in KERNELS[:-1]]
+    assert set(map(bits, others)) == {bits(scene.grow(reach, 1, **rule))}
+
+
+def test_shared_queries_give_what_small_unshared_ones_do():
+    ground, torus = rolling_ground().surface, Mesh.of(*meshes.torus()).surface
+    points = scenes.ball(10_000).attractors - np.float32([0, 0, 1.2])
+    for query in (
+        lambda some: ground.closest_points(some).places,
+        lambda some: ground.blocks(some, some / 2),
+        torus.holds,
+        lambda some: _core.nearest_points(points, some, 3),
+    ):
+        assert np.array_equal(query(points), np.concatenate([*map(query, np.split(points, 10))]))
+    many, few = (scatter(*meshes.torus(), count) for count in (10_000, 1000))
+    assert np.array_equal(many[:1000], few)
+
+
+def test_callers_on_several_threads_share_nothing_that_changes():
+    ground, scene = rolling_ground().surface, scenes.ball(10_000)
+
+    def work(_):
+        return bits(scene.grow(8, 2, closed=True)), ground.closest_points(
+            scene.attractors
+        ).places.tobytes()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(work, range(3))) == {work(None)}
