@@ -14,7 +14,7 @@ C_TESTS := $(wildcard tests/*/*.c)
 C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
-.PHONY: demo zip release platforms test sanitize fuzz lint bench gallery screenshots reference clean
+.PHONY: demo zip release platforms check quick test sanitize fuzz lint bench gallery screenshots reference clean
 
 demo: zip $(IN_BLENDER)
 	tools/in-blender tools/demo.py build/demo
@@ -28,10 +28,15 @@ release: zip $(TOOLS)/release $(OLDEST)/ready
 platforms: $(TOOLS)/core $(TOOLS)/release
 	$(BIN)/python -m tools.compare_platforms
 
-test: zip $(TOOLS)/core $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
+check: lint quick
+
+quick: $(TOOLS)/core
+	$(BIN)/python -m pytest --quiet -m "not slow"
+
+test: quick zip $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
 	$(BLENDER_TESTS)
 	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -m slow
 
 sanitize: $(TOOLS)/ready
 	$(BIN)/python -m tools.sanitize memory
@@ -45,7 +50,8 @@ lint: $(TOOLS)/ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	clang-format --dry-run --Werror $(C_FILES) $(C_TESTS)
-	clang-tidy --quiet $(filter %.c,$(C_FILES)) $(C_TESTS) -- \
+	echo $(filter %.c,$(C_FILES)) $(C_TESTS) | tr ' ' '\n' | xargs -P 4 -I FILE \
+		clang-tidy --quiet FILE -- \
 		-std=c11 -DSW_DEBUG -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
 
 bench: zip $(TOOLS)/core $(IN_BLENDER)

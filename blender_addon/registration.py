@@ -2,8 +2,11 @@
 
 import bpy
 
-from . import versions
-from .nodes import activity, stage_nodes, tree
+from sapwood.stages import registry
+
+from . import migrations, versions
+from .nodes import activity, classes, tree
+from .nodes.stage_nodes import STAGE_KEY
 from .plants import live, settings
 from .ui import (
     chart_icons,
@@ -20,19 +23,31 @@ from .ui import (
     roots,
 )
 
-_NODE_CLASSES = [*tree.CLASSES, *stage_nodes.CLASSES]
 _MODULES = (settings, growing, roots, graph_files, editor, panels, direction, meshes, readouts)
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
 
 
+def _stages_changed() -> None:
+    classes.follow_registry()
+    editor.follow_registry()
+    trees = tree.all_trees()
+    migrations.upgrade_all_nodes(trees)
+    for each in trees:  # only those that could have changed, since opening a file never cooks
+        if any(STAGE_KEY in node for node in each.nodes):
+            activity.mark_dirty(each)
+
+
 def register() -> None:
     preset_library.open_thumbnails()
     chart_icons.open_icons()
     with activity.own_writes():
-        for each in (*_NODE_CLASSES, *_CLASSES):
+        for each in (*tree.CLASSES, *_CLASSES):
             bpy.utils.register_class(each)
+    classes.follow_registry()
+    editor.follow_registry()
+    registry.listeners.append(_stages_changed)
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
@@ -47,12 +62,15 @@ def unregister() -> None:
         bpy.app.timers.unregister(live.tick)
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
+    registry.listeners.remove(_stages_changed)
+    editor.follow_registry(is_enabled=False)
     overlay.stop()
     outline.restore()
     activity.keep_only([])
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
     with activity.own_writes(), versions.unevaluated(tree.all_trees()):
-        for each in reversed(_NODE_CLASSES):
+        classes.follow_registry(is_enabled=False)
+        for each in reversed(tree.CLASSES):
             bpy.utils.unregister_class(each)
         # Blender keeps each tree's Python object, which now has a freed type. This renews them.
         bpy.data.node_groups.values()

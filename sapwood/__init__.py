@@ -3,7 +3,7 @@
 from . import files, meshing, presets, released_names, stages
 from .analysis.advice import advise
 from .analysis.readouts import read_out
-from .geometry import Mesh, Points, shapes
+from .geometry import AttributeKind, Mesh, Points, shapes
 from .geometry.scattering import ScatterWarning, scatter
 from .graph import Graph, GraphError, graph_json, wiring
 from .graph.evaluator import Evaluator
@@ -15,6 +15,7 @@ from .skeleton import Skeleton
 released_names.install()
 
 __all__ = [
+    "AttributeKind",
     "Evaluator",
     "Graph",
     "GraphError",

@@ -1,6 +1,7 @@
 """The layers, the packages and the generated reference."""
 
 import ast
+import graphlib
 import re
 import subprocess
 import sys
@@ -8,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from sapwood.stages import STAGES
 from tools import node_reference
 
 PROJECT = Path(__file__).parents[1]
-BLENDER = {"bpy", "bpy_extras", "mathutils", "gpu", "gpu_extras"}
+BLENDER = {"bmesh", "bpy", "bpy_extras", "mathutils", "gpu", "gpu_extras"}
 
 
 def imports(path):
@@ -26,26 +28,83 @@ def imports(path):
             yield from ([*start, *module, alias.name] for alias in node.names)
 
 
-def imported(folder, depth=0):
+def imported(folder):
     names = (name for path in (PROJECT / folder).rglob("*.py") for name in imports(path))
-    inside = (name for name in names if depth == 0 or name[0] == folder.split("/")[0])
-    return {name[depth] for name in inside} - (sys.stdlib_module_names if depth == 0 else set())
+    return {name[0] for name in names} - sys.stdlib_module_names
 
 
-def test_each_layer_knows_only_those_below():
+LAYERS = [
+    "util",
+    "geometry",
+    "skeleton",
+    "growth",
+    "meshing",
+    "analysis",
+    "stages",
+    "graph",
+    "files",
+    "presets",
+    "cli",
+]
+ADDON_LAYERS = [
+    "versions",
+    "node_builder",
+    "shading",
+    "geonodes",
+    "scene",
+    "nodes",
+    "migrations",
+    "plants",
+    "ui",
+]
+
+
+@pytest.mark.parametrize(("top", "layers"), [("sapwood", LAYERS), ("blender_addon", ADDON_LAYERS)])
+def test_each_layer_knows_only_those_below(top, layers):
+    folders = {path.parent.name for path in (PROJECT / top).glob("*/__init__.py")}
+    assert folders <= set(layers)
+    for index, layer in enumerate(layers):
+        paths = [*(PROJECT / top).glob(f"{layer}.py"), *(PROJECT / top / layer).rglob("*.py")]
+        used = {name[1] for path in paths for name in imports(path) if name[0] == top}
+        assert paths and used <= {"_core", *layers[: index + 1]}, layer
+
+
+@pytest.mark.parametrize("top", ["sapwood", "blender_addon"])
+def test_no_modules_import_each_other_in_a_cycle(top):
+    paths = {
+        path.relative_to(PROJECT).with_suffix("").parts: path
+        for path in (PROJECT / top).rglob("*.py")
+    }
+    paths = {parts[:-1] if parts[-1] == "__init__" else parts: p for parts, p in paths.items()}
+    needs = {
+        module: {
+            tuple(name if tuple(name) in paths else name[:-1])
+            for name in imports(path)
+            if name[-1] != "_core"
+        }
+        for module, path in paths.items()
+    }
+    assert len(list(graphlib.TopologicalSorter(needs).static_order())) > 40
+
+
+def test_nothing_needs_more_than_it_should():
     assert imported("sapwood") == {"numpy", "sapwood", "matplotlib"}
     assert imported("blender_addon") <= BLENDER | {"numpy", "sapwood", "blender_addon"}
-    for layer in ("scene", "nodes"):
-        assert imported(f"blender_addon/{layer}", 1) == {layer, "versions"}
-    assert imported("blender_addon/plants", 1) == {"plants", "scene", "nodes", "versions"}
-    for path in (PROJECT / "csrc" / "core").iterdir():
+    for path in (PROJECT / "csrc" / "core").rglob("*.[ch]"):
         assert not any(word in path.read_text() for word in ("Python.h", "numpy/", "abort("))
+
+
+def test_the_add_on_names_no_stage():
+    named = re.compile(rf"stages(\.|.* import .*\b)({'|'.join(STAGES)})\b|STAGES\[['\"]")
+    paths = (PROJECT / "blender_addon").rglob("*.py")
+    assert [found[0] for path in paths for found in named.finditer(path.read_text())] == []
 
 
 def test_the_node_reference_is_current():
     assert (PROJECT / "docs" / "nodes.md").read_text() == node_reference.page(), "make reference"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
     source = {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sapwood.stages import STAGES, Output, Parameter, Stage
+from sapwood.stages import STAGES, Parameter, Stage, Trait
 
 _INTRODUCTION = """# Nodes
 
@@ -30,7 +30,7 @@ def _section(stage: type[Stage]) -> str:
     lines = [f"\n## {stage.label}\n", f"{stage.description()}.\n"]
     inputs = [f"`{i.name}` ({i.kind.value}{', optional' * i.is_optional})" for i in stage.inputs]
     takes = f"Takes {', '.join(inputs)}. " if inputs else ""
-    gives = "" if stage is Output else f"Gives: {stage.output.value}."
+    gives = "" if Trait.OUTPUT in stage.traits else f"Gives: {stage.output.value}."
     lines.append(f"{takes}{gives}".strip())
     if stage.parameters:
         lines.append("\n| Value | Name | Default | What it does |\n|---|---|---|---|")

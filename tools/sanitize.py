@@ -35,7 +35,11 @@ def memory(*tests: str) -> None:
     folder = instrumented.build(
         "memory", "gcc", flags, PROJECT / "tests/faults/failing_allocator.c"
     )
-    usual = ("tests/faults/allocations.py", "tests/faults", *(f"tests/{each}" for each in _USE_THE_CORE))
+    usual = (
+        "tests/faults/allocations.py",
+        "tests/faults",
+        *(f"tests/{each}" for each in _USE_THE_CORE),
+    )
     _test(folder, "libasan.so", instrumented.MEMORY_OPTIONS, *(tests or usual))
 
 

@@ -24,13 +24,17 @@ class GeometryBuilder(Builder):
         inputs = {0: curves, "Selection": selection}
         return list(self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE").outputs)
 
-    def equals(self, value: Socket, number: int) -> Socket:
+    def equals(self, value: Socket, number: int | Socket) -> Socket:
         inputs = {"A": value, "B": number}
         return self.add("FunctionNodeCompare", inputs, data_type="INT", operation="EQUAL")
 
     def switch(self, input_type: str, condition: Socket, yes: Any, no: Any) -> Socket:
         inputs = {"Switch": condition, "True": yes, "False": no}
         return self.add("GeometryNodeSwitch", inputs, input_type=input_type)
+
+    def when(self, condition: Socket, geometry: Socket) -> Socket:
+        inputs = {"Switch": condition, "True": geometry}
+        return self.add("GeometryNodeSwitch", inputs, input_type="GEOMETRY")
 
     def unless(self, condition: Socket, geometry: Socket) -> Socket:
         inputs = {"Switch": condition, "False": geometry}
@@ -44,3 +48,15 @@ class GeometryBuilder(Builder):
 
     def with_material(self, geometry: Socket, material: Socket) -> Socket:
         return self.add("GeometryNodeSetMaterial", {0: geometry, "Material": material})
+
+    def sample(self, geometry: Socket, value: Socket, index: Socket, data_type: str) -> Socket:
+        """The value at a point of other geometry."""
+        inputs = {0: geometry, "Value": value, "Index": index}
+        return self.add("GeometryNodeSampleIndex", inputs, data_type=data_type)
+
+    def only(self, points: Socket, selection: Socket) -> Socket:
+        return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
+
+    def statistic(self, geometry: Socket, value: Socket, which: str) -> Socket:
+        inputs = {0: geometry, "Attribute": value}
+        return output(self.node("GeometryNodeAttributeStatistic", inputs), which)

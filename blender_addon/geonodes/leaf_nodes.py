@@ -8,46 +8,67 @@ from ..node_builder import Socket, output
 from .builder import GeometryBuilder
 
 
-def _built_in_forms(b: GeometryBuilder, curves: Socket, material: Socket) -> Socket:
-    """One instance for each leaf form. The plant holds their triangles, as runs of points."""
-    corners = b.separate(curves, b.equals(b.attribute("part", "INT"), Part.LEAF_FORM))[0]
-    count = b.add("GeometryNodeAttributeDomainSize", {0: corners}, component="CURVE")
-    triangle = b.add("GeometryNodeMeshCircle", {"Vertices": 3}, fill_type="NGON")
-    copies = {0: triangle, "Amount": b.math("DIVIDE", count, 3)}
-    mesh = b.add("GeometryNodeDuplicateElements", copies, domain="FACE")
+def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+    """After wood was added or deleted by hand: anchors as indices, and no leaf without its wood."""
+    anchor, point_id = b.attribute("anchor", "INT"), b.attribute("point_id", "INT")
+    count = b.add("GeometryNodeAttributeDomainSize", {0: wood}, component="CURVE")
+    ids = b.sample(wood, point_id, b.add("GeometryNodeInputIndex"), "INT")
+    # Nodes cannot look a number up, but they can find the nearest of points along a line.
+    line = b.add("GeometryNodePoints", {"Count": count, "Position": b.combine(ids, 0, 0)})
+    index = b.add(
+        "GeometryNodeSampleNearest", {0: line, "Sample Position": b.combine(anchor, 0, 0)}
+    )
+    points = b.only(points, b.equals(b.sample(wood, point_id, index, "INT"), anchor))
+    return b.store(points, "anchor", index, "INT", "POINT")
 
-    def sampled(name: str, data_type: str) -> Socket:
-        index = b.add("GeometryNodeInputIndex")
-        inputs = {0: corners, "Value": b.attribute(name, data_type), "Index": index}
-        return b.add("GeometryNodeSampleIndex", inputs, data_type=data_type)
 
-    placed = {0: mesh, "Position": sampled("form_corner", "FLOAT_VECTOR")}
-    mesh = b.add("GeometryNodeSetPosition", placed)
-    mesh = b.store(mesh, "UVMap", sampled("form_uv", "FLOAT_VECTOR"), "FLOAT2", "CORNER")
-    groups = {0: b.with_material(mesh, material), "Group ID": sampled("leaf_form", "INT")}
-    forms = b.add("GeometryNodeSplitToInstances", groups)
-    forms = b.add("GeometryNodeMergeByDistance", {0: forms, "Distance": 1e-5})
-    return b.add("GeometryNodeSetShadeSmooth", {0: forms})
+def _seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+    """Moved as their wood has been, by wind, by other modifiers or by hand."""
+    anchor = b.attribute("anchor", "INT")
+    found = b.sample(wood, b.attribute("point_id", "INT"), anchor, "INT")
+    is_edited = b.statistic(points, b.math("ABSOLUTE", b.math("SUBTRACT", found, anchor)), "Max")
+    points = b.switch("GEOMETRY", is_edited, _found_again(b, points, wood), points)
+    written = b.attribute("written_position", "FLOAT_VECTOR")
+    shift = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), written)
+    ends = (anchor, b.math("SUBTRACT", anchor, 1))
+    shifts = (b.sample(wood, shift, index, "FLOAT_VECTOR") for index in ends)
+    offset = b.mix("VECTOR", b.attribute("anchor_back"), *shifts)
+    return b.add("GeometryNodeSetPosition", {0: points, "Offset": offset})
+
+
+def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
+    """Wind leaves a sine and a cosine on the wood, from which each leaf gets its own phase."""
+    lead, turns = b.math("MULTIPLY", b.attribute("leaf_lot"), 999), (0, 0, 0)
+    for name, wave in (("flutter_sine", "COSINE"), ("flutter_cosine", "SINE")):
+        value = b.attribute(name, "FLOAT_VECTOR")
+        value = b.sample(wood, value, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
+        turns = b.vector_math("MULTIPLY_ADD", value, b.math(wave, lead), turns)
+    return b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
+
+
+def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:
+    """Instances of the objects themselves, in order of name."""
+    each = {0: collection, "Separate Children": True, "Reset Children": True}
+    return b.add("GeometryNodeCollectionInfo", each)
 
 
 def _own_forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
     """The artist's object and the members of their collection, and whether there are any."""
-    single = output(b.node("GeometryNodeObjectInfo", {0: inputs["Leaf Object"]}), "Geometry")
-    each = {0: inputs["Leaf Collection"], "Separate Children": True, "Reset Children": True}
-    several = b.add("GeometryNodeCollectionInfo", each)
+    picked = {0: inputs["Leaf Object"], "As Instance": True}
+    single = output(b.node("GeometryNodeObjectInfo", picked), "Geometry")
+    several = prototypes(b, inputs["Leaf Collection"])
 
     def size(geometry: Socket, component: str) -> Socket:
         return b.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
 
     flat = b.add("GeometryNodeRealizeInstances", {0: single})
     has_single = b.math("ADD", size(flat, "MESH"), size(flat, "CURVE"))
-    with_single = b.join(several, b.add("GeometryNodeGeometryToInstance", {0: single}))
-    forms = b.switch("GEOMETRY", has_single, with_single, several)
+    forms = b.switch("GEOMETRY", has_single, b.join(several, single), several)
     return forms, size(forms, "INSTANCES")
 
 
-def _rotation(b: GeometryBuilder, camera: Socket) -> Socket:
-    rest = b.attribute("leaf_rotation", "QUATERNION")
+def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
+    rest = _fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood)
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = b.vector_math("SUBTRACT", output(eye, "Location"), b.add("GeometryNodeInputPosition"))
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
@@ -55,23 +76,24 @@ def _rotation(b: GeometryBuilder, camera: Socket) -> Socket:
 
 
 def leaves(
-    b: GeometryBuilder, curves: Socket, inputs: Mapping[str, Socket], shown_share: Socket
+    b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket], shown_share: Socket
 ) -> Socket:
     own, has_own = _own_forms(b, inputs)
-    forms = b.switch("GEOMETRY", has_own, own, _built_in_forms(b, curves, inputs["Leaf Material"]))
+    forms = b.switch("GEOMETRY", has_own, own, prototypes(b, inputs["Prototypes"]))
     lot = b.attribute("leaf_lot")
     # Pick Instance wraps the index round.
-    index = b.switch("INT", has_own, b.math("MULTIPLY", lot, 1e6), b.attribute("leaf_form", "INT"))
+    index = b.switch("INT", has_own, b.math("MULTIPLY", lot, 1e6), b.attribute("prototype", "INT"))
     age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
     size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
+    is_leaf, wood = b.equals(b.attribute("part", "INT"), Part.LEAF), inputs["Geometry"]
     is_shown = b.math("MULTIPLY", size, b.math("LESS_THAN", lot, shown_share))
     instancing = {
-        "Points": curves,
-        "Selection": is_shown,
+        "Points": _seated(b, b.only(points, b.math("MULTIPLY", is_leaf, is_shown)), wood),
         "Instance": forms,
         "Pick Instance": True,
         "Instance Index": index,
-        "Rotation": _rotation(b, inputs["Camera"]),
+        "Rotation": _rotation(b, wood, inputs["Camera"]),
         "Scale": size,
     }
+    # No node may edit these instances: that would make them copies, and no longer the objects.
     return b.add("GeometryNodeInstanceOnPoints", instancing)

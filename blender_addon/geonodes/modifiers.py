@@ -18,7 +18,7 @@ Inputs = Mapping[str, tuple[str, str, dict[str, Any]]]
 class Modifier:
     name: str
     tag: str
-    # Raise it with any change to the group, and new plants will not reuse an older file's.
+    # Raise it with any change to the group, and plants get the new group at their next cook.
     version: int
     inputs: Inputs
     build: Callable[[GeometryBuilder, Mapping[str, Socket]], Socket]
@@ -40,6 +40,11 @@ class Modifier:
         b.arrange()
         return group
 
+    def group(self) -> Any:
+        local = (group for group in bpy.data.node_groups if group.library is None)
+        current = next((group for group in local if group.get(self.tag) == self.version), None)
+        return current or self._new_group()
+
     def find(self, plant: Any) -> Any | None:
         modifiers = (each for each in plant.modifiers if each.type == "NODES" and each.node_group)
         return next((each for each in modifiers if self.tag in each.node_group), None)
@@ -47,9 +52,7 @@ class Modifier:
     def ensure(self, plant: Any, name: str) -> Any:
         """A new one goes to the top of the stack."""
         if self.find(plant) is None:
-            local = (group for group in bpy.data.node_groups if group.library is None)
-            current = next((group for group in local if group.get(self.tag) == self.version), None)
-            plant.modifiers.new(name, "NODES").node_group = current or self._new_group()
+            plant.modifiers.new(name, "NODES").node_group = self.group()
             plant.modifiers.move(len(plant.modifiers) - 1, 0)
         return self.find(plant)
 
@@ -63,6 +66,13 @@ class Modifier:
         """The struct and path by which to draw, read or keyframe an input."""
         found = self._input(plant, name)
         return found and versions.modifier_input(*found)
+
+    def input_path(self, plant: Any, name: str) -> str | None:
+        """The data path that keys and drivers on an input have."""
+        if (found := self.input_property(plant, name)) is None:
+            return None
+        owner, path = found
+        return owner.path_from_id() + ("" if path.startswith("[") else ".") + path
 
     def get_input(self, plant: Any, name: str) -> Any:
         found = self.input_property(plant, name)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sapwood.meshing.curves import Part
+from sapwood.meshing.instances import NO_PROTOTYPE
 
 from ..node_builder import Socket, output
 from ..shading import materials
@@ -22,6 +23,7 @@ def _sides(default: int) -> dict[str, Any]:
     return {"min_value": 3, "max_value": 64, "default_value": default}
 
 
+# Scripts and keys know an input by its position, so only ever append.
 INPUTS: Inputs = {
     "Growth": ("Float", "How far the plant has grown. Keyframe it to animate", _share(1)),
     "Viewport Sides": ("Int", "Sides of a limb in the viewport. Twigs get a third", _sides(8)),
@@ -34,36 +36,62 @@ INPUTS: Inputs = {
     "Leaf Material": ("Material", "Follows the plant's second material slot", _HIDDEN),
     "Hide Wood": ("Bool", "On while the Output gives a Curve or a mesh", _HIDDEN),
     "Hide Leaves": ("Bool", "On while the Output gives a mesh", _HIDDEN),
+    "Instances": ("Object", "The points at which leaves and dots are instanced", _HIDDEN),
+    "Prototypes": ("Collection", "The built-in leaves and the dot", _HIDDEN),
+    "Keep Curves": ("Bool", "On while a particle system instances the plant", _HIDDEN),
 }
 
-_NOT_ON_WOOD = (
-    *("leaf_rotation", "leaf_size", "leaf_lot", "leaf_form", "faces_camera"),
-    *("form_corner", "form_uv", "form_shape", "form_leaves", "node", "sway"),
+_NOT_ON_TUBES = (
+    *("part", "node", "sway", "point_id", "written_position"),
+    *("flutter_sine", "flutter_cosine"),
 )
 
 
-def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
-    curves, part = inputs["Geometry"], b.attribute("part", "INT")
-    in_viewport = b.add("GeometryNodeIsViewport")
-    sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
-    lean = b.without(curves, *_NOT_ON_WOOD)
-    limbs = b.without(b.separate(lean, b.equals(part, Part.LIMB))[0], "part")
-    wood = tube_nodes.wood(b, limbs, inputs["Growth"], sides)
-    shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
-    dot_runs = b.separate(lean, b.equals(part, Part.DOT))[0]
-    dot_runs = b.add("GeometryNodeCurveSplineType", {0: dot_runs}, spline_type="POLY")
-    dots = output(b.node("GeometryNodeCurveToPoints", {0: dot_runs}, mode="EVALUATED"), "Points")
+def _dots(b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket]) -> Socket:
+    """Instances; or, where they have no prototype, a point cloud."""
+    is_dot = b.equals(b.attribute("part", "INT"), Part.DOT)
     is_gone = b.math("LESS_THAN", b.attribute("growth_time"), inputs["Growth"])
-    dots = b.add("GeometryNodeDeleteGeometry", {0: dots, "Selection": is_gone})
-    leaves = leaf_nodes.leaves(b, curves, inputs, shown_share)
+    dots = b.only(points, b.math("GREATER_THAN", is_dot, is_gone))
+    index, radius = b.attribute("prototype", "INT"), b.attribute("radius")
+    is_bare = b.equals(index, NO_PROTOTYPE)
+    cloud = b.add("GeometryNodeMeshToPoints", {0: dots, "Selection": is_bare, "Radius": radius})
+    instancing = {
+        "Points": dots,
+        "Selection": b.math("SUBTRACT", 1, is_bare),
+        "Instance": leaf_nodes.prototypes(b, inputs["Prototypes"]),
+        "Pick Instance": True,
+        "Instance Index": index,
+        "Scale": radius,
+    }
+    instances = b.add("GeometryNodeInstanceOnPoints", instancing)
+    # Even an empty cloud counts as an instance of the plant.
+    count = b.add("GeometryNodeAttributeDomainSize", {0: cloud}, component="POINTCLOUD")
+    return b.join(instances, b.when(count, b.with_material(cloud, inputs["Bark Material"])))
+
+
+def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
+    """A particle shows only an object's own kind of geometry. These lie within the tubes."""
+    limbs = tube_nodes.grown(b, b.add("GeometryNodeCurveSplineType", {0: limbs}), growth)
+    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), 0.7)
+    return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
+
+
+def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
+    in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
+    sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
+    shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
+    limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
+    wood = b.with_material(tube_nodes.wood(b, limbs, growth, sides), inputs["Bark Material"])
+    points = output(b.node("GeometryNodeObjectInfo", {0: inputs["Instances"]}), "Geometry")
     return b.join(
-        b.unless(inputs["Hide Wood"], b.with_material(wood, inputs["Bark Material"])),
-        b.unless(inputs["Hide Leaves"], leaves),
-        b.with_material(dots, inputs["Bark Material"]),
+        b.unless(inputs["Hide Wood"], wood),
+        b.unless(inputs["Hide Leaves"], leaf_nodes.leaves(b, points, inputs, shown_share)),
+        _dots(b, points, inputs),
+        b.when(inputs["Keep Curves"], _inner_curves(b, limbs, growth)),
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 1, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 2, INPUTS, _build)
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

@@ -10,7 +10,7 @@ from .builder import GeometryBuilder
 _THIN = 0.1
 
 
-def _grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
+def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     """Cuts each limb off where it has got to, and thins young wood."""
     time = b.attribute("growth_time")
     position = b.add("GeometryNodeInputPosition")
@@ -77,7 +77,7 @@ def wood(b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket) -> So
     groups = zip(b.separate(limbs, is_thick), (sides, fewer_sides), strict=True)
     return b.join(
         *(
-            _tubes(b, b.switch("GEOMETRY", is_growing, _grown(b, group, growth), group), count)
+            _tubes(b, b.switch("GEOMETRY", is_growing, grown(b, group, growth), group), count)
             for group, count in groups
         )
     )

@@ -84,22 +84,34 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     offset = b.vector_math("MULTIPLY_ADD", (0, 0, 1), swing(0.89, 0.3), offset)
     moved = {0: curves, "Offset": b.vector_math("SCALE", offset, inputs["Strength"])}
 
-    lot = b.attribute("leaf_lot")
-    rate, lead = (
-        b.math("MULTIPLY_ADD", b.math("FRACT", b.math("MULTIPLY", lot, 97)), 1.6, 1.4),
-        b.math("MULTIPLY", lot, 999),
-    )
-    turns = b.combine(clock.wave(b.math("MULTIPLY", rate, 0.7), lead), clock.wave(rate, lead), 0)
+    return _with_flutter(b, b.add("GeometryNodeSetPosition", moved), clock, inputs)
+
+
+def _with_flutter(
+    b: GeometryBuilder, curves: Socket, clock: _Clock, inputs: Mapping[str, Socket]
+) -> Socket:
+    """Stores how leaves turn, at a rate of its own for each point. The skin applies it."""
     reach = b.math("MULTIPLY", inputs["Flutter"], b.math("MINIMUM", inputs["Strength"], 2))
-    turns = b.vector_math("MULTIPLY", b.vector_math("SCALE", turns, reach), (0.12, 0.3, 0))
-    turning = {0: b.attribute("leaf_rotation", "QUATERNION"), 1: turns}
+    reach = b.vector_math("SCALE", (0.12, 0.3, 0), reach)
+
+    def turns(key: Socket, lead: Any) -> Socket:
+        rate = b.math("MULTIPLY_ADD", b.math("FRACT", key), 1.6, 1.4)
+        waves = (clock.wave(b.math("MULTIPLY", rate, 0.7), lead), clock.wave(rate, lead))
+        return b.vector_math("MULTIPLY", b.combine(*waves, 0), reach)
+
+    key = b.math("MULTIPLY", b.attribute("point_id", "INT"), 0.618)
+    for name, lead in (("flutter_sine", 0), ("flutter_cosine", math.pi / 2)):
+        curves = b.store(curves, name, turns(key, lead), "FLOAT_VECTOR", "POINT")
+    # A frozen plant of format 1 still has its leaves among its curves.
+    lot = b.attribute("leaf_lot")
+    old_turns = turns(b.math("MULTIPLY", lot, 97), b.math("MULTIPLY", lot, 999))
+    turning = {0: b.attribute("leaf_rotation", "QUATERNION"), 1: old_turns}
     turned = b.add("FunctionNodeRotateRotation", turning, rotation_space="LOCAL")
-    return b.store(
-        b.add("GeometryNodeSetPosition", moved), "leaf_rotation", turned, "QUATERNION", "CURVE"
-    )
+    old = b.store(curves, "leaf_rotation", turned, "QUATERNION", "CURVE")
+    return b.switch("GEOMETRY", b.statistic(curves, b.attribute("part", "INT"), "Max"), old, curves)
 
 
-MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 1, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 2, INPUTS, _build)
 
 
 def is_on(plant: Any) -> bool:

@@ -7,6 +7,8 @@ from bpy.props import BoolProperty, PointerProperty, StringProperty
 
 from sapwood import stages
 from sapwood.graph.evaluator import Report
+from sapwood.graph.graph import Missing
+from sapwood.stages import Trait
 
 from . import activity, drawing, picks, properties
 from .tree import TREE_TYPE, socket_type
@@ -14,14 +16,39 @@ from .tree import TREE_TYPE, socket_type
 WIDTH = 190
 # The rest are in the sidebar, so that a whole graph fits on a screen.
 PARAMETERS_ON_NODE = 3
+# Blender keeps a node whose class is gone, but does not tell what the class was.
+STAGE_KEY = "sapwood_stage"
 
 
 def node_type(stage: type[stages.Stage]) -> str:
     return f"SapwoodNode{stage.__name__}"
 
 
-def nodes_of(tree: Any, stage: type[stages.Stage] = stages.Stage) -> list[Any]:
-    return [node for node in tree.nodes if issubclass(getattr(node, "stage", object), stage)]
+def nodes_of(tree: Any, trait: Trait | type[stages.Stage] = stages.Stage) -> list[Any]:
+    """The nodes of stages that have a trait, or are of a class."""
+    nodes = [node for node in tree.nodes if hasattr(node, "stage")]
+    if isinstance(trait, Trait):
+        return [node for node in nodes if node.has_trait(trait)]
+    return [node for node in nodes if issubclass(node.stage, trait)]
+
+
+def missing_name(node: Any) -> str:
+    """The name of the node's stage, if that is not registered."""
+    return str(node.get(STAGE_KEY, "")) if getattr(node, "stage", Missing) is Missing else ""
+
+
+def add_missing_sockets(node: Any) -> None:
+    """Sockets are known by their identifiers, so those that are there keep their links."""
+    is_end = node.has_trait(Trait.OUTPUT)
+    sides = (
+        (node.inputs, {each.name: each for each in node.stage.inputs}),
+        (node.outputs, {} if is_end else {each.label: each for each in node.stage.outputs}),
+    )
+    for sockets, declared in sides:
+        for index, (identifier, wanted) in enumerate(declared.items()):
+            if all(socket.identifier != identifier for socket in sockets):
+                sockets.new(socket_type(wanted.kind), wanted.label, identifier=identifier)
+                sockets.move(len(sockets) - 1, min(index, len(sockets) - 1))
 
 
 def _report(node: Any) -> Report:
@@ -54,10 +81,12 @@ class StageNode:
         return tree.bl_idname == TREE_TYPE
 
     def init(self: Any, context: Any) -> None:
-        for wanted in self.stage.inputs:
-            self.inputs.new(socket_type(wanted.kind), wanted.label, identifier=wanted.name)
-        if self.stage is not stages.Output:
-            self.outputs.new(socket_type(self.stage.output), self.stage.output.value.title())
+        if not self.stage.is_built_in():
+            self[STAGE_KEY] = self.stage.__name__
+        add_missing_sockets(self)
+
+    def has_trait(self, trait: Trait) -> bool:
+        return self.stage.has_trait(trait, self)
 
     def copy(self: Any, original: Any) -> None:
         with activity.own_writes():
@@ -77,7 +106,7 @@ class StageNode:
         counts, _, more = report.summary.partition(", ")
         leaves = more.partition(", ")[0]
         if counts:
-            row.label(text=f" {leaves if self.stage is stages.Leaves and leaves else counts}")
+            row.label(text=f" {leaves if self.has_trait(Trait.LEAVES) and leaves else counts}")
             time = row.row()
             time.alignment, time.active = "RIGHT", not report.was_cached
             time.label(text=f"{report.seconds * 1e3:.0f} ms")
@@ -108,9 +137,14 @@ class ObjectsNode(StageNode):
         picks.draw_objects(layout, self)
 
 
-class RootNode(StageNode):
-    def shown_parameters(self: Any) -> list[str]:
-        return ["position", "count", *["row"] * (self.count > 1)]
+class MissingNode(StageNode):
+    """Keeps what a graph file holds of a stage that is not registered, until that is."""
+
+    def init(self, context: Any) -> None:
+        """Its sockets are those that the file links."""
+
+    def draw_label(self) -> str:
+        return f"{missing_name(self)} (missing)"
 
 
 _COMMON = {
@@ -124,15 +158,18 @@ _COMMON = {
     "warning": StringProperty(get=lambda node: "; ".join(_report(node).warnings)),
     "summary": StringProperty(description="The counts and time of the last cook", get=_summary),
 }
-_SPECIAL: dict[type[stages.Stage], tuple[type, dict[str, Any]]] = {
-    stages.Object: (ObjectNode, picks.SOURCE),
-    stages.Objects: (ObjectsNode, picks.OBJECTS),
-    stages.Root: (RootNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
+_BY_TRAIT: dict[Trait, tuple[type, dict[str, Any]]] = {
+    Trait.SOURCE: (ObjectNode, picks.SOURCE),
+    Trait.PICKS: (ObjectsNode, picks.OBJECTS),
+    Trait.ROOT: (StageNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
 }
 
 
-def _node_class(stage: type[stages.Stage]) -> type:
-    base, declared = _SPECIAL.get(stage, (StageNode, {}))
+def node_class(stage: type[stages.Stage]) -> type:
+    special = (each for trait, each in _BY_TRAIT.items() if trait in stage.traits)
+    base, declared = next(special, (StageNode, {}))
+    if stage is Missing:
+        base, declared = MissingNode, {"saved_parameters": StringProperty(options={"HIDDEN"})}
     for name, parameter in stage.parameters.items():
         declared = declared | properties.declare(name, parameter)
     members = {
@@ -142,6 +179,3 @@ def _node_class(stage: type[stages.Stage]) -> type:
         "stage": stage,
     }
     return type(node_type(stage), (base, bpy.types.Node), members)
-
-
-CLASSES = [_node_class(stage) for stage in stages.STAGES.values()]

@@ -1,28 +1,42 @@
 """Between Blender's node tree and Sapwood's graph."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Container
+from dataclasses import replace
 from typing import Any
 
 from sapwood import Graph, GraphError, graph_json
 from sapwood.graph import Node, configured
+from sapwood.graph.graph import Missing, SavedStage, missing_fault
+from sapwood.stages import Kind
 
 from .. import versions
 from . import activity, layout, properties
-from .stage_nodes import node_type, nodes_of
+from .stage_nodes import STAGE_KEY, missing_name, node_type, nodes_of
+from .tree import socket_type
 
 
-def _links(tree: Any) -> dict[str, dict[str, str]]:
-    """For each node, the nodes that feed its inputs, seen through reroutes."""
+def _links(tree: Any) -> dict[str, dict[str, Any]]:
+    """For each node, the output sockets that feed its inputs, seen through reroutes."""
     live = [link for link in tree.links if not link.is_muted]
-    reroutes = {link.to_node: link.from_node for link in live if link.to_node.type == "REROUTE"}
-    links: dict[str, dict[str, str]] = {}
+    reroutes = {link.to_node: link.from_socket for link in live if link.to_node.type == "REROUTE"}
+    links: dict[str, dict[str, Any]] = {}
     for link in live:
-        feeder = link.from_node
+        socket = link.from_socket
         for _ in reroutes:  # bounded, because reroutes can form a loop
-            feeder = reroutes.get(feeder, feeder)
-        if feeder.type != "REROUTE":
-            links.setdefault(link.to_node.name, {})[link.to_socket.identifier] = feeder.name
+            socket = reroutes.get(socket.node, socket)
+        if socket.node.type != "REROUTE":
+            links.setdefault(link.to_node.name, {})[link.to_socket.identifier] = socket
     return links
+
+
+def _output_name(socket: Any) -> str | None:
+    """None for a node's first output."""
+    if socket == socket.node.outputs[0]:
+        return None
+    declared = () if missing_name(socket.node) else socket.node.stage.outputs
+    names = (each.name for each in declared if each.label == socket.identifier)
+    return next(names, socket.identifier.lower())
 
 
 def _location(node: Any) -> tuple[float, float]:
@@ -33,20 +47,33 @@ def _location(node: Any) -> tuple[float, float]:
     return x, y
 
 
+def _node(node: Any, animated: set[str]) -> Node:
+    """Without its links and location."""
+    if name := missing_name(node):
+        # Python cannot read the values of a node whose class is gone, though Blender keeps them.
+        text = getattr(node, "saved_parameters", "")
+        saved = SavedStage(name, json.loads(text)) if text else None
+        return Node(Missing(), is_muted=node.mute, fault=missing_fault(name), saved=saved)
+    try:
+        return Node(configured(node.stage, properties.read(node, animated), ""), is_muted=node.mute)
+    except GraphError as error:
+        return Node(node.stage(), is_muted=node.mute, fault=error.reason)
+
+
 def to_graph(tree: Any, evaluated: Any = None) -> Graph:
     """`evaluated` is the tree's evaluated copy, the only one with animated values in a render."""
     graph_json.check_version(tree.format_version)
     links = _links(tree)
     animated = {curve.data_path for curve in versions.fcurves(tree)}
     graph = Graph(size=tree.size)
-    for node in nodes_of(tree):
+    for node in (each for each in tree.nodes if hasattr(each, "stage") or missing_name(each)):
         current = evaluated.nodes.get(node.name, node) if evaluated else node
-        try:
-            stage, fault = configured(node.stage, properties.read(current, animated), ""), None
-        except GraphError as error:
-            stage, fault = node.stage(), error.reason
-        graph.nodes[node.name] = Node(
-            stage, links.get(node.name, {}), current.mute, _location(node), fault
+        feeds = links.get(node.name, {})
+        graph.nodes[node.name] = replace(
+            _node(current, animated),
+            links={key: socket.node.name for key, socket in feeds.items()},
+            sockets={key: name for key, each in feeds.items() if (name := _output_name(each))},
+            location=_location(node),
         )
     return graph
 
@@ -64,18 +91,33 @@ def write_changes(tree: Any, graph: Graph, before: Graph) -> None:
     tree.size = graph.size
 
 
-def _add(tree: Any, name: str, node: Node, location: tuple[float, float]) -> Any:
+def add_node(tree: Any, name: str, node: Node, location: tuple[float, float]) -> Any:
     new = tree.nodes.new(node_type(type(node.stage)))
     new.name, new.mute, new.select, new.location = name, node.is_muted, False, location
     properties.write(new, node.stage.values())
+    if node.saved:
+        new[STAGE_KEY], new.saved_parameters = node.saved.name, json.dumps(node.saved.parameters)
+        for key in node.links:
+            new.inputs.new(socket_type(Kind.SKELETON), key.title(), identifier=key)
+        new.outputs.new(socket_type(Kind.SKELETON), "Result")
     return new
 
 
-def _link(tree: Any, made: dict[str, Any], name: str, links: Mapping[str, str]) -> None:
+def _output_socket(feeder: Any, name: str | None) -> Any | None:
+    if name is None:
+        return next(iter(feeder.outputs), None)
+    found = next((each for each in feeder.outputs if each.identifier == name.title()), None)
+    # The link is kept even if there is no such output, so that the cook can say so.
+    return found or feeder.outputs.new(socket_type(Kind.SKELETON), name.title())
+
+
+def link(tree: Any, made: dict[str, Any], name: str, node: Node, keys: Container[str]) -> None:
+    """Makes the node's links into these inputs."""
     for socket in made[name].inputs:
-        feeder = made.get(links.get(socket.identifier, ""))
-        if feeder and feeder.outputs:
-            tree.links.new(feeder.outputs[0], socket)
+        key = socket.identifier
+        feeder = made.get(node.links.get(key, "")) if key in keys else None
+        if feeder and (output := _output_socket(feeder, node.sockets.get(key))):
+            tree.links.new(output, socket)
 
 
 def fill(tree: Any, graph: Graph) -> dict[str, Any]:
@@ -84,27 +126,30 @@ def fill(tree: Any, graph: Graph) -> dict[str, Any]:
         tree.nodes.clear()
         tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
         places, nodes = layout.locations(graph), graph.nodes.items()
-        made = {name: _add(tree, name, node, node.location or places[name]) for name, node in nodes}
+        made = {
+            name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes
+        }
         for name, node in nodes:
-            _link(tree, made, name, node.links)
+            link(tree, made, name, node, node.links)
     activity.mark_dirty(tree)
     return made
 
 
 def insert(tree: Any, graph: Graph, inserted: str, side_input: str) -> dict[str, Any]:
     """Adds two nodes that the graph has gained, and makes room. The rest of the tree stays."""
-    made, before = {node.name: node for node in nodes_of(tree)}, _links(tree)
+    made, before = {node.name: node for node in tree.nodes}, to_graph(tree).nodes
     x, y = _location(made[next(iter(graph.nodes[inserted].links.values()))])
     with activity.own_writes():
         for node in tree.nodes:
             if node.parent is None and node.location.x > x + 1:
                 node.location.x += layout.COLUMN_WIDTH
         x += layout.COLUMN_WIDTH
-        made[inserted] = _add(tree, inserted, graph.nodes[inserted], (x, y))
-        made[side_input] = _add(
+        made[inserted] = add_node(tree, inserted, graph.nodes[inserted], (x, y))
+        made[side_input] = add_node(
             tree, side_input, graph.nodes[side_input], (x, y - layout.ROW_HEIGHT)
         )
         for name, node in graph.nodes.items():
-            _link(tree, made, name, dict(node.links.items() - before.get(name, {}).items()))
+            old = before[name].links.items() if name in before else set()
+            link(tree, made, name, node, dict(node.links.items() - old))
     activity.mark_dirty(tree)
     return made

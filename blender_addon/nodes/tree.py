@@ -85,7 +85,8 @@ def _socket_class(kind: Kind) -> type:
 
 
 def all_trees() -> list[Any]:
-    return [tree for tree in bpy.data.node_groups if tree.bl_idname == TREE_TYPE]
+    """None while Blender starts, when add-ons may not look at its data."""
+    return [tree for tree in getattr(bpy.data, "node_groups", ()) if tree.bl_idname == TREE_TYPE]
 
 
 CLASSES = [SapwoodTree, *map(_socket_class, Kind)]

@@ -10,12 +10,14 @@ import bpy
 
 from sapwood import Graph, GraphError, Mesh, stages
 from sapwood.graph.evaluator import Status, fingerprints
-from sapwood.meshing.curves import check_showable, to_curves
+from sapwood.meshing.curves import check_showable
+from sapwood.stages import Trait
 
+from .. import migrations
 from ..geonodes import skin
 from ..nodes import activity, translation
-from ..scene import curves
-from . import anchoring, crown, finding, inputs, looping, making, outputs
+from ..scene import curves, instances
+from . import anchoring, crown, finding, geometry, inputs, looping, making, outputs
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
@@ -44,9 +46,10 @@ class Job:
 
 
 def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
+    migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, plants)
-        if not tree.has_placement and finding.first_node(tree, stages.Objects):
+        if not tree.has_placement and finding.first_node(tree, Trait.PICKS):
             anchoring.place(tree, plants[0])
         if evaluated is None:  # not on a frame change, which may be on the render thread
             anchoring.keep_company(tree, plants[0], inputs.leaders(tree))
@@ -83,6 +86,8 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
     except GraphError as error:
         state.error = error
         return
+    if settings.stamp and not instances.exist(plants[0].data):  # format 1, or they were deleted
+        settings.stamp = ""
     if job.stamp == settings.stamp:
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
         if state.reported != job.stamp and (is_asked or state.evaluator.reports):
@@ -153,13 +158,14 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
     except ValueError as error:
         state.error = GraphError(str(error), translation.displayed(tree) or job.graph.output())
         return
-    data = curves.write(data, to_curves(value))
+    migrations.upgrade_plants(tree, plants)
+    data = geometry.write(plants, value)
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
     _show_chosen_values(tree, job.graph)
     if (node := finding.source_node(tree)) and node.name in job.meshes:
         mesh = job.meshes[node.name]
         crown.follow(tree, crown.is_filled(job.graph, node.name, mesh, state.evaluator))
-    if any(leaves.facing == "CAMERA" for leaves in job.graph.stages(stages.Leaves).values()):
+    if job.graph.with_trait(Trait.FACES_CAMERA):
         for plant in plants:
             skin.set_input(
                 plant, "Camera", skin.get_input(plant, "Camera") or bpy.context.scene.camera
@@ -168,7 +174,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
 
 
 def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bool) -> None:
-    if not (ends := graph.stages(stages.Output)):
+    if not (ends := graph.with_trait(Trait.OUTPUT)):
         return
     stage = ends[name := graph.output()]
     if outputs.are_current(plants, stage) or outputs.is_being_edited(plants):

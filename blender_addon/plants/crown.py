@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sapwood import Graph, Mesh, stages
+from sapwood import Graph, Mesh
 from sapwood.graph.evaluator import Evaluator
+from sapwood.stages import Trait
 
 from . import finding
 
@@ -24,11 +25,10 @@ def apply(source: Any) -> None:
 def is_filled(graph: Graph, node: str, mesh: Mesh, evaluator: Evaluator) -> bool:
     """Whether the last cook scattered inside the Object node's mesh, and not on it."""
     return len(mesh.triangles) > 0 and any(
-        scatter.mode in ("VOLUME", "SHELL")
-        and graph.nodes[name].links.get("mesh") == node
+        node in graph.nodes[name].links.values()
         and name in evaluator.reports
         and not evaluator.reports[name].warnings
-        for name, scatter in graph.stages(stages.Scatter).items()
+        for name in graph.with_trait(Trait.FILLS_VOLUME)
     )
 
 

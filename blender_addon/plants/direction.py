@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from sapwood import Graph, GraphError, stages, wiring
+from sapwood import Graph, GraphError, wiring
+from sapwood.stages import Trait
 
 from ..nodes import picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
@@ -34,7 +35,7 @@ def drop_deleted_picks() -> None:
 
 
 def objects_nodes(tree: Any, role: str) -> list[Any]:
-    return [node for node in nodes_of(tree, stages.Objects) if node.role == role]
+    return [node for node in nodes_of(tree, Trait.PICKS) if node.role == role]
 
 
 def actor(objects: Any) -> Any | None:
@@ -55,9 +56,9 @@ def ensure(tree: Any, role: str) -> Any:
 
 def carry_over(tree: Any, graph: Graph) -> dict[str, dict[str, Any]]:
     """Wires the tree's art direction into `graph`. Returns the picks, by node of that graph."""
-    free = graph.stages(stages.Objects)
+    free = graph.with_trait(Trait.PICKS)
     carried = {}
-    for node in nodes_of(tree, stages.Objects):
+    for node in nodes_of(tree, Trait.PICKS):
         if not (node.object or node.collection):
             continue
         name = next((each for each, stage in free.items() if stage.role == node.role), None)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from sapwood import graph_json, stages
+from sapwood.stages import Trait
 
 from ..nodes.stage_nodes import nodes_of
 
@@ -41,13 +42,13 @@ def twins(plant: Any) -> list[Any]:
     return [each for each in plants() if each.data == plant.data] or [plant]
 
 
-def first_node(tree: Any, stage: type[stages.Stage]) -> Any | None:
-    return next(iter(nodes_of(tree, stage)), None)
+def first_node(tree: Any, trait: Trait | type[stages.Stage]) -> Any | None:
+    return next(iter(nodes_of(tree, trait)), None)
 
 
 def source_node(tree: Any) -> Any | None:
     """The Object node whose source the plant is anchored to: the first that has one."""
-    nodes = nodes_of(tree, stages.Object)
+    nodes = nodes_of(tree, Trait.SOURCE)
     return next((node for node in nodes if node.source or node.source_name), None)
 
 
@@ -75,6 +76,6 @@ def active_plant(context: Any) -> Any:
     if plant := owner(chosen):
         return plant
     for plant in plants():
-        if any(node.source == chosen for node in nodes_of(plant.sapwood.graph, stages.Object)):
+        if any(node.source == chosen for node in nodes_of(plant.sapwood.graph, Trait.SOURCE)):
             return plant
     return None

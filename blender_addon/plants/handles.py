@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from sapwood import stages
+from sapwood.stages import Trait
 
 from ..nodes.stage_nodes import nodes_of
 
@@ -24,7 +24,7 @@ def ensure(plant: Any, node: Any) -> Any:
 
 
 def of(tree: Any) -> list[Any]:
-    return [node.handle for node in nodes_of(tree, stages.Root) if node.handle]
+    return [node.handle for node in nodes_of(tree, Trait.ROOT) if node.handle]
 
 
 def position(handle: Any, plant: Any) -> tuple[float, ...]:
@@ -39,7 +39,7 @@ def position(handle: Any, plant: Any) -> tuple[float, ...]:
 
 
 def follow(tree: Any, plant: Any) -> None:
-    for node in nodes_of(tree, stages.Root):
+    for node in nodes_of(tree, Trait.ROOT):
         handle = node.handle
         if handle is None or not handle.users_collection or handle.parent is None:
             continue
@@ -53,7 +53,7 @@ def follow(tree: Any, plant: Any) -> None:
 
 def follow_animation(tree: Any, plant: Any, depsgraph: Any) -> None:
     """In a render only the evaluated copies move, so this works between those."""
-    for node in nodes_of(tree, stages.Root):
+    for node in nodes_of(tree, Trait.ROOT):
         if node.handle and node.handle.animation_data:
             moved = position(node.handle.evaluated_get(depsgraph), plant.evaluated_get(depsgraph))
             tree.evaluated_get(depsgraph).nodes[node.name].position = moved

@@ -1,12 +1,14 @@
 """Gathers what a graph takes from the scene."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sapwood import GraphError, Mesh, stages
+from sapwood import GraphError, Mesh
+from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles
 
 from ..nodes import activity
@@ -33,7 +35,7 @@ def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
     # einsum, because a BLAS product may round differently from one machine to the next.
     vertices = np.einsum("ij,kj->ik", shape.vertices, matrix[:3, :3]) + matrix[:3, 3]
     mesh = Mesh.of(vertices, shape.triangles, shape.edges, name=f"'{source.name}'")
-    return mesh.painted(shape.paint)
+    return replace(mesh, paint=shape.paint, **shape.custom.placed(matrix))
 
 
 def _kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
@@ -58,7 +60,7 @@ def shape(node: Any) -> sources.Shape:
     )
     layer = paint.Layer(node.density, node.density_name, image) if is_painted else None
     key = (source.session_uid, node.density, node.density_name, image and image.session_uid)
-    return _kept(node.id_data, key, lambda: sources.read(source, layer))
+    return _kept(node.id_data, key, lambda: sources.read(source, layer, True))
 
 
 def _assembled(node: Any, parts: list[_Part]) -> Mesh:
@@ -79,7 +81,7 @@ def _assembled(node: Any, parts: list[_Part]) -> Mesh:
     pieces = [placed(part.source, part.shape, at) for part, at in zip(parts, matrices, strict=True)]
     mesh = pieces[0] if len(pieces) == 1 else Mesh.joined(pieces)
     if last and mesh.has_shape_of(last.mesh):
-        mesh = last.mesh.painted(mesh.paint)
+        mesh = last.mesh.with_data_of(mesh)
     known[node.name] = _Assembly(shapes, matrices, mesh)
     return mesh
 
@@ -102,7 +104,7 @@ def _source(node: Any) -> list[_Part]:
 
 def members(node: Any) -> list[Any]:
     """An Objects node's. No plant is one, or two plants could regrow each other for ever."""
-    own = [each.source for each in nodes_of(node.id_data, stages.Object)]
+    own = [each.source for each in nodes_of(node.id_data, Trait.SOURCE)]
     collected = (
         each
         for each in (node.collection.all_objects if node.collection else ())
@@ -115,7 +117,7 @@ def members(node: Any) -> list[Any]:
 
 def leaders(tree: Any) -> dict[Any, Any]:
     """The first member of each Objects node that has one."""
-    return {node: first for node in nodes_of(tree, stages.Objects) for first in members(node)[:1]}
+    return {node: first for node in nodes_of(tree, Trait.PICKS) for first in members(node)[:1]}
 
 
 def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
@@ -143,7 +145,7 @@ def _objects(node: Any) -> list[_Part]:
 def mesh(node: Any) -> Mesh:
     """What an Object or an Objects node stands for, in the plant's space."""
     try:
-        parts = _source(node) if node.stage is stages.Object else _objects(node)
+        parts = _source(node) if node.has_trait(Trait.SOURCE) else _objects(node)
         return _assembled(node, parts) if parts else Mesh.empty()
     except ValueError as error:
         raise GraphError(str(error), node.name) from None
@@ -151,6 +153,6 @@ def mesh(node: Any) -> Mesh:
 
 def meshes(tree: Any, needed: list[str]) -> dict[str, Mesh]:
     # The sources first: reading a hidden one is what makes its matrix true.
-    picked = [node for node in nodes_of(tree, stages.Object) if node.source or node.source_name]
-    picked += nodes_of(tree, stages.Objects)
+    picked = [node for node in nodes_of(tree, Trait.SOURCE) if node.source or node.source_name]
+    picked += nodes_of(tree, Trait.PICKS)
     return {node.name: mesh(node) for node in picked if node.name in needed and not node.mute}

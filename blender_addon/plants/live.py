@@ -8,9 +8,10 @@ from typing import Any
 import bpy
 from bpy.app import handlers
 
-from sapwood import GraphError, stages
+from sapwood import GraphError
+from sapwood.stages import Trait
 
-from .. import versions
+from .. import migrations, versions
 from ..nodes import activity, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees
@@ -65,11 +66,11 @@ def tick() -> float:
 
 
 def _is_affected(tree: Any, changed: set[Any], is_relinked: bool) -> bool:
-    for node in nodes_of(tree, stages.Object):
+    for node in nodes_of(tree, Trait.SOURCE):
         is_gone = node.source_name and not (node.source and node.source.users_collection)
         if changed & {node.source, node.density_image} or (is_gone and not activity.of(tree).error):
             return True
-    directing = nodes_of(tree, stages.Objects)
+    directing = nodes_of(tree, Trait.PICKS)
     return any(is_relinked or changed.intersection(inputs.members(node)) for node in directing)
 
 
@@ -133,6 +134,7 @@ def _after_load(*_: Any) -> None:
     if not all_trees():
         return
     with activity.own_writes():
+        migrations.upgrade_all_nodes(all_trees())
         bpy.context.evaluated_depsgraph_get()
         for tree in filter(_is_animated, upkeep.tend_all()):
             with contextlib.suppress(GraphError):

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from sapwood import stages
+from sapwood.stages import Trait
 
 from .. import versions
 from ..geonodes import skin
@@ -14,7 +14,7 @@ from ..nodes.stage_nodes import nodes_of
 
 
 def is_wanted(tree: Any) -> bool:
-    return any(node.is_fresh_each_loop for node in nodes_of(tree, stages.Scatter))
+    return bool(nodes_of(tree, Trait.FRESH_EACH_LOOP))
 
 
 def count_laps(tree: Any, scene: Any, is_render: bool) -> None:
@@ -32,8 +32,7 @@ def count_laps(tree: Any, scene: Any, is_render: bool) -> None:
 
 def _restarts(plant: Any, scene: Any) -> int:
     """Counted on Growth's own curve, so that a frame is the same whenever it is rendered."""
-    found = skin.input_property(plant, "Growth")
-    path = found and found[0].path_from_id(found[1])
+    path = skin.MODIFIER.input_path(plant, "Growth")
     curve = next((each for each in versions.fcurves(plant) if each.data_path == path), None)
     if curve is None or curve.driver:
         return 0

@@ -7,15 +7,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from sapwood import Graph, GraphError, Mesh, stages
+from sapwood import Graph, GraphError, Mesh
 from sapwood.graph import fitting
+from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles, as_vector
 
 from ..geonodes import skin
 from ..nodes import activity, picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
-from ..scene import curves, sources
+from ..scene import curves, instances, sources
 from ..shading import materials
 from . import anchoring, crown, direction, finding, handles, inputs, outputs
 
@@ -35,7 +36,7 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
     """Raises ValueError, before anything is made, if the source will not do."""
     frame = np.array(Matrix.Translation(context.scene.cursor.location))
     if source is not None:
-        if not graph.stages(stages.Object):
+        if not graph.with_trait(Trait.SOURCE):
             raise GraphError("The graph has no Object node to take the selected object")
         frame, mesh = _stand_in(graph, source, sources.read(source))
         fitting.scale_to(graph, mesh)
@@ -46,15 +47,15 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
     plant.sapwood.graph = tree
     is_local = context.collection.library is None and context.collection.override_library is None
     (context.collection if is_local else context.scene.collection).objects.link(plant)
-    for colour in list(graph.stages(stages.Colour).values())[:1]:
+    for colour in list(graph.with_trait(Trait.BARK_COLOR).values())[:1]:
         plant.data.materials.append(
             materials.bark(as_vector(1.3 * np.minimum(colour.trunk_color, 0.7)))
         )
     skin.ensure(plant)
     if source is not None:
-        nodes_of(tree, stages.Object)[0].source = plant.sapwood.source_hint = source
+        nodes_of(tree, Trait.SOURCE)[0].source = plant.sapwood.source_hint = source
         anchoring.anchor(tree, [plant], source, frame)
-    if root := finding.first_node(tree, stages.Root):
+    if root := finding.first_node(tree, Trait.ROOT):
         handles.ensure(plant, root)
     return plant
 
@@ -62,6 +63,7 @@ def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
 def remove(plant: Any) -> None:
     tree = plant.sapwood.graph
     outputs.remove(plant)
+    instances.remove(plant.data)
     bpy.data.batch_remove([*handles.of(tree), plant.data, plant, tree])
 
 
@@ -73,24 +75,24 @@ def source_mesh(tree: Any) -> Mesh | None:
 def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
     """The sources, root, art direction and output stay, and the graph is scaled to the source."""
     tree = plant.sapwood.graph
-    root, mesh = finding.first_node(tree, stages.Root), source_mesh(tree)
+    root, mesh = finding.first_node(tree, Trait.ROOT), source_mesh(tree)
     position = as_vector(root.position if root else (0, 0, 0))
     if mesh is not None:
         fitting.fit(graph, mesh, position)
     elif keeps_root:
         fitting.move_roots(graph, position)
-    if end := finding.first_node(tree, stages.Output):
-        for name, stage in graph.stages(stages.Output).items():
-            if stage == stages.Output():  # a preset that says what to give has its way
+    if end := finding.first_node(tree, Trait.OUTPUT):
+        for name, stage in graph.with_trait(Trait.OUTPUT).items():
+            if stage == type(stage)():  # a preset that says what to give has its way
                 graph.set(name, **properties.read(end))
-    picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, stages.Object)]
+    picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, Trait.SOURCE)]
     old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
     made = translation.fill(tree, graph)
-    for node, values in zip(nodes_of(tree, stages.Object), picked, strict=False):
+    for node, values in zip(nodes_of(tree, Trait.SOURCE), picked, strict=False):
         picks.write(node, values)
     for name, values in directed.items():
         picks.write(made[name], values)
-    for node, handle in zip(nodes_of(tree, stages.Root), old_handles, strict=False):
+    for node, handle in zip(nodes_of(tree, Trait.ROOT), old_handles, strict=False):
         node.handle = handle
         handle.location = handle.sapwood.agreed_location = node.position
         handle.matrix_parent_inverse.identity()
@@ -108,7 +110,7 @@ def refit(tree: Any) -> None:
     if (mesh := source_mesh(tree)) is None:
         return
     fitting.rescale(graph, fitting.size_of(mesh))
-    for name, root in before.stages(stages.Root).items():
+    for name, root in before.with_trait(Trait.ROOT).items():
         graph.set(name, position=root.position)
     translation.write_changes(tree, graph, before)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 
-from sapwood import stages
 from sapwood.meshing.curves import Part
 
 from ..geonodes import skin
@@ -59,7 +58,7 @@ def _add(plant: Any, form: str, data: Any | None) -> Any:
     return output
 
 
-def _write(plant: Any, data: Any, stage: stages.Output) -> None:
+def _write(plant: Any, data: Any, stage: Any) -> None:
     layout = curves.read(plant.data)
     if stage.form == "CURVE":
         bevelled.write(data, layout, stage.sides, skin.get_input(plant, "Bark Material"))
@@ -70,20 +69,20 @@ def _write(plant: Any, data: Any, stage: stages.Output) -> None:
         data.clear_geometry()
 
 
-def stamp(plant: Any, stage: stages.Output) -> str:
+def stamp(plant: Any, stage: Any) -> str:
     looks = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
     names = [each and each.name for each in (*looks, *own_leaves.objects(plant))]
     return f"{plant.data.sapwood.stamp} {stage.values()} {names}"
 
 
-def are_current(plants: list[Any], stage: stages.Output) -> bool:
+def are_current(plants: list[Any], stage: Any) -> bool:
     forms = {output.type if (output := of(plant)) else "TUBES" for plant in plants}
     return forms == {stage.form} and (
         stage.form == "TUBES" or plants[0].data.sapwood.output_stamp == stamp(plants[0], stage)
     )
 
 
-def follow(plants: list[Any], stage: stages.Output) -> None:
+def follow(plants: list[Any], stage: Any) -> None:
     """Linked duplicates share one. Raises ValueError if the mesh would be too large."""
     for plant in plants:
         if plant.sapwood.output and not ((output := of(plant)) and output.type == stage.form):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sapwood import stages
+from sapwood.stages import Trait
 
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
@@ -20,7 +20,7 @@ def _give_own_graph(copies: list[Any]) -> None:
     if node and source and node.source == tree.anchor != source:
         node.source = tree.anchor = source
     duplicated = [child for child in plant.children if child.sapwood.is_handle]
-    for root in nodes_of(tree, stages.Root):
+    for root in nodes_of(tree, Trait.ROOT):
         if root.handle:
             place = tuple(root.handle.location)
             root.handle = next((each for each in duplicated if tuple(each.location) == place), None)

@@ -72,6 +72,9 @@ class SapwoodCurves(bpy.types.PropertyGroup):
         options=set(),
         update=_frozen_changed,
     )
+    # See scene/instances.py.
+    instances: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.
     stamp: StringProperty(options={"HIDDEN"})
     checksum: StringProperty(options={"HIDDEN"})

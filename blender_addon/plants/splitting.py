@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from sapwood import Skeleton
-from sapwood.meshing.curves import to_curves
 from sapwood.skeleton.rebuilding import separate
 
-from ..scene import curves
-from . import outputs
+from . import geometry, outputs
 
 
 def split(plant: Any, skeleton: Skeleton) -> list[Any]:
@@ -21,14 +20,16 @@ def split(plant: Any, skeleton: Skeleton) -> list[Any]:
         root, name = own.positions[0], f"{plant.name} {number + 1}"
         leaves = replace(own.foliage, positions=own.foliage.positions - root)
         moved = {"positions": own.positions - root, "attractors": own.attractors - root}
-        layout = to_curves(replace(own, foliage=leaves, **moved))
-        layout.points["plant_id"][:] = number
         part = plant.copy()
         part.sapwood.graph = part.sapwood.source_hint = part.sapwood.output = None
         outputs.show_the_rest(part)
-        part.name, part.data = name, curves.write(bpy.data.hair_curves.new(name), layout)
+        part.name, part.data = name, bpy.data.hair_curves.new(name)
         for material in plant.data.materials:
             part.data.materials.append(material)
+        geometry.write([part], replace(own, foliage=leaves, **moved))
+        for data in (part.data, part.data.sapwood.instances.data):
+            if ids := data.attributes.get("plant_id"):
+                ids.data.foreach_set("value", np.full(len(ids.data), number, np.int32))
         part.matrix_basis = plant.matrix_basis @ Matrix.Translation(root)
         for collection in plant.users_collection:
             collection.objects.link(part)

@@ -5,7 +5,8 @@ from typing import Any
 from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
-from . import anchoring, direction, finding, handles, outputs, ownership
+from ..scene import instances
+from . import anchoring, direction, finding, handles, outputs, ownership, particles
 
 
 def tend(tree: Any, plants: list[Any]) -> None:
@@ -13,6 +14,7 @@ def tend(tree: Any, plants: list[Any]) -> None:
     handles.follow(tree, plants[0])
     for plant in plants:
         skin.follow_material_slots(plant)
+        instances.follow(plant, plants[0])
         outputs.show_the_rest(plant)
 
 
@@ -24,5 +26,7 @@ def tend_all() -> dict[Any, list[Any]]:
     for tree, plants in groups.items():
         tend(tree, plants)
     handles.remove_orphans()
+    instances.take_out_of_scenes()
+    particles.follow()
     activity.keep_only(all_trees())
     return groups

@@ -1,10 +1,13 @@
 """Moves arrays into and out of the attributes of curves and meshes."""
 
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from sapwood.geometry.attributes import AttributeKind, Kinds
+from sapwood.meshing.curves import Layout
 from sapwood.util.arrays import Array
 
 # By numpy kind and number of columns: Blender's type, and the name of its value.
@@ -18,14 +21,20 @@ _TYPES = {
 }
 
 
-def _type(name: str, values: Array) -> tuple[str, str]:
-    if name.endswith("_rotation"):
+# A datablock's property that lists the custom attributes that Sapwood wrote, with their kinds.
+_CUSTOM = "sapwood_attributes"
+
+
+def _type(name: str, values: Array, kind: AttributeKind | None) -> tuple[str, str]:
+    if name == "leaf_rotation" or kind is AttributeKind.ROTATION:
         return "QUATERNION", "value"
     return _TYPES[values.dtype.kind, values.shape[1] if values.ndim > 1 else 1]
 
 
-def write(data: Any, name: str, domain: str, values: Array) -> None:
-    data_type, field = _type(name, values)
+def write(
+    data: Any, name: str, domain: str, values: Array, kind: AttributeKind | None = None
+) -> None:
+    data_type, field = _type(name, values, kind)
     attribute = data.attributes.get(name)
     if attribute and (attribute.data_type, attribute.domain) != (data_type, domain):
         data.attributes.remove(attribute)
@@ -35,14 +44,50 @@ def write(data: Any, name: str, domain: str, values: Array) -> None:
     )
 
 
-def read(data: Any, name: str, domain: str, count: int, dtype: type, columns: int) -> Array:
+def read(
+    data: Any,
+    name: str,
+    domain: str,
+    count: int,
+    dtype: type,
+    columns: int,
+    kind: AttributeKind | None = None,
+) -> Array:
     """Zeros, if there is no such attribute."""
     values: Array = np.zeros((count, columns) if columns > 1 else count, dtype)
-    data_type, field = _type(name, values)
+    data_type, field = _type(name, values, kind)
     attribute = data.attributes.get(name)
     if count and attribute and (attribute.data_type, attribute.domain) == (data_type, domain):
         attribute.data.foreach_get(field, values.ravel())
     return values
+
+
+def write_points(data: Any, columns: Mapping[str, Array], kinds: Kinds) -> None:
+    """`kinds` are those of the custom ones. Custom ones that are no longer among them go."""
+    for name in data.get(_CUSTOM, {}).keys() - columns.keys():
+        remove(data, name)
+    for name, values in columns.items():
+        write(data, name, "POINT", values, kinds.get(name))
+    data[_CUSTOM] = {name: kind.value for name, kind in kinds.items()}
+
+
+def read_points(data: Any, count: int, layout: Layout) -> tuple[dict[str, Array], Kinds]:
+    """Those of the layout, and the custom ones that Sapwood wrote."""
+    layouts = {blender: (kind, width) for (kind, width), (blender, _) in _TYPES.items()}
+    layouts["QUATERNION"] = ("f", 4)
+    found, kinds = dict(layout), {}
+    for name, kind in data.get(_CUSTOM, {}).items():
+        if (attribute := data.attributes.get(name)) and attribute.data_type in layouts:
+            letter, width = layouts[attribute.data_type]
+            found[name] = ({"f": np.float32, "i": np.int32, "b": np.bool_}[letter], width)
+            kinds[name] = AttributeKind(kind)
+    columns = {n: read(data, n, "POINT", count, *each, kinds.get(n)) for n, each in found.items()}
+    return columns, kinds
+
+
+def remove(data: Any, name: str) -> None:
+    if attribute := data.attributes.get(name):
+        data.attributes.remove(attribute)
 
 
 def checksum(*arrays: Array) -> str:

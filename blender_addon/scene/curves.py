@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.meshing.curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Curves
+from sapwood.meshing.instances import WOOD_BY_POINT
 from sapwood.util.arrays import Array
 
 from .. import versions
@@ -22,10 +23,15 @@ def write(data: Any, curves: Curves) -> Any:
     """Returns the datablock, which on Blender 4.2 may be a new one that has taken its place."""
     if not np.array_equal(_sizes(data), curves.sizes):
         data = versions.emptied_curves(data) if len(data.curves) else data
-        data.add_curves(curves.sizes.tolist())
-    for domain, columns in (("POINT", curves.points), ("CURVE", curves.curves)):
-        for name, values in columns.items():
-            attributes.write(data, name, domain, values)
+        if len(curves.sizes):
+            data.add_curves(curves.sizes.tolist())
+    # Format 1 kept leaves among the curves, with attributes that wood has no use for.
+    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES} - {*curves.points, *curves.curves}:
+        attributes.remove(data, name)
+    if len(curves.sizes):
+        attributes.write_points(data, curves.points, curves.kinds)
+        for name, values in curves.curves.items():
+            attributes.write(data, name, "CURVE", values)
     data.update_tag()
     return data
 
@@ -37,13 +43,17 @@ def _by_point(data: Any, name: str) -> Array:
 def read(data: Any) -> Curves:
     """With any edits by hand."""
     count = len(data.curves)
+    points, kinds = attributes.read_points(
+        data, len(data.points), {**POINT_ATTRIBUTES, **WOOD_BY_POINT}
+    )
     return Curves(
         _sizes(data),
-        {name: _by_point(data, name) for name in POINT_ATTRIBUTES},
+        points,
         {
             name: attributes.read(data, name, "CURVE", count, *layout)
             for name, layout in CURVE_ATTRIBUTES.items()
         },
+        kinds,
     )
 
 

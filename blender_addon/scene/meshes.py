@@ -34,6 +34,7 @@ def write(mesh: Any, model: meshing.Model, materials: Sequence[Any]) -> None:
         ("bark", "POINT", whole.barks),
     ):
         attributes.write(mesh, name, domain, values)
+    attributes.write_points(mesh, whole.attributes, model.kinds)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
     mesh.uv_layers.active = mesh.uv_layers["UVMap"]

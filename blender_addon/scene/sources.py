@@ -12,11 +12,13 @@ from sapwood.util.arrays import Array
 
 from ..geonodes.builder import GeometryBuilder
 from ..node_builder import output
-from . import paint
+from . import paint, source_attributes
 from .columns import column
 
 _HAVE_MESHES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 _HAVE_GEOMETRY = _HAVE_MESHES | {"CURVES", "POINTCLOUD"}
+# Python reads vertex groups one vertex at a time, 30 times slower than nodes do.
+_MOST_VERTICES_FOR_A_LOOP = 20_000
 
 
 class Shape(NamedTuple):
@@ -24,6 +26,7 @@ class Shape(NamedTuple):
     triangles: Array = np.empty((0, 3), np.int32)
     edges: Array = np.empty((0, 2), np.int32)
     paint: Paint | None = None
+    custom: source_attributes.Custom = source_attributes.NONE
 
 
 def has_geometry(source: Any) -> bool:
@@ -47,7 +50,9 @@ def mesh_of(shown: Any) -> Iterator[Any]:
         shown.to_mesh_clear()
 
 
-def _shape_of(shown: Any, source: Any, layer: paint.Layer | None = None) -> Shape:
+def _shape_of(
+    shown: Any, source: Any, layer: paint.Layer | None = None, has_custom: bool = False
+) -> Shape:
     with mesh_of(shown) as mesh:
         if mesh is None or not len(mesh.vertices):
             return Shape()
@@ -61,7 +66,8 @@ def _shape_of(shown: Any, source: Any, layer: paint.Layer | None = None) -> Shap
             edges = column(attributes[".edge_verts"].data, "value", np.int32, 2)
             shape = shape._replace(edges=edges)
         return shape._replace(
-            paint=layer and paint.read(source, mesh, layer, loops, shape.triangles)
+            paint=layer and paint.read(source, mesh, layer, loops, shape.triangles),
+            custom=source_attributes.read(source, mesh, loops) if has_custom else shape.custom,
         )
 
 
@@ -73,6 +79,9 @@ def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
     geometry = output(b.node("GeometryNodeObjectInfo", {0: source}), "Geometry")
     if layer and layer.kind == "VERTEX_GROUP":
         geometry = b.store(geometry, paint.WEIGHTS, b.attribute(layer.name), "FLOAT", "POINT")
+    for each in source_attributes.groups_of(source):
+        name = f"{source_attributes.GROUP_PREFIX}{each.index}"
+        geometry = b.store(geometry, name, b.attribute(each.name), "FLOAT", "POINT")
     real = b.add("GeometryNodeRealizeInstances", {0: geometry})
     parts = b.node("GeometryNodeSeparateComponents", {0: real})
     mesh = b.join(
@@ -108,11 +117,13 @@ def evaluated(source: Any, layer: paint.Layer | None = None) -> AbstractContextM
     return _through_helper(source, layer)
 
 
-def read(source: Any, layer: paint.Layer | None = None) -> Shape:
+def read(source: Any, layer: paint.Layer | None = None, has_custom: bool = False) -> Shape:
     """Afterwards the source's `matrix_world` is right too, even if it is hidden."""
     check(source)
-    with evaluated(source, layer) as shown:
-        return _shape_of(shown, source, layer)
+    has_groups = has_custom and source.type == "MESH" and source.vertex_groups
+    is_heavy = has_groups and len(source.data.vertices) > _MOST_VERTICES_FOR_A_LOOP
+    with (_through_helper if is_heavy else evaluated)(source, layer) as shown:
+        return _shape_of(shown, source, layer, has_custom)
 
 
 def read_origin(source: Any) -> Shape:

@@ -4,13 +4,14 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from sapwood import Skeleton, stages
+from sapwood import Skeleton
+from sapwood.stages import Trait
 
 from ..nodes import activity, drawing, picks
 from ..nodes.stage_nodes import nodes_of
 from ..plants import anchoring, cooking, direction, finding, splitting
 from .base import PlantOperator, hide, select_only
-from .panels import Details, say
+from .panels import Details, promoted, say
 
 _ROLES = {
     "OBSTACLES": ("Obstacles", "Objects that the branches must go round"),
@@ -34,7 +35,7 @@ class SAPWOOD_OT_direct(PlantOperator):
 
     def change(self, context: Any, plant: Any) -> None:
         tree = plant.sapwood.graph
-        own = [node.source for node in nodes_of(tree, stages.Object)]
+        own = [node.source for node in nodes_of(tree, Trait.SOURCE)]
         chosen = [
             each
             for each in context.view_layer.objects.selected
@@ -105,17 +106,15 @@ class SAPWOOD_PT_direction(Details):
                     picks.draw_objects(box, node)
                     drawing.parameters(box, acting, acting.shown_parameters())
             if role == "ROOTS" and _has_several_roots(tree):
-                if grow := finding.first_node(tree, stages.Grow):
-                    drawing.parameters(box, grow, ["gap"])
+                promoted(box, tree, "roots")
                 box.operator("sapwood.split_plants")
-        if nodes_of(tree, stages.Objects) and anchoring.has_left_its_place(tree, plant):
+        if nodes_of(tree, Trait.PICKS) and anchoring.has_left_its_place(tree, plant):
             say(layout, context, "The plant was moved, and is shaped for where it stood")
             layout.operator("sapwood.grow_here")
 
 
 def _has_several_roots(tree: Any) -> bool:
-    roots = sum(node.count for node in nodes_of(tree, stages.Root))
-    return roots > 1 or bool(nodes_of(tree, stages.Plant) or nodes_of(tree, stages.Guides))
+    return len(nodes_of(tree, Trait.ROOT)) > 1 or bool(nodes_of(tree, Trait.SEVERAL_ROOTS))
 
 
 CLASSES = [SAPWOOD_OT_direct, SAPWOOD_OT_grow_here, SAPWOOD_OT_split_plants, SAPWOOD_PT_direction]

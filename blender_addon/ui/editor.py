@@ -1,6 +1,7 @@
 """The node editor: opening it, and its Add menu."""
 
 import functools
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,10 +15,10 @@ from ..nodes.tree import TREE_TYPE
 from ..plants import finding, live
 from .base import select_only
 
-_ENTRIES: dict[str, list[tuple[str, str]]] = {}
-for _stage in STAGES.values():
-    _ENTRIES.setdefault(_stage.category, []).append((_stage.label, node_type(_stage)))
-_ENTRIES["Layout"] = [("Frame", "NodeFrame"), ("Reroute", "NodeReroute")]
+_LAYOUT = [("Frame", "NodeFrame"), ("Reroute", "NodeReroute")]
+
+# By category.
+_menus: dict[str, Any] = {}
 
 
 def _editor_area(context: Any) -> Any:
@@ -99,21 +100,37 @@ class SAPWOOD_OT_open_graph(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _menu_class(category: str) -> type:
+def _menu_class(category: str, entries: list[tuple[str, str]]) -> type:
     def draw(self: Any, context: Any) -> None:
-        for label, kind in _ENTRIES[category]:
+        for label, kind in entries:
             button = self.layout.operator("node.add_node", text=label)
             button.type, button.use_transform = kind, True
 
-    members = {"bl_label": category, "draw": draw}
-    return type(f"SAPWOOD_MT_add_{category.lower()}", (bpy.types.Menu,), members)
+    is_plain = (
+        category.isascii() and category.isalpha() and category.istitle() and len(category) < 40
+    )
+    name = category.lower() if is_plain else f"{zlib.crc32(category.encode()):08x}"
+    return type(f"SAPWOOD_MT_add_{name}", (bpy.types.Menu,), {"bl_label": category, "draw": draw})
+
+
+def follow_registry(is_enabled: bool = True) -> None:
+    """Makes a submenu of the Add menu for each category of stages."""
+    while _menus:
+        bpy.utils.unregister_class(_menus.popitem()[1])
+    entries: dict[str, list[tuple[str, str]]] = {}
+    for stage in STAGES.values():
+        entries.setdefault(stage.category, []).append((stage.label, node_type(stage)))
+    entries["Layout"] = entries.pop("Layout", []) + _LAYOUT
+    for category in entries if is_enabled else ():
+        _menus[category] = _menu_class(category, entries[category])
+        bpy.utils.register_class(_menus[category])
 
 
 def draw_add_menu(menu: Any, context: Any) -> None:
     """Blender's own search finds whatever is in this menu."""
     if context.space_data.tree_type == TREE_TYPE:
-        for category in _ENTRIES:
-            menu.layout.menu(f"SAPWOOD_MT_add_{category.lower()}")
+        for each in _menus.values():
+            menu.layout.menu(each.__name__)
 
 
-CLASSES = [SAPWOOD_OT_open_graph, *map(_menu_class, _ENTRIES)]
+CLASSES = [SAPWOOD_OT_open_graph]

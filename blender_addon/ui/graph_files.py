@@ -12,7 +12,7 @@ from sapwood import GraphError, graph_json
 from ..nodes import activity, translation
 from ..plants import finding, making
 from . import preset_library
-from .base import PlantOperator, check_editable
+from .base import PlantOperator, check_editable, select_only
 from .growing import Starter, switch_preset
 
 
@@ -45,11 +45,16 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
         graph.upstream(graph.output())
         plant = finding.active_plant(context)
         if plant is None:
-            self.start(context, graph, path.stem)
-            return
-        check_editable(plant)
-        making.replace_graph(plant, graph, keeps_root=False)
-        plant.sapwood.graph.preset = ""
+            if not any(node.saved for node in graph.nodes.values()):
+                self.start(context, graph, path.stem)
+                return
+            # It cannot grow until its missing stages are there, and is kept all the same.
+            plant = making.create(context, graph, path.stem, finding.chosen_object(context))
+            select_only(context, plant)
+        else:
+            check_editable(plant)
+            making.replace_graph(plant, graph, keeps_root=False)
+            plant.sapwood.graph.preset = ""
         try:
             self.show(context, plant)
         except ValueError as error:  # the graph is in, so this must stay an undo step

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
-from sapwood import Graph, stages
+from sapwood import Graph
+from sapwood.stages import Trait
 
 from ..geonodes import skin
 from ..nodes import activity
@@ -18,7 +19,7 @@ from .base import Operator, PlantOperator, check_editable, select_only
 class Starter(Operator):
     """Works on the active plant, or else starts one in the chosen object."""
 
-    def start(self, context: Any, graph: Graph, name: str, shown: str | None = None) -> Any:
+    def start(self, context: Any, graph: Graph, name: str, shown: Trait | None = None) -> Any:
         plant = making.create(context, graph, name, finding.chosen_object(context))
         try:
             self.show(context, plant, shown)
@@ -27,12 +28,12 @@ class Starter(Operator):
             raise
         return plant
 
-    def show(self, context: Any, plant: Any, shown: str | None = None) -> None:
-        """Cooks the Output, or the first node of the stage that `shown` names."""
+    def show(self, context: Any, plant: Any, shown: Trait | None = None) -> None:
+        """Cooks the Output, or the first node that has the trait `shown`."""
         if plant.data.sapwood.frozen:
             raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to regrow it")
         tree = plant.sapwood.graph
-        wanted = finding.first_node(tree, stages.STAGES[shown]) if shown else None
+        wanted = finding.first_node(tree, shown) if shown else None
         for node in nodes_of(tree):
             if node.is_displayed != (node == wanted):
                 node.is_displayed = node == wanted
@@ -48,7 +49,7 @@ class _FromPreset(Starter):
         items=preset_library.items,
         options={"SKIP_SAVE"},
     )
-    shown: str | None = None
+    shown: Trait | None = None
 
     def run(self, context: Any) -> None:
         is_given = self.properties.is_property_set("preset")
@@ -75,7 +76,7 @@ class SAPWOOD_OT_scatter(_FromPreset):
 
     bl_idname = "sapwood.scatter"
     bl_label = "Scatter"
-    shown = "Scatter"
+    shown = Trait.SCATTER
 
 
 class SAPWOOD_OT_grow(_FromPreset):

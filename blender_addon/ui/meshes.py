@@ -6,14 +6,16 @@ import bpy
 from bpy.props import IntProperty
 
 from sapwood import meshing, stages
+from sapwood.stages import Trait
 
 from ..geonodes import skin, wind
-from ..nodes import activity, drawing, properties
-from ..plants import cooking, finding, modelling, outputs
+from ..nodes import activity, drawing, properties, translation
+from ..plants import cooking, finding, modelling, outputs, particles
 from ..scene import meshes
-from .base import Operator, hide, select_only
+from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
 
+_OUTPUT: Any = next(each for each in stages.STAGES.values() if Trait.OUTPUT in each.traits)
 _CHOICES = ("welded", "triangles", "sides", "leaves")
 
 
@@ -31,10 +33,10 @@ class SAPWOOD_OT_make_mesh(Operator):
     bl_idname = "sapwood.make_mesh"
     bl_label = "Make Mesh"
 
-    welded: properties.plain(stages.Output.parameters["welded"])
-    triangles: properties.plain(stages.Output.parameters["triangles"])
-    sides: properties.plain(stages.Output.parameters["sides"])
-    leaves: properties.plain(stages.Output.parameters["leaves"])
+    welded: properties.plain(_OUTPUT.parameters["welded"])
+    triangles: properties.plain(_OUTPUT.parameters["triangles"])
+    sides: properties.plain(_OUTPUT.parameters["sides"])
+    leaves: properties.plain(_OUTPUT.parameters["leaves"])
     lods: IntProperty(
         name="LODs",
         description="How many meshes to make, each with half the triangles of the last",
@@ -58,7 +60,7 @@ class SAPWOOD_OT_make_mesh(Operator):
         plant = _skinned(context)
         assert plant is not None
         _catch_up(plant)
-        settings = stages.Output(**{name: getattr(self, name) for name in _CHOICES}).mesh_settings()
+        settings = _OUTPUT(**{name: getattr(self, name) for name in _CHOICES}).mesh_settings()
         models, materials = modelling.levels(plant, settings, self.lods)
         made: list[Any] = []
         for level, model in enumerate(models):
@@ -76,6 +78,23 @@ class SAPWOOD_OT_make_mesh(Operator):
         if self.hide_plant:
             hide(plant)
         self.report({"INFO"}, f"{made[0].name} has {models[0].triangle_count:,} triangles")
+
+
+class SAPWOOD_OT_mesh_for_particles(PlantOperator):
+    """Output the plant as a mesh, and give that to the particle systems that instance the plant"""
+
+    bl_idname = "sapwood.mesh_for_particles"
+    bl_label = "Give Particles a Mesh"
+
+    def run(self, context: Any) -> None:
+        plant = finding.active_plant(context)
+        if plant.data.sapwood.frozen:
+            raise ValueError(f"'{plant.name}' is frozen: use Make Mesh, and instance that")
+        tree = plant.sapwood.graph
+        tree.nodes[translation.to_graph(tree).output()].form = "MESH"
+        if error := cooking.cook(tree, finding.twins(plant)):
+            raise error
+        particles.hand_over(plant)
 
 
 def _catch_up(plant: Any) -> None:
@@ -114,7 +133,7 @@ class SAPWOOD_PT_wind(_Skinned):
             say(layout, context, "Tick Wind, and play the animation")
             return
         if outputs.of(plant):
-            say(layout, context, "Wind moves wood only if the Output gives Tubes", "ERROR")
+            say(layout, context, "Wind moves wood only if Output As is Tubes", "ERROR")
         layout.use_property_split = True
         modifier_inputs(layout.column(), plant, *wind.INPUTS, modifier=wind.MODIFIER)
 
@@ -127,11 +146,15 @@ class SAPWOOD_PT_export(_Skinned):
         layout, plant = self.layout, _skinned(context)
         assert plant is not None
         layout.operator("sapwood.make_mesh", icon="MESH_DATA")
-        say(layout, context, "FBX and glTF skip curves: export the mesh")
+        say(
+            layout,
+            context,
+            "Export this mesh: FBX and glTF skip curves, and Convert to Mesh drops leaves",
+        )
         is_live = finding.is_plant(plant) and finding.is_editable(plant)
-        if is_live and (node := finding.first_node(plant.sapwood.graph, stages.Output)):
+        if is_live and (node := finding.first_node(plant.sapwood.graph, Trait.OUTPUT)):
             layout.use_property_split, layout.use_property_decorate = True, False
             drawing.parameters(layout.column(), node, node.shown_parameters())
 
 
-CLASSES = [SAPWOOD_OT_make_mesh, SAPWOOD_PT_wind, SAPWOOD_PT_export]
+CLASSES = [SAPWOOD_OT_make_mesh, SAPWOOD_OT_mesh_for_particles, SAPWOOD_PT_wind, SAPWOOD_PT_export]

@@ -5,28 +5,16 @@ from typing import Any
 import bpy
 
 from sapwood import stages
+from sapwood.graph.graph import missing_fault
+from sapwood.stages import Trait
 
 from ..geonodes import skin
 from ..geonodes.modifiers import Modifier
 from ..nodes import activity, drawing, translation
-from ..nodes.stage_nodes import nodes_of
-from ..plants import finding
+from ..nodes.stage_nodes import missing_name, nodes_of
+from ..plants import finding, particles
 from . import preset_library
 from .base import check_editable
-
-# The few values that matter first.
-_MAIN: tuple[tuple[type[stages.Stage], tuple[str, ...]], ...] = (
-    (stages.Scatter, ("count",)),
-    (stages.Trunk, ("trunk_height",)),
-    (stages.Grow, ("fork_angle",)),
-    (stages.Cling, ("fork_angle", "reach")),
-    (stages.Flow, ("ticks", "share", "spread")),
-    (stages.Trace, ("detail",)),
-    (stages.Gnarl, ("amount",)),
-    (stages.Droop, ("amount",)),
-    (stages.Thickness, ("tip_radius", "trunk_radius")),
-    (stages.Leaves, ("per_twig", "size")),
-)
 
 
 def say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
@@ -44,6 +32,15 @@ def modifier_inputs(
                 layout.prop_search(*found, bpy.data, f"{kind.lower()}s", text=name)
             else:
                 layout.prop(*found, text=name)
+
+
+def promoted(layout: Any, tree: Any, panel: str) -> None:
+    """Draws the parameters that ask for this panel, from the first node of each stage."""
+    firsts = {node.stage: node for node in reversed(nodes_of(tree))}
+    for stage in stages.STAGES.values():
+        names = [name for name, each in stage.parameters.items() if each.panel == panel]
+        if names and (node := firsts.get(stage)) and not node.mute:
+            drawing.parameters(layout, node, [n for n in node.shown_parameters() if n in names])
 
 
 def _buttons(layout: Any) -> None:
@@ -69,8 +66,14 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
     if state.job:
         status = state.job.status
         layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
-    if state.error:
+    missing = {missing_fault(name) for name in map(missing_name, tree.nodes) if name}
+    if state.error and state.error.reason not in missing:
         say(layout, context, str(state.error), "CANCEL")
+    for fault in sorted(missing):
+        say(layout, context, fault, "CANCEL")
+    if particles.users(plant):
+        say(layout, context, "Particles can show only bare wood, unless they get a mesh", "ERROR")
+        layout.operator("sapwood.mesh_for_particles")
     if state.notice:
         say(layout, context, state.notice)
     for name, report in state.evaluator.reports.items():
@@ -80,7 +83,7 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
             box = layout.box()
             say(box, context, advice.sentence, "LIGHT")
             labels = (tree.nodes[name].stage.parameters[key].label for key in advice.cure)
-            button = box.operator("sapwood.apply_advice", text=f"Mend {next(labels)}")
+            button = box.operator("sapwood.apply_advice", text=f"Fix {next(labels)}")
             button.node, button.topic = name, advice.topic
     if shown := translation.displayed(tree):
         say(layout, context, f"Showing {shown}: press Grow for the plant")
@@ -140,11 +143,9 @@ class SAPWOOD_PT_plant(Tab):
         values = layout.column()
         values.use_property_split, values.use_property_decorate = True, False
         values.enabled = not plant.data.sapwood.frozen
-        if source := finding.source_node(tree) or finding.first_node(tree, stages.Object):
+        if source := finding.source_node(tree) or finding.first_node(tree, Trait.SOURCE):
             values.prop(source, "source")
-        for stage, names in _MAIN:
-            if (node := finding.first_node(tree, stage)) and not node.mute:
-                drawing.parameters(values, node, [n for n in node.shown_parameters() if n in names])
+        promoted(values, tree, "main")
         growth = layout.column()
         growth.use_property_split = True
         modifier_inputs(growth, plant, "Growth")
@@ -171,7 +172,7 @@ def _in_flow_order(tree: Any) -> list[Any]:
         order = graph.upstream(graph.output())
     except ValueError:
         order = list(graph.nodes)
-    return [tree.nodes[name] for name in order]
+    return [tree.nodes[name] for name in order if not missing_name(tree.nodes[name])]
 
 
 class SAPWOOD_PT_stages(Details):
@@ -185,7 +186,7 @@ class SAPWOOD_PT_stages(Details):
         plant = finding.active_plant(context)
         layout.enabled = not plant.data.sapwood.frozen
         for node in _in_flow_order(plant.sapwood.graph):
-            if not node.stage.parameters or node.stage is stages.Output:
+            if not node.stage.parameters or node.has_trait(Trait.OUTPUT):
                 continue
             header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
             header.alert = bool(node.error)
@@ -199,14 +200,14 @@ class SAPWOOD_PT_stages(Details):
 
     def _draw_extras(self, layout: Any, plant: Any, node: Any) -> None:
         tree = plant.sapwood.graph
-        if node.stage is stages.Object and node.source:
+        if node.has_trait(Trait.SOURCE) and node.source:
             layout.prop(node.source.sapwood, "is_crown")
             layout.operator("sapwood.refit")
-        elif node == finding.first_node(tree, stages.Root):
+        elif node == finding.first_node(tree, Trait.ROOT):
             layout.operator("sapwood.reset_root")
-        elif node.stage is stages.Leaves:
+        elif node.has_trait(Trait.LEAVES):
             modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
-            if any(each.facing == "CAMERA" for each in nodes_of(tree, stages.Leaves)):
+            if nodes_of(tree, Trait.FACES_CAMERA):
                 modifier_inputs(layout, plant, "Camera")
 
 

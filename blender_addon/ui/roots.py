@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from sapwood import stages
+from sapwood.stages import Trait
 
 from ..plants import finding, handles, making
 from .base import PlantOperator, select_only
 
 
 def _root(plant: Any) -> Any:
-    root = finding.first_node(plant.sapwood.graph, stages.Root)
+    root = finding.first_node(plant.sapwood.graph, Trait.ROOT)
     if root is None:
         raise ValueError("The plant's graph has no Root node")
     return root

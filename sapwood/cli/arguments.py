@@ -62,6 +62,8 @@ def _add_grow(commands: Any) -> None:
     recipe("--graph", metavar="FILE", type=Path, help="a graph, as Blender exports it")
     add("--set", metavar="NODE.VALUE=X", action="append", default=[],
         help="changes a value, after the graph is scaled to INPUT; may be repeated")  # fmt: skip
+    add("--stages", metavar="FILE", type=Path, action="append", default=[],
+        help="runs a Python script that registers stages of your own; may be repeated")  # fmt: skip
     add("--seeds", metavar="1-100", type=_seeds,
         help="a plant each, numbered at {seed} in OUTPUT or at its end")  # fmt: skip
     add("--report", action="store_true", help="print figures and advice on the plant")

@@ -2,6 +2,7 @@
 
 import argparse
 import copy
+import runpy
 import sys
 import time
 from collections.abc import Generator
@@ -17,6 +18,7 @@ from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
 from ..graph.evaluator import Evaluator, Status
 from ..skeleton import Skeleton
+from ..stages import registry
 from ..util import checks
 from ..util.arrays import Doubles
 from ..util.atomic_write import replacing
@@ -27,7 +29,7 @@ _CHART_FORMATS = (".png", ".svg", ".pdf")
 
 def _stood_in(graph: Graph, source: files.Source) -> tuple[dict[str, Mesh], Doubles]:
     """Scales the graph, and moves the mesh so that the root is at zero, as Blender does."""
-    name = next(iter(graph.stages(stages.Object)), None)
+    name = next(iter(graph.with_trait(stages.Trait.SOURCE)), None)
     if name is None:
         raise ValueError("the graph has no Object node to take INPUT")
     far = checks.nearby_origin(source.vertices)
@@ -102,7 +104,7 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
 
 def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace) -> None:
     """What no flag says, the graph's Output does."""
-    choices = asdict(graph.stages(stages.Output)[graph.output()].mesh_settings())
+    choices = asdict(graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings())
     choices |= {name: flag for name in choices if (flag := getattr(arguments, name)) is not None}
     written = files.write(plant, path, **choices, lods=arguments.lods, is_y_up=arguments.up == "y")
     for each, triangles in written.items():
@@ -110,10 +112,20 @@ def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namesp
         print(f"{each}: {plant.summary()}{size}", flush=True)
 
 
+def _load_stages(scripts: list[Path]) -> None:
+    registry.load_installed()
+    for script in scripts:
+        try:
+            runpy.run_path(str(script))
+        except Exception as error:  # it is the user's code
+            raise ValueError(f"{script}: {type(error).__name__}: {error}") from None
+
+
 def grow(arguments: argparse.Namespace) -> None:
     seeds, is_y_up = arguments.seeds, arguments.up == "y"
     outputs = {seed: _numbered(arguments.output, seed, seeds) for seed in seeds or [0]}
     _check_paths(arguments, list(outputs.values()))
+    _load_stages(arguments.stages)
     try:
         graph = graph_json.load(arguments.graph) if arguments.graph else None
     except ValueError as error:

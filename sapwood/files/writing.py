@@ -9,6 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from .. import meshing
+from ..geometry.attributes import unreserved
 from ..meshing.curves import to_curves
 from ..skeleton import Skeleton
 from ..util import checks
@@ -50,7 +51,11 @@ def _write_npz(plant: _Plant, file: BinaryIO) -> None:
     }
     arrays["positions"] = (world - origin).astype(np.float32)
     arrays["attractors"] = (plant.in_world(skeleton.attractors) - origin).astype(np.float32)
-    np.savez_compressed(file, **{**skeleton.attributes, **arrays, "origin": origin})
+    arrays["origin"] = origin
+    reserved = {*arrays, "file", "allow_pickle"}  # the last two are numpy's own arguments
+    for name, values in skeleton.attributes.items():
+        arrays[unreserved(name, name in reserved)] = values
+    np.savez_compressed(file, **arrays)
 
 
 def _write_svg(plant: _Plant, file: BinaryIO) -> None:
@@ -60,7 +65,7 @@ def _write_svg(plant: _Plant, file: BinaryIO) -> None:
 _MESH_WRITERS: dict[str, Callable[[meshing.Model, _Plant, BinaryIO], None]] = {
     ".glb": lambda model, plant, file: meshes.write_glb(model, plant.skeleton.origin, file),
     ".obj": lambda model, plant, file: meshes.write_obj(model, plant.in_world, file),
-    ".ply": lambda model, plant, file: meshes.write_ply(model, plant.in_world, file),
+    ".ply": lambda model, plant, file: meshes.write_ply(model, plant.in_world, file, plant.is_y_up),
 }
 _OTHER_WRITERS = {".svg": _write_svg, ".swc": _write_swc, ".npz": _write_npz}
 

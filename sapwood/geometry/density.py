@@ -4,6 +4,7 @@ import numpy as np
 
 from ..util.arrays import Array, Floats, bounds
 from .mesh import Mesh
+from .sampling import corner_weights
 from .surfaces import ClosestPoints
 
 
@@ -22,12 +23,7 @@ def painted(mesh: Mesh, feet: ClosestPoints) -> Array | float:
     if mesh.paint is None:
         return 1.0
     values, image = mesh.paint
-    offsets = mesh.vertices[mesh.triangles[feet.triangles]] - feet.places[:, None].astype(float)
-    # A corner's weight is the area of the triangle that the point makes with the other two.
-    areas = np.linalg.norm(
-        np.cross(np.roll(offsets, 1, axis=1), np.roll(offsets, 2, axis=1)), axis=2
-    )
-    weights = areas / np.maximum(areas.sum(axis=1, keepdims=True), 1e-300)
+    weights = corner_weights(mesh, feet)
     # Rounding must not let a speck of a painted corner reach the edge opposite.
     blended = np.einsum("ij,ijk->ik", np.where(weights > 1e-5, weights, 0), values[feet.triangles])
     if image is None:

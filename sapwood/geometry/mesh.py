@@ -1,16 +1,19 @@
 """Meshes, as they flow between stages."""
 
 import hashlib
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..util import checks
 from ..util.arrays import Floats, Ints
+from . import attributes
+from .attributes import Attributed, Kinds, Values
 from .surfaces import Surface
 
 
@@ -26,13 +29,22 @@ class Paint(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class Mesh(Attributed):
     """A source to scatter on. `edges` matter only if there are no triangles."""
 
     vertices: Floats
     triangles: Ints
     edges: Ints
     paint: Paint | None = None
+    # By vertex.
+    attributes: Values = field(default_factory=dict)
+    kinds: Kinds = field(default_factory=dict)
+    # Three rows for each triangle, for values that can jump from one face to the next.
+    corner_attributes: Values = field(default_factory=dict)
+
+    @property
+    def element_count(self) -> int:
+        return len(self.vertices)
 
     @classmethod
     def empty(cls) -> "Mesh":
@@ -42,7 +54,7 @@ class Mesh:
 
     @classmethod
     def joined(cls, meshes: Sequence["Mesh"]) -> "Mesh":
-        """Without their paint."""
+        """Without their paint and attributes."""
         meshes = [cls.empty(), *meshes]
         starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])], dtype=np.int32)
         return cls(
@@ -72,8 +84,16 @@ class Mesh:
         return Surface(self.vertices, self.triangles)
 
     def painted(self, paint: Paint | None) -> "Mesh":
-        """The same shape, which need not be indexed again."""
-        mesh = replace(self, paint=paint)
+        return self._same_shape(paint=paint)
+
+    def with_data_of(self, other: "Mesh") -> "Mesh":
+        """With the paint and attributes of a mesh that has the same shape."""
+        names = ("paint", "attributes", "kinds", "corner_attributes")
+        return self._same_shape(**{name: getattr(other, name) for name in names})
+
+    def _same_shape(self, **changes: Any) -> "Mesh":
+        """`replace`, keeping the index of the triangles."""
+        mesh = replace(self, **changes)
         vars(mesh).update({name: vars(self)[name] for name in {"surface"} & vars(self).keys()})
         return mesh
 
@@ -85,8 +105,11 @@ class Mesh:
     def digest(self) -> str:
         digest = hashlib.sha256()
         paint = [each for each in self.paint or () if each is not None]
-        for array in (self.vertices, self.triangles, self.edges, *paint):
-            digest.update(repr(array.shape).encode())
+        named = [*self.attributes.items(), *self.corner_attributes.items()]
+        kinds = [(name, attributes.kind_of(name, each, self.kinds).value) for name, each in named]
+        digest.update(json.dumps(kinds).encode())
+        for array in (self.vertices, self.triangles, self.edges, *paint, *(a for _, a in named)):
+            digest.update(json.dumps([array.shape, array.dtype.str]).encode())
             digest.update(array.tobytes())
         return digest.hexdigest()
 

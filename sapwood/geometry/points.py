@@ -1,6 +1,6 @@
 """Point clouds, as they flow between stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,15 +8,22 @@ import numpy as np
 from .. import _core
 from ..util import checks
 from ..util.arrays import Floats
+from .attributes import Attributed, Kinds, Values
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(Attributed):
     positions: Floats
+    attributes: Values = field(default_factory=dict)
+    kinds: Kinds = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         checked = checks.in_3d(checks.points("positions", self.positions))
         vars(self)["positions"] = np.ascontiguousarray(checked, np.float32)
+
+    @property
+    def element_count(self) -> int:
+        return len(self.positions)
 
     @cached_property
     def spacing(self) -> float:

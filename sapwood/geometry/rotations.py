@@ -1,11 +1,42 @@
 """Rotations as unit quaternions, w first. Arguments broadcast against each other."""
 
+import math
+
 import numpy as np
 
-from ..util.arrays import Array
+from ..util.arrays import Array, Doubles, Vector, unit
+
+IDENTITY = (1.0, 0.0, 0.0, 0.0)
 
 
 def rotated(quaternions: Array, vectors: Array) -> Array:
-    """Unit quaternions, w first. The two broadcast against each other."""
     w, axis = quaternions[..., :1], quaternions[..., 1:]
     return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + w * vectors)
+
+
+def product(second: Array, first: Array) -> Array:
+    """The rotation that applies `first` and then `second`."""
+    w1, v1, w2, v2 = first[..., :1], first[..., 1:], second[..., :1], second[..., 1:]
+    w = w1 * w2 - np.sum(v1 * v2, axis=-1, keepdims=True)
+    return np.concatenate([w, w2 * v1 + w1 * v2 + np.cross(v2, v1)], axis=-1)
+
+
+def about(axis: Array | Vector, radians: float) -> Doubles:
+    """`axis` is a unit vector."""
+    return np.append(math.cos(radians / 2), np.multiply(axis, math.sin(radians / 2)))
+
+
+def from_euler(degrees: Vector) -> Doubles:
+    """About X, then Y, then Z."""
+    rotation = np.array(IDENTITY)
+    for axis, angle in zip(np.eye(3), degrees, strict=True):
+        rotation = product(about(axis, math.radians(angle)), rotation)
+    return rotation
+
+
+def facing(quaternions: Array, directions: Array) -> Array:
+    """Turned the shortest way, so that +Z points along `directions`."""
+    normals = rotated(quaternions, np.array([0, 0, 1.0]))
+    halfway = unit(normals + unit(directions))
+    turn = np.column_stack([np.sum(normals * halfway, axis=1), np.cross(normals, halfway)])
+    return product(turn, quaternions)

@@ -45,9 +45,13 @@ def flat(
     if not facing.any():
         raise ValueError("normal must not be zero")
     size = (checks.positive("width", width), checks.positive("length", length))
-    mesh = fill(
-        each * size for each in _outlines(shape.upper(), checks.number("hole", hole, 0, 0.99))
-    )
+    outlines = _outlines(shape.upper(), checks.number("hole", hole, 0, 0.99))
+    try:
+        mesh = fill(each * size for each in outlines)
+    except ValueError:
+        raise ValueError(
+            f"A breadth of {width:g} and a length of {length:g} leave no area"
+        ) from None
     placed = np.einsum("ij,jk->ik", mesh.vertices, planes.axes_of(facing))
     return Mesh.of(placed + checks.vector("centre", centre), mesh.triangles)
 

@@ -1,14 +1,16 @@
 """Cooks a graph, and keeps each stage's result until its parameters or inputs change."""
 
 import hashlib
+import json
 import time
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..analysis.advice import Advice
 from ..geometry import Mesh
-from ..stages import Context, Object, Objects, Value
+from ..stages import STAGES, Context, Stage, Trait, Value
+from ..util.freezing import frozen
 from ..util.work import finish
 from .graph import Graph, GraphError, Node
 
@@ -35,7 +37,8 @@ class Status(NamedTuple):
 
 class _Entry(NamedTuple):
     key: str
-    value: Value | None
+    values: tuple[Value | None, ...]  # one for each output
+    outputs: tuple[str, ...]
     report: Report
 
 
@@ -44,20 +47,30 @@ def fingerprints(graph: Graph, target: str, sources: Sources) -> dict[str, str]:
     keys: dict[str, str] = {}
     for name in graph.upstream(target):
         node = graph.nodes[name]
-        inputs = sorted((key, keys[feeder]) for key, feeder in graph.feeders(name).items())
-        source = sources[name].digest if name in sources else None
-        recipe = inputs if node.is_muted else (node.stage, node.fault, inputs, source)
-        keys[name] = hashlib.sha256(repr(recipe).encode()).hexdigest()
+        feeders = graph.feeders(name).items()
+        recipe: dict[str, Any] = {
+            "stage": node.stage.cache_name if not node.fault else node.fault,
+            "inputs": {key: (keys[feeder], node.sockets.get(key)) for key, feeder in feeders},
+        }
+        if not node.is_muted:
+            recipe["parameters"] = node.stage.values()
+            recipe["source"] = sources[name].digest if name in sources else None
+        keys[name] = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
     return keys
 
 
 def _check_sources(graph: Graph, sources: Sources) -> None:
-    takers = [*graph.stages(Object), *graph.stages(Objects)]
+    takers = [*graph.with_trait(Trait.SOURCE), *graph.with_trait(Trait.PICKS)]
     for name, mesh in sources.items():
         if name not in takers:
             raise GraphError(f"sources names {name!r}, and the nodes that take one are {takers}")
         if not isinstance(mesh, Mesh):
             raise TypeError(f"sources[{name!r}] must be a sapwood.Mesh, not {type(mesh).__name__}")
+
+
+def _registered_by_users() -> list[type[Stage]]:
+    """Any fault in their code is shown on their node."""
+    return [stage for stage in STAGES.values() if not stage.is_built_in()]
 
 
 class Evaluator:
@@ -85,21 +98,32 @@ class Evaluator:
         for name, key in fingerprints(graph, target, sources).items():
             node = graph.nodes[name]
             if node.is_muted:
-                passed = (self._entries[feeder].value for feeder in graph.feeders(name).values())
-                entry = _Entry(key, next(passed, None), Report("muted"))
+                passed = next((self._fed(node, each) for each in graph.feeders(name)), None)
+                outputs = tuple(each.name for each in node.stage.outputs)
+                entry = _Entry(
+                    key, (passed, *[None] * (len(outputs) - 1)), outputs, Report("muted")
+                )
             elif key in known:
                 entry = known[key]._replace(report=replace(known[key].report, was_cached=True))
             else:
                 entry = yield from self._run(name, node, key, Context(sources.get(name)))
             self._entries[name], self.reports[name] = entry, entry.report
-        result = self._entries[target].value
+        result = self._entries[target].values[0]
         if result is None:
             raise GraphError("It is muted and has nothing to hand on", target)
         return result
 
-    def result(self, name: str) -> Value | None:
-        """What a node gave in the last cook; None if that did not get to it."""
-        return self._entries[name].value if name in self.reports else None
+    def result(self, name: str, output: str | None = None) -> Value | None:
+        """A node's first or named output in the last cook; None if that did not get to it."""
+        if name not in self.reports:
+            return None
+        entry = self._entries[name]
+        if output is not None and output not in entry.outputs:
+            raise GraphError(f"It has no output named {output!r}", name)
+        return entry.values[entry.outputs.index(output) if output else 0]
+
+    def _fed(self, node: Node, key: str) -> Value | None:
+        return self.result(node.links[key], node.sockets.get(key)) if key in node.links else None
 
     def _inputs(self, name: str, node: Node) -> dict[str, Value | None]:
         for stray in node.links.keys() - {each.name for each in node.stage.inputs}:
@@ -107,7 +131,7 @@ class Evaluator:
         values = {}
         for wanted in node.stage.inputs:
             feeder = node.links.get(wanted.name)
-            value = values[wanted.name] = self._entries[feeder].value if feeder else None
+            value = values[wanted.name] = self._fed(node, wanted.name)
             if value is None and not wanted.is_optional:
                 why = f"is empty, because {feeder} is muted" if feeder else "is not connected"
                 raise GraphError(f"Its {wanted.label} input {why}", name)
@@ -132,22 +156,35 @@ class Evaluator:
             try:
                 share = next(steps)
             except StopIteration as end:
-                value: Value = end.value
+                values: tuple[Value, ...] = end.value
                 break
             except ValueError as error:
                 raise GraphError(str(error), name) from error
             except MemoryError as error:
                 raise GraphError("There is not enough memory for it", name) from error
+            except Exception as error:
+                if not isinstance(node.stage, tuple(_registered_by_users())):
+                    raise
+                raise GraphError(f"{type(error).__name__}: {error}", name) from error
             finally:
                 seconds += time.perf_counter() - start
             yield Status(name, share)
-        report = Report(value.summary(), seconds, tuple(context.warnings), context.chosen)
-        return _Entry(key, value, replace(report, advice=tuple(context.advice)))
+        report = Report(values[0].summary(), seconds, tuple(context.warnings), context.chosen)
+        outputs = tuple(each.name for each in node.stage.outputs)
+        return _Entry(key, values, outputs, replace(report, advice=tuple(context.advice)))
 
 
 def _steps(
     node: Node, context: Context, inputs: Mapping[str, Value | None]
-) -> Generator[float, None, Value]:
+) -> Generator[float, None, tuple[Value, ...]]:
     yield 0.0
     result = node.stage.run(context, **inputs)
-    return (yield from result) if isinstance(result, Generator) else result
+    result = (yield from result) if isinstance(result, Generator) else result
+    values = result if isinstance(result, tuple) else (result,)
+    wanted = [each.kind.value for each in node.stage.outputs]
+    found = [type(value).__name__.lower() for value in values]
+    if found != wanted:
+        raise ValueError(f"Its run method must give {', '.join(wanted)}, not {', '.join(found)}")
+    for value in values:
+        value.check_attributes()
+    return tuple(map(frozen, values))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..geometry import Mesh, planes
-from ..stages import Cling, Object, Root
+from ..stages import Cling, Object, Root, Trait
 from ..util.arrays import Vector, as_vector, bounds, diagonal
 from .graph import Graph
 
@@ -110,7 +110,7 @@ def scale_to(graph: Graph, mesh: Mesh) -> None:
 
 def move_roots(graph: Graph, position: Vector) -> None:
     """Puts the first Root at `position`. Any others keep their offsets from it."""
-    roots = graph.stages(Root)
+    roots = graph.with_trait(Trait.ROOT)
     for name, stage in roots.items():
         offset = np.subtract(stage.position, next(iter(roots.values())).position)
         graph.set(name, position=as_vector(offset + position))

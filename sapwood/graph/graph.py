@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from ..stages import Output, Scatter, Stage
+from ..stages import Stage, Trait
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
 
@@ -17,6 +17,27 @@ class GraphError(ValueError):
         self.reason, self.node = reason, node
 
 
+# A node's name, for its first output; or that and the name of an output.
+Source = str | tuple[str, str]
+
+
+class Missing(Stage):
+    """Stands in for a stage that is not registered."""
+
+    inputs = ()
+
+
+class SavedStage(NamedTuple):
+    """What a file holds of a stage that is not registered."""
+
+    name: str
+    parameters: Mapping[str, Any]
+
+
+def missing_fault(stage_name: str) -> str:
+    return f"The stage {stage_name!r:.60} is missing: load the script or package that registers it"
+
+
 @dataclass(frozen=True)
 class Node:
     stage: Stage
@@ -26,6 +47,9 @@ class Node:
     location: tuple[float, float] | None = None
     # Why the node's settings could not be read. It is an error only if the node is needed.
     fault: str | None = None
+    # From an input's name to the output that feeds it, where that is not the feeder's first.
+    sockets: Mapping[str, str] = field(default_factory=dict)
+    saved: SavedStage | None = None
 
 
 @dataclass
@@ -34,18 +58,33 @@ class Graph:
     # The diagonal of the source that the lengths suit.
     size: float = 1.0
 
-    def add(self, name: str, stage: Stage, /, **links: str) -> str:
+    def add(self, name: str, stage: Stage, /, **links: Source) -> str:
         """Adds a node whose inputs are fed by the named nodes, and returns its name."""
         if name in self.nodes:
             raise GraphError("the graph already has a node of this name", name)
-        self.nodes[name] = Node(stage, links)
+        self.nodes[name] = Node(stage)
+        for key, source in links.items():
+            self.link(name, key, source)
         return name
+
+    def link(self, name: str, key: str, source: Source | None) -> None:
+        """Feeds a node's input from another node, or with None from nothing."""
+        node = self._node(name)
+        feeder, output = source if isinstance(source, tuple) else (source, None)
+        links = {k: v for k, v in {**node.links, key: feeder}.items() if v is not None}
+        sockets = {k: v for k, v in {**node.sockets, key: output}.items() if v is not None}
+        self.nodes[name] = replace(node, links=links, sockets=sockets)
+
+    def _node(self, name: str) -> Node:
+        if name not in self.nodes:
+            raise GraphError(f"The graph has no node named {name!r}")
+        return self.nodes[name]
 
     def set(self, name: str, /, **values: Any) -> None:
         """Changes parameters of one node: `graph.set("Grow", step=0.1)`."""
-        if name not in self.nodes:
-            raise GraphError(f"The graph has no node named {name!r}")
-        node = self.nodes[name]
+        node = self._node(name)
+        if values and isinstance(node.stage, Missing):
+            raise GraphError(node.fault or "", name)
         stage = configured(type(node.stage), node.stage.values() | values, name)
         self.nodes[name] = replace(node, stage=stage)
 
@@ -59,10 +98,14 @@ class Graph:
                 self.set(name, seed=(node.stage.values()["seed"] + steps) % 2**31)
 
     def start_loop(self, number: int) -> None:
-        """Gives the Scatter nodes that ask for it their field for this loop of the growth."""
-        for name, scatter in self.stages(Scatter).items():
-            if scatter.is_fresh_each_loop and number:
-                self.set(name, seed=(scatter.seed + 7919 * number) % 2**31)
+        """Gives the nodes that ask for it their seed for this loop of the growth."""
+        for name, stage in self.with_trait(Trait.FRESH_EACH_LOOP).items() if number else ():
+            self.set(name, seed=(stage.seed + 7919 * number) % 2**31)
+
+    def with_trait(self, trait: Trait) -> dict[str, Any]:
+        """The stages that have it, by the names of their nodes."""
+        stages = ((name, node.stage) for name, node in self.nodes.items())
+        return {name: stage for name, stage in stages if stage.has_trait(trait, stage)}
 
     def stages(self, kind: type[AnyStage]) -> dict[str, AnyStage]:
         nodes = self.nodes.items()
@@ -70,15 +113,14 @@ class Graph:
 
     def output(self) -> str:
         """The first Output node that is in use."""
-        names = list(self.stages(Output))
+        names = list(self.with_trait(Trait.OUTPUT))
         if not names:
             raise GraphError("The graph has no Output node")
         return max(names, key=lambda name: bool(self.nodes[name].links))
 
     def upstream(self, target: str) -> list[str]:
         """The nodes that `target` needs, each after those that feed it, and `target` last."""
-        if target not in self.nodes:
-            raise GraphError(f"The graph has no node named {target!r}")
+        self._node(target)
         done: dict[str, None] = {}
         path = {target: None}
         while path:
@@ -99,6 +141,8 @@ class Graph:
         node = self.nodes[name]
         if not node.is_muted:
             return node.links
+        if isinstance(node.stage, Missing):
+            return dict(list(node.links.items())[:1])
         bypass = node.stage.bypass()
         return {key: value for key, value in node.links.items() if bypass and key == bypass.name}
 

@@ -4,29 +4,25 @@ import json
 import math
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..stages import STAGES
+from ..stages.registry import NAME
 from ..util import checks
 from ..util.atomic_write import replacing
-from .graph import Graph, GraphError, Node, configured
+from .graph import Graph, GraphError, Missing, Node, SavedStage, configured, missing_fault
+from .migrations import FORMAT_VERSION, check_version, upgraded
 
-FORMAT_VERSION = 1
+__all__ = ["FORMAT_VERSION", "check_version", "dumps", "load", "loads", "save"]
+
 MAX_BYTES = 4_000_000
 MAX_NODES = 1000
 
 _FORMAT = "sapwood-graph"
-
-
-def check_version(version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise GraphError(
-            f"This graph has format {version}, and this Sapwood reads up to {FORMAT_VERSION}: "
-            "update Sapwood to use it"
-        )
 
 
 def _shortest(value: Any) -> Any:
@@ -39,17 +35,21 @@ def _shortest(value: Any) -> Any:
 def _node_data(node: Node) -> dict[str, Any]:
     values = {name: _shortest(value) for name, value in node.stage.values().items()}
     data = {
-        "inputs": dict(node.links),
+        "inputs": {
+            key: [feeder, node.sockets[key]] if key in node.sockets else feeder
+            for key, feeder in node.links.items()
+        },
         "muted": node.is_muted,
         "location": _shortest(node.location),
     }
     extras = {key: value for key, value in data.items() if value}
-    return {"stage": type(node.stage).__name__, **extras, "parameters": values}
+    name, parameters = node.saved or (type(node.stage).__name__, values)
+    return {"stage": name, **extras, "parameters": parameters}
 
 
 def dumps(graph: Graph) -> str:
     for name, node in graph.nodes.items():
-        if node.fault:
+        if node.fault and not node.saved:
             raise GraphError(node.fault, name)
     nodes = {name: _node_data(node) for name, node in graph.nodes.items()}
     data = {"format": _FORMAT, "version": FORMAT_VERSION, "size": _shortest(graph.size)}
@@ -85,28 +85,43 @@ def _location(value: Any, node: str) -> tuple[float, float] | None:
     raise GraphError("'location' must be two numbers", node)
 
 
+def _links(
+    inputs: dict[str, Any], node: str, names: Iterable[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    links, sockets = {}, {}
+    for key, source in inputs.items():
+        match source:
+            case [str() as feeder, str() as output] if feeder in names and output.isidentifier():
+                links[key], sockets[key] = feeder, output
+            case str() if source in names:
+                links[key] = source
+            case _:
+                raise GraphError(f"It is linked to {source!r:.70}, which does not exist", node)
+        if not key.isidentifier():
+            raise GraphError(f"{key!r:.70} is not a name that an input can have", node)
+    return links, sockets
+
+
 def _node(name: str, value: Any, names: Iterable[str]) -> Node:
     if not name or not name.isprintable():
         raise GraphError(f"{name!r:.70} is not a name that a node can have")
     data = _table(value, "A node", name)
     _only_keys(data, ("stage", "inputs", "muted", "location", "parameters"), name)
-    stage = STAGES.get(str(data.get("stage")))
-    if stage is None:
-        raise GraphError(f"There is no stage {data.get('stage')!r:.40} in this Sapwood", name)
-    links = _table(data.get("inputs", {}), "'inputs'", name)
-    _only_keys(links, [each.name for each in stage.inputs], name)
-    for feeder in links.values():
-        if not isinstance(feeder, str) or feeder not in names:
-            raise GraphError(f"It is linked to {feeder!r:.70}, which does not exist", name)
+    if not isinstance(stage_name := data.get("stage"), str) or not NAME.fullmatch(stage_name):
+        raise GraphError(f"There is no stage {stage_name!r:.40} in this Sapwood", name)
+    links, sockets = _links(_table(data.get("inputs", {}), "'inputs'", name), name, names)
     if not isinstance(is_muted := data.get("muted", False), bool):
         raise GraphError("'muted' must be true or false", name)
     values = _table(data.get("parameters", {}), "'parameters'", name)
-    location = _location(data.get("location"), name)
-    return Node(configured(stage, values, name), links, is_muted, location)
+    node = Node(Missing(), links, is_muted, _location(data.get("location"), name), sockets=sockets)
+    if (stage := STAGES.get(stage_name)) is None:
+        return replace(node, fault=missing_fault(stage_name), saved=SavedStage(stage_name, values))
+    _only_keys(links, [each.name for each in stage.inputs], name)
+    return replace(node, stage=configured(stage, values, name))
 
 
 def loads(text: str | bytes) -> Graph:
-    """Raises `GraphError` for anything but a whole, valid graph."""
+    """Raises `GraphError` for anything but a valid graph. A missing stage fails only its cook."""
     if len(text) > MAX_BYTES:
         raise GraphError(f"A graph file can be at most {MAX_BYTES:,} bytes")
     try:
@@ -118,7 +133,7 @@ def loads(text: str | bytes) -> Graph:
     if not isinstance(data, dict) or data.get("format") != _FORMAT:
         raise GraphError(f'The file is not a Sapwood graph: it lacks "format": "{_FORMAT}"')
     try:
-        check_version(math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
+        data = upgraded(data, math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
         size = checks.positive("'size'", data.get("size", 1.0))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None

@@ -1,10 +1,10 @@
 """Puts the nodes by which a scene directs a plant into a graph, each where it belongs."""
 
-from dataclasses import replace
+from collections.abc import Container
 from typing import NamedTuple
 
 from .. import stages
-from ..stages import Stage
+from ..stages import Stage, Trait
 from .graph import Graph, GraphError
 
 
@@ -19,24 +19,32 @@ ROLES = {
     "GUIDES": Role(stages.Guides, "Guide Curves"),
     "ROOTS": Role(stages.Plant, "Root Places"),
 }
-_COLONIZERS = (stages.Grow, stages.Cling)
 
 
-def _in_use(graph: Graph, *kinds: type[Stage]) -> list[str]:
-    names = graph.upstream(graph.output())
-    return [name for name in names if isinstance(graph.nodes[name].stage, kinds)]
+def _in_use(graph: Graph, candidates: Container[str]) -> list[str]:
+    return [name for name in graph.upstream(graph.output()) if name in candidates]
+
+
+def _growers_inputs(graph: Graph, key: str) -> list[str]:
+    """What feeds this input of the growers that take attractors."""
+    growers = (graph.nodes[name] for name in _in_use(graph, graph.with_trait(Trait.GROWER)))
+    return [
+        node.links[key]
+        for node in growers
+        if key in node.links and any(each.name == "attractors" for each in node.stage.inputs)
+    ]
 
 
 def _place(graph: Graph, role: str) -> str | None:
     """The node whose skeleton the role's node takes."""
     if role == "OBSTACLES":
-        return next(reversed(_in_use(graph, *_COLONIZERS, stages.Flow, stages.Trace)), None)
+        return next(reversed(_in_use(graph, graph.with_trait(Trait.GROWER))), None)
     if role == "CUTTERS":  # after Thickness, so that a cut leaves a stump and changes nothing else
         last = graph.nodes[graph.output()].links.get("skeleton")
-        return next(reversed(_in_use(graph, stages.Thickness)), last)
+        return next(reversed(_in_use(graph, graph.stages(stages.Thickness))), last)
     if role == "GUIDES":
-        return next((graph.nodes[n].links.get("roots") for n in _in_use(graph, *_COLONIZERS)), None)
-    return next(iter(_in_use(graph, stages.Root)), None)
+        return next(iter(_growers_inputs(graph, "roots")), None)
+    return next(iter(_in_use(graph, graph.with_trait(Trait.ROOT))), None)
 
 
 def _free_name(graph: Graph, name: str) -> str:
@@ -56,13 +64,14 @@ def direct(graph: Graph, role: str) -> tuple[str, str]:
     if place is None:
         raise GraphError(f"This plant's graph has no node that {role.lower()} could act on")
     name = _free_name(graph, stage.label)
-    clouds = [graph.nodes[each].links.get("attractors") for each in _in_use(graph, *_COLONIZERS)]
+    clouds = _growers_inputs(graph, "attractors")
     for user, node in list(graph.nodes.items()):
-        links = {key: name if feeder == place else feeder for key, feeder in node.links.items()}
-        graph.nodes[user] = replace(node, links=links)
+        for key, feeder in node.links.items():
+            if feeder == place and key not in node.sockets:
+                graph.link(user, key, name)
     objects = add_objects(graph, role)
     links = {stage.inputs[0].name: place, stage.inputs[1].name: objects}
-    if stage is stages.Plant and clouds and clouds[-1]:
+    if stage is stages.Plant and clouds:
         links["attractors"] = clouds[-1]
     values = {"clearance": graph.size / 80} if stage is stages.Avoid else {}
     return objects, graph.add(name, stage(**values), **links)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Literal, NamedTuple, get_args
 
+from ..geometry.attributes import Kinds
 from ..skeleton import Skeleton
 from ..util import checks
 from . import reduction
@@ -54,8 +56,9 @@ class Settings:
 class Model(NamedTuple):
     wood: Surface
     leaves: Surface | None
-    # How far the freest part of the whole plant gives: the same at every level of detail.
+    # The largest wind displacement in the whole plant: the same at every level of detail.
     most_give: float
+    kinds: Kinds = MappingProxyType({})  # of the surfaces' custom attributes
 
     @property
     def parts(self) -> dict[str, Surface]:
@@ -96,7 +99,7 @@ def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -
         kept, sides = reduction.within(limbs, budget - int(min(wanted, spare)), settings.welded)
         bark = kept.mesh(sides, settings.welded)
         foliage = leaves.within(max(budget - len(bark), 0), wanted > simple) if full else []
-    return Model(bark, joined(foliage) if foliage else None, float(limbs.gives.max()))
+    return Model(bark, joined(foliage) if foliage else None, float(limbs.gives.max()), curves.kinds)
 
 
 def levels(

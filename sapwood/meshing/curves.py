@@ -1,20 +1,23 @@
-"""Lays any stage's result out as curves with attributes, ready to be skinned.
+"""Lays any stage's result out as one set of curves with attributes, which the mesher takes.
 
-One set of curves holds a whole plant, so that it is copied, saved and undone as one thing.
+Leaves and dots are short curves in it. `instances` keeps them apart, as Blender stores them.
 docs/plants.md lists the attributes.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..geometry import Mesh, Points
+from ..geometry.attributes import Attributed, Kinds
 from ..skeleton import Marker, Skeleton, sway
+from ..skeleton.foliage import LeafForm
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
+from .custom_attributes import exportable
 from .leaf_meshes import SHAPES, leaf_mesh
 
 # The wood is complete at this growth, and the last leaves open in the rest.
@@ -31,6 +34,8 @@ class Part(IntEnum):
 
 
 # Name to type and number of columns.
+Layout = Mapping[str, tuple[type, int]]
+
 POINT_ATTRIBUTES = {
     "position": (np.float32, 3),
     "radius": (np.float32, 1),
@@ -57,6 +62,15 @@ CURVE_ATTRIBUTES = {
     "faces_camera": (np.bool_, 1),
 }
 
+# A custom attribute of one of these names gets a prefix: Sapwood, Blender or a format owns them.
+_OWNED_ELSEWHERE = """
+    anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
+    UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
+    knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
+    material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
+"""
+RESERVED_NAMES = frozenset([*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, *_OWNED_ELSEWHERE.split()])
+
 # An array, or one value for all.
 Columns = dict[str, Any]
 
@@ -66,6 +80,8 @@ class Curves:
     sizes: Ints
     points: dict[str, Array]
     curves: dict[str, Array]
+    # Of the custom attributes, which are among those of the points.
+    kinds: Kinds = field(default_factory=dict)
 
     def only(self, part: Part) -> "Curves":
         is_kept = self.curves["part"] == part
@@ -74,26 +90,36 @@ class Curves:
             self.sizes[curves],
             {name: rows(values, points) for name, values in self.points.items()},
             {name: rows(values, curves) for name, values in self.curves.items()},
+            self.kinds,
         )
+
+    def custom(self) -> dict[str, Array]:
+        return {name: self.points[name] for name in self.kinds}
 
 
 @dataclass(frozen=True)
-class _Batch:
+class Batch:
     sizes: Array
     values: Columns
+    kinds: Kinds = field(default_factory=dict)
 
 
-def _stack(
-    batches: list[_Batch], counts: Iterable[int], layout: Mapping[str, tuple[type, int]]
-) -> dict[str, Array]:
+def stack(batches: list[Batch], counts: Iterable[int], layout: Layout) -> dict[str, Array]:
     ends = np.cumsum([0, *counts])
-    stacked = {}
+    columns_by_name = {}
     for name, (dtype, columns) in layout.items():
-        array = stacked[name] = np.zeros((ends[-1], columns) if columns > 1 else ends[-1], dtype)
+        array = columns_by_name[name] = np.zeros(
+            (ends[-1], columns) if columns > 1 else ends[-1], dtype
+        )
         for batch, start, end in zip(batches, ends, ends[1:], strict=False):
             if name in batch.values:
                 array[start:end] = batch.values[name]
-    return stacked
+    return columns_by_name
+
+
+def _with_custom(batch: Batch, owner: Attributed, elements: Array | slice) -> Batch:
+    values, kinds = exportable(owner, elements, RESERVED_NAMES)
+    return Batch(batch.sizes, batch.values | values, {**batch.kinds, **kinds})
 
 
 def _opaque(colors: Array) -> Floats:
@@ -127,10 +153,10 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
 def limb_curves(skeleton: Skeleton) -> Curves:
     """Only the wood: the limbs, and then the joins."""
     swaying = sway.at_nodes(skeleton)
-    return _stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
+    return stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
 
 
-def _limbs(skeleton: Skeleton, swaying: Floats) -> _Batch:
+def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
     nodes, offsets = skeleton.limbs()
     starts = offsets[:-1]
     # A side limb starts at its fork, but with its own radius, colour and order.
@@ -146,10 +172,10 @@ def _limbs(skeleton: Skeleton, swaying: Floats) -> _Batch:
         "tint": rows(_opaque(skeleton.attribute("color")), own),
         "bark": _bark(skeleton, own[starts]),
     }
-    return _Batch(np.diff(offsets), values)
+    return _with_custom(Batch(np.diff(offsets), values), skeleton, own)
 
 
-def _joins(skeleton: Skeleton, swaying: Floats) -> _Batch:
+def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
     """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
     ends = skeleton.joins
     thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
@@ -168,10 +194,10 @@ def _joins(skeleton: Skeleton, swaying: Floats) -> _Batch:
         "tint": _opaque(skeleton.attribute("color")[own]),
         "bark": _bark(skeleton, thinner),
     }
-    return _Batch(np.full(len(ends), 2), values)
+    return _with_custom(Batch(np.full(len(ends), 2), values), skeleton, own)
 
 
-def _leaves(skeleton: Skeleton, swaying: Floats) -> list[_Batch]:
+def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
     leaves = skeleton.foliage
     values = _at_nodes(skeleton, leaves.nodes) | {
         "part": Part.LEAF,
@@ -184,25 +210,30 @@ def _leaves(skeleton: Skeleton, swaying: Floats) -> list[_Batch]:
         "leaf_form": leaves.form_indices,
         "faces_camera": leaves.faces_camera,
     }
-    batches = [_Batch(np.ones(len(leaves), np.int32), values)]
-    for index, form in enumerate(leaves.forms):
+    batch = _with_custom(Batch(np.ones(len(leaves), np.int32), values), skeleton, leaves.nodes)
+    return _with_custom(batch, leaves, slice(None))
+
+
+def form_batches(forms: Iterable[LeafForm], position: Array, radius: float) -> list[Batch]:
+    """At a point of the wood, where they add nothing to the plant's bounds."""
+    batches = []
+    for index, form in enumerate(forms):
         corners, uvs = leaf_mesh(form)
-        # Parked in the root, where they add nothing to the plant's bounds.
-        parked: Columns = {"position": skeleton.positions[0], "radius": skeleton.radii.min()}
-        shape: Columns = {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
-        shape |= {"form_shape": SHAPES.index(form.shape), "form_leaves": form.leaves}
-        batches.append(_Batch(np.array([len(corners)]), {"part": Part.LEAF_FORM} | parked | shape))
+        values: Columns = {"part": Part.LEAF_FORM, "position": position, "radius": radius}
+        values |= {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
+        values |= {"form_shape": SHAPES.index(form.shape), "form_leaves": form.leaves}
+        batches.append(Batch(np.array([len(corners)]), values))
     return batches
 
 
-def _dots(points: Floats, radius: Array | float, **more: Any) -> _Batch:
+def _dots(points: Floats, radius: Array | float, **more: Any) -> Batch:
     """A dot's `growth_time` is when it goes."""
     sizes = np.array([len(points)] if len(points) else [], np.int32)
     values = {"part": Part.DOT, "position": points, "radius": radius, "growth_time": _NEVER}
-    return _Batch(sizes, values | {"tint": (0.5, 0.5, 0.5, 1)} | more)
+    return Batch(sizes, values | {"tint": (0.5, 0.5, 0.5, 1)} | more)
 
 
-def _attractors(skeleton: Skeleton, marker: Marker) -> _Batch:
+def _attractors(skeleton: Skeleton, marker: Marker) -> Batch:
     times = np.append(_as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
     goes = _NEVER if marker.keeps_reached else times
     return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
@@ -216,22 +247,50 @@ def check_showable(value: Mesh | Points | Skeleton) -> None:
     checks.room_for(count, MAX_SHOWN_POINTS, "points to show")
 
 
-def to_curves(value: Mesh | Points | Skeleton) -> Curves:
+class Batches(NamedTuple):
+    wood: list[Batch]
+    leaves: list[Batch]
+    dots: list[Batch]
+
+
+def batches_of(value: Mesh | Points | Skeleton) -> Batches:
     if isinstance(value, Mesh | Points):
         points = value.vertices if isinstance(value, Mesh) else value.positions
-        batches = [_dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)]
-    else:
-        unsprouted = (value.parents < 0) & value.is_tip
-        dots = _dots(value.positions[unsprouted], value.radii[unsprouted])
-        swaying = sway.at_nodes(value)
-        batches = [_limbs(value, swaying), _joins(value, swaying), *_leaves(value, swaying), dots]
-        batches += [_attractors(value, value.marker)] if value.marker else []
-    return _stacked(batches)
+        dots = _dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)
+        return Batches([], [], [_with_custom(dots, value, slice(None))])
+    unsprouted, swaying = (value.parents < 0) & value.is_tip, sway.at_nodes(value)
+    roots = _dots(value.positions[unsprouted], value.radii[unsprouted])
+    return Batches(
+        [_limbs(value, swaying), _joins(value, swaying)],
+        [_leaves(value, swaying)],
+        [roots, _attractors(value, value.marker)] if value.marker else [roots],
+    )
 
 
-def _stacked(batches: list[_Batch]) -> Curves:
+def to_curves(value: Mesh | Points | Skeleton) -> Curves:
+    wood, leaves, dots = batches_of(value)
+    if isinstance(value, Skeleton):
+        leaves += form_batches(value.foliage.forms, value.positions[0], value.radii.min())
+    return stacked([*wood, *leaves, *dots])
+
+
+def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:
+    layout = {
+        name: (values.dtype.type, values.shape[1] if values.ndim > 1 else 1)
+        for batch in batches
+        for name in batch.kinds
+        for values in [batch.values[name]]
+    }
+    return layout, {name: kind for batch in batches for name, kind in batch.kinds.items()}
+
+
+def stacked(
+    batches: list[Batch], by_point: Layout = POINT_ATTRIBUTES, by_curve: Layout = CURVE_ATTRIBUTES
+) -> Curves:
+    custom, kinds = custom_layout(batches)
     return Curves(
-        np.concatenate([batch.sizes for batch in batches]).astype(np.int32),
-        _stack(batches, (batch.sizes.sum() for batch in batches), POINT_ATTRIBUTES),
-        _stack(batches, (len(batch.sizes) for batch in batches), CURVE_ATTRIBUTES),
+        np.concatenate([[], *(batch.sizes for batch in batches)]).astype(np.int32),
+        stack(batches, (batch.sizes.sum() for batch in batches), {**by_point, **custom}),
+        stack(batches, (len(batch.sizes) for batch in batches), by_curve),
+        kinds,
     )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..geometry.rotations import about, product, rotated
 from ..skeleton.foliage import LeafForm
-from ..util.arrays import Array, Floats
+from ..util.arrays import Floats
 from ..util.randomness import uniform
 
 # Half of each outline, from stalk to tip, as (where on the midrib, edge's x, edge's y).
@@ -90,14 +91,6 @@ def _needles(is_simple: bool) -> LeafMesh:
     return _joined([LeafMesh(corners, uvs), _stalk(0.9, 0.014)])
 
 
-def _turn(angle: float, first: int, second: int) -> Array:
-    """A rotation from one axis toward another."""
-    matrix = np.eye(3)
-    matrix[first, first] = matrix[second, second] = np.cos(angle)
-    matrix[second, first], matrix[first, second] = np.sin(angle), -np.sin(angle)
-    return matrix
-
-
 @functools.cache
 def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     """A simple one is for files, where every leaf is a copy and not an instance."""
@@ -109,7 +102,8 @@ def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     draws = uniform(4 * form.leaves, seed=1).reshape(-1, 4) - 0.5
     for index, (yaw, pitch, roll, size) in enumerate(draws):
         side = 0 if index == form.leaves - 1 else (-1) ** index
-        rotation = _turn(side * splay + 0.5 * yaw, 0, 1) @ _turn(0.9 * pitch, 1, 2)
-        rotation = rotation @ _turn(1.3 * roll, 2, 0) * (0.9 + 0.25 * size)
-        parts.append(LeafMesh(leaf.corners @ rotation.T + (0, gap * (index + 0.5), 0), leaf.uvs))
+        turn = product(about((0, 0, 1), side * splay + 0.5 * yaw), about((1, 0, 0), 0.9 * pitch))
+        turn = product(turn, about((0, 1, 0), 1.3 * roll))
+        corners = rotated(turn, leaf.corners) * (0.9 + 0.25 * size)
+        parts.append(LeafMesh(corners + np.array([0, gap * (index + 0.5), 0]), leaf.uvs))
     return _joined(parts)

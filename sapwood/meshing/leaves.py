@@ -1,11 +1,12 @@
 """Real leaves: a copy of a form at every leaf point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from ..geometry.attributes import Values, taken
 from ..geometry.rotations import rotated
 from ..skeleton.foliage import LeafForm
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows, unit
@@ -58,6 +59,7 @@ class Leaves:
     full: Sequence[Form]
     simple: Sequence[Form]
     single: Sequence[Form]
+    attributes: Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, curves: Curves, own_forms: Sequence[Form] = ()) -> "Leaves":
@@ -82,6 +84,7 @@ class Leaves:
             full,
             own_forms or [Form.built_in(form, True) for form in forms],
             own_forms or [Form.built_in(form._replace(leaves=1), True) for form in forms],
+            taken(leaves.custom(), points),
         )
 
     def __len__(self) -> int:
@@ -156,4 +159,5 @@ class Leaves:
             radii=np.zeros(len(leaves) * len(wedges), np.float32),
             wedge_triangles=(triangles.astype(np.int32) + copies * len(wedges)).reshape(-1, 3),
             materials=np.tile(form.materials, len(leaves)),
+            attributes={name: by_vertex(values) for name, values in self.attributes.items()},
         )

@@ -1,11 +1,12 @@
 """A plant's wood, as the core's mesher takes it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from .. import _core
+from ..geometry.attributes import Values, taken
 from ..util.arrays import Array, Floats, Ints, Mask, norms, rows
 from .curves import Curves, Part
 from .surface import Surface, check_size
@@ -24,6 +25,7 @@ class Limbs:
     distances: Floats
     colors: Floats
     gives: Floats
+    attributes: Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, curves: Curves) -> "Limbs":
@@ -47,6 +49,7 @@ class Limbs:
             wood.points["root_distance"],
             wood.points["tint"][:, :3],
             wood.points["sway"][:, 0],
+            wood.custom(),
         )
 
     @cached_property
@@ -76,12 +79,13 @@ class Limbs:
         has_point[self.offsets[:-1]] = has_point[self.offsets[1:] - 1] = True
         has_point[anchors[anchors >= 0]] = True
         kept = np.flatnonzero(has_point & has_limb[self.owners])
-        by_point = (self.positions, self.radii, self.distances, self.colors, self.gives)
+        by_point = ("positions", "radii", "distances", "colors", "gives")
         return Limbs(
             np.bincount(self.owners[kept], minlength=len(has_limb))[has_limb].astype(np.int32),
             np.where(anchors < 0, -1, np.searchsorted(kept, anchors)).astype(np.int32),
             self.barks[has_limb],
-            *(rows(values, kept) for values in by_point),
+            **{name: rows(getattr(self, name), kept) for name in by_point},
+            attributes=taken(self.attributes, kept),
         )
 
     def count(self, sides: Ints, is_welded: bool) -> int:
@@ -115,4 +119,5 @@ class Limbs:
             radii=uvs[:, 2],
             wedge_triangles=triangles,
             materials=np.zeros(len(triangles), np.int32),
+            attributes=taken(self.attributes, points),
         )

@@ -1,9 +1,10 @@
 """Triangles, with all that a file or a game wants to know of them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
+from ..geometry.attributes import Values, concatenated
 from ..util.arrays import Array, Floats, Ints
 
 MAX_TRIANGLES = 20_000_000
@@ -24,6 +25,7 @@ class Surface:
     radii: Floats  # by wedge: of the limb that its u goes round
     wedge_triangles: Ints
     materials: Ints  # by triangle
+    attributes: Values = field(default_factory=dict)  # the custom ones, by vertex
 
     @property
     def triangles(self) -> Ints:
@@ -50,9 +52,14 @@ def joined(parts: list[Surface]) -> Surface:
     if len(parts) == 1:
         return parts[0]
     columns: dict[str, list[Array]] = {
-        each.name: [getattr(part, each.name) for part in parts] for each in fields(Surface)
+        each.name: [getattr(part, each.name) for part in parts]
+        for each in fields(Surface)
+        if each.name != "attributes"
     }
     for name, target in (("welds", "vertices"), ("wedge_triangles", "uvs")):
         starts = np.cumsum([0, *map(len, columns[target][:-1])], dtype=np.int32)
         columns[name] = [each + start for each, start in zip(columns[name], starts, strict=True)]
-    return Surface(**{name: np.concatenate(arrays) for name, arrays in columns.items()})
+    return Surface(
+        **{name: np.concatenate(arrays) for name, arrays in columns.items()},
+        attributes=concatenated([(part.attributes, len(part.vertices)) for part in parts], {}),
+    )

@@ -1,12 +1,13 @@
 """Leaves, as oriented points on a skeleton."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..util.arrays import Array, Floats, Ints, Mask, rows
+from ..geometry import attributes
+from ..geometry.attributes import Attributed, Kinds, Values
+from ..util.arrays import Array, Floats, Ints, Mask
 
 
 class LeafForm(NamedTuple):
@@ -21,7 +22,7 @@ def _none(dtype: type, *columns: int) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Foliage:
+class Foliage(Attributed):
     nodes: Ints = _none(np.int32)
     positions: Floats = _none(np.float32, 3)
     rotations: Floats = _none(np.float32, 4)  # w first; the blade is +Y, its upper side +Z
@@ -31,20 +32,37 @@ class Foliage:
     faces_camera: Mask = _none(np.bool_)
     form_indices: Ints = _none(np.int32)
     forms: tuple[LeafForm, ...] = ()
+    # A leaf also shows the custom attributes of its node, unless it has its own of that name.
+    attributes: Values = field(default_factory=dict)
+    kinds: Kinds = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def _map(self, change: Callable[[str], Array]) -> "Foliage":
-        names = [each.name for each in fields(self) if each.name != "forms"]
-        return Foliage(**{name: change(name) for name in names}, forms=self.forms)
+    @property
+    def element_count(self) -> int:
+        return len(self)
+
+    def _columns(self) -> dict[str, Array]:
+        others = ("forms", "attributes", "kinds")
+        return {
+            each.name: getattr(self, each.name) for each in fields(self) if each.name not in others
+        }
 
     def subset(self, chosen: Array) -> "Foliage":
-        return self._map(lambda name: rows(getattr(self, name), chosen))
+        columns: dict[str, Any] = attributes.taken(self._columns(), chosen)
+        return replace(self, **columns, attributes=attributes.taken(self.attributes, chosen))
 
     def joined(self, other: "Foliage") -> "Foliage":
         if not len(self):
             return other
-        other = replace(other, form_indices=other.form_indices + len(self.forms))
-        both = self._map(lambda name: np.concatenate([getattr(self, name), getattr(other, name)]))
-        return replace(both, forms=self.forms + other.forms)
+        both = (self, replace(other, form_indices=other.form_indices + len(self.forms)))
+        kinds = attributes.merged_kinds(both)
+        return Foliage(
+            **attributes.concatenated([(each._columns(), len(each)) for each in both], {}),
+            forms=self.forms + other.forms,
+            attributes=attributes.concatenated(
+                [(each.attributes, len(each)) for each in both], kinds
+            ),
+            kinds=kinds,
+        )

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..geometry import attributes
 from ..util.arrays import Array, Mask
-from .rebuilding import append_nodes, with_attributes, with_radii
+from .rebuilding import append_nodes, filled, with_attributes, with_radii
 from .skeleton import Skeleton
 from .thickness import pipe_radii
 
@@ -42,7 +43,23 @@ def graft(stock: Skeleton, sites: Array, shoots: Skeleton) -> Skeleton:
         record=shoots.record,
     )
     times = np.append(stock.times, stock.times[origins] + shoots.times[count:])
-    return with_attributes(joined, time=times)
+    return with_attributes(_with_attributes_of(joined, stock, shoots, count), time=times)
+
+
+def _with_attributes_of(
+    joined: Skeleton, stock: Skeleton, shoots: Skeleton, roots: int
+) -> Skeleton:
+    """The new nodes keep their own values, and have their sites' only where they had none."""
+    names = shoots.attributes.keys() - {"id", "time"}
+    if not names:
+        return joined
+    kinds, old = attributes.merged_kinds([stock, shoots]), filled(stock, names)
+    parts = [
+        ({name: old[name] for name in sorted(names & old.keys())}, len(stock)),
+        ({name: shoots.attributes[name][roots:] for name in sorted(names)}, len(shoots) - roots),
+    ]
+    both = {**joined.attributes, **attributes.concatenated(parts, kinds)}
+    return replace(joined, attributes=both, kinds=kinds)
 
 
 def with_pipe_radii(skeleton: Skeleton, step: float) -> Skeleton:

@@ -18,3 +18,10 @@ def offsets_from_wood(skeleton: Skeleton, points: Floats) -> tuple[Array, Floats
     squares = np.maximum(np.einsum("ij,ij->i", along, along), 1e-30)
     back = np.clip(np.einsum("ij,ij->i", offsets, along) / squares, -1, 0)
     return nodes, offsets - along * back[:, None]
+
+
+def shares_back(skeleton: Skeleton, nodes: Array, points: Floats) -> Floats:
+    """Where each point lies along its node's segment: 0 at the node, and 1 at its parent."""
+    segments, offsets = rows(skeleton.segments, nodes), rows(skeleton.positions, nodes) - points
+    squares = np.einsum("ij,ij->i", segments, segments)
+    return np.clip(np.einsum("ij,ij->i", offsets, segments), 0, squares) / (squares + 1e-30)

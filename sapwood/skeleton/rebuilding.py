@@ -1,15 +1,18 @@
 """Adds, drops and moves nodes, and carries everything that hangs on them along."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .. import _core
+from ..geometry import Points, attributes
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, Mask, rows
 from .clearance import kept_clear
 from .foliage import Foliage
-from .skeleton import Skeleton
+from .skeleton import PLAIN_WOOD, Skeleton
 
 
 def rebuild(
@@ -17,29 +20,25 @@ def rebuild(
 ) -> Skeleton:
     """The one routine through which a skeleton's nodes change.
 
-    New node i has parent `parents[i]` and takes after old node `sources[i]`. Its fractional values
-    lie the share `back[i]` of the way to those of that node's old parent. Old node j hands its
-    attractors, joins and leaves to new node `heirs[j]`.
+    New node i has parent `parents[i]` and the values of old node `sources[i]`, blended by the share
+    `back[i]` toward those of that node's old parent. `heirs[j]` is the new node that gets the
+    attractors, joins and leaves of old node j.
     """
 
-    def carry(values: Array) -> Array:
-        own = rows(values, sources)
-        if back is None or values.dtype.kind != "f":
-            return own
-        above = rows(values, old.parents_or_self[sources])
-        return own + (above - own) * back.reshape(-1, *[1] * (values.ndim - 1))
+    def carried(values: attributes.Values, kinds: attributes.Kinds) -> dict[str, Any]:
+        if back is None:
+            return attributes.taken(values, sources)
+        return attributes.blended(values, kinds, sources, old.parents_or_self[sources], back)
 
-    heirs = np.append(heirs, -1).astype(np.int32)  # so that "no node" maps to itself
+    new_nodes = np.append(heirs, -1).astype(np.int32)  # so that "no node" maps to itself
     return replace(
         old,
-        positions=carry(old.positions),
+        **carried({"positions": old.positions, "radii": old.radii, "birth": old.birth}, {}),
         parents=parents.astype(np.int32),
-        radii=carry(old.radii),
-        birth=carry(old.birth),
-        reached_by=heirs[old.reached_by],
-        joins=heirs[old.joins],
-        attributes={name: carry(values) for name, values in old.attributes.items()},
-        foliage=replace(old.foliage, nodes=heirs[old.foliage.nodes]),
+        reached_by=new_nodes[old.reached_by],
+        joins=new_nodes[old.joins],
+        attributes=carried(old.attributes, old.kinds),
+        foliage=replace(old.foliage, nodes=new_nodes[old.foliage.nodes]),
     )
 
 
@@ -49,9 +48,9 @@ def keep_nodes(old: Skeleton, kept: Mask) -> Skeleton:
     ancestors = np.where(kept, np.arange(len(old)), old.parents)
     while not kept[ancestors].all():
         ancestors = ancestors[ancestors]
-    heirs = np.append((np.cumsum(kept) - 1)[ancestors], -1)
+    new_nodes = np.append((np.cumsum(kept) - 1)[ancestors], -1)
     sources = np.flatnonzero(kept)
-    return rebuild(old, sources, heirs[old.parents[sources]], heirs[:-1])
+    return rebuild(old, sources, new_nodes[old.parents[sources]], new_nodes[:-1])
 
 
 def cut_back(old: Skeleton, kept: Mask) -> Skeleton:
@@ -82,13 +81,13 @@ def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array
     own = np.arange(len(old))
     longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
     ids = np.append(old.ids, fresh_ids(old, len(parents)))
-    attributes = {**longer.attributes, "id": ids}
-    if "pinned" in attributes:
-        attributes["pinned"] = np.append(old.is_pinned, np.zeros(len(parents), bool))
+    values = {**longer.attributes, "id": ids}
+    if "pinned" in values:
+        values["pinned"] = np.append(old.is_pinned, np.zeros(len(parents), bool))
     return replace(
         longer,
         positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),
-        attributes=attributes,
+        attributes=values,
     )
 
 
@@ -103,10 +102,8 @@ def with_attributes(skeleton: Skeleton, **attributes: Array) -> Skeleton:
 
 def with_radii(skeleton: Skeleton, radii: Array, exponent: float | None) -> Skeleton:
     """`exponent` is that of the pipe model which the radii follow, if they do."""
-    attributes = {name: each for name, each in skeleton.attributes.items() if name != "pipe_radius"}
-    return _same_shape(
-        skeleton, radii=radii.astype(np.float32), exponent=exponent, attributes=attributes
-    )
+    kept = {name: each for name, each in skeleton.attributes.items() if name != "pipe_radius"}
+    return _same_shape(skeleton, radii=radii.astype(np.float32), exponent=exponent, attributes=kept)
 
 
 def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
@@ -133,6 +130,32 @@ def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
     return new
 
 
+def filled(skeleton: Skeleton, names: Iterable[str]) -> dict[str, Array]:
+    """Its attributes, and those of these built-in ones whose default is not zero."""
+    own_defaults = {"time", "pipe_radius", *PLAIN_WOOD}.intersection(names)
+    return {name: skeleton.attribute(name) for name in sorted(own_defaults)} | dict(
+        skeleton.attributes
+    )
+
+
+def with_nearest_attributes(
+    skeleton: Skeleton, source: Points | Skeleton, is_new: Mask
+) -> Skeleton:
+    """Nodes take the attributes of the nearest element of `source`; old ones keep their own."""
+    is_skeleton = isinstance(source, Skeleton)
+    given = attributes.custom(source.attributes) if is_skeleton else source.attributes
+    if not given:
+        return skeleton
+    nearest = _core.nearest_points(source.positions, skeleton.positions)
+    found, kinds = dict(skeleton.attributes), dict(skeleton.kinds)
+    for old_name, values in attributes.taken(given, nearest).items():
+        name = attributes.unreserved(old_name, old_name in attributes.BUILT_IN)
+        if name in found and found[name].shape == values.shape:
+            values[~is_new] = found[name][~is_new]
+        found[name], kinds[name] = values, source.kind_of(old_name)
+    return _same_shape(skeleton, attributes=found, kinds=kinds)
+
+
 def merge(first: Skeleton, second: Skeleton) -> Skeleton:
     """Both in one skeleton, with all the roots in front."""
     checks.room_for(len(first) + len(second), checks.MAX_NODES, "nodes")
@@ -142,10 +165,12 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
     def shifted(nodes: Ints) -> Array:
         return np.where(nodes < 0, nodes, nodes + len(first))
 
-    attributes = {"id": np.append(first.ids, second.ids + first.ids.max() + 1)}
-    for name in sorted({*first.attributes, *second.attributes} - {"id"}):
-        like = first.attributes[name] if name in first.attributes else second.attributes[name]
-        attributes[name] = np.concatenate([each.attribute(name, like) for each in (first, second)])
+    kinds = attributes.merged_kinds([first, second])
+    names = sorted({*first.attributes, *second.attributes})
+    merged = attributes.concatenated(
+        [(filled(each, names), len(each)) for each in (first, second)], kinds
+    )
+    merged["id"] = np.append(first.ids, second.ids + first.ids.max() + 1)
     leaves = replace(second.foliage, nodes=shifted(second.foliage.nodes))
     both = replace(
         first,
@@ -156,7 +181,8 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         attractors=np.concatenate([first.attractors, second.attractors]),
         reached_by=np.append(first.reached_by, shifted(second.reached_by)),
         joins=np.concatenate([first.joins, shifted(second.joins)]),
-        attributes=attributes,
+        attributes=merged,
+        kinds=kinds,
         foliage=first.foliage.joined(leaves),
         exponent=first.exponent if first.exponent == second.exponent else None,
         record=first.record or second.record,
@@ -167,8 +193,8 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         ),
     )
     sources = np.argsort(both.parents >= 0, kind="stable")
-    heirs = np.append(np.argsort(sources), -1)
-    return rebuild(both, sources, heirs[both.parents[sources]], heirs[:-1])
+    new_nodes = np.append(np.argsort(sources), -1)
+    return rebuild(both, sources, new_nodes[both.parents[sources]], new_nodes[:-1])
 
 
 def separate(skeleton: Skeleton) -> list[Skeleton]:
@@ -184,6 +210,6 @@ def separate(skeleton: Skeleton) -> list[Skeleton]:
             joins=skeleton.joins[is_own[skeleton.joins].all(axis=1)],
             foliage=skeleton.foliage.subset(np.flatnonzero(is_own[skeleton.foliage.nodes])),
         )
-        sources, heirs = np.flatnonzero(is_own), np.where(is_own, np.cumsum(is_own) - 1, -1)
-        plants.append(rebuild(own, sources, heirs[skeleton.parents[sources]], heirs[:-1]))
+        sources, new_nodes = np.flatnonzero(is_own), np.where(is_own, np.cumsum(is_own) - 1, -1)
+        plants.append(rebuild(own, sources, new_nodes[skeleton.parents[sources]], new_nodes[:-1]))
     return plants

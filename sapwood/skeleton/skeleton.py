@@ -1,16 +1,16 @@
 """The branching structure that every grower returns and every later stage works on."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .. import _core
+from ..geometry.attributes import Attributed, Kinds, Values
 from ..geometry.barriers import Barrier
 from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, rows
+from ..util.freezing import cached_measure
 from .foliage import Foliage
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
@@ -45,10 +45,10 @@ class Marker(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Skeleton:
+class Skeleton(Attributed):
     """Nodes joined to their parents. docs/python.md describes the fields.
 
-    It is checked when made. Stages share arrays between skeletons, so treat them as read-only.
+    It is checked when made. Skeletons share arrays, and those of a cooked one are read-only.
     """
 
     positions: Floats
@@ -58,7 +58,7 @@ class Skeleton:
     attractors: Floats = field(default_factory=lambda: np.empty((0, 3), np.float32))
     reached_by: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     joins: Ints = field(default_factory=lambda: np.empty((0, 2), np.int32))
-    attributes: Mapping[str, Array] = field(default_factory=dict)
+    attributes: Values = field(default_factory=dict)
     origin: Doubles = field(default_factory=lambda: np.zeros(3))
     foliage: Foliage = field(default_factory=Foliage)
     stop: Stop = "all_reached"
@@ -67,6 +67,7 @@ class Skeleton:
     record: Record | None = None
     marker: Marker | None = None
     barriers: tuple[Barrier, ...] = ()
+    kinds: Kinds = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:
@@ -92,6 +93,14 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.parents)
 
+    @property
+    def element_count(self) -> int:
+        return len(self)
+
+    def check_attributes(self) -> None:
+        super().check_attributes()
+        self.foliage.check_attributes()
+
     def __repr__(self) -> str:
         return f"<Skeleton: {self.summary()}>"
 
@@ -112,17 +121,17 @@ class Skeleton:
         row = np.array(PLAIN_WOOD.get(name, row), row.dtype)
         return np.broadcast_to(row, (len(self), *row.shape))
 
-    @cached_property
+    @cached_measure
     def ids(self) -> Ints:
         """Unique numbers that stay with their nodes, for hashing."""
         return self.attributes.get("id", np.arange(len(self), dtype=np.int32))
 
-    @cached_property
+    @cached_measure
     def is_bare(self) -> Mask:
         """Where neither a branch nor a leaf may start, as on a trunk."""
         return self.attributes.get("bare", np.zeros(len(self), bool))
 
-    @cached_property
+    @cached_measure
     def is_pinned(self) -> Mask:
         """What the artist drew, and so no stage moves or prunes."""
         return self.attributes.get("pinned", np.zeros(len(self), bool))
@@ -132,73 +141,73 @@ class Skeleton:
         """Away from the surface that a node clings to, or zero."""
         return self.attribute("normal", np.zeros((1, 3), np.float32))
 
-    @cached_property
+    @cached_measure
     def plant_ids(self) -> Ints:
         """The index of each node's root."""
         return self.at_root(np.arange(len(self))).astype(np.int32)
 
-    @cached_property
+    @cached_measure
     def times(self) -> Floats:
         """When each node appears, as the length that a shoot would have grown by then."""
         if "time" in self.attributes:
             return self.attributes["time"]
         return self.root_distances.astype(np.float32)
 
-    @cached_property
+    @cached_measure
     def parents_or_self(self) -> Ints:
         return np.where(self.parents < 0, np.arange(len(self), dtype=np.int32), self.parents)
 
-    @cached_property
+    @cached_measure
     def child_counts(self) -> Array:
         return np.bincount(self.parents + 1, minlength=len(self) + 1)[1:]
 
-    @cached_property
+    @cached_measure
     def is_tip(self) -> Mask:
         return self.child_counts == 0
 
-    @cached_property
+    @cached_measure
     def is_joined(self) -> Mask:
         return np.bincount(self.joins.ravel(), minlength=len(self)) > 0
 
-    @cached_property
+    @cached_measure
     def joins_beyond(self) -> Doubles:
         """How many joined nodes each node leads to, itself included."""
         return self.sum_beyond(self.is_joined)
 
-    @cached_property
+    @cached_measure
     def segments(self) -> Floats:
         """The vector from each node's parent to it; zero at a root."""
         return self.positions - rows(self.positions, self.parents_or_self)
 
-    @cached_property
+    @cached_measure
     def segment_lengths(self) -> Doubles:
         return _core.segment_lengths(self.parents, self.positions)
 
-    @cached_property
+    @cached_measure
     def root_distances(self) -> Doubles:
         return self.sum_from_root(self.segment_lengths)
 
-    @cached_property
+    @cached_measure
     def tip_distances(self) -> Doubles:
         """The length of the longest way from each node out to a tip."""
         return _core.max_beyond(self.parents, self.root_distances) - self.root_distances
 
-    @cached_property
+    @cached_measure
     def tip_counts(self) -> Doubles:
         """How many tips each node feeds."""
         return self.sum_beyond(self.is_tip)
 
-    @cached_property
+    @cached_measure
     def main_children(self) -> Ints:
         """Each node's thickest child, or -1 at a tip. Of equals, the longest."""
         return _core.main_children(self.parents, self.radii.astype(np.float64), self.tip_distances)
 
-    @cached_property
+    @cached_measure
     def leading_children(self) -> Ints:
         """The child that feeds most tips: the main child, before any thickness is settled."""
         return _core.main_children(self.parents, self.tip_counts, self.tip_distances)
 
-    @cached_property
+    @cached_measure
     def branch_orders(self) -> Ints:
         """0 on the trunk, 1 on the limbs that leave it, and so on."""
         return self.sum_from_root(self.starts_side_branch(self.main_children)).astype(np.int32)

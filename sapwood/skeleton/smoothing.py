@@ -45,22 +45,22 @@ def _pieces_of(skeleton: Skeleton, pieces: Array) -> tuple[Array, Array, Array]:
     """For each new node, its old one and the share of the way back to that one's parent; and for
     each old node, its new index."""
     counts = np.where(skeleton.parents < 0, 1, pieces)
-    heirs = np.cumsum(counts) - 1
-    checks.room_for(int(heirs[-1]) + 1, checks.MAX_NODES, "nodes")
+    new_nodes = np.cumsum(counts) - 1
+    checks.room_for(int(new_nodes[-1]) + 1, checks.MAX_NODES, "nodes")
     sources = np.repeat(np.arange(len(skeleton)), counts)
-    back = (heirs[sources] - np.arange(len(sources))) / counts[sources]
-    return sources, back.astype(np.float32), heirs
+    back = (new_nodes[sources] - np.arange(len(sources))) / counts[sources]
+    return sources, back.astype(np.float32), new_nodes
 
 
 def split(skeleton: Skeleton, pieces: Array) -> Skeleton:
     """Cuts each segment into its number of straight pieces."""
-    sources, back, heirs = _pieces_of(skeleton, pieces)
+    sources, back, new_nodes = _pieces_of(skeleton, pieces)
     is_first = np.diff(sources, prepend=-1) > 0
-    parents = np.where(is_first, heirs[skeleton.parents[sources]], np.arange(len(sources)) - 1)
+    parents = np.where(is_first, new_nodes[skeleton.parents[sources]], np.arange(len(sources)) - 1)
     parents[skeleton.parents[sources] < 0] = -1
     ids = skeleton.ids[sources]
     ids[back > 0] = fresh_ids(skeleton, len(sources) - len(skeleton))
-    return with_attributes(rebuild(skeleton, sources, parents, heirs, back), id=ids)
+    return with_attributes(rebuild(skeleton, sources, parents, new_nodes, back), id=ids)
 
 
 def subdivide(skeleton: Skeleton, pieces: int) -> Skeleton:

@@ -6,6 +6,7 @@ import numpy as np
 from .. import _core
 from ..util.arrays import Floats, rows
 from .foliage import Foliage
+from .proximity import shares_back
 from .skeleton import Skeleton
 
 # In a wind of strength 1, a limb bends by a radian in this many radii; but never past the most.
@@ -28,9 +29,6 @@ def at_nodes(skeleton: Skeleton) -> Floats:
 
 def at_leaves(skeleton: Skeleton, sway: Floats, leaves: Foliage) -> Floats:
     """That of the spot on the twig where each leaf sits."""
-    segments = rows(skeleton.segments, leaves.nodes)
-    offsets = rows(skeleton.positions, leaves.nodes) - leaves.positions
-    squares = np.einsum("ij,ij->i", segments, segments)
-    back = np.clip(np.einsum("ij,ij->i", offsets, segments), 0, squares) / (squares + 1e-30)
+    back = shares_back(skeleton, leaves.nodes, leaves.positions)
     own = rows(sway, leaves.nodes)
     return own + (rows(sway, skeleton.parents_or_self[leaves.nodes]) - own) * back[:, None]

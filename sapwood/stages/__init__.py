@@ -1,9 +1,10 @@
 """Every stage that a graph can hold. docs/nodes.md is made from these declarations."""
 
+from . import parameters
 from .combine.merge import Merge
 from .combine.output import Output
 from .combine.transform import Transform
-from .declaration import Context, Input, Kind, Stage, Value
+from .declaration import Context, Input, Kind, Socket, Stage, Value
 from .direct.avoid import Avoid
 from .direct.cut import Cut
 from .direct.guides import Guides
@@ -24,26 +25,27 @@ from .parameters import Parameter
 from .points.merge_points import MergePoints
 from .points.scatter import Scatter
 from .points.transform_points import TransformPoints
+from .registry import STAGES, register, unregister
 from .shape.droop import Droop
 from .shape.gnarl import Gnarl
 from .shape.prune import Prune
 from .shape.smooth import Smooth
 from .shape.thickness import Thickness
+from .traits import Trait
 
-# Saved graphs hold these class names.
-STAGES: dict[str, type[Stage]] = {
-    stage.__name__: stage
-    for stage in (
-        *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow, Flow, Trace),
-        *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
-        *(Objects, Plant, Guides, Cling, Avoid, Cut),
-        *(Merge, Transform, Output),
-    )
-}
+# In the order of the Add menu, and of the panel's main values.
+for _stage in (
+    *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow, Cling, Flow, Trace),
+    *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
+    *(Objects, Plant, Guides, Avoid, Cut),
+    *(Merge, Transform, Output),
+):
+    register(_stage)
 
 __all__ = [
     "STAGES", "Avoid", "Cling", "Colour", "Context", "Cut", "Dots", "Droop", "Flow", "Gnarl",
     "Grow", "Guides", "Input", "Kind", "Leaves", "Merge", "MergePoints", "Object", "Objects",
-    "Output", "Parameter", "Plant", "Prune", "Root", "Scatter", "Shape", "Smooth", "Stage",
-    "Thickness", "Trace", "Transform", "TransformPoints", "Trunk", "Value",
+    "Output", "Parameter", "Plant", "Prune", "Root", "Scatter", "Shape", "Smooth", "Socket",
+    "Stage", "Thickness", "Trace", "Trait", "Transform", "TransformPoints", "Trunk", "Value",
+    "parameters", "register", "unregister",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +12,8 @@ from ..util import checks
 
 Type = Literal["int", "float", "bool", "choice", "vector", "color"]
 Color = tuple[float, float, float]
+# A parameter's name, and some of its values.
+Condition = tuple[str, Sequence[Any]]
 Unit = Literal["", "length", "angle", "factor"]
 
 # The least, for what must be above zero: products of two are still above zero in float32.
@@ -39,7 +41,9 @@ class Parameter:
     manual: float = 0
     must_be_positive: bool = False
     # The parameter matters only while this other parameter has one of these values.
-    only_if: tuple[str, tuple[Any, ...]] | None = None
+    only_if: Condition | None = None
+    # Where the N-panel shows it, besides All Settings: at the top, or under Several Roots.
+    panel: Literal["", "main", "roots"] = ""
 
     def checked(self, value: Any) -> Any:
         if value is None and self.auto:

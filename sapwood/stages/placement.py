@@ -1,19 +1,11 @@
 """What Transform and Transform Points share."""
 
-import math
-
 import numpy as np
 
-from ..geometry.rotations import rotated
+from ..geometry import attributes, rotations
 from ..util.arrays import Array, Floats
 from . import parameters as p
 from .declaration import Stage
-
-
-def _product(first: Array, second: Array) -> Array:
-    """Of one quaternion and one or many; w first."""
-    w, x, y, z = first
-    return second @ np.array([[w, x, y, z], [-x, w, z, -y], [-y, -z, w, x], [-z, y, -x, w]])
 
 
 class Placement(Stage):
@@ -32,12 +24,9 @@ class Placement(Stage):
         must_be_positive=True,
     )
 
-    def _rotation(self) -> Array:
-        rotation = np.array([1.0, 0, 0, 0])
-        for axis, degrees in zip(np.eye(3), self.rotate, strict=True):
-            half = math.radians(degrees) / 2
-            rotation = _product(np.append(math.cos(half), axis * math.sin(half)), rotation)
-        return rotation
-
     def _placed(self, points: Floats) -> Floats:
-        return (rotated(self._rotation(), points) * self.scale + self.move).astype(np.float32)
+        turned = rotations.rotated(rotations.from_euler(self.rotate), points)
+        return (turned * self.scale + self.move).astype(np.float32)
+
+    def _attributes(self, owner: attributes.Attributed) -> dict[str, Array]:
+        return attributes.transformed(owner, rotations.from_euler(self.rotate), self.scale)

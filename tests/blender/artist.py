@@ -108,8 +108,12 @@ def in_world(plant, points=None):
 
 
 def bits(plant):
-    data = plant.data
-    return hash(tuple(values(data, name).tobytes() for name in sorted(data.attributes.keys())))
+    holder = plant.data.sapwood.instances
+    blocks = [plant.data, *([holder.data] if holder else [])]
+    named = ((data, name) for data in blocks for name in sorted(data.attributes.keys()))
+    return hash(
+        tuple(values(*each).tobytes() for each in named if len(each[0].attributes[each[1]].data))
+    )
 
 
 def regrown_bits(plant):
@@ -135,18 +139,27 @@ def tubes(plant):
     return None
 
 
+def _is_dot(instance):
+    return instance.object.name.startswith("Sapwood Marker")
+
+
 def leaves(plant):
     """Each leaf's matrix in the world, and its number of faces."""
     return [
         (np.array(each.matrix_world), len(each.object.data.polygons))
         for each in _evaluated(plant)
-        if each.object.type == "MESH" and "thickness" not in each.object.data.attributes
+        if each.object.type == "MESH"
+        and "thickness" not in each.object.data.attributes
+        and not _is_dot(each)
     ]
 
 
 def dots(plant):
     clouds = (each.object.data for each in _evaluated(plant) if each.object.type == "POINTCLOUD")
-    return next((values(cloud, "position") for cloud in clouds), np.empty((0, 3)))
+    cloud = next((values(cloud, "position") for cloud in clouds), np.empty((0, 3)))
+    inward = plant.matrix_world.inverted()
+    balls = [inward @ each.matrix_world.translation for each in _evaluated(plant) if _is_dot(each)]
+    return np.concatenate([cloud, np.reshape(balls, (-1, 3))])
 
 
 def set_up_camera(height=3):

@@ -141,7 +141,7 @@ def test_an_exported_graph_gives_the_same_plant_here_and_in_python(plant, tmp_pa
     nodes(plant)["Prune"].name = "Schere ✂"
     wait()
     ops.export_graph(filepath=str(path))
-    in_python = to_curves(sapwood.Evaluator().cook(sapwood.graph_json.load(path)))
+    in_python = to_curves(sapwood.Evaluator().cook(sapwood.graph_json.load(path))).only(0)
     np.testing.assert_array_equal(
         in_python.points["position"], artist.values(plant.data, "position")
     )

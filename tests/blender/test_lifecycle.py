@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 import pytest
 
+from sapwood import graph_json
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, nodes, ops, wait
 from tools import extension
@@ -95,16 +96,24 @@ def test_a_core_that_cannot_load_names_the_download(monkeypatch):
     assert f"download sapwood-<version>-{platform}" in str(errors[0])
 
 
+def looks(plant):
+    tubes, leaves = artist.tubes(plant), artist.leaves(plant)
+    wood = [artist.values(tubes, name) for name in ("position", "thickness", "tint")]
+    return [*wood, [matrix for matrix, _ in leaves], [faces for _, faces in leaves]]
+
+
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.blend")), ids=lambda path: path.name)
 def test_a_file_of_each_format_opens_whole(path):
     bpy.ops.wm.open_mainfile(filepath=str(path))
     plant = bpy.data.objects["Oak"]
-    saved = {name: artist.values(plant.data, name) for name in ("position", "radius", "tint")}
-    assert artist.tubes(plant) and artist.leaves(plant)
+    saved = looks(plant)
     assert nodes(plant)["Grow"].seed == 7 and nodes(plant)["Object"].source.name == "Suzanne"
     artist.regrown_bits(plant)
-    for name, values in saved.items():
-        np.testing.assert_allclose(artist.values(plant.data, name), values, atol=1e-5)
+    for now, before in zip(looks(plant), saved, strict=True):
+        assert len(before)
+        np.testing.assert_allclose(now, before, atol=1e-5)
+    assert not artist.values(plant.data, "part").any() and "leaf_lot" not in plant.data.attributes
+    assert plant.sapwood.graph.format_version == graph_json.FORMAT_VERSION
 
 
 def test_a_newer_format_gets_a_message_and_is_left_untouched(tmp_path):

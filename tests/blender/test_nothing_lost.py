@@ -114,7 +114,7 @@ def test_renaming_anything_never_makes_a_second_output(plant, source):
     select(source)
     ops.grow()
     assert artist.regrown_bits(the_plant()) == before
-    assert len(bpy.data.objects) == 3 and len(plant.modifiers) == 1
+    assert len(bpy.context.scene.objects) == 3 and len(plant.modifiers) == 1
 
 
 def test_two_plants_keep_their_own_settings(plant):
@@ -157,7 +157,7 @@ def test_a_plant_duplicated_with_its_source_uses_the_new_source(plant, source):
     before = bits(plant)
     copy = duplicate(plant, source, nodes(plant)["Root"].handle)
     new_source = nodes(copy)["Object"].source
-    assert new_source not in (source, None) and len(bpy.data.objects) == 6
+    assert new_source not in (source, None) and len(bpy.context.scene.objects) == 6
     assert artist.regrown_bits(copy) == before
     new_source.scale.y = 2
     wait()

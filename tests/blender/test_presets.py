@@ -39,7 +39,7 @@ def test_switching_presets_keeps_the_source_and_the_root():
     wait()
     assert nodes(plant)["Colour"].marks > 0 and nodes(plant)["Object"].source == source
     np.testing.assert_allclose(in_world(plant)[0], (1, 0.5, 0), atol=1e-6)
-    assert len(bpy.data.objects) == 3
+    assert len(bpy.context.scene.objects) == 3
 
 
 @pytest.mark.parametrize("name", ["Mine", "../Ärger/<b>.x"])

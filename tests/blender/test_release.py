@@ -27,8 +27,8 @@ def test_operators_properties_and_sockets_stay(release):
 
 
 def looks(plant):
-    matrices = np.array([matrix for matrix, _ in artist.leaves(plant)])
-    return artist.values(artist.tubes(plant), "position"), matrices, artist.dots(plant)
+    places = np.array([matrix[:3, 3] for matrix, _ in artist.leaves(plant)])
+    return artist.values(artist.tubes(plant), "position"), places, artist.dots(plant)
 
 
 @each_release
@@ -47,7 +47,9 @@ def test_a_plant_of_every_stage_opens_and_regrows_as_it_was(release):
         for now, before in zip(looks(plant), expected, strict=True):
             assert len(before)
             np.testing.assert_allclose(now, before, atol=5e-3)
-    assert extension.module("geonodes.skin").get_input(plant, "Viewport Sides") == 5
+    assert extension.module("scene.skin").get_input(plant, "Viewport Sides") == 5
+    assert extension.module("scene.wind").MODIFIER.get_input(plant, "Strength") == 2
+    assert [each.node_group.name for each in plant.modifiers] == ["Sapwood Wind", "Sapwood Skin"]
 
 
 @each_release
@@ -61,3 +63,13 @@ def test_hand_edits_and_mesh_outputs_survive_a_cook(release):
     artist.select(edited)
     ops.make_mesh()
     assert len(bpy.context.object.data.materials) == 2
+
+
+@each_release
+def test_a_frozen_plant_takes_the_current_wind(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    edited = bpy.data.objects["Edited"]
+    still = np.array([matrix for matrix, _ in artist.leaves(edited)])
+    edited.sapwood.wind = True
+    change = np.abs([matrix for matrix, _ in artist.leaves(edited)] - still)
+    assert change[:, :3, :3].max() > 1e-3 and change[:, :3, 3].max() > 1e-3

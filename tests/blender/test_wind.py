@@ -15,16 +15,13 @@ def blow(plant, **inputs):
 
 
 def swayed(plant, frame):
-    """The curves as the skin gets them."""
-    plant.modifiers["Sapwood"].show_viewport = False
+    """The curves as the skin gets them, and the leaves' axes."""
     bpy.context.scene.frame_set(frame)
+    plant.modifiers["Sapwood"].show_viewport = True
+    axes = np.array([matrix[:3, :3].ravel() for matrix, _ in artist.leaves(plant)])
+    plant.modifiers["Sapwood"].show_viewport = False
     data = plant.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    return values(data, "position"), values(data, "leaf_rotation")
-
-
-def is_part(plant, part):
-    sizes = [curve.points_length for curve in plant.data.curves]
-    return np.repeat(values(plant.data, "part") == part, sizes)
+    return values(data, "position"), axes
 
 
 @pytest.fixture
@@ -34,9 +31,9 @@ def plant():
 
 def test_thin_wood_sways_most_and_the_root_not_at_all(plant):
     blow(plant)
-    is_wood, rest = is_part(plant, 0), values(plant.data, "position")
-    moves = np.array([swayed(plant, frame)[0] - rest for frame in range(1, 200, 7)])[:, is_wood]
-    reach, radii = np.linalg.norm(moves.std(axis=0), axis=1), values(plant.data, "radius")[is_wood]
+    rest = values(plant.data, "position")
+    moves = np.array([swayed(plant, frame)[0] - rest for frame in range(1, 200, 7)])
+    reach, radii = np.linalg.norm(moves.std(axis=0), axis=1), values(plant.data, "radius")
     assert not moves[:, 0].any()
     assert (
         0.2 > reach[radii < 2 * radii.min()].mean() > 8 * reach[radii > radii.max() / 2].mean() > 0
@@ -47,8 +44,7 @@ def test_thin_wood_sways_most_and_the_root_not_at_all(plant):
 def test_forks_and_joins_stay_attached(preset):
     plant = grow(preset=preset)
     blow(plant, Strength=3.0, Direction=(1, 2, 0))
-    is_wood = is_part(plant, 0)
-    nodes, moved = values(plant.data, "node")[is_wood], swayed(plant, 40)[0][is_wood]
+    nodes, moved = values(plant.data, "node"), swayed(plant, 40)[0]
     by_node = np.zeros((nodes.max() + 1, 3))
     by_node[nodes] = moved
     assert len(set(nodes)) < len(nodes) and np.abs(moved - artist.wood(plant)).max() > 0.01
@@ -58,8 +54,8 @@ def test_forks_and_joins_stay_attached(preset):
 def test_it_blows_the_same_way_in_the_world_however_the_plant_is_turned(plant):
     plant.rotation_euler.z = 2
     blow(plant, Direction=(0, -3, 0))
-    is_wood, rest = is_part(plant, 0), artist.in_world(plant)
-    leans = [artist.in_world(plant, swayed(plant, f)[0][is_wood]) - rest for f in range(1, 400, 9)]
+    rest = artist.in_world(plant)
+    leans = [artist.in_world(plant, swayed(plant, f)[0]) - rest for f in range(1, 400, 9)]
     lean = np.mean(leans, axis=(0, 1))
     assert lean[1] < -0.97 * np.linalg.norm(lean) < 0
 
@@ -76,10 +72,11 @@ def test_it_loops_with_no_jump_and_leaves_flutter(plant):
 
 def test_ivy_holds_on_while_its_leaves_flutter():
     ivy = grow(ball(), "IVY")
+    still = swayed(ivy, 30)[1]
     blow(ivy)
-    positions, rotations = swayed(ivy, 30)
+    positions, axes = swayed(ivy, 30)
     np.testing.assert_array_equal(positions, values(ivy.data, "position"))
-    assert np.abs(rotations - values(ivy.data, "leaf_rotation")).max() > 0.05
+    assert np.abs(axes - still).max() > 0.05 * np.abs(still).max()
 
 
 def test_the_switch_keeps_its_settings_and_does_not_freeze_the_plant(plant):

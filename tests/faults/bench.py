@@ -85,13 +85,14 @@ def assert_usable(value):
         assert np.isfinite(wood.vertices).all() and np.isfinite(wood.normals).all()
 
 
-def right_or_refused(stage, **inputs):
-    """Returns the result; or None if it was refused or cancelled."""
+def right_or_refused(stage, cause="", **inputs):
+    """Returns the result; or None if it was cancelled, or refused in words that include `cause`."""
     try:
         value = outcome(stage, **(usual_inputs(stage) | inputs))
         if value is not None:
             assert_usable(value)
     except ValueError as error:
         assert_deliberate(error)
+        assert cause.lower() in str(error).lower()
         return None
     return value

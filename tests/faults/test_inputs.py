@@ -79,6 +79,7 @@ def names(cases):
 
 
 @pytest.mark.parametrize(("stage", "socket"), INPUTS, ids=names(INPUTS))
+@pytest.mark.slow
 def test_degenerate_geometry_gives_a_right_result_or_an_error_that_names_its_cause(stage, socket):
     results = []
     for name, value in ODD[socket.kind].items():
@@ -87,6 +88,7 @@ def test_degenerate_geometry_gives_a_right_result_or_an_error_that_names_its_cau
     assert any(each is not None for each in results)
 
 
+@pytest.mark.slow
 def test_a_chain_a_million_nodes_deep_goes_through_every_stage_and_the_mesher():
     heights = np.linspace(0, 1000, 1_000_000)
     deep = chain(np.column_stack([np.sin(heights), np.cos(heights), heights]))

@@ -22,4 +22,4 @@ def test_a_value_gives_a_right_result_or_an_error_that_names_its_cause(stage, na
             assert parameter.label in str(error)
         else:
             assert "nan" not in repr(value) and "inf" not in repr(value)
-            right_or_refused(made)
+            right_or_refused(made, cause=parameter.label)

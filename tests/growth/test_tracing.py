@@ -6,7 +6,6 @@ from scipy.spatial import cKDTree
 
 import sapwood
 from sapwood import Evaluator, meshing, presets
-from sapwood.analysis import measures
 from sapwood.skeleton.proximity import offsets_from_wood
 from tests.plants import assert_whole
 

@@ -27,7 +27,8 @@ def oak(source, seed, **growth):
 @pytest.mark.parametrize("source", SOURCES)
 def test_the_oak_keeps_its_habit_over_seeds_and_sizes(source):
     slider = presets.load("OAK").nodes["Grow"].stage.fork_angle
-    for seed in range(10):
+    heavy = []
+    for seed in (*range(10), 29, 38, 39, 42):
         tree = oak(SOURCES[source], seed)
         median = np.median(measures.fork_angles(tree))
         assert 40 <= median <= 65 and abs(median - slider) <= 8
@@ -35,7 +36,10 @@ def test_the_oak_keeps_its_habit_over_seeds_and_sizes(source):
         assert np.mean(measures.turn_angles(tree) > 45) < 0.01
         is_limb = tree.starts_side_branch(tree.main_children) & (tree.branch_orders == 1)
         shares = np.sort(tree.tip_counts[is_limb])[::-1] / tree.tip_counts[0]
-        assert shares[:6].sum() > 0.5 and shares[0] <= 0.5
+        assert shares[0] <= 0.4
+        heavy.append(shares[:6].sum())
+    # Over 600 oaks, the six heaviest limbs carry 41% to 85% of the tips.
+    assert min(heavy) > 0.35 and np.median(heavy) > 0.5
 
 
 @pytest.mark.parametrize("slider", [35, 45, 65])

@@ -29,6 +29,7 @@ def take_wanted_screenshots(folder, environment):
         draft.rename(wish.with_suffix(".jpg"))
 
 
+@pytest.mark.slow
 def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
     (tmp_path / "user").mkdir()
     environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": f"{tmp_path}/user"}

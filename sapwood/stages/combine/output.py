@@ -6,6 +6,7 @@ from ...meshing import LEAST_BUDGET, MAX_TRIANGLES, LeafDetail, Settings
 from ...skeleton import Skeleton
 from .. import parameters as p
 from ..declaration import Context, Stage
+from ..traits import Trait
 
 _ONLY_MESH = ("form", ("MESH",))
 
@@ -14,9 +15,10 @@ class Output(Stage):
     """What arrives here is the plant."""
 
     category = "Combine"
+    traits = (Trait.OUTPUT,)
 
     form: str = p.choice(
-        "Give",
+        "Output As",
         "What the plant is in Blender",
         {
             "TUBES": "Curves skinned by Geometry Nodes: the fastest, with Growth and Wind",

@@ -7,6 +7,7 @@ from ...growth import directing
 from ...growth.routing import Rule
 from ...skeleton import Skeleton
 from ...skeleton.grafting import with_pipe_radii
+from ...skeleton.rebuilding import with_nearest_attributes
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -34,4 +35,5 @@ class Avoid(Stage):
                 "The obstacles shut the plant in: is its root under the ground, or the Clearance "
                 "too wide?"
             )
+        grown = with_nearest_attributes(grown, skeleton, np.ones(len(grown), bool))
         return with_pipe_radii(grown, step) if record else grown

@@ -8,6 +8,7 @@ from ...skeleton.rebuilding import with_attributes
 from ...util.arrays import diagonal
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 from .plant import fallback_roots
 
 
@@ -15,6 +16,7 @@ class Guides(Stage):
     """Takes drawn curves as the trunk and the main limbs, in place of the roots that come in."""
 
     category = "Direct"
+    traits = (Trait.SEVERAL_ROOTS,)
     inputs = (Input("roots", Kind.SKELETON, is_optional=True), Input("curves", Kind.MESH))
 
     bare_length: float | None = p.length(

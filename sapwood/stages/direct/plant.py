@@ -7,6 +7,7 @@ from ...skeleton import Skeleton
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 
 _MAX_ROOTS = 1000
 
@@ -17,6 +18,7 @@ class Plant(Stage):
 
     label = "Plant Roots"
     category = "Direct"
+    traits = (Trait.SEVERAL_ROOTS,)
     inputs = (
         Input("roots", Kind.SKELETON, is_optional=True),
         Input("ground", Kind.MESH),

@@ -9,9 +9,11 @@ from ...growth import colonization, directing
 from ...growth.routing import Rule
 from ...skeleton import Skeleton
 from ...skeleton.grafting import with_pipe_radii
+from ...skeleton.rebuilding import with_nearest_attributes
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 
 # Auto never asks for more waypoints than this, however close the attractors lie.
 _MOST_AUTO_WAYPOINTS = 400_000
@@ -21,6 +23,7 @@ class Cling(Stage):
     """Grows over a surface, round its corners and edges, toward the attractors on it."""
 
     category = "Growth"
+    traits = (Trait.GROWER,)
     inputs = (
         Input("attractors", Kind.POINTS),
         Input("roots", Kind.SKELETON),
@@ -28,10 +31,20 @@ class Cling(Stage):
     )
 
     fork_angle: float = p.angle(
-        60, "Fork Angle", "Low for long runners side by side; high for a tangle", (20, 90)
+        60,
+        "Fork Angle",
+        "Low for long runners side by side; high for a tangle",
+        (20, 90),
+        panel="main",
     )
     reach: float | None = p.length(
-        None, "Spread", "How far from the root it creeps", (0.001, 30), auto="Unlimited", manual=3
+        None,
+        "Spread",
+        "How far from the root it creeps",
+        (0.001, 30),
+        auto="Unlimited",
+        manual=3,
+        panel="main",
     )
     offset: float = p.length(0.02, "Offset", "How far above the surface it lies", (0.0001, 0.3))
     step: float | None = p.length(
@@ -99,6 +112,7 @@ class Cling(Stage):
             )
         elif len(grown) <= len(roots):
             context.warnings.append("Nothing grew: lower Step or Kill Distance, or raise Spread")
+        grown = with_nearest_attributes(grown, attractors, grown.ids > roots.ids.max())
         return with_pipe_radii(grown, step)
 
     def _auto_step(self, attractors: Points, surface: Mesh) -> float:

@@ -11,6 +11,7 @@ from ...skeleton.rebuilding import with_radii
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 
 _MAX_TREES = 500
 _LOOK = ("length_scale", "radius_scale", "taper")
@@ -21,11 +22,12 @@ class Flow(Stage):
 
     label = "Resource Flow"
     category = "Growth"
+    traits = (Trait.GROWER,)
     inputs = (Input("roots", Kind.SKELETON),)
 
     ticks: int = p.integer(
         400, "Ticks", "The tree's age. An older tree is a younger one, grown on",
-        (0, flow.MAX_TICKS), (0, 2000),
+        (0, flow.MAX_TICKS), (0, 2000), panel="main",
     )  # fmt: skip
     share: str = p.choice(
         "Fork Keeps",
@@ -35,11 +37,14 @@ class Flow(Stage):
             "PROPORTIONAL": "More, the thicker it is itself: a stout tree that soon stops",
             "FIXED": "Always the same share",
         },
+        panel="main",
     )
     fixed_share: float = p.factor(
         0.45, "Kept Share", "Low makes more and thinner branches", only_if=("share", ("FIXED",))
     )
-    spread: float = p.real(0.45, "Spread", "How widely the branches part", (0, 10), (0, 2))
+    spread: float = p.real(
+        0.45, "Spread", "How widely the branches part", (0, 10), (0, 2), panel="main"
+    )
     ratio: float = p.real(
         0.6,
         "Dominance",

@@ -10,21 +10,28 @@ from ...growth import colonization, directing
 from ...growth.stems import bridge
 from ...skeleton import Skeleton
 from ...skeleton.grafting import graft, with_pipe_radii
+from ...skeleton.rebuilding import with_nearest_attributes
 from ...util import checks
 from ...util.arrays import rows
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 
 
 class Grow(Stage):
     """Grows branches toward the attractors, from roots or from any skeleton."""
 
     category = "Growth"
+    traits = (Trait.GROWER,)
     inputs = (Input("attractors", Kind.POINTS), Input("roots", Kind.SKELETON))
 
     fork_angle: float = p.angle(
-        90, "Fork Angle", "Low for upright, brushy branches; high for spreading ones", (10, 90)
+        90,
+        "Fork Angle",
+        "Low for upright, brushy branches; high for spreading ones",
+        (10, 90),
+        panel="main",
     )
     limb_spread: float = p.factor(
         0,
@@ -86,7 +93,9 @@ class Grow(Stage):
         (0, 0, 0), "Tropism", "Bends all growth one way: up to the light, or with the wind", 1
     )
     noise: float = p.factor(0, "Noise", "Makes each step stray, for crooked twigs", most=10)
-    gap: float = p.length(0, "Crown Gap", "Keeps plants on different roots this far apart", (0, 2))
+    gap: float = p.length(
+        0, "Crown Gap", "Keeps plants on different roots this far apart", (0, 2), panel="roots"
+    )
     max_nodes: int = p.integer(
         2_000_000,
         "Node Cap",
@@ -143,6 +152,7 @@ class Grow(Stage):
         grown = directing.cleared(graft(roots, sites, shoots))
         if has_rivals:
             grown = directing.kept_apart(grown, self.gap, len(roots))
+        grown = with_nearest_attributes(grown, attractors, grown.ids > roots.ids.max())
         return with_pipe_radii(grown, step)
 
     def _check_step(self, step: float, attractors: Points) -> None:

@@ -30,6 +30,7 @@ class Trunk(Stage):
         (0, 20),
         auto="Auto",
         manual=2,
+        panel="main",
     )
     aim: str = p.choice(
         "Aim",

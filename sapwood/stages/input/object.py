@@ -4,6 +4,7 @@ from ...geometry import Mesh, shapes
 from ...geometry.crowns import OUTLINES, crown_mesh
 from .. import parameters as p
 from ..declaration import Context, Kind, Stage
+from ..traits import Trait
 from .shape import FLAT_SHAPES
 
 _SOLID = ("crown", tuple(OUTLINES))
@@ -13,6 +14,7 @@ class Object(Stage):
     """The shape that the plant fills: an object of the scene, or else a built-in crown."""
 
     category = "Input"
+    traits = (Trait.SOURCE,)
     inputs = ()
     output = Kind.MESH
 

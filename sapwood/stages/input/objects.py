@@ -3,12 +3,14 @@
 from ...geometry import Mesh
 from .. import parameters as p
 from ..declaration import Context, Kind, Stage
+from ..traits import Trait
 
 
 class Objects(Stage):
     """An object of the scene, or a collection. With neither, the node after it does nothing."""
 
     category = "Input"
+    traits = (Trait.PICKS,)
     inputs = ()
     output = Kind.MESH
 

@@ -5,12 +5,17 @@ import numpy as np
 from ...skeleton import Skeleton
 from .. import parameters as p
 from ..declaration import Context, Stage
+from ..traits import Trait
+
+_SEVERAL = ("count", range(2, 10_001))
 
 
 class Root(Stage):
     """Where growth starts. Several roots in a row compete for one crown, as a hedge's do."""
 
     category = "Input"
+    traits = (Trait.ROOT,)
+    traits_if = {Trait.SEVERAL_ROOTS: _SEVERAL}
     inputs = ()
 
     position: tuple[float, float, float] = p.vector(
@@ -18,7 +23,12 @@ class Root(Stage):
     )
     count: int = p.integer(1, "Stems", "How many roots stand in the row", (1, 10_000), (1, 20))
     row: tuple[float, float, float] = p.vector(
-        (1, 0, 0), "Row", "The direction and length of a row of several stems", 50, unit="length"
+        (1, 0, 0),
+        "Row",
+        "The direction and length of a row of several stems",
+        50,
+        unit="length",
+        only_if=_SEVERAL,
     )
 
     def run(self, context: Context) -> Skeleton:

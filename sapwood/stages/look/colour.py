@@ -8,6 +8,7 @@ from ...util.arrays import Array
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..parameters import Color
+from ..traits import Trait
 
 
 def blend_colors(first: Color, second: Color, shares: Array) -> Array:
@@ -19,6 +20,7 @@ class Colour(Stage):
     """Colours the wood, and sets the pattern of its bark."""
 
     category = "Look"
+    traits = (Trait.BARK_COLOR,)
 
     mode: str = p.choice(
         "Colour By",

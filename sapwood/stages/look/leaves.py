@@ -14,6 +14,7 @@ from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..parameters import Color
+from ..traits import Trait
 from .colour import blend_colors
 
 
@@ -21,6 +22,8 @@ class Leaves(Stage):
     """Hangs leaves on the twigs. Each keeps its place while other values change."""
 
     category = "Look"
+    traits = (Trait.LEAVES,)
+    traits_if = {Trait.FACES_CAMERA: ("facing", ("CAMERA",))}
 
     placement: str = p.choice(
         "Place",
@@ -37,6 +40,7 @@ class Leaves(Stage):
         (0, 10_000),
         (0, 30),
         only_if=("placement", ("TWIGS",)),
+        panel="main",
     )
     spread: float = p.length(
         0.5,
@@ -77,7 +81,7 @@ class Leaves(Stage):
         (1, 24),
         (1, 12),
     )
-    size: float = p.length(0.12, "Leaf Size", "The length of one leaf", (0.001, 1))
+    size: float = p.length(0.12, "Leaf Size", "The length of one leaf", (0.001, 1), panel="main")
     size_variation: float = p.factor(0.3, "Size Variation", "Makes some leaves smaller")
     facing: str = p.choice(
         "Facing",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry import Points
+from ...geometry import Points, attributes
 from ...util import checks
 from ..declaration import Context, Input, Kind, Stage
 
@@ -19,4 +19,7 @@ class MergePoints(Stage):
         if second is None:
             return first
         checks.room_for(len(first.positions) + len(second.positions), checks.MAX_POINTS, "points")
-        return Points(np.concatenate([first.positions, second.positions]))
+        kinds = attributes.merged_kinds([first, second])
+        parts = [(each.attributes, each.element_count) for each in (first, second)]
+        positions = np.concatenate([first.positions, second.positions])
+        return Points(positions, attributes.concatenated(parts, kinds), kinds)

@@ -3,11 +3,13 @@
 from dataclasses import fields, replace
 
 from ...geometry import Mesh, Points
+from ...geometry.sampling import points_with_attributes
 from ...geometry.scattering import Scattering
 from ...util import checks
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
 
 
 class Scatter(Stage):
@@ -15,6 +17,11 @@ class Scatter(Stage):
     out. Any other source with no faces gives its own points, or points along its edges."""
 
     category = "Points"
+    traits = (Trait.SCATTER,)
+    traits_if = {
+        Trait.FILLS_VOLUME: ("mode", ("VOLUME", "SHELL")),
+        Trait.FRESH_EACH_LOOP: ("is_fresh_each_loop", (True,)),
+    }
     inputs = (Input("mesh", Kind.MESH),)
     output = Kind.POINTS
 
@@ -24,6 +31,7 @@ class Scatter(Stage):
         "More attractors make more and finer twigs",
         (0, checks.MAX_POINTS),
         (100, 50_000),
+        panel="main",
     )
     mode: str = p.choice(
         "Fill",
@@ -88,4 +96,5 @@ class Scatter(Stage):
             raise ValueError("Its mesh is empty: pick an object")
         values = {each.name: getattr(self, each.name) for each in fields(Scattering)}
         settings = replace(Scattering(**values), mode=self.mode.lower())
-        return Points((yield from settings.work(mesh, context.warnings.append)))
+        positions = yield from settings.work(mesh, context.warnings.append)
+        return points_with_attributes(mesh, positions)

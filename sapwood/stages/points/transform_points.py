@@ -14,4 +14,4 @@ class TransformPoints(Placement):
     output = Kind.POINTS
 
     def run(self, context: Context, points: Points) -> Points:
-        return Points(self._placed(points.positions))
+        return Points(self._placed(points.positions), self._attributes(points), points.kinds)

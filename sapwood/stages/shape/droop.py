@@ -21,6 +21,7 @@ class Droop(Stage):
         (-1, 1),
         (-1, 1),
         unit="factor",
+        panel="main",
     )
     bend_length: float = p.length(
         0.5, "Bend Length", "How long a twig takes to bend over. Short is limp", (0.001, 5)

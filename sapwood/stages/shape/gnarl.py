@@ -15,7 +15,7 @@ class Gnarl(Stage):
 
     category = "Shape"
 
-    amount: float = p.factor(0.3, "Gnarl", "How sharply the limbs bend", most=3)
+    amount: float = p.factor(0.3, "Gnarl", "How sharply the limbs bend", most=3, panel="main")
     wavelength: float = p.length(
         0.4, "Bend Length", "The length of a twig's bends. Heavy limbs take longer", (0.001, 3)
     )

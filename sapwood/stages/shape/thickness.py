@@ -24,6 +24,7 @@ class Thickness(Stage):
         "How thick the finest twigs are, before the taper",
         (0.0001, 0.1),
         only_if=("size_by", ("TIP",)),
+        panel="main",
     )
     trunk_radius: float = p.length(
         0.3,
@@ -31,6 +32,7 @@ class Thickness(Stage):
         "How thick the trunk is, before the flare",
         (0.0001, 2),
         only_if=("size_by", ("TRUNK",)),
+        panel="main",
     )
     exponent: float = p.real(
         2.2,

@@ -1,0 +1,25 @@
+"""Writes a result into a plant's datablocks, and reads it back."""
+
+from typing import Any
+
+from sapwood import stages
+from sapwood.meshing import instances as layout
+from sapwood.meshing.curves import Curves
+
+from ..scene import curves, instances
+
+
+def write(plants: list[Any], value: stages.Value) -> Any:
+    """The plants share one Curves datablock. Returns it, since it may be a new one."""
+    wood, points = layout.separate(value)
+    data = curves.write(plants[0].data, wood)
+    instances.write(data, points)
+    for plant in plants:
+        instances.follow(plant, plants[0])
+    return data
+
+
+def read(data: Any) -> Curves:
+    """With any edits by hand. A plant of format 1 has its leaves among its curves."""
+    wood = curves.read(data)
+    return layout.combine(wood, instances.read(data)) if instances.exist(data) else wood

@@ -1,0 +1,28 @@
+"""What a stage is to the tools around a graph, which ask for traits and not for stages."""
+
+from enum import Enum, auto
+
+
+class Trait(Enum):
+    SOURCE = auto()  # gets the object that the plant fills, as `context.source`
+    PICKS = auto()  # gets picked objects as `context.source`, read as its `role` says
+    ROOT = auto()  # its `position` follows a handle in the viewport
+    SEVERAL_ROOTS = auto()  # may give several plants, which can be split apart
+    SCATTER = auto()  # the Scatter button shows its result
+    FILLS_VOLUME = auto()  # the source that feeds it turns to wireframe
+    FRESH_EACH_LOOP = auto()  # its `seed` moves on whenever a keyed Growth starts over
+    GROWER = auto()  # makes wood; obstacles act after the last one
+    LEAVES = auto()  # its panel offers the artist's own leaf objects
+    FACES_CAMERA = auto()  # its leaves need the scene's camera
+    BARK_COLOR = auto()  # its `trunk_color` colours the wood in solid shading
+    OUTPUT = auto()  # ends the graph; only for subclasses of Output
+
+
+# The parameters that a stage with the trait must have.
+REQUIRED = {
+    Trait.PICKS: ("role",),
+    Trait.ROOT: ("position",),
+    Trait.FRESH_EACH_LOOP: ("seed",),
+    Trait.BARK_COLOR: ("trunk_color",),
+    Trait.OUTPUT: ("form", "welded", "triangles", "sides", "leaves"),
+}
