@@ -1,4 +1,4 @@
-"""What is known about each graph while Blender runs. None of it is saved or undone."""
+"""Each graph's runtime state. None of it is saved or affected by undo."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,18 +11,18 @@ from sapwood import Evaluator, GraphError
 @dataclass
 class Activity:
     evaluator: Evaluator = field(default_factory=Evaluator)
-    # Something changed that may call for a cook. Only a cook can tell.
+    # Something changed that may need a cook. Only a cook can tell.
     is_dirty: bool = False
     error: GraphError | None = None
-    # Why the plant does not match its values, if it does not and that is no error.
+    # Why the plant does not match its settings, when the reason is not an error.
     notice: str = ""
     # The stamp of the cook that the artist cancelled, which must not start again by itself.
     cancelled: str = ""
-    # The stamp of the cook that the evaluator's reports tell of, if that cook came to its end.
+    # The stamp of the cook that the evaluator's reports describe, if that cook finished.
     reported: str = ""
-    # What that cook gave.
+    # That cook's result.
     result: Any = None
-    # The running cook, the sources as read, and where things stood; the plants layer owns these.
+    # The running cook, cached sources, and last transforms and frame. The plants layer owns these.
     job: Any = None
     shapes: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     meshes: dict[str, Any] = field(default_factory=dict)
@@ -61,7 +61,7 @@ def is_own_write() -> bool:
 
 @contextmanager
 def own_writes() -> Iterator[None]:
-    """Our own changes fire the same callbacks as the artist's, and must not be taken for them."""
+    """Our own changes fire the same callbacks as the artist's, so this marks them as ours."""
     global _own_writes
     _own_writes += 1
     try:

@@ -1,4 +1,4 @@
-"""Sets a graph's nodes out from left to right."""
+"""Lays out a graph's nodes from left to right."""
 
 from sapwood import Graph, GraphError
 
@@ -6,12 +6,12 @@ from .stage_nodes import WIDTH
 
 COLUMN_WIDTH = WIDTH + 40
 ROW_HEIGHT = 260
-# Nodes that feed past their neighbour stand this much higher, so that no link hides behind one.
+# Nodes with a link that skips a column are raised this much, so that no link hides behind a node.
 _LIFT = 130
 
 
 def _depths(graph: Graph) -> dict[str, int]:
-    """Each node stands as far right as the nodes that it feeds allow."""
+    """Each node's column: as far right as its downstream nodes allow."""
     order: dict[str, None] = {}
     for name in graph.nodes:
         try:
@@ -20,8 +20,8 @@ def _depths(graph: Graph) -> dict[str, int]:
             order[name] = None
     to_end = dict.fromkeys(order, 0)
     for name in reversed(order):
-        for feeder in graph.nodes[name].links.values():
-            to_end[feeder] = max(to_end[feeder], to_end[name] + 1)
+        for upstream in graph.nodes[name].links.values():
+            to_end[upstream] = max(to_end[upstream], to_end[name] + 1)
     longest = max(to_end.values(), default=0)
     return {name: longest - to_end[name] for name in graph.nodes}
 
@@ -29,10 +29,10 @@ def _depths(graph: Graph) -> dict[str, int]:
 def locations(graph: Graph) -> dict[str, tuple[float, float]]:
     depths = _depths(graph)
     lifted = {
-        depths[feeder]
+        depths[upstream]
         for name, node in graph.nodes.items()
-        for feeder in node.links.values()
-        if depths[name] > depths[feeder] + 1
+        for upstream in node.links.values()
+        if depths[name] > depths[upstream] + 1
     }
     placed, filled = {}, dict.fromkeys(depths.values(), 0)
     for name, depth in depths.items():

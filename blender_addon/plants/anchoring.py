@@ -1,9 +1,9 @@
 """Where a plant sits in its source's frame.
 
 A source's world matrix is `frame @ stretch`: a rigid frame, and its scale and shear. The plant
-grows in the stretched source, and rides on the frame as its child. When it is anchored, the tree
-keeps the source's frame (`anchor_frame`) and the plant's (`plant_frame`). They never change after,
-so the space that the plant grows in is the same to the bit wherever the source goes.
+grows in the stretched source, and moves with the frame as its child. When anchored, the tree
+stores the source's frame (`anchor_frame`) and the plant's (`plant_frame`). They never change after,
+so the space that the plant grows in is bit-identical wherever the source moves.
 """
 
 from typing import Any, NamedTuple
@@ -17,8 +17,8 @@ from sapwood.util.arrays import Array, Doubles
 from ..nodes import activity
 
 
-class _Sighting(NamedTuple):
-    """How things stood before an operator or a deletion that rewrites them."""
+class _Snapshot(NamedTuple):
+    """The transforms before an operator or a deletion rewrites them."""
 
     plant_frame: Doubles
     worlds: dict[int, Matrix]
@@ -32,13 +32,13 @@ def _is_close(first: Any, second: Any, tolerance: float) -> bool:
     return bool(np.abs(np.subtract(first, second)).max() <= tolerance * np.abs(second).max())
 
 
-def _is_solid(source: Any) -> bool:
+def _is_invertible(source: Any) -> bool:
     world = np.array(source.matrix_world)
     return bool(np.isfinite(world).all() and abs(np.linalg.det(world[:3, :3])) > 1e-24)
 
 
 def check(source: Any) -> None:
-    if not _is_solid(source):
+    if not _is_invertible(source):
         raise ValueError(f"'{source.name}' is scaled to zero along an axis, or its place is NaN")
 
 
@@ -61,18 +61,20 @@ def _children(tree: Any, plants: list[Any]) -> list[Any]:
 
 
 def _stop_path(source: Any, plants: list[Any]) -> bool:
-    """A curve's children ride along its path. Returns False if something else needs that."""
+    """Turns off path animation, which moves a curve's children. False if others need it."""
     if source.type != "CURVE" or not source.data.use_path:
         return True
-    riders = (each for each in bpy.data.objects if each.parent and each.parent.data == source.data)
-    if source.data.library or any(each not in plants for each in riders):
+    curve_children = (
+        each for each in bpy.data.objects if each.parent and each.parent.data == source.data
+    )
+    if source.data.library or any(each not in plants for each in curve_children):
         return False
     source.data.use_path = False
     return True
 
 
 def anchor(tree: Any, plants: list[Any], source: Any, plant_frame: Doubles) -> None:
-    """Ties the plant's space to the source as it stands. The plants stay where they are."""
+    """Anchors the plant's space to the source's current transform. The plants do not move."""
     children = [plant for plant in plants if plant.parent in (None, tree.anchor, source)]
     children = children if _stop_path(source, plants) else []
     frame, stretch = _decompose(source)
@@ -94,51 +96,51 @@ def release(tree: Any, plants: list[Any]) -> None:
 
 
 def plant_frame(tree: Any) -> Doubles:
-    """From the plant's space to the world, as the source now stands."""
-    carried = _decompose(tree.anchor)[0] @ np.linalg.inv(_stored(tree, "anchor_frame"))
-    return carried @ _stored(tree, "plant_frame")
+    """From the plant's space to the world, for the source's current transform."""
+    motion = _decompose(tree.anchor)[0] @ np.linalg.inv(_stored(tree, "anchor_frame"))
+    return motion @ _stored(tree, "plant_frame")
 
 
 def to_plant_space(tree: Any, source: Any) -> Doubles:
-    """From a source's own space."""
+    """From a source's local space to the plant's."""
     if source != tree.anchor:
         return np.linalg.inv(plant_frame(tree)) @ np.array(source.matrix_world)
     placed = np.linalg.inv(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
     return placed @ _stored(tree, "anchor_stretch")
 
 
-def _seat(tree: Any) -> Doubles:
+def _base_frame(tree: Any) -> Doubles:
     return plant_frame(tree) if tree.anchor else np.eye(4)
 
 
-def _standing(tree: Any, plant: Any) -> Doubles:
-    standing = np.linalg.inv(_seat(tree)) @ np.array(plant.matrix_world)
-    return np.eye(4) if _is_close(standing, np.eye(4), 1e-4) else standing
+def _current_placement(tree: Any, plant: Any) -> Doubles:
+    placement = np.linalg.inv(_base_frame(tree)) @ np.array(plant.matrix_world)
+    return np.eye(4) if _is_close(placement, np.eye(4), 1e-4) else placement
 
 
 def place(tree: Any, plant: Any) -> None:
-    """From now on the plant meets the scene's objects as it stands now."""
+    """Records the plant's current placement, which maps scene objects into its space."""
     bpy.context.view_layer.update()
-    if _is_solid(plant):
-        tree.placement, tree.has_placement = _standing(tree, plant).ravel(), True
+    if _is_invertible(plant):
+        tree.placement, tree.has_placement = _current_placement(tree, plant).ravel(), True
 
 
 def has_left_its_place(tree: Any, plant: Any) -> bool:
-    if not tree.has_placement or (tree.anchor and not _is_solid(tree.anchor)):
+    if not tree.has_placement or (tree.anchor and not _is_invertible(tree.anchor)):
         return False
-    return not _is_close(_standing(tree, plant), _stored(tree, "placement"), 1e-4)
+    return not _is_close(_current_placement(tree, plant), _stored(tree, "placement"), 1e-4)
 
 
 def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
-    """Places the plant anew if it was moved together with an object that directs it.
+    """Updates the placement if the plant was moved together with an object that directs it.
 
     `leaders` has the first object of each Objects node.
     """
-    if not _is_solid(plant) or (tree.anchor and not _is_solid(tree.anchor)):
+    if not _is_invertible(plant) or (tree.anchor and not _is_invertible(tree.anchor)):
         return
 
-    def is_as_last(node: Any, inward: Array, tolerance: float) -> bool:
-        there = inward @ np.array(leaders[node].matrix_world)
+    def is_as_last(node: Any, to_local: Array, tolerance: float) -> bool:
+        there = to_local @ np.array(leaders[node].matrix_world)
         return _is_close(there, _stored(node, "last_place"), tolerance)
 
     to_plant = np.linalg.inv(np.array(plant.matrix_world))
@@ -153,21 +155,21 @@ def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
 
 def from_world(tree: Any) -> Array:
     """To the plant's space, for the scene's objects that direct it."""
-    return np.linalg.inv(_seat(tree) @ _stored(tree, "placement"))
+    return np.linalg.inv(_base_frame(tree) @ _stored(tree, "placement"))
 
 
 def follow(tree: Any, plants: list[Any]) -> None:
-    """Keeps up with a source that was scaled, had its transform applied, or was removed."""
+    """Updates the plants after their source is scaled, has its transform applied, or is removed."""
     state, source = activity.of(tree), tree.anchor
-    seen: _Sighting | None = state.seen
+    seen: _Snapshot | None = state.seen
     if source is None:
-        # Removing a parent throws its children back to where they were when they got it.
+        # Removing a parent resets its children to where they were when they were parented.
         for plant in plants:
             if seen and plant.parent is None and plant.session_uid in seen.worlds:
                 plant.matrix_world = seen.worlds[plant.session_uid]
         state.seen = None
         return
-    if not _is_solid(source) or not source.users_collection:
+    if not _is_invertible(source) or not source.users_collection:
         return
     children = _children(tree, plants)
     expected = _parent_inverse(tree)
@@ -185,4 +187,4 @@ def follow(tree: Any, plants: list[Any]) -> None:
         plant.session_uid: source.matrix_world @ plant.matrix_parent_inverse @ plant.matrix_basis
         for plant in children
     }
-    state.seen = _Sighting(plant_frame(tree), worlds)
+    state.seen = _Snapshot(plant_frame(tree), worlds)

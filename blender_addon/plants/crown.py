@@ -1,4 +1,4 @@
-"""A mesh that a plant fills turns to wireframe and leaves the render, reversibly."""
+"""Shows a mesh that a plant fills as a wireframe and hides it from renders, reversibly."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from . import finding
 
 
 def apply(source: Any) -> None:
-    """Makes the object's looks follow its `is_crown`."""
+    """Sets the object's display type and render visibility from its `is_crown`."""
     settings = source.sapwood
     if settings.is_crown and not settings.former_display_type:
         settings.former_display_type = source.display_type
@@ -33,7 +33,7 @@ def is_filled(graph: Graph, node: str, mesh: Mesh, evaluator: Evaluator) -> bool
 
 
 def follow(tree: Any, is_crown: bool) -> None:
-    """Acts only on a change, so that what the artist has switched by hand stays switched."""
+    """Acts only on a change, so that the artist's manual setting is kept."""
     if tree.has_crown == is_crown:
         return
     tree.has_crown, source = is_crown, tree.anchor

@@ -24,7 +24,7 @@ def is_editable(plant: Any) -> bool:
 
 
 def plants() -> list[Any]:
-    """Those in some scene, oldest first."""
+    """The plants that are in a scene, oldest first."""
     found = (each for each in bpy.data.objects if is_plant(each) and each.users_collection)
     return sorted(found, key=lambda plant: (plant.data.session_uid, plant.session_uid))
 

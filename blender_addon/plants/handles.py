@@ -1,4 +1,4 @@
-"""The Empty by which the artist drags a root. It and its Root node follow each other."""
+"""The Empty that the artist drags to move a root. It is kept in sync with its Root node."""
 
 from typing import Any
 
@@ -60,7 +60,7 @@ def follow_animation(tree: Any, plant: Any, depsgraph: Any) -> None:
 
 
 def remove_orphans() -> None:
-    """Those whose plant or node is gone, unless the artist has hung something on them."""
+    """Removes handles whose plant or node is gone, unless they have children."""
     orphans = [each for each in bpy.data.objects if each.type == "EMPTY" and each.sapwood.is_handle]
     for handle in orphans:
         graph = handle.parent.sapwood.graph if handle.parent else None

@@ -31,7 +31,7 @@ def count_laps(tree: Any, scene: Any, is_render: bool) -> None:
 
 
 def _restarts(plant: Any, scene: Any) -> int:
-    """Counted on Growth's own curve, so that a frame is the same whenever it is rendered."""
+    """Counted from Growth's F-curve, so that a frame is the same whenever it is rendered."""
     path = skin.MODIFIER.input_path(plant, "Growth")
     curve = next((each for each in versions.fcurves(plant) if each.data_path == path), None)
     if curve is None or curve.driver:
@@ -42,7 +42,7 @@ def _restarts(plant: Any, scene: Any) -> int:
 
 
 def _is_fading(curve: Any, scene: Any) -> bool:
-    """A plant that shrinks back gradually keeps its field until it is gone."""
+    """A plant that shrinks back gradually keeps its attractors until it is gone."""
     before, now, after = (curve.evaluate(scene.frame_current + step) for step in (-1, 0, 1))
     return scene.frame_current > scene.frame_start and after < now < before
 

@@ -1,6 +1,6 @@
 """Blender outlines every leaf of a selected plant, which makes it an orange blob.
 
-So the viewports' Outline Selected is off while only plants are selected, and never saved so.
+So Outline Selected is turned off while only plants are selected, and restored for saving.
 """
 
 from typing import Any

@@ -25,7 +25,7 @@ _handle: Any = None
 _batches: weakref.WeakKeyDictionary[Skeleton, list[Any]] = weakref.WeakKeyDictionary()
 
 
-def _hoops(centre: Array, radius: float) -> Array:
+def _circles(centre: Array, radius: float) -> Array:
     """Three circles, as pairs of points."""
     turn = np.repeat(np.linspace(0, math.tau, 65), 2)[1:-1]
     circle = np.column_stack([np.cos(turn), np.sin(turn), np.zeros(len(turn))]) * radius
@@ -43,7 +43,7 @@ def shapes(plant: Skeleton) -> list[tuple[str, Array, tuple[float, ...]]]:
     if record := plant.record:
         tip = plant.positions[norms(plant.positions - plant.positions[0]).argmax()]
         for color, radius in ((_KILL, record.kill_distance), (_REACH, record.influence_distance)):
-            found += [("LINES", _hoops(tip, radius), color)] if math.isfinite(radius) else []
+            found += [("LINES", _circles(tip, radius), color)] if math.isfinite(radius) else []
     return found
 
 

@@ -1,4 +1,4 @@
-"""What went wrong with a growth, in a sentence, and the settings that cure it."""
+"""What went wrong with a growth, in a sentence, and the settings that fix it."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,7 @@ from ..util.arrays import norms, rows
 class Advice(NamedTuple):
     topic: str
     sentence: str
-    # Names that both `grow` and the Grow stage take, but for `max_iterations`.
+    # Settings that both `grow` and the Grow stage take, except for `max_iterations`.
     cure: Mapping[str, float]
 
 

@@ -33,7 +33,7 @@ class PipeIdentity(NamedTuple):
 
 @dataclass(frozen=True)
 class Readout:
-    """A figure that the plant has no basis for is None."""
+    """A figure that does not apply to the plant is None."""
 
     nodes: int
     tips: int
@@ -49,7 +49,7 @@ class Readout:
     pipe: PipeIdentity | None
 
     def rows(self) -> list[tuple[str, str]]:
-        """Labels and values, for showing."""
+        """Labels and values, for display."""
         pipe = self.pipe
         entries = [
             ("Nodes", self.nodes, ","),

@@ -15,7 +15,7 @@ _BACKGROUND = "#14161c"
 
 
 def _flattened(skeleton: Skeleton) -> Array:
-    """Rows: the drawing's right and down."""
+    """The drawing's right and down axes, as rows."""
     normal = planes.normal_of(skeleton.positions)
     if normal is None:
         spread = np.linalg.svd(skeleton.positions - skeleton.positions[0], full_matrices=False)
@@ -32,7 +32,7 @@ def _hex(colors: Array) -> list[str]:
 
 
 def drawing(skeleton: Skeleton) -> bytes:
-    """Each segment is as wide as it is thick. Those that look alike share one path."""
+    """Each segment is as wide as it is thick. Those of one width and colour share a path."""
     curves, axes, marker = limb_curves(skeleton), _flattened(skeleton), skeleton.marker
     points = curves.points["position"] @ axes.T
     is_dot = (skeleton.reached_by < 0) | bool(marker and marker.keeps_reached)

@@ -1,4 +1,4 @@
-"""Tables of points, as people and their programs save them. docs/command-line.md has the rules."""
+"""Reads text tables of points in their common formats. docs/command-line.md has the rules."""
 
 import csv
 import itertools
@@ -14,7 +14,7 @@ from ..util.arrays import Doubles
 
 _MOST_LINES_ABOVE = 200
 _SAMPLE_ROWS = 2000
-# A spreadsheet's errors, such as #N/A and #REF!, are broken rows and no comments.
+# A spreadsheet's errors, such as #N/A and #REF!, are broken rows, not comments.
 _COMMENT = re.compile(r"\s*(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
 # None is any run of blanks. Commas come last, as they may be decimal marks between the others.
 _DELIMITERS = ("\t", ";", "|", None, ",")
@@ -87,7 +87,7 @@ def _is_data(text: str, delimiter: str | None) -> bool:
 
 
 def _unnamed_columns(rows: list[list[str]], first_line: int) -> list[int]:
-    """The first three columns of numbers, unless the first of them may be a count of the rows."""
+    """The first three columns of numbers, unless the first of them may be a row number."""
     numeric = [
         index
         for index in range(max(map(len, rows)))
@@ -110,7 +110,7 @@ def _unnamed_columns(rows: list[list[str]], first_line: int) -> list[int]:
 
 
 def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
-    """The mark that the cells prove. Only 1,234 could be either; 1.234 is taken as it stands."""
+    """Infers the decimal mark. Only 1,234 is ambiguous; 1.234 is read as a decimal."""
     doubt = None
     for line, cell in cells:
         marks = re.sub("[^.,]", "", cell)
@@ -166,7 +166,7 @@ class _Layout:
         return self.delimiter == ","
 
     def points(self, lines: list[Line]) -> Doubles:
-        """numpy reads a plain table many times faster. The other way names the faulty line."""
+        """numpy reads a plain table many times faster. The fallback names the faulty line."""
         texts = [text for _, text in lines]
         is_even = not self.is_strict or max(text.count(",") for text in texts) < self.width
         try:
@@ -211,7 +211,7 @@ def _rows_only(lines: list[Line], header: Line | None, delimiter: str | None) ->
 def _check_named(
     header: Line, rows: list[list[str]], first_line: int, delimiter: str | None
 ) -> None:
-    """Values beyond the names are split decimals, or follow an unnamed column of row numbers."""
+    """More values than names means split decimals, or an unnamed column of row numbers."""
     names = len(_names(header[1], delimiter))
     if delimiter in (",", None) and all(any(row[names:]) for row in rows):
         raise ValueError(

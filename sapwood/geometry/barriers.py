@@ -11,7 +11,7 @@ from .. import _core
 from ..util.arrays import Array, Floats, Ints, Mask, rows
 from .surfaces import Surface
 
-# Neighbours are sought among waypoints lifted this many steps, which parts a thin wall's sides.
+# Waypoints are lifted this many steps for neighbour searches, to separate a thin wall's sides.
 LIFT = 0.6
 
 
@@ -39,7 +39,7 @@ class Roadmap:
         return linked, rows(self.lifted, linked)
 
     def nearest(self, points: Array, count: int = 0) -> Ints:
-        """Of the waypoints that have links: one for each point, or a row of `count`."""
+        """The nearest waypoint that has links, for each point; or a row of `count`."""
         linked, lifted = self._linked
         if not len(linked):
             raise ValueError("There is no room to grow: lower the offset or the clearance")
@@ -65,7 +65,7 @@ def is_clear(barrier: "Barrier", points: Array) -> Mask:
 class Barrier:
     surface: Surface
     clearance: float
-    # Only for a surface that is grown on: the plant then keeps *at* the clearance.
+    # Only for a surface that is grown on: the plant then stays exactly at the clearance.
     roadmap: Roadmap | None = None
 
 

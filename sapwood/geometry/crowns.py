@@ -30,7 +30,7 @@ _RINGS = 24
 
 
 def _triangles(rings: int) -> Array:
-    """The first and the last ring are each gathered to a point, which closes the shape."""
+    """The first and the last ring each collapse to a point, which closes the shape."""
     index = np.arange(rings * _SIDES).reshape(rings, _SIDES)
     following = np.roll(index, -1, axis=1)
     a, b, c, d = index[:-1], following[:-1], following[1:], index[1:]

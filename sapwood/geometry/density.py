@@ -19,12 +19,12 @@ def _relative(weights: Array, everywhere: Array) -> Array:
 
 
 def painted(mesh: Mesh, feet: ClosestPoints) -> Array | float:
-    """The paint at these points of the surface."""
+    """The painted density at these points of the surface."""
     if mesh.paint is None:
         return 1.0
     values, image = mesh.paint
     weights = corner_weights(mesh, feet)
-    # Rounding must not let a speck of a painted corner reach the edge opposite.
+    # Rounding must not leak a painted corner's weight onto the opposite edge.
     blended = np.einsum("ij,ijk->ik", np.where(weights > 1e-5, weights, 0), values[feet.triangles])
     if image is None:
         return _relative(blended[:, 0], values)

@@ -28,7 +28,7 @@ def least_of_each(groups: Array, values: Array) -> Array:
 
 
 def bridged(points: Floats, links: Ints, start: int) -> Ints:
-    """Adds links across the gaps, the narrowest first, until every point hangs on `start`."""
+    """Adds links across the gaps, the narrowest first, until all points connect to `start`."""
     width = 0.0
     while True:
         groups = _core.label_groups(links, len(points))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..util.arrays import Array, Doubles, norms, unit
 
-# Points count as flat if they keep this near to a plane, as a share of their extent.
+# Points count as flat if they lie this near to a plane, as a share of their extent.
 _TOLERANCE = 1e-4
 _PROBES = 64
 
@@ -14,13 +14,13 @@ def normal_of(points: Array) -> Doubles | None:
 
     Found from extreme points: an eigensolver would round differently from machine to machine.
     """
-    if len(points) > 4 * _PROBES and _leave_their_plane(points[:: len(points) // _PROBES]):
+    if len(points) > 4 * _PROBES and _are_clearly_not_flat(points[:: len(points) // _PROBES]):
         return None
     normal, is_flat = _fit(points)
     return normal if is_flat and normal.any() else None
 
 
-def _leave_their_plane(points: Array) -> bool:
+def _are_clearly_not_flat(points: Array) -> bool:
     return not _fit(points, 100 * _TOLERANCE)[1]
 
 

@@ -32,7 +32,7 @@ class ScatterWarning(UserWarning):
     """The mesh does not allow the mode that was asked for, so another was used."""
 
 
-def _some(points: Floats) -> Floats:
+def _non_empty(points: Floats) -> Floats:
     if not len(points):
         raise ValueError("The density is zero everywhere, so there are no points to grow toward")
     return points
@@ -56,30 +56,32 @@ class Scattering:
 
     def work(self, mesh: Mesh, warn: Warn) -> Work[Floats]:
         if self.mode == "vertices" or not (len(mesh.triangles) or len(mesh.edges)):
-            vertices = mesh.vertices[self._lots(0, len(mesh.vertices)) < self._density(mesh, None)]
+            vertices = mesh.vertices[
+                self._random_values(0, len(mesh.vertices)) < self._density(mesh, None)
+            ]
             count = self.count if self.mode == "vertices" else len(vertices)
-            return self._choose_vertices(_some(vertices), count)
-        draw = self._drawing(mesh, warn)
+            return self._choose_vertices(_non_empty(vertices), count)
+        draw = self._sampler(mesh, warn)
         wanted = self.count * (_CANDIDATES_PER_EVEN_POINT if self.even else 1)
         gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
         batches: list[Floats] = []
         drawn = found = 0
-        # A gap can be as large as the mesh, and a painted spot as small as a speck.
-        patience = 50 * wanted + _BATCH
-        while found < wanted and (drawn < patience or (self.gaps > 0 and drawn < 2 * patience)):
+        # A gap can be as large as the mesh, and a painted spot can be tiny.
+        max_draws = 50 * wanted + _BATCH
+        while found < wanted and (drawn < max_draws or (self.gaps > 0 and drawn < 2 * max_draws)):
             yield found / wanted
             share = max((found + 1) / (drawn + 1), 0.001) if drawn else 1 - self.gaps
             size = min(_BATCH, int((wanted - found) / share) + 64)
             batch = draw(drawn, size)
             if self._is_weighted(mesh):
-                batch = batch[self._lots(drawn, size) < self._density(mesh, batch)]
-            if self.gaps > 0 and drawn < patience:
+                batch = batch[self._random_values(drawn, size) < self._density(mesh, batch)]
+            if self.gaps > 0 and drawn < max_draws:
                 level = NormalDist(0.5, 0.18).inv_cdf(self.gaps)
                 batch = batch[smooth_noise(batch / gap_size, stream(self.seed, "gaps")) > level]
             batches.append(batch)
             drawn += size
             found += len(batch)
-        points = _some(np.concatenate(batches)[:wanted])
+        points = _non_empty(np.concatenate(batches)[:wanted])
         if len(points) < self.count:
             warn(f"So little has any density that only {len(points):,} attractors were placed")
         count = min(self.count, len(points))
@@ -91,7 +93,7 @@ class Scattering:
             or min(self.top_density, self.bottom_density, self.core_density) < 1
         )
 
-    def _lots(self, first: int, count: int) -> Array:
+    def _random_values(self, first: int, count: int) -> Array:
         keys = np.arange(first, first + count).astype(np.int32)
         return _core.uniform_by_key(keys, stream(self.seed, "density"))
 
@@ -110,7 +112,7 @@ class Scattering:
     def _shell_depth(self, mesh: Mesh) -> float:
         return self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
 
-    def _drawing(self, mesh: Mesh, warn: Warn) -> Draw:
+    def _sampler(self, mesh: Mesh, warn: Warn) -> Draw:
         if self.mode != "edges" and len(mesh.triangles):
             return self._in_faces(mesh, warn)
         if self.mode != "edges" and (inside := shapes.enclosed_by(mesh)):
@@ -144,8 +146,8 @@ class Scattering:
 
         def draw(first: int, count: int) -> Floats:
             numbers = np.arange(first, first + count).astype(np.int32)
-            lots = _core.uniform_by_key(numbers, stream(self.seed, "edge"))
-            edges = np.searchsorted(ends, lots * ends[-1], side="right")
+            shares = _core.uniform_by_key(numbers, stream(self.seed, "edge"))
+            edges = np.searchsorted(ends, shares * ends[-1], side="right")
             along = _core.uniform_by_key(numbers, stream(self.seed, "along"))[:, None]
             return (rows(starts, edges) + rows(spans, edges) * along).astype(np.float32)
 

@@ -58,7 +58,7 @@ def flat(
 
 def fill(outlines: Iterable[ArrayLike]) -> Mesh:
     """The area inside closed outlines of one plane, each (k, 2) or (k, 3). One within another is
-    a hole, whichever way it runs."""
+    a hole, whatever its winding."""
     loops = [checks.in_3d(checks.points("outlines", each)) for each in outlines]
     if not loops:
         raise ValueError("outlines is empty")

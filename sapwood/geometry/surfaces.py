@@ -15,10 +15,10 @@ class ClosestPoints(NamedTuple):
     places: Floats
     normals: Floats  # of the triangles, outward if the mesh has an inside
     triangles: Ints
-    distances: Array  # infinite if beyond the limit, and then the rest means nothing
+    distances: Array  # infinite if beyond the limit, and then the other fields are invalid
 
     def away(self, points: Array) -> Array:
-        """Unit vectors toward the points. Round an edge they turn with it."""
+        """Unit vectors toward the points. Beyond an edge they fan out round it."""
         return np.where(self.distances[:, None] > 0, unit(points - self.places), self.normals)
 
 
@@ -47,5 +47,5 @@ class Surface:
         return _core.surface_blocks(self.handle, _single(starts), _single(ends))
 
     def cover(self, count: int) -> tuple[Floats, Floats]:
-        """Points that share the area equally, and their normals."""
+        """Points spread evenly by area, and their normals."""
         return _core.surface_cover(self.handle, count)

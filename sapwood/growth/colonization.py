@@ -22,7 +22,7 @@ FIRST_WAVE = 12
 
 # Boxes visited between two returns to Python: a few milliseconds.
 _EFFORT = 50_000
-_SLIP_NODES, _SLIP_STEPS = 200_000, 16
+_TYPO_NODES, _TYPO_STEPS = 200_000, 16
 _INT32_MAX = 2**31 - 1
 
 
@@ -39,11 +39,11 @@ def auto_step(spacing: float, attractors: Floats, roots: Floats, per_spacing: fl
 
 
 def refuse_a_slip(step: float, spacing: float, nodes: float) -> None:
-    """A step that is both absurd for the attractors and costly was surely typed by mistake."""
-    if nodes > _SLIP_NODES and step < spacing / _SLIP_STEPS:
+    """Rejects a likely typo: a step far below the attractors' spacing that makes many nodes."""
+    if nodes > _TYPO_NODES and step < spacing / _TYPO_STEPS:
         raise ValueError(
             f"Step {step:.3g} is too short for attractors that lie {spacing:.3g} apart: "
-            f"the least is {1.01 * spacing / _SLIP_STEPS:.3g}. For rounder bends, use Subdivide"
+            f"the least is {1.01 * spacing / _TYPO_STEPS:.3g}. For rounder bends, use Subdivide"
         )
 
 
@@ -171,7 +171,7 @@ class Grower:
         positions, parents, birth, reached_by, joins = _core.grower_read(self._grower)
         if self._order is not None:
             reached_by[self._order] = reached_by.copy()
-        # Waves make all limbs before any twig, which is no way to watch a plant grow.
+        # Waves make all limbs before any twig, which looks wrong in a growth animation.
         steps: Array = birth
         if self._order is not None:
             steps = _core.sum_from_root(parents, (parents >= 0).astype(np.float64))

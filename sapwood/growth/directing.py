@@ -23,7 +23,7 @@ _roadmaps: weakref.WeakKeyDictionary[Surface, tuple[object, Roadmap]] = weakref.
 
 
 def _roadmap(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
-    # In notches at or under the offset, so that dragging that keeps the roadmap and the branches.
+    # Rounded down in steps, so that dragging the offset keeps the same roadmap and branches.
     height = offset if offset > 2 * step else math.ldexp(step, math.frexp(offset / step)[1] - 1)
     key = (step, height, both_sides)
     known = _roadmaps.get(surface)
@@ -36,9 +36,8 @@ def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap) -> Ints:
     """Each point's waypoint: on its own side of a wall, or on either side of a sheet."""
     cells = np.clip(points / (8 * roadmap.step), -(2**19), 2**19).astype(np.int64)
     order = np.argsort(cells @ (1, 2**20, 2**40), kind="stable")
-    closest = surface.closest_points(
-        rows(points, order)
-    )  # neighbours together, which is twice as fast
+    # Sorted so that nearby points are consecutive, which is twice as fast.
+    closest = surface.closest_points(rows(points, order))
     away, offset = closest.normals, roadmap.height
     if not surface.is_one_skin:
         is_back = (order % 2 == 1) | surface.holds(closest.places + away * offset)
@@ -49,12 +48,12 @@ def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap) -> Ints:
     return found
 
 
-def _stood_on(roots: Skeleton, host: Barrier) -> Skeleton:
-    """A root that lies in or on the surface, or has no way to it, moves to the nearest waypoint."""
+def _with_roots_on(roots: Skeleton, host: Barrier) -> Skeleton:
+    """Moves a root to the nearest waypoint if it is in or on the surface, or cannot link to it."""
     assert host.roadmap is not None
     lone = np.flatnonzero((roots.parents < 0) & roots.is_tip)
-    has_way = np.isin(np.arange(len(lone)), routing.entrances(roots, host.roadmap, lone)[:, 0])
-    moving = lone[~(has_way & is_clear(host, roots.positions[lone]))]
+    has_link = np.isin(np.arange(len(lone)), routing.entrances(roots, host.roadmap, lone)[:, 0])
+    moving = lone[~(has_link & is_clear(host, roots.positions[lone]))]
     if not len(moving):
         return roots
     positions = roots.positions.copy()
@@ -70,7 +69,7 @@ def _raised(skeleton: Skeleton, first_new: int, rise: float) -> Skeleton:
 
 
 def _without(skeleton: Skeleton, is_cut: Mask) -> Skeleton:
-    """Cuts these nodes and all beyond. Their attractors are then unreached."""
+    """Cuts these nodes and their descendants. Their attractors are then unreached."""
     kept = (skeleton.sum_from_root(is_cut & (skeleton.parents >= 0)) == 0) | (skeleton.parents < 0)
     reached_by = np.where(kept[skeleton.reached_by], skeleton.reached_by, -1).astype(np.int32)
     return cut_back(replace(skeleton, reached_by=reached_by), kept)
@@ -82,8 +81,8 @@ def _crossers(skeleton: Skeleton, surface: Surface) -> Mask:
     return np.bincount(nodes, minlength=len(skeleton)) > 0
 
 
-def _behind(skeleton: Skeleton, barrier: Barrier, is_cut: Mask) -> Skeleton:
-    """What is left of the skeleton on its own side of the barrier, which it then carries."""
+def _clipped(skeleton: Skeleton, barrier: Barrier, is_cut: Mask) -> Skeleton:
+    """Cuts the skeleton back to its own side of the barrier, and adds that to its barriers."""
     left = _without(skeleton, is_cut | _crossers(skeleton, barrier.surface))
     is_open = ~blocked([barrier], *(rows(left.positions, ends) for ends in left.joins.T))
     left = replace(left, joins=left.joins[is_open], barriers=(*left.barriers, barrier))
@@ -103,7 +102,7 @@ def cling(
     """Grows over the surface, `offset` above it, toward the attractors' nearest points on it."""
     roadmap = yield from _roadmap(surface, step, offset, both_sides)
     host = Barrier(surface, offset, roadmap)
-    stock = _stood_on(_behind(roots, host, np.zeros(len(roots), bool)), host)
+    stock = _with_roots_on(_clipped(roots, host, np.zeros(len(roots), bool)), host)
     if attractors not in roadmap.targets:
         roadmap.targets[attractors] = _waypoints_of(attractors.positions, surface, roadmap)
     yield 0.7
@@ -129,7 +128,7 @@ def cling(
 def avoid(
     skeleton: Skeleton, obstacles: Surface, clearance: float, rule: Rule, step: float
 ) -> Work[Skeleton]:
-    """Cuts what runs into the obstacles, and grows round them to the attractors that this loses."""
+    """Cuts what runs into the obstacles, and regrows round them to the lost attractors."""
     barrier = Barrier(obstacles, clearance)
     # A root may stand right against an obstacle, or on one.
     needed = np.minimum(skeleton.root_distances / 4, clearance)
@@ -137,7 +136,7 @@ def avoid(
     is_cut |= obstacles.holds(skeleton.positions)
     if is_cut[skeleton.parents == 0].all() and obstacles.holds(skeleton.positions[:1])[0]:
         raise ValueError("The root is inside an obstacle")
-    stock = _behind(skeleton, barrier, is_cut)
+    stock = _clipped(skeleton, barrier, is_cut)
     if len(stock) == len(skeleton):
         return stock
     # A branch that now leads nowhere would end in a stump that points at the obstacle.
@@ -163,7 +162,7 @@ def avoid(
 
 
 def cleared(skeleton: Skeleton) -> Skeleton:
-    """Cuts new wood off at the barriers that the old wood carries."""
+    """Cuts new wood off at the barriers stored on the skeleton."""
     if not skeleton.barriers:
         return skeleton
     nodes = crossing(skeleton, skeleton.positions, np.arange(len(skeleton)))
@@ -171,7 +170,7 @@ def cleared(skeleton: Skeleton) -> Skeleton:
 
 
 def cut(skeleton: Skeleton, cutter: Surface) -> Skeleton:
-    """Removes what passes through the cutter or lies in it, and all beyond."""
+    """Removes what passes through the cutter or lies in it, with its descendants."""
     left = _without(skeleton, _crossers(skeleton, cutter) | cutter.holds(skeleton.positions))
     is_whole = ~cutter.blocks(*(rows(left.positions, ends) for ends in left.joins.T))
     return replace(left, joins=left.joins[is_whole])
@@ -195,8 +194,8 @@ def _to_other_plants(points: Array, plants: Array, queries: Array, own: Array) -
 def off_the_borders(roots: Skeleton, cloud: Array, gap: float) -> Array:
     """Without the attractors that lie about equally near to two plants."""
     nearest = _core.nearest_points(roots.positions, cloud)
-    rival = _to_other_plants(roots.positions, roots.plant_ids, cloud, roots.plant_ids[nearest])
-    is_own = rival - norms(cloud - roots.positions[nearest]) > gap / 2
+    to_other = _to_other_plants(roots.positions, roots.plant_ids, cloud, roots.plant_ids[nearest])
+    is_own = to_other - norms(cloud - roots.positions[nearest]) > gap / 2
     return cloud[is_own] if is_own.any() else cloud
 
 

@@ -16,7 +16,7 @@ SHARES = ("balanced", "proportional", "fixed")
 MAX_TICKS = 100_000
 MAX_BRANCHES = 1_000_000
 
-# Branches fed between two returns to Python: a few milliseconds.
+# Branches visited between two returns to Python: a few milliseconds.
 _EFFORT = 100_000
 # A branch has its full radius this far along it, clear of its parent's tapered end.
 _COLLAR = 0.04
@@ -99,18 +99,18 @@ def flow_work(
 
 
 def flow_tree(ticks: int = 400, **settings: Any) -> FlowTree:
-    """Feeds a tree's root for this many ticks. The result's `skeleton()` gives its nodes.
+    """Grows a resource-flow tree for `ticks` ticks. The result's `skeleton()` gives its nodes.
 
     Args:
-        share: what a fork keeps of its feed: "balanced", "proportional", or "fixed".
+        share: what a fork keeps of the resource: "balanced", "proportional", or "fixed".
         fixed_share: what it keeps if that is "fixed".
         feed: the volume that the root gets in a tick.
-        ratio: the stronger child's part of what is handed on.
+        ratio: the stronger child's part of what is passed on.
         split_length, split_decay: a tip at depth k splits at `split_length * exp(-split_decay k)`.
-        spread: how widely two children part.
-        avoidance: 0 parts them at random, and 1 wholly by where the canopy is.
+        spread: how widely two children diverge.
+        avoidance: 0 picks the split direction at random, and 1 wholly from the canopy's position.
         canopy_levels: the canopy is that of the ancestor this many levels up.
-        seed: for the parting.
+        seed: for the split directions.
 
     Raises:
         ValueError, TypeError: naming the argument at fault.

@@ -8,21 +8,21 @@ from ..util.arrays import Floats
 from ..util.randomness import stream
 
 _SAMPLES_PER_ROOT = 200
-# Few, so that the roots share the crown fairly and yet do not stand like an orchard.
+# Lloyd iterations: few, so that the roots share the crown fairly but are not regularly spaced.
 _CENTRING_ROUNDS = 2
 _DROP_ROUNDS = 24
 
 
 def under(cloud: Floats, terrain: Surface, count: int, seed: int) -> Floats:
-    """Spots that each have a like share of the cloud above them."""
+    """Root positions on the terrain, each with a similar share of the points above it."""
     sample = _core.shuffle(len(cloud), stream(seed, "roots"))[: count * _SAMPLES_PER_ROOT]
-    shadow = cloud[sample] * np.array([1, 1, 0], np.float32)
-    spots = shadow[:count]
+    projected = cloud[sample] * np.array([1, 1, 0], np.float32)
+    spots = projected[:count]
     for _ in range(_CENTRING_ROUNDS):
-        owners = _core.nearest_points(spots, shadow)
-        sums = np.column_stack([np.bincount(owners, column, len(spots)) for column in shadow.T])
+        owners = _core.nearest_points(spots, projected)
+        sums = np.column_stack([np.bincount(owners, column, len(spots)) for column in projected.T])
         centres = sums / np.maximum(np.bincount(owners, minlength=len(spots)), 1)[:, None]
-        spots = shadow[_core.nearest_points(shadow, centres.astype(np.float32))]
+        spots = projected[_core.nearest_points(projected, centres.astype(np.float32))]
     spots[:, 2] = cloud[:, 2].min()
     for _ in range(_DROP_ROUNDS):  # on a slope, the nearest point is not yet the one below
         spots[:, 2] = terrain.closest_points(spots).places[:, 2]

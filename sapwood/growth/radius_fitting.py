@@ -6,11 +6,11 @@ from ..skeleton import Skeleton
 from ..util.arrays import Array, Doubles, Floats, Mask, rows, unit
 
 _FEWEST_FOR_A_CIRCLE = 8
-# Points are a stem's bark if they keep this near to a circle, as a share of its radius.
+# Points are a stem's bark if they lie this near to a circle, as a share of its radius.
 _ROUNDNESS = 0.3
-# A radius is the median of this many nodes either way, and may swell this much along a stem.
+# A radius is the median of this many nodes on each side, and may grow by this factor along a stem.
 _WINDOW, _SWELLING = 3, 1.2
-# Unmeasured wood has a radius that goes with this power of the length that it carries.
+# An unmeasured radius is proportional to this power of the total branch length beyond it.
 _THINNING = 0.42
 
 
@@ -38,7 +38,7 @@ def _circles(groups: Array, x: Array, y: Array, count: int) -> tuple[Doubles, Do
 
 
 def _neighbours_along_limbs(tree: Skeleton) -> Array:
-    """Rows: each node itself, then the next and the last along its limb, and so on outward."""
+    """Rows: each node itself, then the next and the previous along its limb, and so on outward."""
     own = np.arange(len(tree))
     onward = np.where(tree.is_tip, own, tree.leading_children)
     back = np.where(tree.starts_side_branch(tree.leading_children), own, tree.parents_or_self)
@@ -50,8 +50,8 @@ def _neighbours_along_limbs(tree: Skeleton) -> Array:
 
 
 def cross_sections(tree: Skeleton, points: Floats, nodes: Array) -> tuple[Doubles, Doubles]:
-    """At each node, the way to the middle of its stem, and that stem's radius; infinite where its
-    points show none. `nodes` says which node each point belongs to."""
+    """At each node, the offset to its stem's centre, and that stem's radius; infinite where no
+    circle fits. `nodes` says which node each point belongs to."""
     window = _neighbours_along_limbs(tree)
     along = unit(rows(tree.positions, window[-2]) - rows(tree.positions, window[-1]))
     right = unit(np.cross(along, np.where(np.abs(along[:, :1]) < 0.7, (1.0, 0, 0), (0, 1.0, 0))))
@@ -59,7 +59,7 @@ def cross_sections(tree: Skeleton, points: Floats, nodes: Array) -> tuple[Double
     offsets = points - rows(tree.positions, nodes)
     x, y = (np.einsum("ij,ij->i", offsets, rows(axis, nodes)) for axis in (right, front))
     centres, radii, is_round = _circles(nodes, x, y, len(tree))
-    # Foliage fits a circle now and then, so a stem must do so at most of several nodes in a row.
+    # Foliage fits a circle now and then, so over half the nodes in the window must fit one.
     fits = np.sort(np.where(is_round & ~tree.is_tip, radii, np.inf)[window], axis=0)
     counts = np.isfinite(fits).sum(axis=0)
     medians = np.where(counts > _WINDOW, fits[counts // 2, np.arange(len(tree))], np.inf)
@@ -68,7 +68,7 @@ def cross_sections(tree: Skeleton, points: Floats, nodes: Array) -> tuple[Double
 
 
 def radii(tree: Skeleton, measured: Doubles, thinnest: float) -> Doubles:
-    """Fills the gaps in `measured`, and trims what is too thick for the wood that it carries."""
+    """Fills the gaps in `measured`, and limits radii that are too large for their subtree."""
     loads = (tree.sum_beyond(tree.segment_lengths) + thinnest) ** _THINNING
     ratios = measured / loads
     is_measured = np.isfinite(measured)

@@ -23,8 +23,8 @@ def _scatter(count: int, seed: int) -> Array:
 
 
 def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
-    """Places on sharp edges, and directions fanning round them. A link cannot bend, so without
-    these none would pass an edge. They are the closest of points that lie beyond one."""
+    """Points on sharp edges, and directions fanning round them. Links are straight, so without
+    these none could pass an edge. They are the closest points to probes that lie beyond an edge."""
     probes = places + unit(_scatter(len(places), 1)) * step
     closest = surface.closest_points(probes, 1.1 * step)
     away = closest.away(probes)
@@ -33,7 +33,7 @@ def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
 
 
 def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
-    """On the outside of what has an inside; on a sheet, its upper side or both."""
+    """A roadmap on the outside of a solid; or on a sheet's upper side, or both its sides."""
     count = max(round(surface.area / step**2), 16)
     if count > MAX_WAYPOINTS:
         least = (surface.area / MAX_WAYPOINTS) ** 0.5
@@ -63,7 +63,7 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work
 
 
 def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:
-    """Waypoints fan apart above a tight bend, and leave islands. Links those to the mainland."""
+    """Links small components to the largest. They form where waypoints spread at a tight bend."""
     points, lifted, links = roadmap.points, roadmap.lifted, roadmap.links
     for _ in range(_BRIDGING_ROUNDS):
         groups = _core.label_groups(links, len(points))
@@ -71,7 +71,7 @@ def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:
         is_main = groups == sizes.argmax()
         if is_main.all():
             break
-        # A waypoint with no link at all is buried.
+        # A waypoint with no link at all is inside the mesh.
         rest = np.flatnonzero(~is_main & (sizes[groups] > 1))
         main = np.flatnonzero(is_main)
         pairs = np.column_stack([rest, main[_core.nearest_points(lifted[main], lifted[rest])]])
@@ -93,7 +93,7 @@ def _open_side(
 
 
 def around(barrier: Barrier, goals: Floats, wood: Floats, step: float) -> Roadmap:
-    """Fine among the goals, which are its first waypoints, and coarse everywhere else near."""
+    """A roadmap that is dense among the goals (its first waypoints), and sparse round them."""
     low, high = bounds(np.concatenate([goals, wood]))
     middle, half = (low + high) / 2, (high - low) / 2 + 3 * (step + barrier.clearance)
     ambient = np.concatenate(

@@ -29,18 +29,18 @@ class Rule:
         return math.sin(math.radians(90 - self.fork_angle))
 
     def costs(self, spans: Array, lengths: Array) -> Floats:
-        """There and back: cheaper along the tropism, and each link a little off at random."""
+        """Each link's forward and backward cost: lower along the tropism, and with some noise."""
         rough = lengths * (
             1 + self.noise * (uniform(len(lengths), stream(self.seed, "links")) - 0.5)
         )
-        help_ = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
+        bias = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
         return np.maximum(
-            np.column_stack([rough - help_, rough + help_]), lengths[:, None] / 10
+            np.column_stack([rough - bias, rough + bias]), lengths[:, None] / 10
         ).astype("f")
 
 
 def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
-    """Clear links, each from a place among `sites` to a waypoint near that node."""
+    """Unblocked links, as pairs of an index into `sites` and a waypoint near that node."""
     lift = stock.normals[sites] * roadmap.step / 2
     near = roadmap.nearest(stock.positions[sites] + lift, _ENTRANCES)
     pairs = np.column_stack([np.repeat(np.arange(len(sites)), near.shape[1]), near.ravel()])
@@ -51,8 +51,7 @@ def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
 
 
 def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule: Rule) -> Skeleton:
-    """Grows toward those of the stock's attractors that `goals` names, whose waypoints are
-    `targets`."""
+    """Grows `stock` toward its attractors at the indices `goals`, whose waypoints are `targets`."""
     sites, count = np.flatnonzero(~stock.is_bare), len(roadmap.points)
     points = np.concatenate([roadmap.points, rows(stock.positions, sites)])
     links = np.concatenate(
@@ -61,16 +60,16 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     spans = rows(points, links[:, 1]) - rows(points, links[:, 0])
     lengths = norms(spans)
     start_costs = np.append(np.full(count, np.inf), rule.path_weight * stock.root_distances[sites])
-    turns = _core.shuffle(len(targets), stream(rule.seed, "targets"))
+    shuffled = _core.shuffle(len(targets), stream(rule.seed, "targets"))
     parents, order, reached = _core.route(
-        links, lengths, rule.costs(spans, lengths), start_costs, targets[turns],
+        links, lengths, rule.costs(spans, lengths), start_costs, targets[shuffled],
         rule.path_weight, rule.kill_distance, rule.reach,
     )  # fmt: skip
     order = order[order >= 0]
     nodes = np.full(len(points) + 1, -1, np.int32)
     nodes[count:-1], nodes[order] = sites, len(stock) + np.arange(len(order))
     reached_by = stock.reached_by.copy()
-    reached_by[goals[turns]] = nodes[reached]
+    reached_by[goals[shuffled]] = nodes[reached]
     grown = _with_shoots(stock, points[order], nodes[parents[order]], roadmap.normals[order])
     pieces = np.ones(len(grown), np.intp)
     pieces[len(stock) :] = np.clip(grown.segment_lengths[len(stock) :] / roadmap.step, 1, 1000)

@@ -20,7 +20,7 @@ def stations(length: float, step: float) -> Doubles:
 def bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> tuple[Skeleton, float]:
     """If no attractor is in reach, grows a bare stem to the nearest. Also returns how far it is."""
     sites = np.flatnonzero(~roots.is_bare)
-    # Nearest by turns, which settles in a few rounds and needs no table of all the pairs.
+    # Alternating nearest-point searches converge in a few rounds, with no table of all pairs.
     goal = cloud.mean(axis=0)
     for _ in range(4):
         start = int(sites[norms(rows(roots.positions, sites) - goal).argmin()])

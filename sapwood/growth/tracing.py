@@ -1,4 +1,4 @@
-"""A skeleton with radii from the scanned points of a real tree. docs/growth.md tells how."""
+"""A skeleton with radii from the scanned points of a real tree. docs/growth.md has the method."""
 
 from dataclasses import replace
 
@@ -25,14 +25,14 @@ _BARK = 1.4
 
 
 def _thinned(points: Floats, cell: float) -> Floats:
-    """One point a cell, since a scanner sees what is near it far more densely."""
+    """One point per grid cell, since a scanner samples nearby surfaces far more densely."""
     cells = ((points - points.min(axis=0)) / cell).astype(np.int64)
     return points[np.unique(cells @ (1, 2**21, 2**42), return_index=True)[1]]
 
 
 def _rings(points: Floats, width: float) -> tuple[Skeleton, Array]:
     """A node for each connected band of points that are equally far, along the tree, from its
-    foot. Also returns each point's node."""
+    base. Also returns each point's node."""
     rises = (points[:, 2] - points[:, 2].min()).astype(np.float64)
     links = networks.neighbour_links(points, _NEIGHBOURS)
     links = networks.bridged(points, links, int(rises.argmin()))
@@ -59,19 +59,21 @@ def _stems(points: Floats, width: float, thinnest: float) -> Skeleton:
     tree = smoothing.relax(move_nodes(tree, tree.positions + shifts), 1, heavy_passes=2)
     tree = with_attributes(tree, measured=measured)
     # A band that is broken by a hole in the scan leaves a stub that ends in the bark.
-    girth = radius_fitting.radii(tree, measured, thinnest)[tree.parents]
+    parent_radii = radius_fitting.radii(tree, measured, thinnest)[tree.parents]
     lengths = tree.tip_distances + tree.segment_lengths
-    is_stub = tree.starts_side_branch(tree.leading_children) & (lengths < 2 * (girth + width))
+    is_stub = tree.starts_side_branch(tree.leading_children) & (
+        lengths < 2 * (parent_radii + width)
+    )
     # In foliage a band is a wide sheet, whose middle means nothing.
     gaps = norms(points - rows(tree.positions, nodes))
-    is_wide = np.bincount(nodes, gaps) / np.bincount(nodes) > 1.2 * (girth + width)
+    is_wide = np.bincount(nodes, gaps) / np.bincount(nodes) > 1.2 * (parent_radii + width)
     is_foliage = is_wide & (tree.sum_beyond(np.isfinite(measured)) <= 2 * tree.sum_beyond(is_wide))
     return cut_back(tree, tree.sum_from_root(is_stub | is_foliage) == 0)
 
 
 def _with_twigs(stems: Skeleton, points: Floats, kill: float) -> Work[Skeleton]:
-    """Colonizes what the stems do not explain. A short reach keeps to the points, and only then
-    are the gaps crossed."""
+    """Colonizes the points that are not on a stem: first with a short reach, which follows the
+    points, and then with no limit, to cross the gaps."""
     nodes, offsets = offsets_from_wood(stems, points)
     is_left = norms(offsets) > _BARK * stems.radii[nodes] + kill / 2
     tree = replace(stems, attractors=points, reached_by=np.where(is_left, -1, nodes))

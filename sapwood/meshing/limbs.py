@@ -11,7 +11,7 @@ from ..util.arrays import Array, Floats, Ints, Mask, norms, rows
 from .curves import Curves, Part
 from .surface import Surface, check_size
 
-_CURE = "use fewer sides or attractors, or set a triangle budget"
+_FIX = "use fewer sides or attractors, or set a triangle budget"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Limbs:
         return radii / (radii.max(initial=0) or 1)
 
     def sides(self, most: int) -> Ints:
-        """By the root of the radius, which keeps the flats of all limbs equally deep."""
+        """Sides per limb, by the square root of its radius, so that chord errors are equal."""
         counts = np.ceil(most * np.sqrt(self.girths))
         return np.clip(counts, max(most // 3, 3), most).astype(np.int32)
 
@@ -89,7 +89,7 @@ class Limbs:
         )
 
     def count(self, sides: Ints, is_welded: bool) -> int:
-        """Past the limit on a mesh, only roughly."""
+        """The number of triangles; only an estimate if far above the limit for a mesh."""
         as_tubes = 2 * int(sides.astype(np.int64) @ self.sizes)
         if not is_welded or as_tubes > 100_000_000:
             return as_tubes
@@ -98,7 +98,7 @@ class Limbs:
         )
 
     def mesh(self, sides: Ints, is_welded: bool) -> Surface:
-        check_size(self.count(sides, is_welded), _CURE)
+        check_size(self.count(sides, is_welded), _FIX)
         anchors = self.anchors if is_welded else np.full_like(self.anchors, -1)
         vertices, normals, places, welds, uvs, triangles = _core.mesh_wood(
             self.positions, self.radii, self.distances, self.offsets, sides, anchors

@@ -1,5 +1,5 @@
-"""Fits wood into a number of triangles. One tolerance, a length, decides which twigs go, which
-rings go and how many sides are left; a search finds the tolerance."""
+"""Fits wood into a number of triangles. One tolerance, a length, decides which twigs and
+rings are removed and how many sides are left; a search finds the tolerance."""
 
 import math
 from dataclasses import replace
@@ -11,13 +11,13 @@ from ..util.arrays import Array, Ints, diagonal, norms, rows
 from ..util.randomness import uniform
 from .limbs import Limbs
 
-# A limb goes when it and all on it would cover less than a square of this many tolerances.
+# A limb is removed if it and its descendants cover less than a square this many tolerances wide.
 _LEAST_PATCH = 2.5
 _CLOSE_ENOUGH, _MOST_TRIES = 0.01, 40
 
 
 def _bends(limbs: Limbs) -> Array:
-    """How far each point lies off the chord that would stand in for it. Every second point is
+    """How far each point lies off the chord that would replace it. Every second point is
     measured against its neighbours, every fourth against those two away, and so on."""
     points = np.arange(len(limbs.radii))
     ranks = points - limbs.offsets[limbs.owners]
@@ -30,7 +30,7 @@ def _bends(limbs: Limbs) -> Array:
 
 
 def _patches(limbs: Limbs) -> Array:
-    """The side of a square as large as each limb and all that it carries, seen from the side."""
+    """The side of a square as large as each limb and its descendants, seen from the side."""
     lengths = norms(np.diff(limbs.positions, axis=0, prepend=limbs.positions[:1]))
     lengths[limbs.offsets[:-1]] = 0
     hosts = np.where(limbs.anchors < 0, -1, limbs.owners[limbs.anchors]).astype(np.int32)
@@ -43,7 +43,7 @@ def _patches(limbs: Limbs) -> Array:
 class _Reducer:
     def __init__(self, limbs: Limbs) -> None:
         self.limbs, self.bends, self.patches = limbs, _bends(limbs), _patches(limbs)
-        # Or all twigs would gain a side at once, and the count would leap.
+        # Without dither, all twigs would gain a side at once, and the count would jump.
         self.dither = uniform(len(limbs.sizes), 1)
 
     def at(self, tolerance: float) -> tuple[Limbs, Ints]:
@@ -55,8 +55,8 @@ class _Reducer:
             if has_hosts[has_limb].all():
                 break
             has_limb &= has_hosts
-        wish = math.pi * np.sqrt(2 * limbs.girths * limbs.radii.max() / tolerance)
-        sides = np.clip(wish + self.dither, 3, 64).astype(np.int32)[has_limb]
+        ideal = math.pi * np.sqrt(2 * limbs.girths * limbs.radii.max() / tolerance)
+        sides = np.clip(ideal + self.dither, 3, 64).astype(np.int32)[has_limb]
         kept = limbs.subset(has_limb, self.bends > tolerance / 2)
         # A polygon is narrower than its circle, and would thin the silhouette.
         widening = np.pi / (sides * np.sin(np.pi / sides))

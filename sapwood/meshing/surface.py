@@ -1,4 +1,4 @@
-"""Triangles, with all that a file or a game wants to know of them."""
+"""A triangle mesh, with the attributes that exporters and game engines need."""
 
 from dataclasses import dataclass, field, fields
 
@@ -12,7 +12,7 @@ MAX_TRIANGLES = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """A wedge is a vertex as the faces on one side of a UV seam see it."""
+    """A wedge is a vertex with a UV; a vertex on a UV seam has one for each side."""
 
     vertices: Floats
     normals: Floats
@@ -35,7 +35,7 @@ class Surface:
         return len(self.wedge_triangles)
 
     def stiffness(self, most_give: float) -> Floats:
-        """1 where nothing moves, and 0 where the plant gives most."""
+        """1 where nothing moves, and 0 where wind moves the plant most."""
         return np.maximum(1 - self.gives / np.float32(most_give or 1), 0)
 
 

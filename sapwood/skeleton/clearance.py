@@ -1,4 +1,4 @@
-"""Keeps moved nodes clear of the barriers that a skeleton carries."""
+"""Keeps moved nodes clear of the barriers stored on a skeleton."""
 
 import numpy as np
 

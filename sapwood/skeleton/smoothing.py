@@ -1,4 +1,4 @@
-"""Fewer, calmer or more segments. Forks, joins, tips and roots are never lost."""
+"""Decimates, smooths or subdivides segments. Forks, joins, tips and roots are never lost."""
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def relax(
 
 
 def _pieces_of(skeleton: Skeleton, pieces: Array) -> tuple[Array, Array, Array]:
-    """For each new node, its old one and the share of the way back to that one's parent; and for
+    """For each new node, its old one and the fraction back toward that one's parent; and for
     each old node, its new index."""
     counts = np.where(skeleton.parents < 0, 1, pieces)
     new_nodes = np.cumsum(counts) - 1

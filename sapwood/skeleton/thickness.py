@@ -20,7 +20,7 @@ def pipe_radii(parents: Ints, exponent: float) -> Doubles:
 
 
 def descendant_radii(parents: Ints, exponent: float) -> Doubles:
-    """In tip radii: radius^exponent counts the node and all those beyond it."""
+    """In tip radii: radius^exponent counts the node and all its descendants."""
     return _core.relative_radii(parents, True, exponent)
 
 

@@ -10,14 +10,14 @@ from typing import Any
 Moves = Mapping[str, str | list[str]]
 
 
-def _forwarding_module(name: str, homes: list[str]) -> ModuleType:
-    """Imports the homes only when a name is asked for."""
+def _forwarding_module(name: str, targets: list[str]) -> ModuleType:
+    """Imports the new modules only when a name is asked for."""
 
     def find(wanted: str) -> Any:
         if wanted == "__all__" or not wanted.startswith("__"):
             names: dict[str, Any] = {}
-            for home in homes:
-                names |= vars(importlib.import_module(home))
+            for target in targets:
+                names |= vars(importlib.import_module(target))
             names["__all__"] = [each for each in names if not each.startswith("_")]
             if wanted in names:
                 return names[wanted]

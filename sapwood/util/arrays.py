@@ -1,4 +1,4 @@
-"""The array types that flow through Sapwood, and small operations on them."""
+"""The array types used throughout Sapwood, and small operations on them."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def as_vector(values: ArrayLike) -> Vector:
 
 
 def rows(array: Array, indices: Array) -> Array:
-    """`array[indices]`, which numpy does several times faster by this route."""
+    """`array[indices]`, but several times faster."""
     return array.take(indices, axis=0)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Gives a draft to write, which takes the file's place if nothing goes wrong."""
-    draft = Path(f"{path}.{os.getpid()}.part")
+    """Yields a temporary path to write, which replaces the file if no exception is raised."""
+    temporary = Path(f"{path}.{os.getpid()}.part")
     try:
-        yield draft
-        draft.replace(path)
+        yield temporary
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -12,10 +12,10 @@ MAX_POINTS = 50_000_000
 MAX_NODES = 50_000_000
 MAX_LEAVES = 10_000_000
 MAX_LENGTH = 1e12
-# Of what stages make. Squares of differences stay finite in float32.
+# The limit on what stages output, so that squared differences stay finite in float32.
 MAX_EXTENT = 1e15
 
-# Points farther from zero than this many times their own size are moved before float32 sees them.
+# Points farther from zero than this many times their own size are recentred to fit float32.
 _FAR = 256
 
 
@@ -30,7 +30,7 @@ def _numbers(name: str, value: ArrayLike, kinds: str, wanted: str) -> Array:
 
 
 def points(name: str, value: ArrayLike) -> Array:
-    """An (m, 2) or (m, 3) array of finite floats, with at least one row. One point may be bare."""
+    """An (m, 2) or (m, 3) array of finite floats, with at least one row. One point may be 1-D."""
     array = np.atleast_2d(_numbers(name, value, "fiu", "numbers"))
     if array.size == 0:
         raise ValueError(f"{name} has no points")
@@ -66,7 +66,7 @@ def nearby_origin(*clouds: Array) -> Doubles:
         low, high = bounds(np.concatenate([bounds(cloud[part]) for cloud in clouds]))
         return (high - low).max()
 
-    # The first few points mostly settle it.
+    # The first few points usually decide it.
     is_far = all(farthest > _FAR * size(part) for part in (slice(64), slice(None)))
     return clouds[0][0].astype(np.float64) if is_far else np.zeros(3)
 
@@ -97,7 +97,7 @@ def column(
 
 
 def room_for(count: int, limit: int, things: str) -> None:
-    """Call it before they are made."""
+    """Raises if `count` is over the limit. Call it before allocating."""
     if count > limit:
         raise ValueError(f"It would make {count:,} {things}, and the limit is {limit:,}")
 

@@ -11,7 +11,7 @@ from .arrays import Array, Doubles
 
 
 def stream(seed: int, purpose: str) -> int:
-    """A seed of its own for each purpose, so that one stage's draws never move another's."""
+    """A separate seed for each purpose, so that one stage's draws never affect another's."""
     text = f"{purpose}:{checks.whole('seed', seed)}"
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")
 

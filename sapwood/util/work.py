@@ -1,6 +1,6 @@
 """Long work is a generator: it yields the share that is done, and returns its result.
 
-Whoever drives it can show progress between the yields, or cancel it by not going on.
+The caller can show progress between the yields, or cancel by not resuming it.
 """
 
 from collections.abc import Generator

@@ -1,4 +1,4 @@
-/* Set bits. One that has none has no lowest or highest. */
+/* Counts and finds set bits. The lowest and highest bit of zero are undefined. */
 #ifndef SW_BITS_H
 #define SW_BITS_H
 

@@ -1,4 +1,4 @@
-/* Random numbers as hashes of what they are for, so that no result depends on the order of work.
+/* Random numbers hashed from a key and an index, so that no result depends on the order of work.
  * The mixer is the finaliser of SplitMix64 (Steele, Lea and Flood 2014). */
 #ifndef SW_RANDOM_H
 #define SW_RANDOM_H
@@ -35,7 +35,7 @@ static inline double sw_uniform(sw_random *random) {
     return (double)(int64_t)(sw_random_bits(random) >> 11) * 0x1p-53;
 }
 
-/* Bell-shaped with a standard deviation of 1: four uniform draws summed, which needs no libm. */
+/* Roughly normal, with a standard deviation of 1: a sum of four uniform draws needs no libm. */
 static inline double sw_bell(sw_random *random) {
     uint64_t bits = sw_random_bits(random);
     uint64_t sum = (bits & 0xFFFF) + (bits >> 16 & 0xFFFF) + (bits >> 32 & 0xFFFF) + (bits >> 48);
@@ -43,7 +43,7 @@ static inline double sw_bell(sw_random *random) {
 }
 
 static inline sw_vec sw_bell_vector(sw_random *random) {
-    /* Separate statements: C leaves the order of an initialiser's calls open. */
+    /* Separate statements: C leaves the order of an initialiser's calls unspecified. */
     sw_vec v;
     v.x = sw_bell(random);
     v.y = sw_bell(random);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #ifdef _WIN32
-/* Windows' own types are one pointer each. Its header stays out, since it defines `near`. */
+/* Windows' own types are one pointer each. <windows.h> is left out: it defines `near`. */
 typedef void *sw_thread, *sw_lock, *sw_signal;
 #define SW_NEW_LOCK NULL
 #define SW_NEW_SIGNAL NULL
@@ -18,7 +18,7 @@ typedef pthread_cond_t sw_signal;
 #define SW_NEW_SIGNAL PTHREAD_COND_INITIALIZER
 #endif
 
-/* Must stay where it is until the thread is joined. */
+/* Must not be moved or freed until the thread is joined. */
 typedef struct {
     void (*run)(void *argument);
     void *argument;

@@ -1,18 +1,19 @@
-/* Threads that share numbered tasks. A pool lives within one call into the core, so no thread is
- * left when Blender forks, unloads the add-on or quits. No result may depend on who did what. */
+/* A thread pool that runs numbered tasks. A pool lives within one call into the core, so no thread
+ * is left when Blender forks, unloads the add-on or quits. No result may depend on which thread
+ * ran a task. */
 #ifndef SW_THREAD_POOL_H
 #define SW_THREAD_POOL_H
 
 #include "base/base.h"
 #include "base/system_threads.h"
 
-/* Memory's bandwidth leaves nothing for more to do. */
+/* More workers gain nothing: memory bandwidth is the limit. */
 enum { SW_MAX_WORKERS = 8 };
 
 typedef void sw_task_function(void *job, size_t task, int worker);
 
 typedef struct {
-    int size; /* the most workers, the caller among them */
+    int size; /* the maximum number of workers, including the caller */
     int started, numbered;
     sw_thread_task threads[SW_MAX_WORKERS];
     sw_lock lock;
@@ -23,15 +24,15 @@ typedef struct {
     bool is_stopping;
 } sw_thread_pool;
 
-/* One for each processor if `threads` is 0. */
+/* The number of workers: one for each processor if `threads` is 0. */
 int sw_pool_size(int threads);
 
 /* Starts no thread until there is work. It must not be moved after its first run. */
 sw_thread_pool sw_pool_of(int threads);
 void sw_pool_stop(sw_thread_pool *pool);
 
-/* Returns when all are done. The caller is worker 0, and does all if `pool` is NULL or no thread
- * will start. */
+/* Returns when all tasks are done. The caller is worker 0, and runs them all if `pool` is NULL or
+ * no thread can be started. */
 void sw_pool_run(sw_thread_pool *pool, sw_task_function *task, void *job, size_t count);
 
 /* About a millisecond of searches in a tree. */

@@ -1,11 +1,11 @@
-/* Shares a sweep out among the pool, and hands each node its claims. */
+/* Splits a sweep across the thread pool, and links each node's claims into a list. */
 #include "colonize/colony.h"
 
 #include <string.h>
 
 enum {
     /* In boxes visited. A smaller sweep is over before a sleeping thread has woken. */
-    WORTH_SHARING = 3000,
+    PARALLEL_THRESHOLD = 3000,
     PARTS_PER_WORKER = 8,
     MOST_PARTS = PARTS_PER_WORKER * SW_MAX_WORKERS,
 };
@@ -30,7 +30,7 @@ static sw_sweep *sweep_of(sw_kernel kernel) {
     return sweeps[kernel];
 }
 
-/* Goes down level by level. */
+/* Splits the tree into at most `wanted` subtrees, level by level. */
 static void divide(plan *work, size_t wanted) {
     const sw_box *boxes = work->grower->tree.boxes;
     for (size_t count = 0; count < work->part_count && 2 * work->part_count <= wanted;) {
@@ -52,7 +52,7 @@ static void sweep_part(void *job, size_t part, int worker) {
     sweeper->has_failed |= !work->sweep(work->grower, sweeper, work->parts[part]);
 }
 
-static bool take_over_claims(sw_sweeper *first, const sw_sweeper *other) {
+static bool append_claims(sw_sweeper *first, const sw_sweeper *other) {
     size_t count = first->claim_count + other->claim_count;
     sw_claim *claims = sw_reserve(first->claims, &first->claim_capacity, count, sizeof *claims);
     if (!claims) {
@@ -71,7 +71,7 @@ static bool gather(sw_grower *grower, int workers) {
         grower->progress.reached += each->reached;
         grower->last_sweep_effort += each->effort;
         if (each->has_failed ||
-            (each > first && each->claim_count && !take_over_claims(first, each))) {
+            (each > first && each->claim_count && !append_claims(first, each))) {
             return false;
         }
     }
@@ -85,9 +85,9 @@ static bool gather(sw_grower *grower, int workers) {
 }
 
 sw_status sw_attract(sw_grower *grower) {
-    /* Each fresh node is met in some boxes, so many of them foretell a large sweep too. */
+    /* Each new node visits some boxes, so many new nodes also predict a large sweep. */
     int64_t expected = grower->last_sweep_effort + grower->progress.nodes - grower->first_fresh;
-    int workers = expected >= WORTH_SHARING ? grower->pool->size : 1;
+    int workers = expected >= PARALLEL_THRESHOLD ? grower->pool->size : 1;
     plan work = {grower, sweep_of(grower->settings.kernel), .part_count = 1};
     divide(&work, workers > 1 ? (size_t)workers * PARTS_PER_WORKER : 1);
     for (int i = 0; i < workers; i++) {

@@ -36,8 +36,8 @@ typedef struct {
     int32_t next; /* the node's next claim; 0 ends the list */
 } sw_claim;
 
-/* An attractor that a node has reached, and whose entry in `reached_by` is still on its way from
- * memory. Writing that at once would hold up every store behind it. */
+/* A write to `reached_by`, delayed while its cache line is prefetched. Writing at once would stall
+ * every later store. */
 typedef struct {
     int32_t *entry; /* NULL if there is none */
     int32_t node;
@@ -47,7 +47,7 @@ enum { SW_PENDING_WRITES = 16 };
 
 /* One worker's part of a sweep. */
 typedef struct {
-    void *candidates; /* a stack of node lists, the fresh nodes first */
+    void *candidates; /* a stack of node lists, the new nodes first */
     size_t candidate_capacity;
     int32_t *visited; /* the inner boxes that it entered */
     size_t visited_capacity;
@@ -57,7 +57,7 @@ typedef struct {
     int64_t effort;
     int32_t reached;
     bool has_fresh_nodes, has_failed;
-    char apart[64]; /* from the next worker's cache line */
+    char apart[64]; /* padding against false sharing with the next worker */
 } sw_sweeper;
 
 typedef struct sw_venation sw_venation;
@@ -82,7 +82,7 @@ struct sw_grower {
     sw_lineage *lineage;
     int32_t *first_claims; /* by node; all zero between iterations */
     size_t node_capacity;
-    int32_t first_fresh; /* the attractors have not yet seen the nodes from here on */
+    int32_t first_fresh; /* nodes from here on are new: not yet tested against the attractors */
 
     int32_t *pulled; /* the nodes that sprout in this iteration, ascending */
     size_t pulled_count, pulled_capacity;
@@ -95,10 +95,10 @@ struct sw_grower {
     size_t join_capacity;
 };
 
-/* Shows the fresh nodes to the attractors, drops the reached ones, and lists the claims. */
+/* Tests the new nodes against the attractors, drops reached attractors, and lists the claims. */
 sw_status sw_attract(sw_grower *grower);
 
-/* That for one box, by each kernel. Returns false if memory runs out. */
+/* The same for one box; each kernel has a version. Returns false if memory runs out. */
 typedef bool sw_sweep(sw_grower *grower, sw_sweeper *sweeper, int32_t box);
 sw_sweep sw_sweep_portable, sw_sweep_avx2, sw_sweep_avx512, sw_sweep_neon;
 

@@ -1,4 +1,4 @@
-/* The grower's life: its memory, its waves and the order of an iteration's phases. */
+/* The grower: its memory, its waves and the order of an iteration's phases. */
 #include "base/hints.h"
 #include "colonize/colony.h"
 #include "colonize/venation.h"
@@ -24,7 +24,7 @@ static bool reserve_nodes(sw_grower *grower, size_t needed) {
 }
 
 static double farthest_from_zero(const float *points, int32_t count) {
-    int32_t largest = 0; /* sizes order as their bits do, and an integer loop is vectorised */
+    int32_t largest = 0; /* magnitudes sort like their bits, and an integer loop is vectorised */
     for (size_t i = 0; i < 3 * (size_t)count; i++) {
         int32_t bits;
         memcpy(&bits, points + i, sizeof bits);
@@ -94,7 +94,7 @@ void sw_grower_destroy(sw_grower *grower) {
     free(grower);
 }
 
-/* Reach differs between waves, so each indexes its attractors anew and sees every node as fresh. */
+/* Reach differs between waves, so each rebuilds the k-d tree and treats every node as new. */
 static sw_status open_wave(sw_grower *grower) {
     sw_wave wave = grower->settings.waves[grower->wave];
     grower->kill_squared = wave.kill_distance * wave.kill_distance;
@@ -117,8 +117,8 @@ static sw_status open_wave(sw_grower *grower) {
     return grower->is_owned ? SW_OK : SW_OUT_OF_MEMORY;
 }
 
-/* Only a fresh node can take an attractor, so the pulled nodes are among the last iteration's and
- * the fresh ones. Filtering those two lists keeps them in order with no sorting. */
+/* Only a new node can take an attractor, so the pulled nodes are among the last iteration's and
+ * the new ones. Filtering those two lists keeps them in order with no sorting. */
 static sw_status list_pulled(sw_grower *grower) {
     size_t most = grower->pulled_count + (size_t)(grower->progress.nodes - grower->first_fresh);
     int32_t *pulled = sw_reserve(grower->pulled, &grower->pulled_capacity, most, sizeof *pulled);

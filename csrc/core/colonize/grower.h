@@ -6,7 +6,7 @@
 
 #include "base/base.h"
 
-/* Of those that one processor runs, the later is the faster. */
+/* Among the kernels that a processor supports, later ones are faster. */
 typedef enum {
     SW_KERNEL_PORTABLE,
     SW_KERNEL_AVX2,
@@ -43,7 +43,7 @@ typedef struct {
     int32_t wave_count;
     sw_wave waves[SW_MAX_WAVES];
     sw_kernel kernel;
-    int threads; /* the most to use; 0 for one a processor */
+    int threads; /* the maximum; 0 for one per processor */
 } sw_grow_settings;
 
 typedef struct {

@@ -1,11 +1,11 @@
 /* Keeps each attractor's relative neighbourhood: the nodes in reach with no other node between.
- * A fresh node can only join it or push members out, so old nodes are never looked at again. */
+ * A new node can only join it or push members out, so old nodes are never looked at again. */
 #include "colonize/venation.h"
 #include "spatial/neighbours.h"
 
 #include <float.h>
 
-static const float *place_of(const sw_grower *grower, int32_t node) {
+static const float *position_of(const sw_grower *grower, int32_t node) {
     return &grower->nodes[node].x;
 }
 
@@ -18,25 +18,26 @@ static int32_t nearest_of(const sw_grower *grower, const int32_t *nodes, size_t 
     int32_t nearest = nodes[0];
     float best = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        float squared = sw_squared_between(place_of(grower, nodes[i]), point);
+        float squared = sw_squared_between(position_of(grower, nodes[i]), point);
         nearest = squared < best ? nodes[i] : nearest;
         best = sw_minf(squared, best);
     }
     return nearest;
 }
 
-/* `is_nearest` says that no fresh node is nearer, which often saves the search. */
-static void offer(const sw_grower *grower, const float *attractor, sw_neighbourhood *members,
-                  int32_t node, bool is_nearest) {
-    const float *at = place_of(grower, node);
+/* `is_nearest` says that no new node is nearer, which often saves the search. */
+static void try_add_member(const sw_grower *grower, const float *attractor,
+                           sw_neighbourhood *members, int32_t node, bool is_nearest) {
+    const float *at = position_of(grower, node);
     float squared = sw_squared_between(at, attractor);
     if (squared > grower->reach_squared) {
         return;
     }
     int32_t parent = grower->lineage[node].parent;
-    bool is_blocked = parent >= 0 && is_between(place_of(grower, parent), at, attractor, squared);
+    bool is_blocked =
+        parent >= 0 && is_between(position_of(grower, parent), at, attractor, squared);
     for (int32_t i = members->count - 1; i >= 0; i--) {
-        const float *member = place_of(grower, members->nodes[i]);
+        const float *member = position_of(grower, members->nodes[i]);
         float theirs = sw_squared_between(member, attractor);
         float apart = sw_squared_between(member, at);
         is_nearest &= squared <= theirs;
@@ -55,7 +56,7 @@ static float farthest_member(const sw_grower *grower, const float *attractor,
                              const sw_neighbourhood *members) {
     float farthest = members->count ? FLT_MIN : 0;
     for (int32_t i = 0; i < members->count; i++) {
-        const float *member = place_of(grower, members->nodes[i]);
+        const float *member = position_of(grower, members->nodes[i]);
         farthest = sw_maxf(farthest, sw_squared_between(member, attractor));
     }
     return farthest;
@@ -68,15 +69,15 @@ static void update_bucket(sw_grower *grower, sw_box *box, const int32_t *nodes, 
         const float *attractor = grower->attractors + 3 * (size_t)bucket->id[slot];
         sw_neighbourhood *members = &grower->venation->neighbourhoods[bucket->id[slot]];
         int32_t nearest = nearest_of(grower, nodes, count, attractor);
-        offer(grower, attractor, members, nearest, true);
+        try_add_member(grower, attractor, members, nearest, true);
         float farthest = farthest_member(grower, attractor, members);
         for (size_t i = 0; i < count; i++) {
-            const float *at = place_of(grower, nodes[i]);
+            const float *at = position_of(grower, nodes[i]);
             float squared = sw_squared_between(at, attractor);
-            bool is_idle = squared >= farthest &&
-                           is_between(place_of(grower, nearest), at, attractor, squared);
-            if (nodes[i] != nearest && !is_idle) {
-                offer(grower, attractor, members, nodes[i], false);
+            bool is_irrelevant = squared >= farthest &&
+                                 is_between(position_of(grower, nearest), at, attractor, squared);
+            if (nodes[i] != nearest && !is_irrelevant) {
+                try_add_member(grower, attractor, members, nodes[i], false);
             }
         }
         box->worst_cost = sw_maxf(box->worst_cost, farthest_member(grower, attractor, members));
@@ -84,16 +85,16 @@ static void update_bucket(sw_grower *grower, sw_box *box, const int32_t *nodes, 
     grower->effort += (int64_t)count;
 }
 
-/* Whether `cheapest` is nearer than `candidate` to all of the box. The difference of the squared
- * distances is linear, so one corner tells. */
-static bool is_nearer_throughout(const sw_box *box, const float *cheapest, const float *candidate) {
+/* Whether `nearest` is nearer than `candidate` to every point of the box. The difference of the
+ * squared distances is linear, so testing one corner is enough. */
+static bool is_nearer_throughout(const sw_box *box, const float *nearest, const float *candidate) {
     float corner[3];
     for (int axis = 0; axis < 3; axis++) {
-        corner[axis] = candidate[axis] > cheapest[axis] ? box->high[axis] : box->low[axis];
+        corner[axis] = candidate[axis] > nearest[axis] ? box->high[axis] : box->low[axis];
     }
     float slack =
         1e-5f * (sw_squared_between(corner, candidate) + sw_squared_between(box->low, box->high));
-    return sw_squared_between(corner, cheapest) + slack < sw_squared_between(corner, candidate);
+    return sw_squared_between(corner, nearest) + slack < sw_squared_between(corner, candidate);
 }
 
 /* Keeps the nodes that might join a neighbourhood in the box, or push a member out of one. */
@@ -101,15 +102,15 @@ static size_t filter(const sw_grower *grower, const sw_box *box, const int32_t *
                      int32_t *kept) {
     float centre[3];
     sw_store(centre, 0, sw_scale(sw_add(sw_load(box->low, 0), sw_load(box->high, 0)), 0.5));
-    const float *cheapest = place_of(grower, nearest_of(grower, nodes, count, centre));
+    const float *nearest = position_of(grower, nearest_of(grower, nodes, count, centre));
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const float *at = place_of(grower, nodes[i]);
+        const float *at = position_of(grower, nodes[i]);
         float gap = sw_squared_gap(box, at);
-        bool is_idle = gap >= box->worst_cost && sw_squared_between(cheapest, at) < gap &&
-                       is_nearer_throughout(box, cheapest, at);
+        bool is_irrelevant = gap >= box->worst_cost && sw_squared_between(nearest, at) < gap &&
+                             is_nearer_throughout(box, nearest, at);
         kept[kept_count] = nodes[i];
-        kept_count += gap <= grower->reach_squared && !is_idle;
+        kept_count += gap <= grower->reach_squared && !is_irrelevant;
     }
     return kept_count;
 }

@@ -1,4 +1,4 @@
-/* An index of nodes that only ever gain in number: a few k-d trees over runs of them, each at
+/* An append-only spatial index of nodes: a few k-d trees over runs of them, each at
  * least twice as long as the next, so a node is indexed again only log(n) times. */
 #ifndef SW_NODE_INDEX_H
 #define SW_NODE_INDEX_H
@@ -13,7 +13,7 @@ typedef struct {
     int run_count;
 } sw_node_index;
 
-/* Takes in those of the first `count` nodes that are new to it. It starts zeroed. */
+/* Adds any of the first `count` nodes that are not yet indexed. The index starts zeroed. */
 sw_status sw_index_nodes(sw_node_index *index, const sw_node *nodes, int32_t count);
 void sw_node_index_release(sw_node_index *index);
 

@@ -9,12 +9,13 @@ static bool has_instructions(sw_kernel kernel) { return kernel == SW_KERNEL_PORT
 
 #ifdef _MSC_VER
 #include <intrin.h>
-static void ask(int leaf, unsigned answer[4]) { __cpuidex((int *)answer, leaf, 0); }
+static void read_cpuid(int leaf, unsigned registers[4]) { __cpuidex((int *)registers, leaf, 0); }
 static uint64_t saved_registers(void) { return _xgetbv(0); }
 #else
 #include <cpuid.h>
-static void ask(int leaf, unsigned answer[4]) {
-    __get_cpuid_count((unsigned)leaf, 0, &answer[0], &answer[1], &answer[2], &answer[3]);
+static void read_cpuid(int leaf, unsigned registers[4]) {
+    __get_cpuid_count((unsigned)leaf, 0, &registers[0], &registers[1], &registers[2],
+                      &registers[3]);
 }
 static uint64_t saved_registers(void) {
     uint32_t low, high;
@@ -28,8 +29,8 @@ enum { SYSTEM_SAVES = 1 << 27, AVX2 = 1 << 5, AVX512F = 1 << 16, YMM = 0x06, ZMM
 /* The instructions are of no use unless the system saves their registers. */
 static bool has_instructions(sw_kernel kernel) {
     unsigned basic[4] = {0}, extended[4] = {0};
-    ask(1, basic);
-    ask(7, extended);
+    read_cpuid(1, basic);
+    read_cpuid(7, extended);
     uint64_t saved = basic[2] & SYSTEM_SAVES ? saved_registers() : 0;
     return (kernel == SW_KERNEL_AVX2 && (extended[1] & AVX2) && (saved & YMM) == YMM) ||
            (kernel == SW_KERNEL_AVX512 && (extended[1] & AVX512F) && (saved & ZMM) == ZMM);

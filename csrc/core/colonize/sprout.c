@@ -43,9 +43,9 @@ static bool wins_any(const sw_grower *grower, int32_t node, sw_node child) {
 
 /* A step of length D wins an attractor at distance r and angle phi if
  * cos phi > w + D (1 - w^2) / 2r, for path weight w. Every r is above the kill distance, and some
- * cos phi is at least their mean. So a mean above this bar needs no look at the attractors.
+ * cos phi is at least their mean. So a mean above this threshold needs no per-attractor test.
  * The last term covers rounding. */
-static double sure_win_bar(const sw_grower *grower) {
+static double sure_win_threshold(const sw_grower *grower) {
     double step = grower->settings.step, weight = grower->settings.path_weight;
     double kill = sqrt((double)grower->kill_squared);
     return kill < step ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
@@ -79,7 +79,7 @@ sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *m
 }
 
 /* Writes the children of a batch of the pulled nodes after the last node. Three short loops let
- * the processor overlap their long chains of roots and divisions. */
+ * the processor overlap their long chains of square roots and divisions. */
 static void take_ordinary_steps(void *job, size_t batch, int worker) {
     (void)worker;
     const sw_grower *grower = job;
@@ -89,7 +89,7 @@ static void take_ordinary_steps(void *job, size_t batch, int worker) {
     sw_node *children = grower->nodes + grower->progress.nodes + batch * BATCH;
     sw_pull pulls[BATCH];
     bool is_sure[BATCH];
-    double bar = sure_win_bar(grower);
+    double threshold = sure_win_threshold(grower);
     for (size_t i = 0; i < count; i++) {
         pulls[i] = pull_on(grower, pulled[i]);
     }
@@ -97,7 +97,7 @@ static void take_ordinary_steps(void *job, size_t batch, int worker) {
         sw_vec mean, direction = sw_heading(grower, pulled[i], pulls[i], &mean);
         children[i] = sw_step_from(&grower->settings, grower->nodes[pulled[i]], direction);
         double rounding = 4e-6 * (2 * grower->span + children[i].path_cost);
-        is_sure[i] = (sw_dot(mean, direction) - bar) * grower->settings.step > rounding;
+        is_sure[i] = (sw_dot(mean, direction) - threshold) * grower->settings.step > rounding;
     }
     for (size_t i = 0; i < count; i++) { /* a step with no direction wins nothing */
         if (!is_sure[i] && !wins_any(grower, pulled[i], children[i])) {
@@ -133,7 +133,7 @@ static target stall(sw_grower *grower, int32_t index) {
     return found;
 }
 
-/* Put off until all have sprouted, because removal moves the slots that claims point at. */
+/* Deferred until all nodes have sprouted, because removal moves the slots that claims point at. */
 static void remove_reached(sw_grower *grower, int32_t node) {
     for (const sw_claim *claim = first_claim(grower, node); claim;
          claim = claim_at(grower, claim->next)) {
@@ -168,7 +168,7 @@ sw_status sw_sprout(sw_grower *grower) {
         sw_add_child(grower, index, child);
     }
     for (size_t i = 0; i < count; i++) {
-        if (grower->pulled[i] < 0) { /* marked above, as it has reached some */
+        if (grower->pulled[i] < 0) { /* marked above: it reached some attractors */
             grower->pulled[i] = ~grower->pulled[i];
             remove_reached(grower, grower->pulled[i]);
         }

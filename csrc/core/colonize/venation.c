@@ -46,7 +46,7 @@ static int steps_in(const sw_grower *grower, float kill_distances) {
     return (int)ceilf(sw_minf(steps, MOST_STEPS_WALKED));
 }
 
-static bool are_close_kin(const sw_grower *grower, int32_t a, int32_t b) {
+static bool have_recent_ancestor(const sw_grower *grower, int32_t a, int32_t b) {
     for (int steps = steps_in(grower, SHORTEST_LOOP); steps > 0 && a != b; steps--) {
         int32_t *younger = a > b ? &a : &b;
         *younger = grower->lineage[*younger].parent;
@@ -67,13 +67,14 @@ static bool has_just_joined(const sw_grower *grower, int32_t node) {
     return false;
 }
 
-/* Joins the veins that have arrived to the nearest of them. */
+/* Joins the veins that have reached an attractor to the nearest of them. */
 static sw_status join(sw_grower *grower, const sw_neighbourhood *arrived, int32_t nearest) {
     sw_vein *veins = grower->venation->veins;
     bool is_taken = has_just_joined(grower, nearest);
     for (int32_t i = 0; i < arrived->count; i++) {
         int32_t other = arrived->nodes[i];
-        if ((is_taken && has_just_joined(grower, other)) || are_close_kin(grower, other, nearest)) {
+        if ((is_taken && has_just_joined(grower, other)) ||
+            have_recent_ancestor(grower, other, nearest)) {
             continue;
         }
         size_t count = (size_t)grower->progress.joins;
@@ -91,8 +92,8 @@ static sw_status join(sw_grower *grower, const sw_neighbourhood *arrived, int32_
     return SW_OK;
 }
 
-/* Pulls the neighbours that have not arrived. There must be room for their ties.
- * If all have, returns the nearest, and otherwise -1. */
+/* Pulls the neighbours that are beyond the kill distance. There must be room for their ties.
+ * If there are none, returns the nearest neighbour, and otherwise -1. */
 static int32_t pull_neighbours(sw_grower *grower, int32_t attractor) {
     sw_venation *venation = grower->venation;
     const sw_neighbourhood *members = &venation->neighbourhoods[attractor];
@@ -170,14 +171,14 @@ typedef struct {
     float nearest_squared;
     int32_t nearest;
     bool is_useful;
-} prospect;
+} step_check;
 
 /* A step is useful if the child takes its parent's place in some neighbourhood. */
-static void judge(const sw_grower *grower, const sw_node *children, prospect *prospects) {
+static void evaluate_steps(const sw_grower *grower, const sw_node *children, step_check *checks) {
     for (size_t i = 0; i < grower->venation->tie_count; i++) {
         sw_tie tie = grower->venation->ties[i];
         int32_t place = grower->first_claims[tie.node];
-        prospect *own = &prospects[place];
+        step_check *own = &checks[place];
         sw_node node = grower->nodes[tie.node];
         float squared = squared_to(grower, node, tie.attractor);
         own->is_useful |= squared_to(grower, children[place], tie.attractor) < squared &&
@@ -191,8 +192,8 @@ static void judge(const sw_grower *grower, const sw_node *children, prospect *pr
 }
 
 sw_status sw_sprout_closed(sw_grower *grower) {
-    prospect *prospects = sw_allocate_zeroed(grower->pulled_count, sizeof *prospects);
-    if (!prospects) {
+    step_check *checks = sw_allocate_zeroed(grower->pulled_count, sizeof *checks);
+    if (!checks) {
         return SW_OUT_OF_MEMORY;
     }
     sw_grow_progress *progress = &grower->progress;
@@ -203,17 +204,16 @@ sw_status sw_sprout_closed(sw_grower *grower) {
         sw_vec mean, direction = sw_heading(grower, index, *pull, &mean);
         children[i] = sw_step_from(&grower->settings, grower->nodes[index], direction);
         *pull = (sw_pull){0};
-        grower->first_claims[index] = (int32_t)i; /* lent to `judge` */
+        grower->first_claims[index] = (int32_t)i; /* reused as an index by `evaluate_steps` */
     }
-    judge(grower, children, prospects);
+    evaluate_steps(grower, children, checks);
     sw_status status = SW_OK;
     for (size_t i = 0; i < grower->pulled_count; i++) {
         int32_t index = grower->pulled[i];
         grower->first_claims[index] = 0;
-        if (!prospects[i].is_useful) {
-            children[i] = sw_step_toward(grower, index, prospects[i].nearest);
-            if (squared_to(grower, children[i], prospects[i].nearest) >=
-                prospects[i].nearest_squared) {
+        if (!checks[i].is_useful) {
+            children[i] = sw_step_toward(grower, index, checks[i].nearest);
+            if (squared_to(grower, children[i], checks[i].nearest) >= checks[i].nearest_squared) {
                 status = SW_STEP_TOO_SMALL;
             }
         }
@@ -221,6 +221,6 @@ sw_status sw_sprout_closed(sw_grower *grower) {
             sw_add_child(grower, index, children[i]);
         }
     }
-    free(prospects);
+    free(checks);
     return status;
 }

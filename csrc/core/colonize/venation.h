@@ -1,5 +1,5 @@
 /* Closed venation (Runions et al. 2005), as a mode of the grower's last wave. An attractor pulls
- * each node of its relative neighbourhood, and once they have all arrived, they join. */
+ * each node of its relative neighbourhood, and once they have all reached it, they join. */
 #ifndef SW_VENATION_H
 #define SW_VENATION_H
 
@@ -27,7 +27,7 @@ struct sw_venation {
     sw_node_index index;
     int32_t *lists; /* the sweep's stack of node lists */
     size_t list_capacity;
-    sw_tie *ties; /* every pull of this iteration */
+    sw_tie *ties; /* each (node, attractor) pull of this iteration */
     size_t tie_count, tie_capacity;
     int32_t *visited; /* the inner boxes that a sweep entered */
     sw_vein *veins;   /* by node */
@@ -37,11 +37,11 @@ struct sw_venation {
 sw_status sw_open_venation(sw_grower *grower);
 void sw_close_venation(sw_grower *grower);
 
-/* Brings the neighbourhoods up to date with the fresh nodes. A box's worst cost is the largest
+/* Updates the neighbourhoods with the new nodes. A box's worst cost is the largest
  * squared distance to a neighbour in it; it is zero only if there are none. */
 sw_status sw_update_neighbourhoods(sw_grower *grower);
 
-/* These stand in for sw_attract and sw_sprout. */
+/* These replace sw_attract and sw_sprout. */
 sw_status sw_attract_closed(sw_grower *grower);
 sw_status sw_sprout_closed(sw_grower *grower);
 

@@ -5,7 +5,7 @@
 #define FIRST_AREA 0.1
 #define SMALLEST_PORTION 1e-5
 
-/* A walk holds each branch at most once, so the stack has room for two walks, one in the other. */
+/* A traversal pushes each branch at most once; the stack has room for two nested traversals. */
 static bool reserve(sw_flow *flow, size_t count) {
     sw_branch *branches = sw_reserve(flow->branches, &flow->capacity, count, sizeof *branches);
     flow->branches = branches ? branches : flow->branches;
@@ -18,7 +18,7 @@ static sw_vec end_of(const sw_branch *branch) {
     return sw_advance(branch->start, branch->direction, branch->length);
 }
 
-/* The mean of the tips beyond a branch, weighted as their feed is. */
+/* The mean of the tips beyond a branch, weighted by their share of the resource. */
 static sw_vec canopy_of(const sw_flow *flow, int32_t index, sw_portion *stack) {
     sw_vec mean = {0, 0, 0};
     stack[0] = (sw_portion){index, 1};
@@ -35,9 +35,9 @@ static sw_vec canopy_of(const sw_flow *flow, int32_t index, sw_portion *stack) {
     return mean;
 }
 
-/* The line along which a tip's two children part: across the tip, and across the way out of the
- * canopy, so that neither heads back into it. */
-static sw_vec parting(const sw_flow *flow, int32_t index, sw_portion *stack) {
+/* The axis along which a tip's two children separate: perpendicular to the tip and to the
+ * direction out of the canopy, so that neither grows back into it. */
+static sw_vec split_axis(const sw_flow *flow, int32_t index, sw_portion *stack) {
     const sw_branch *tip = &flow->branches[index];
     int32_t ancestor = index;
     for (int level = 0; level < flow->settings.canopy_levels && ancestor > 0; level++) {
@@ -61,7 +61,8 @@ static sw_status split(sw_flow *flow, int32_t index, size_t stack_used) {
     if (!reserve(flow, (size_t)flow->count + 2)) {
         return SW_OUT_OF_MEMORY;
     }
-    sw_vec across = sw_scale(parting(flow, index, flow->stack + stack_used), flow->settings.spread);
+    sw_vec across =
+        sw_scale(split_axis(flow, index, flow->stack + stack_used), flow->settings.spread);
     sw_branch *tip = &flow->branches[index];
     tip->child = flow->count;
     for (int side = 0; side < 2; side++) {
@@ -88,7 +89,7 @@ static double kept_share(const sw_flow *flow, const sw_branch *fork) {
                                                           : flow->settings.fixed_share;
 }
 
-static sw_status feed_once(sw_flow *flow, int64_t *effort) {
+static sw_status run_tick(sw_flow *flow, int64_t *effort) {
     const sw_flow_settings *settings = &flow->settings;
     flow->stack[0] = (sw_portion){0, settings->feed};
     sw_status status = SW_OK;
@@ -128,7 +129,7 @@ sw_status sw_flow_advance(sw_flow *flow, int32_t last, int64_t effort) {
     sw_status status = SW_OK;
     while (flow->tick < last && effort > 0 && status == SW_OK) {
         flow->tick++;
-        status = feed_once(flow, &effort);
+        status = run_tick(flow, &effort);
     }
     return status;
 }

@@ -1,12 +1,12 @@
-/* A binary tree that grows by handing feed from its root out to its tips, after Nick McDonald's
- * transport-oriented growth. docs/growth.md states the rule. It looks only at its own past, so a
- * younger tree is the start of an older one. */
+/* A binary tree that grows by passing a resource (`feed` per tick) from its root to its tips, after
+ * Nick McDonald's transport-oriented growth. docs/growth.md states the rule. Each tick depends only
+ * on earlier ones, so a younger tree is a prefix of an older one. */
 #ifndef SW_FLOW_H
 #define SW_FLOW_H
 
 #include "base/base.h"
 
-/* How much of its feed a fork keeps. */
+/* How much of the incoming resource a fork keeps. */
 typedef enum { SW_KEEP_BALANCED, SW_KEEP_PROPORTIONAL, SW_KEEP_FIXED } sw_flow_share;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     bool met_cap;
 } sw_flow;
 
-/* Runs up to tick `last`, and returns sooner once about `effort` branches have been fed. */
+/* Runs up to tick `last`, and returns sooner once about `effort` branches have been visited. */
 sw_status sw_flow_advance(sw_flow *flow, int32_t last, int64_t effort);
 void sw_flow_release(sw_flow *flow);
 

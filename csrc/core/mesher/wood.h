@@ -1,5 +1,5 @@
-/* Triangles round limbs. A limb is a closed tube; or, if it has an anchor, it is grafted: a hole is
- * cut where it leaves its host, and a collar joins the two. docs/meshes.md describes the method. */
+/* Meshes limbs. A limb is a closed tube; or, if it has an anchor, it is grafted: a hole is cut
+ * where it leaves its host limb, and a collar joins the two. docs/meshes.md has the method. */
 #ifndef SW_WOOD_H
 #define SW_WOOD_H
 
@@ -17,14 +17,14 @@ typedef struct {
     int32_t count;
 } sw_limbs;
 
-/* A wedge is a vertex as the faces on one side of a UV seam see it. */
+/* A wedge is a vertex with a UV; a vertex on a UV seam has one for each side. */
 typedef struct {
     int64_t vertices, wedges, triangles;
 } sw_wood_size;
 
 typedef struct {
     float *vertices, *normals;
-    double *places;     /* by vertex: a point's index, plus the share of the way to the next */
+    double *places;     /* by vertex: a point's index, plus the fraction toward the next */
     int32_t *welds;     /* by wedge: its vertex */
     float *uvs;         /* by wedge: u, v and the radius that u goes round */
     int32_t *triangles; /* of wedges */
@@ -37,7 +37,7 @@ sw_wood *sw_wood_plan(const sw_limbs *limbs);
 void sw_wood_destroy(sw_wood *wood);
 
 sw_wood_size sw_wood_measure(const sw_wood *wood);
-/* Once only, and only if there are fewer than 2^31 wedges. */
+/* Call it once, and only if there are fewer than 2^31 wedges. */
 void sw_wood_write(sw_wood *wood, sw_wood_mesh mesh);
 
 #endif

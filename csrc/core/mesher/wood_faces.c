@@ -13,30 +13,30 @@ typedef struct {
     size_t triangles;
     int32_t limb, sides;
     double cosines[SW_MOST_SIDES], sines[SW_MOST_SIDES];
-} pen;
+} mesh_writer;
 
-static int32_t add_vertex(pen *p, sw_vec at, double place) {
+static int32_t add_vertex(mesh_writer *p, sw_vec at, double place) {
     sw_store(p->mesh.vertices, (size_t)p->vertices, at);
     p->mesh.places[p->vertices] = place;
     return p->vertices++;
 }
 
-static int32_t add_wedge(pen *p, int32_t vertex, double turns, double v, double radius) {
+static int32_t add_wedge(mesh_writer *p, int32_t vertex, double turns, double v, double radius) {
     p->mesh.welds[p->wedges] = vertex;
     sw_vec uv = {(turns - 0.5) * SW_FULL_TURN * radius, v, radius};
     sw_store(p->mesh.uvs, (size_t)p->wedges, uv);
     return p->wedges++;
 }
 
-static void add_triangle(pen *p, int32_t a, int32_t b, int32_t c) {
+static void add_triangle(mesh_writer *p, int32_t a, int32_t b, int32_t c) {
     int32_t *corners = p->mesh.triangles + 3 * p->triangles++;
     corners[0] = a;
     corners[1] = b;
     corners[2] = c;
 }
 
-/* Between two rings, by their first wedges, and round the cells that are holes. */
-static void add_band(pen *p, int32_t low, int32_t high, const int32_t *holes) {
+/* Joins two rings, given by their first wedges, and skips the cells that are holes. */
+static void add_band(mesh_writer *p, int32_t low, int32_t high, const int32_t *holes) {
     for (int32_t i = 0; i < p->sides; i++) {
         if (!holes || !holes[i]) {
             add_triangle(p, low + i, low + i + 1, high + i + 1);
@@ -45,12 +45,12 @@ static void add_band(pen *p, int32_t low, int32_t high, const int32_t *holes) {
     }
 }
 
-static void close_ring(pen *p) {
+static void close_ring(mesh_writer *p) {
     size_t first = (size_t)(p->wedges - p->sides);
     add_wedge(p, p->mesh.welds[first], 1, p->mesh.uvs[3 * first + 1], p->mesh.uvs[3 * first + 2]);
 }
 
-static sw_vec on_ring(const pen *p, const sw_frame *frame, int32_t side) {
+static sw_vec on_ring(const mesh_writer *p, const sw_frame *frame, int32_t side) {
     sw_vec out =
         sw_advance(sw_scale(frame->across, p->cosines[side]), frame->other, p->sines[side]);
     return sw_advance(frame->centre, out, frame->radius);
@@ -62,7 +62,7 @@ static bool is_amid_hole(const int32_t *below, int32_t sides, int32_t side) {
            below[sides + left] == hole;
 }
 
-static void add_grid(pen *p, const sw_tube *tube) {
+static void add_grid(mesh_writer *p, const sw_tube *tube) {
     for (int32_t ring = 0; ring < tube->ring_count; ring++) {
         double station = p->wood->stations[tube->first_ring + (size_t)ring];
         sw_frame frame = sw_frame_at(p->wood, p->limb, station);
@@ -81,34 +81,34 @@ static void add_grid(pen *p, const sw_tube *tube) {
     }
 }
 
-/* An end of the grid. `way` is 1 at the start, and -1 at the end. */
+/* An end of the grid. `sign` is 1 at the start, and -1 at the end. */
 typedef struct {
     sw_frame frame;
-    int32_t wedge, way;
-} mouth;
+    int32_t wedge, sign;
+} tube_end;
 
-/* A start is flat, to stand on; a tip comes to a point. */
-static void add_cap(pen *p, const mouth *end) {
+/* The cap is flat at the start of a limb, and pointed at its tip. */
+static void add_cap(mesh_writer *p, const tube_end *end) {
     const sw_frame *frame = &end->frame;
-    sw_vec at = sw_advance(frame->centre, frame->along, end->way < 0 ? frame->radius : 0);
+    sw_vec at = sw_advance(frame->centre, frame->along, end->sign < 0 ? frame->radius : 0);
     int32_t apex = add_wedge(p, add_vertex(p, at, frame->place), 0.5,
-                             frame->distance - end->way * frame->radius, frame->radius);
+                             frame->distance - end->sign * frame->radius, frame->radius);
     for (int32_t i = 0; i < p->sides; i++) {
-        add_triangle(p, apex, end->wedge + i + (end->way > 0), end->wedge + i + (end->way < 0));
+        add_triangle(p, apex, end->wedge + i + (end->sign > 0), end->wedge + i + (end->sign < 0));
     }
 }
 
-/* A place on the host's grid, and the host's frame there. */
+/* A point on the host's grid, and the host's frame there. */
 typedef struct {
     sw_vec at;
     sw_frame frame;
     double turns;
-} spot;
+} host_point;
 
-static sw_span fitted(sw_span wish, sw_span room) {
+static sw_span fitted(sw_span ideal, sw_span room) {
     double half = FULLEST * (room.high - room.low) / 2, middle = (room.low + room.high) / 2;
-    double own = fmin((wish.high - wish.low) / 2, half);
-    middle += sw_clamp((wish.low + wish.high) / 2 - middle, own - half, half - own);
+    double own = fmin((ideal.high - ideal.low) / 2, half);
+    middle += sw_clamp((ideal.low + ideal.high) / 2 - middle, own - half, half - own);
     return (sw_span){middle - own, middle + own};
 }
 
@@ -117,38 +117,39 @@ static double mapped(double value, sw_span from, sw_span to) {
     return to.low + sw_clamp(share, 0, 1) * (to.high - to.low);
 }
 
-/* The footprint that a graft wants, and the one that its hole has room for. */
+/* A graft's ideal footprint, and the one that fits in its hole. */
 typedef struct {
     const sw_graft *graft;
-    sw_footprint wish, given;
-} seat;
+    sw_footprint ideal, given;
+} hole_fit;
 
-static seat seat_in_hole(const sw_wood *wood, const sw_graft *graft) {
+static hole_fit fit_in_hole(const sw_wood *wood, const sw_graft *graft) {
     sw_hole hole = graft->hole;
     const double *stations = wood->stations + wood->tubes[graft->host].first_ring + hole.row;
-    sw_footprint wish = sw_footprint_of(graft, wood->limbs.sides[graft->host]);
-    return (seat){graft,
-                  wish,
-                  {fitted(wish.columns, (sw_span){hole.column, hole.column + hole.columns}),
-                   fitted(wish.stations, (sw_span){stations[0], stations[hole.rows]})}};
+    sw_footprint ideal = sw_footprint_of(graft, wood->limbs.sides[graft->host]);
+    return (hole_fit){graft,
+                      ideal,
+                      {fitted(ideal.columns, (sw_span){hole.column, hole.column + hole.columns}),
+                       fitted(ideal.stations, (sw_span){stations[0], stations[hole.rows]})}};
 }
 
-static spot on_outline(const sw_wood *wood, const seat *s, double phase, double flare) {
+static host_point on_outline(const sw_wood *wood, const hole_fit *s, double phase, double flare) {
     double sides = wood->limbs.sides[s->graft->host];
     sw_offset offset = sw_outline_at(s->graft, phase, flare);
     double column =
-        mapped(s->graft->column + offset.turns * sides, s->wish.columns, s->given.columns);
-    double station = mapped(s->graft->station + offset.length, s->wish.stations, s->given.stations);
+        mapped(s->graft->column + offset.turns * sides, s->ideal.columns, s->given.columns);
+    double station =
+        mapped(s->graft->station + offset.length, s->ideal.stations, s->given.stations);
     sw_frame frame = sw_frame_at(wood, s->graft->host, station);
     /* On the polygon's flat side, and not on the circle round it. */
     double angle = SW_FULL_TURN * column / sides, half = SW_FULL_TURN / sides / 2;
     double reach = frame.radius * cos(half) / cos((column - floor(column) - 0.5) * 2 * half);
     sw_vec out = sw_advance(sw_scale(frame.across, cos(angle)), frame.other, sin(angle));
-    return (spot){sw_advance(frame.centre, out, reach), frame, column / sides};
+    return (host_point){sw_advance(frame.centre, out, reach), frame, column / sides};
 }
 
 /* Adds wedges round the hole, anticlockwise from its lower left corner. */
-static void add_rim(pen *p, const sw_graft *graft) {
+static void add_rim(mesh_writer *p, const sw_graft *graft) {
     sw_hole hole = graft->hole;
     int32_t sides = p->wood->limbs.sides[graft->host], row = hole.row, column = hole.column;
     const int32_t lengths[4] = {hole.columns, hole.rows, hole.columns, hole.rows};
@@ -173,9 +174,9 @@ static double rim_turns(sw_hole hole, int32_t edge) {
     return (edge < half ? 0 : 0.5) + sides / 4;
 }
 
-/* Fills the host's bark in between the rim and the outline, whose wedges come next after it and
- * start at `phase`. */
-static void zip(pen *p, sw_hole hole, int32_t rim, double phase) {
+/* Triangulates the host's surface between the rim and the outline. The outline's wedges follow
+ * the rim's, and start at `phase`. */
+static void stitch(mesh_writer *p, sw_hole hole, int32_t rim, double phase) {
     int32_t edges = 2 * (hole.columns + hole.rows), n = p->sides, outline = rim + edges;
     double corner = (0.625 - phase / SW_FULL_TURN) * n, lead = round(corner) - corner;
     int32_t first = (int32_t)round(corner);
@@ -189,19 +190,19 @@ static void zip(pen *p, sw_hole hole, int32_t rim, double phase) {
     }
 }
 
-/* Each line of the collar is a parabola: it leaves along the host's bark, and arrives along the
- * guest's. */
-static void add_collar(pen *p, const mouth *end, const sw_graft *graft) {
+/* Each line of the collar is a parabola: it starts tangent to the host's surface, and ends tangent
+ * to the branch's. */
+static void add_collar(mesh_writer *p, const tube_end *end, const sw_graft *graft) {
     const sw_frame *own = &end->frame;
     int32_t n = p->sides, rings = sw_collar_rings(n), first = p->wedges;
-    sw_vec out = sw_scale(own->along, end->way), sideways = sw_perpendicular(graft->sideways, out);
+    sw_vec out = sw_scale(own->along, end->sign), sideways = sw_perpendicular(graft->sideways, out);
     double phase =
         atan2(sw_dot(own->across, sw_cross(out, sideways)), sw_dot(own->across, sideways));
-    seat s = seat_in_hole(p->wood, graft);
-    spot bases[SW_MOST_SIDES];
+    hole_fit s = fit_in_hole(p->wood, graft);
+    host_point bases[SW_MOST_SIDES];
     sw_vec bends[SW_MOST_SIDES];
     for (int32_t i = 0; i < n; i++) {
-        double angle = phase + end->way * SW_FULL_TURN * i / n;
+        double angle = phase + end->sign * SW_FULL_TURN * i / n;
         bases[i] = on_outline(p->wood, &s, angle, SW_COLLAR_FLARE);
         bends[i] = rings > 1 ? on_outline(p->wood, &s, angle, 1).at : bases[i].at;
     }
@@ -211,25 +212,25 @@ static void add_collar(pen *p, const mouth *end, const sw_graft *graft) {
             sw_vec top = on_ring(p, own, i), at = sw_scale(bases[i].at, (1 - t) * (1 - t));
             at = sw_advance(sw_advance(at, bends[i], 2 * t * (1 - t)), top, t * t);
             add_wedge(p, add_vertex(p, at, own->place), (double)i / n,
-                      own->distance - end->way * sw_length(sw_sub(top, at)), own->radius);
+                      own->distance - end->sign * sw_length(sw_sub(top, at)), own->radius);
         }
         close_ring(p);
     }
     for (int32_t ring = 0; ring < rings; ring++) {
         int32_t near = first + ring * (n + 1), far = ring + 1 < rings ? near + n + 1 : end->wedge;
-        add_band(p, end->way > 0 ? near : far, end->way > 0 ? far : near, NULL);
+        add_band(p, end->sign > 0 ? near : far, end->sign > 0 ? far : near, NULL);
     }
     int32_t rim = p->wedges;
     add_rim(p, graft);
     for (int32_t j = 0; j < n; j++) {
-        int32_t i = (n + end->way * j) % n;
+        int32_t i = (n + end->sign * j) % n;
         add_wedge(p, p->mesh.welds[first + i], bases[i].turns, bases[i].frame.distance,
                   bases[i].frame.radius);
     }
-    zip(p, graft->hole, rim, phase);
+    stitch(p, graft->hole, rim, phase);
 }
 
-static void add_tube(pen *p, const sw_tube *tube) {
+static void add_tube(mesh_writer *p, const sw_tube *tube) {
     if (p->sides != p->wood->limbs.sides[p->limb]) {
         p->sides = p->wood->limbs.sides[p->limb];
         for (int32_t i = 0; i < p->sides; i++) {
@@ -238,7 +239,7 @@ static void add_tube(pen *p, const sw_tube *tube) {
         }
     }
     add_grid(p, tube);
-    const mouth ends[2] = {
+    const tube_end ends[2] = {
         {sw_frame_at(p->wood, p->limb, tube->shown.low), tube->first_wedge, 1},
         {sw_frame_at(p->wood, p->limb, tube->shown.high), p->wedges - p->sides - 1, -1}};
     for (int i = 0; i < 2; i++) {
@@ -251,7 +252,7 @@ static void add_tube(pen *p, const sw_tube *tube) {
 }
 
 /* Weighted by area. */
-static void add_normals(const pen *p) {
+static void add_normals(const mesh_writer *p) {
     const sw_wood_mesh *mesh = &p->mesh;
     memset(mesh->normals, 0, 3 * sizeof(float) * (size_t)p->vertices);
     for (const int32_t *wedges = mesh->triangles; wedges < mesh->triangles + 3 * p->triangles;
@@ -273,7 +274,7 @@ static void add_normals(const pen *p) {
 }
 
 void sw_wood_write(sw_wood *wood, sw_wood_mesh mesh) {
-    pen p = {wood, mesh};
+    mesh_writer p = {wood, mesh};
     for (; p.limb < wood->limbs.count; p.limb++) {
         sw_tube *tube = &wood->tubes[p.limb];
         tube->first_wedge = p.wedges;

@@ -3,7 +3,7 @@
 
 enum { MOST_SEGMENTS_SEARCHED = 256, EXIT_REFINEMENTS = 5 };
 
-/* A guest that leaves at a flatter angle is fitted as if it left at this one, about 27 degrees. */
+/* A branch that leaves at a flatter angle is fitted as if it left at this one, about 27 degrees. */
 #define LEAST_SINE 0.45
 /* An outline reaches at most this share of its host's width. */
 #define WIDEST 0.95
@@ -11,30 +11,30 @@ enum { MOST_SEGMENTS_SEARCHED = 256, EXIT_REFINEMENTS = 5 };
 typedef struct {
     int32_t segment; /* by its first point */
     double station, distance, radius;
-} approach;
+} closest_point;
 
-static approach to_segment(const sw_wood *wood, int32_t segment, sw_vec point) {
+static closest_point to_segment(const sw_wood *wood, int32_t segment, sw_vec point) {
     size_t i = (size_t)segment;
     const float *radii = wood->limbs.radii;
     sw_vec start = sw_load(wood->limbs.positions, i), offset = sw_sub(point, start);
     sw_vec along = sw_sub(sw_load(wood->limbs.positions, i + 1), start);
     double squared = sw_dot(along, along);
     double share = squared > 0 ? sw_clamp(sw_dot(offset, along) / squared, 0, 1) : 0;
-    return (approach){segment, wood->arcs[i] + share * (wood->arcs[i + 1] - wood->arcs[i]),
-                      sw_length(sw_advance(offset, along, -share)),
-                      radii[i] + share * ((double)radii[i + 1] - radii[i])};
+    return (closest_point){segment, wood->arcs[i] + share * (wood->arcs[i + 1] - wood->arcs[i]),
+                           sw_length(sw_advance(offset, along, -share)),
+                           radii[i] + share * ((double)radii[i + 1] - radii[i])};
 }
 
-/* The nearest place on the host, going downhill from a segment. */
-static approach to_host(const sw_wood *wood, int32_t host, int32_t segment, sw_vec point) {
-    approach best = to_segment(wood, segment, point);
-    for (int32_t way = -1; way <= 1; way += 2) {
+/* The closest point on the host, by local search from a segment. */
+static closest_point to_host(const sw_wood *wood, int32_t host, int32_t segment, sw_vec point) {
+    closest_point best = to_segment(wood, segment, point);
+    for (int32_t direction = -1; direction <= 1; direction += 2) {
         for (int tries = 0; tries < MOST_SEGMENTS_SEARCHED; tries++) {
-            int32_t next = best.segment + way;
+            int32_t next = best.segment + direction;
             if (next < wood->limbs.offsets[host] || next + 1 >= wood->limbs.offsets[host + 1]) {
                 break;
             }
-            approach other = to_segment(wood, next, point);
+            closest_point other = to_segment(wood, next, point);
             if (other.distance >= best.distance) {
                 break;
             }
@@ -48,17 +48,18 @@ typedef struct {
     int32_t limb, end;
 } limb_end;
 
-static double from_end(const sw_wood *wood, limb_end guest, double length) {
-    return guest.end ? sw_limb_length(wood, guest.limb) - length : length;
+static double from_end(const sw_wood *wood, limb_end branch, double length) {
+    return branch.end ? sw_limb_length(wood, branch.limb) - length : length;
 }
 
-static sw_graft graft_at(const sw_wood *wood, limb_end guest, int32_t host, double exit,
-                         approach near) {
-    sw_frame own = sw_frame_at(wood, guest.limb, from_end(wood, guest, exit));
-    sw_frame seat = sw_frame_at(wood, host, near.station);
-    sw_vec out = sw_perpendicular(sw_sub(own.centre, seat.centre), seat.along);
-    double turns = atan2(sw_dot(out, seat.other), sw_dot(out, seat.across)) / SW_FULL_TURN;
-    double cosine = sw_dot(own.along, seat.along) * (guest.end ? -1 : 1);
+static sw_graft graft_at(const sw_wood *wood, limb_end branch, int32_t host, double exit,
+                         closest_point near) {
+    sw_frame own = sw_frame_at(wood, branch.limb, from_end(wood, branch, exit));
+    sw_frame host_frame = sw_frame_at(wood, host, near.station);
+    sw_vec out = sw_perpendicular(sw_sub(own.centre, host_frame.centre), host_frame.along);
+    double turns =
+        atan2(sw_dot(out, host_frame.other), sw_dot(out, host_frame.across)) / SW_FULL_TURN;
+    double cosine = sw_dot(own.along, host_frame.along) * (branch.end ? -1 : 1);
     double sine = sqrt(sw_clamp(1 - cosine * cosine, LEAST_SINE * LEAST_SINE, 1));
     return (sw_graft){.host = host,
                       .exit = exit,
@@ -68,33 +69,34 @@ static sw_graft graft_at(const sw_wood *wood, limb_end guest, int32_t host, doub
                       .host_radius = near.radius,
                       .sine = sine,
                       .cotangent = copysign(sqrt(1 - sine * sine), cosine) / sine,
-                      .sideways = sw_cross(seat.along, out)};
+                      .sideways = sw_cross(host_frame.along, out)};
 }
 
-/* A guest that never comes out has its whole length as the exit. */
-static sw_graft leave(const sw_wood *wood, limb_end guest, int32_t host, double station) {
+/* Finds where a branch exits its host. If it never does, `exit` is its whole length. */
+static sw_graft find_exit(const sw_wood *wood, limb_end branch, int32_t host, double station) {
     const int32_t *offsets = wood->limbs.offsets;
-    int32_t count = offsets[guest.limb + 1] - offsets[guest.limb];
-    approach near = {offsets[host] + sw_interval_of(wood->arcs + offsets[host],
-                                                    offsets[host + 1] - offsets[host], station)};
+    int32_t count = offsets[branch.limb + 1] - offsets[branch.limb];
+    closest_point near = {offsets[host] + sw_interval_of(wood->arcs + offsets[host],
+                                                         offsets[host + 1] - offsets[host],
+                                                         station)};
     sw_span lengths = {0, 0}, heights = {0, -1};
     for (int32_t i = 0; i < count && heights.high < 0; i++) {
-        size_t point = (size_t)offsets[guest.limb] + (size_t)(guest.end ? count - 1 - i : i);
+        size_t point = (size_t)offsets[branch.limb] + (size_t)(branch.end ? count - 1 - i : i);
         near = to_host(wood, host, near.segment, sw_load(wood->limbs.positions, point));
-        lengths = (sw_span){lengths.high, from_end(wood, guest, wood->arcs[point])};
+        lengths = (sw_span){lengths.high, from_end(wood, branch, wood->arcs[point])};
         heights = (sw_span){heights.high, near.distance - near.radius};
     }
     double exit = lengths.high;
     for (int i = 0; i < EXIT_REFINEMENTS && heights.high > 0 && lengths.high > 0; i++) {
         double share = heights.low / (heights.low - heights.high);
         exit = lengths.low + share * (lengths.high - lengths.low);
-        sw_frame own = sw_frame_at(wood, guest.limb, from_end(wood, guest, exit));
+        sw_frame own = sw_frame_at(wood, branch.limb, from_end(wood, branch, exit));
         near = to_host(wood, host, near.segment, own.centre);
         bool is_inside = near.distance < near.radius;
         *(is_inside ? &lengths.low : &lengths.high) = exit;
         *(is_inside ? &heights.low : &heights.high) = near.distance - near.radius;
     }
-    return graft_at(wood, guest, host, exit, near);
+    return graft_at(wood, branch, host, exit, near);
 }
 
 static int32_t limb_of(const sw_limbs *limbs, int32_t point) {
@@ -110,24 +112,24 @@ static int32_t limb_of(const sw_limbs *limbs, int32_t point) {
     return low;
 }
 
-static const sw_graft *seat_of(const sw_tube *tube) {
+static const sw_graft *attached_graft(const sw_tube *tube) {
     return &tube->grafts[tube->grafts[0].host < 0];
 }
 
 /* A fork in the buried part of a limb may come out of that limb's own host. */
-static sw_graft find_graft(const sw_wood *wood, limb_end guest) {
-    int32_t anchor = wood->limbs.anchors[2 * (size_t)guest.limb + (size_t)guest.end];
+static sw_graft find_graft(const sw_wood *wood, limb_end branch) {
+    int32_t anchor = wood->limbs.anchors[2 * (size_t)branch.limb + (size_t)branch.end];
     if (anchor < 0) {
         return (sw_graft){.host = -1};
     }
     int32_t host = limb_of(&wood->limbs, anchor);
     const sw_tube *tube = &wood->tubes[host];
     if (tube->is_buried) {
-        return leave(wood, guest, seat_of(tube)->host, seat_of(tube)->station);
+        return find_exit(wood, branch, attached_graft(tube)->host, attached_graft(tube)->station);
     }
-    sw_graft graft = leave(wood, guest, host, wood->arcs[anchor]);
+    sw_graft graft = find_exit(wood, branch, host, wood->arcs[anchor]);
     if (graft.station < tube->shown.low && tube->grafts[0].host >= 0) {
-        sw_graft lower = leave(wood, guest, tube->grafts[0].host, tube->grafts[0].station);
+        sw_graft lower = find_exit(wood, branch, tube->grafts[0].host, tube->grafts[0].station);
         return lower.exit >= graft.exit ? lower : graft;
     }
     return graft;
@@ -147,7 +149,7 @@ void sw_find_grafts(sw_wood *wood) {
         }
         double length = sw_limb_length(wood, limb), open = length - ends[0].exit - ends[1].exit;
         double most = open * (ends[0].host >= 0 && ends[1].host >= 0 ? 0.4 : 0.7);
-        tube->is_buried = open <= 0 && seat_of(tube)->host >= 0;
+        tube->is_buried = open <= 0 && attached_graft(tube)->host >= 0;
         tube->shown = (sw_span){ends[0].exit + fmin(collar_length(&ends[0]), most),
                                 length - ends[1].exit - fmin(collar_length(&ends[1]), most)};
     }
@@ -164,7 +166,7 @@ sw_offset sw_outline_at(const sw_graft *graft, double phase, double flare) {
 
 sw_footprint sw_footprint_of(const sw_graft *graft, int32_t host_sides) {
     sw_offset side = sw_outline_at(graft, 0, SW_COLLAR_FLARE);
-    /* The sides draw back toward the fork, and widen the outline by about a third as much. */
+    /* The sides shift back toward the fork, and widen the outline by about a third as much. */
     double half = SW_COLLAR_FLARE * graft->radius / graft->sine, more = side.length / 3;
     double columns = side.turns * host_sides;
     return (sw_footprint){

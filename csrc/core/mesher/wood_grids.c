@@ -1,21 +1,21 @@
-/* Puts rings round each graft, and shares a host's cells out among its guests. No two holes have a
- * cell in common, and none goes right round: that is what keeps the mesh a manifold. */
+/* Puts rings round each graft, and divides a host's cells among its branches. No two holes share
+ * a cell, and none encircles the host: that keeps the mesh manifold. */
 #include "mesher/wood_plan.h"
 
 enum { ROWS_SEARCHED = 6 };
 
-/* As shares: of a footprint, the room round it; and of a radius, the least gap between rings. */
+/* The margin round a footprint, as a fraction of it; and the least gap between rings, in radii. */
 #define MARGIN 0.15
 #define LEAST_GAP 0.4
 
 typedef struct {
     sw_graft *graft;
     int32_t number;
-} guest;
+} branch;
 
 /* By host, and then the thickest first. */
-static int compare_guests(const void *first, const void *second) {
-    const guest *a = first, *b = second;
+static int compare_branches(const void *first, const void *second) {
+    const branch *a = first, *b = second;
     if (a->graft->host != b->graft->host) {
         return a->graft->host < b->graft->host ? -1 : 1;
     }
@@ -31,20 +31,20 @@ static int compare_stations(const void *first, const void *second) {
 }
 
 typedef struct {
-    const guest *guests;
+    const branch *branches;
     size_t count;
-} party;
+} branch_list;
 
-static party party_of(int32_t host, const guest *next, const guest *end) {
-    party found = {next, 0};
+static branch_list branches_of(int32_t host, const branch *next, const branch *end) {
+    branch_list found = {next, 0};
     while (next + found.count < end && next[found.count].graft->host == host) {
         found.count++;
     }
     return found;
 }
 
-/* Writes at most two stations a guest, and one a point. */
-static int32_t set_rings(const sw_wood *wood, int32_t limb, party hosted, double *stations) {
+/* Writes at most two stations per branch, and one per point. */
+static int32_t set_rings(const sw_wood *wood, int32_t limb, branch_list hosted, double *stations) {
     const sw_span shown = wood->tubes[limb].shown;
     int32_t sides = wood->limbs.sides[limb];
     size_t count = 0, kept = 1;
@@ -53,7 +53,7 @@ static int32_t set_rings(const sw_wood *wood, int32_t limb, party hosted, double
         stations[count++] = wood->arcs[i];
     }
     for (size_t i = 0; i < hosted.count; i++) {
-        sw_span span = sw_footprint_of(hosted.guests[i].graft, sides).stations;
+        sw_span span = sw_footprint_of(hosted.branches[i].graft, sides).stations;
         stations[count++] = span.low - MARGIN * (span.high - span.low);
         stations[count++] = span.high + MARGIN * (span.high - span.low);
     }
@@ -67,7 +67,7 @@ static int32_t set_rings(const sw_wood *wood, int32_t limb, party hosted, double
             stations[kept++] = stations[i];
         }
     }
-    if (kept * (size_t)sides < hosted.count) { /* every guest needs a cell */
+    if (kept * (size_t)sides < hosted.count) { /* every branch needs a cell */
         kept = (hosted.count + (size_t)sides - 1) / (size_t)sides;
         for (size_t i = 1; i < kept; i++) {
             stations[i] = shown.low + (shown.high - shown.low) * (double)i / (double)kept;
@@ -82,7 +82,7 @@ typedef struct {
     const double *stations;
     int32_t rows, sides;
     size_t first_free; /* no cell before it is free */
-    int64_t spare;     /* the free cells, less one for each guest that waits */
+    int64_t spare;     /* the free cells, less one for each branch that has no hole yet */
 } grid;
 
 static int32_t *cell_at(const grid *host, int32_t row, int32_t column) {
@@ -145,56 +145,56 @@ static bool take(grid *host, sw_hole strip, int32_t number) {
 }
 
 /* Starts from one cell, and widens it over the footprint for as long as the cells are free. */
-static void cut_hole(grid *host, guest who) {
-    sw_footprint wish = sw_footprint_of(who.graft, host->sides);
-    double inset = (wish.stations.high - wish.stations.low) / 8;
-    double slack = fmin((wish.columns.high - wish.columns.low) / 4, 0.25);
-    int32_t low = row_at(host, wish.stations.low + inset);
-    int32_t high = row_at(host, wish.stations.high - inset);
-    sw_hole h = nearest_free_cell(host, who.graft);
-    fill(host, h, who.number);
-    while (h.column > wish.columns.low + slack && h.columns < host->sides - 1 &&
-           take(host, (sw_hole){h.row, 1, h.column - 1, 1}, who.number)) {
+static void cut_hole(grid *host, branch item) {
+    sw_footprint ideal = sw_footprint_of(item.graft, host->sides);
+    double inset = (ideal.stations.high - ideal.stations.low) / 8;
+    double slack = fmin((ideal.columns.high - ideal.columns.low) / 4, 0.25);
+    int32_t low = row_at(host, ideal.stations.low + inset);
+    int32_t high = row_at(host, ideal.stations.high - inset);
+    sw_hole h = nearest_free_cell(host, item.graft);
+    fill(host, h, item.number);
+    while (h.column > ideal.columns.low + slack && h.columns < host->sides - 1 &&
+           take(host, (sw_hole){h.row, 1, h.column - 1, 1}, item.number)) {
         h.column--;
         h.columns++;
     }
-    while (h.column + h.columns < wish.columns.high - slack && h.columns < host->sides - 1 &&
-           take(host, (sw_hole){h.row, 1, h.column + h.columns, 1}, who.number)) {
+    while (h.column + h.columns < ideal.columns.high - slack && h.columns < host->sides - 1 &&
+           take(host, (sw_hole){h.row, 1, h.column + h.columns, 1}, item.number)) {
         h.columns++;
     }
-    while (h.row > low && take(host, (sw_hole){h.row - 1, 1, h.column, h.columns}, who.number)) {
+    while (h.row > low && take(host, (sw_hole){h.row - 1, 1, h.column, h.columns}, item.number)) {
         h.row--;
         h.rows++;
     }
     while (h.row + h.rows <= high &&
-           take(host, (sw_hole){h.row + h.rows, 1, h.column, h.columns}, who.number)) {
+           take(host, (sw_hole){h.row + h.rows, 1, h.column, h.columns}, item.number)) {
         h.rows++;
     }
-    who.graft->hole = h;
+    item.graft->hole = h;
 }
 
-static size_t list_guests(sw_wood *wood, guest *guests) {
+static size_t list_branches(sw_wood *wood, branch *branches) {
     size_t count = 0;
     for (int32_t i = 0; i < 2 * wood->limbs.count; i++) {
         sw_tube *tube = &wood->tubes[i / 2];
         if (!tube->is_buried && tube->grafts[i % 2].host >= 0) {
-            guests[count++] = (guest){&tube->grafts[i % 2], i + 1};
+            branches[count++] = (branch){&tube->grafts[i % 2], i + 1};
         }
     }
-    qsort(guests, count, sizeof *guests, compare_guests);
+    qsort(branches, count, sizeof *branches, compare_branches);
     return count;
 }
 
-static sw_status lay_out(sw_wood *wood, const guest *guests, size_t count) {
+static sw_status lay_out(sw_wood *wood, const branch *branches, size_t count) {
     size_t points = (size_t)wood->limbs.offsets[wood->limbs.count], rings = 0, slots = 0;
     wood->stations = sw_allocate_zeroed(points + 2 * count, sizeof(double));
     if (!wood->stations) {
         return SW_OUT_OF_MEMORY;
     }
-    party hosted = {guests, 0};
+    branch_list hosted = {branches, 0};
     for (int32_t limb = 0; limb < wood->limbs.count; limb++) {
         sw_tube *tube = &wood->tubes[limb];
-        hosted = party_of(limb, hosted.guests + hosted.count, guests + count);
+        hosted = branches_of(limb, hosted.branches + hosted.count, branches + count);
         tube->first_ring = rings;
         tube->first_slot = slots;
         tube->ring_count =
@@ -206,9 +206,9 @@ static sw_status lay_out(sw_wood *wood, const guest *guests, size_t count) {
     if (!wood->slots) {
         return SW_OUT_OF_MEMORY;
     }
-    for (const guest *next = guests; next < guests + count; next += hosted.count) {
+    for (const branch *next = branches; next < branches + count; next += hosted.count) {
         const sw_tube *tube = &wood->tubes[next->graft->host];
-        hosted = party_of(next->graft->host, next, guests + count);
+        hosted = branches_of(next->graft->host, next, branches + count);
         grid host = {wood->slots + tube->first_slot, wood->stations + tube->first_ring,
                      tube->ring_count - 1, wood->limbs.sides[next->graft->host]};
         host.spare = (int64_t)host.rows * host.sides - (int64_t)hosted.count;
@@ -220,8 +220,9 @@ static sw_status lay_out(sw_wood *wood, const guest *guests, size_t count) {
 }
 
 sw_status sw_lay_out_grids(sw_wood *wood) {
-    guest *guests = sw_allocate(2 * (size_t)wood->limbs.count, sizeof *guests);
-    sw_status status = guests ? lay_out(wood, guests, list_guests(wood, guests)) : SW_OUT_OF_MEMORY;
-    free(guests);
+    branch *branches = sw_allocate(2 * (size_t)wood->limbs.count, sizeof *branches);
+    sw_status status =
+        branches ? lay_out(wood, branches, list_branches(wood, branches)) : SW_OUT_OF_MEMORY;
+    free(branches);
     return status;
 }

@@ -1,5 +1,6 @@
-/* What the parts of the mesher share. A station is a length along a limb. A limb's grid has a ring
- * at each of some stations, and a column for each side. */
+/* What the parts of the mesher share. A station is an arc length along a limb. A limb's grid has
+ * rings at chosen stations, and a column for each side. A host is the limb that a branch is grafted
+ * to. */
 #ifndef SW_WOOD_PLAN_H
 #define SW_WOOD_PLAN_H
 
@@ -17,10 +18,10 @@ typedef struct {
 
 typedef struct {
     int32_t host;                        /* -1 if this end is capped */
-    double exit;                         /* the length of the guest that lies inside its host */
-    double radius;                       /* the guest's, there */
-    double station;                      /* the host's, there */
-    double column;                       /* with its fraction */
+    double exit;                         /* the length of the branch that lies inside its host */
+    double radius;                       /* the branch's, at the exit */
+    double station;                      /* the host's, at the exit */
+    double column;                       /* fractional */
     double host_radius, sine, cotangent; /* of the angle between the two */
     sw_vec sideways;                     /* round the host */
     sw_hole hole;
@@ -38,10 +39,10 @@ typedef struct {
 struct sw_wood {
     sw_limbs limbs;
     double *arcs;             /* by point: its station */
-    float *alongs, *acrosses; /* by point: a frame that twists as little as it can */
+    float *alongs, *acrosses; /* by point: a rotation-minimizing frame */
     sw_tube *tubes;
     double *stations;
-    int32_t *slots; /* by ring and column: the graft that has the cell after it, from 1; or 0 */
+    int32_t *slots; /* by ring and column: the graft that owns the cell after it, from 1; or 0 */
 };
 
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
 void sw_frame_limbs(sw_wood *wood);
 sw_frame sw_frame_at(const sw_wood *wood, int32_t limb, double station);
 
-/* The index of the last of these ascending values that is not above `value`, short of the last. */
+/* The index of the last of these ascending values that is not above `value`; at most count - 2. */
 int32_t sw_interval_of(const double *values, int32_t count, double value);
 
 /* Finds where each limb leaves its host, and what is left of it outside. */

@@ -22,8 +22,8 @@ static void spread_from(fields *known, const int32_t *points, int32_t count) {
     sw_search_spread(&known->search, known->shortest);
 }
 
-/* Writes the points from the plant out to the target, lowers their costs to their start_costs, and
- * returns how many they are. */
+/* Writes the points from the plant out to the target, scales their costs from the path's start
+ * by `path_weight`, and returns their number. */
 static int32_t lay_path(fields *known, int32_t target, double path_weight, int32_t *path) {
     int32_t count = 0, start = target;
     for (; !known->is_wood[start]; start = known->cheapest.previous[start]) {

@@ -1,8 +1,8 @@
 /* Growth along a network of waypoints, whose links are known to be clear.
  *
- * Each target in turn is joined to the plant by the cheapest way, where a way costs its links plus
- * a path_cost for the wood behind the node that it leaves. That is the grower's fork-angle cost,
- * measured along links; so it goes round anything, and cannot stall. */
+ * Each target in turn is joined to the plant by the cheapest path. A path costs its links, plus
+ * `path_weight` times the cost from the root to the node that it starts at. That is the grower's
+ * fork-angle cost, measured along links; so it goes round any obstacle, and cannot stall. */
 #ifndef SW_ROUTING_H
 #define SW_ROUTING_H
 
@@ -10,13 +10,13 @@
 
 typedef struct {
     sw_network network;
-    const float *lengths, *costs; /* one a link; and two, there and back */
+    const float *lengths, *costs; /* one length per link; two costs, forward and back */
     const double *start_costs;    /* by point: finite where the plant already is */
     const int32_t *targets;       /* points, in the order to reach them */
     int32_t target_count;
-    double path_weight; /* the path_cost for a unit of cost; under 1 */
+    double path_weight; /* the weight of the cost back to the root; under 1 */
     double kill_distance;
-    double reach; /* no target is taken that costs more than this from the start */
+    double reach; /* targets that cost more than this from the initial plant are skipped */
 } sw_routing;
 
 /* `order` (room for every point) gets the points that grew, parents first, and `parents`, by point,

@@ -32,7 +32,7 @@ void sw_search_release(sw_path_search *search) {
 }
 
 void sw_search_start_at(sw_path_search *search, int32_t point, double distance) {
-    /* Its edges are read when its turn comes, and waiting for them is most of the cost. */
+    /* Its edges are read when it is popped, and those cache misses are most of the cost. */
     SW_PREFETCH(search->edges + search->firsts[point]);
     SW_PREFETCH(search->edges + (search->firsts[point] + search->firsts[point + 1]) / 2);
     SW_PREFETCH(search->edges + search->firsts[point + 1]);
@@ -44,7 +44,7 @@ void sw_search_start_at(sw_path_search *search, int32_t point, double distance) 
     search->queue[place] = (sw_queue_entry){distance, point};
 }
 
-static sw_queue_entry take_nearest(sw_path_search *search) {
+static sw_queue_entry pop_nearest(sw_path_search *search) {
     sw_queue_entry *queue = search->queue, first = queue[0], last = queue[--search->queued];
     size_t place = 0;
     for (size_t child = 1; child < search->queued; place = child, child = 2 * child + 1) {
@@ -58,9 +58,9 @@ static sw_queue_entry take_nearest(sw_path_search *search) {
     return first;
 }
 
-/* A bit for each of up to 64 edges that leads somewhere sooner. Judging them all before taking any
- * leaves no branch to guess. A NaN must not pass, or the queue would overflow. */
-static uint64_t shortcuts(const sw_edge *edges, int32_t count, double start, sw_field field) {
+/* A bit for each of up to 64 edges that lowers a distance. Testing them all before relaxing any
+ * avoids branch mispredictions. A NaN must not pass, or the queue would overflow. */
+static uint64_t improving_edges(const sw_edge *edges, int32_t count, double start, sw_field field) {
     uint64_t found = 0;
     for (int32_t i = 0; i < count && i < 64; i++) {
         double distance = start + (field.by_length ? edges[i].length : edges[i].cost);
@@ -71,27 +71,27 @@ static uint64_t shortcuts(const sw_edge *edges, int32_t count, double start, sw_
     return found;
 }
 
-static void relax_edge(sw_path_search *search, sw_field field, sw_queue_entry from, sw_edge path) {
-    double distance = from.distance + (field.by_length ? path.length : path.cost);
-    if (distance < field.distances[path.point] && !(field.is_fixed && field.is_fixed[path.point])) {
-        field.distances[path.point] = distance;
+static void relax_edge(sw_path_search *search, sw_field field, sw_queue_entry from, sw_edge edge) {
+    double distance = from.distance + (field.by_length ? edge.length : edge.cost);
+    if (distance < field.distances[edge.point] && !(field.is_fixed && field.is_fixed[edge.point])) {
+        field.distances[edge.point] = distance;
         if (field.previous) {
-            field.previous[path.point] = from.point;
+            field.previous[edge.point] = from.point;
         }
-        sw_search_start_at(search, path.point, distance);
+        sw_search_start_at(search, edge.point, distance);
     }
 }
 
 void sw_search_spread(sw_path_search *search, sw_field field) {
     while (search->queued > 0) {
-        sw_queue_entry nearest = take_nearest(search);
+        sw_queue_entry nearest = pop_nearest(search);
         if (nearest.distance != field.distances[nearest.point]) {
             continue;
         }
         int32_t end = search->firsts[nearest.point + 1];
         for (int32_t first = search->firsts[nearest.point]; first < end; first += 64) {
             const sw_edge *edges = search->edges + first;
-            uint64_t bits = shortcuts(edges, end - first, nearest.distance, field);
+            uint64_t bits = improving_edges(edges, end - first, nearest.distance, field);
             for (; bits; bits &= bits - 1) {
                 relax_edge(search, field, nearest, edges[sw_lowest_bit(bits)]);
             }

@@ -1,4 +1,4 @@
-/* Dijkstra's algorithm, kept ready so that distances can be lowered again and again. */
+/* Dijkstra's algorithm, incremental: new sources can lower the distances found earlier. */
 #ifndef SW_SHORTEST_PATHS_H
 #define SW_SHORTEST_PATHS_H
 
@@ -21,13 +21,13 @@ typedef struct {
     size_t queued;
 } sw_path_search;
 
-/* `costs` has two entries a link, there and back, or is NULL if they are the lengths. Neither is
- * negative. Release the search afterwards, whatever the status. */
+/* `costs` has two entries per link, forward and back, or is NULL if they are the lengths. Neither
+ * is negative. Release the search afterwards, whatever the status. */
 sw_status sw_search_build(sw_path_search *search, const sw_network *network, const float *lengths,
                           const float *costs);
 void sw_search_release(sw_path_search *search);
 
-/* Queues a point whose distance has just been set. Each may be queued once before a spread. */
+/* Queues a point whose distance has just been set. Each may be queued once per sw_search_spread. */
 void sw_search_start_at(sw_path_search *search, int32_t point, double distance);
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     bool by_length; /* and not by cost */
 } sw_field;
 
-/* Lowers the distances that the queued points can, up to the limit. */
+/* Relaxes edges outward from the queued points, up to the limit. */
 void sw_search_spread(sw_path_search *search, sw_field field);
 
 #endif

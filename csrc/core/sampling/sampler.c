@@ -11,7 +11,7 @@ struct sw_sampler {
     double *areas;    /* a running sum over the hierarchy's triangles */
     sw_bounds *cells; /* boxes of one size that cover the solid */
     size_t cell_count;
-    /* Most meshes are closed and in one piece. Probes tell, and then fewer rays are needed. */
+    /* Most meshes are closed and in one piece. Probes detect that, which saves rays. */
     bool rays_agree, has_no_overlap;
     bool has_inside;
 };
@@ -73,7 +73,7 @@ static bool try_shell(const sw_sampler *sampler, sw_random *random, double depth
             !is_inside(sampler, sw_advance(start.at, start.normal, skin)));
 }
 
-/* Just outside a closed surface, a line leaves as often as it enters, both ways. */
+/* Just outside a closed surface, a ray exits as often as it enters, in both directions. */
 static void probe_shortcuts(sw_sampler *sampler) {
     sw_random random = {0};
     double skin = sw_skin_depth(&sampler->bvh);

@@ -7,7 +7,7 @@
 
 typedef struct {
     bool is_solid;      /* if not, every point is on the surface */
-    double shell_share; /* of a solid's points, the share that keeps near its surface */
+    double shell_share; /* of a solid's points, the fraction that lies near its surface */
     double shell_depth;
     uint64_t seed;
 } sw_sampler_settings;
@@ -33,7 +33,7 @@ bool sw_sampler_holds(const sw_sampler *sampler, sw_vec point);
 sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *settings,
                           int32_t first, int32_t count, float *points);
 
-/* Writes points that share the area equally, neighbours mostly together, and their normals. */
+/* Writes points stratified by area, and their normals. Nearby points are mostly consecutive. */
 void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals);
 
 #endif

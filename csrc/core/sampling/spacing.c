@@ -4,7 +4,7 @@
 
 enum { NEIGHBOURS = 4, SAMPLES = 512 };
 
-static void offer(float nearest[NEIGHBOURS], float squared) {
+static void insert_sorted(float nearest[NEIGHBOURS], float squared) {
     for (int i = 0; i < NEIGHBOURS && squared > 0; i++) {
         float larger = sw_maxf(nearest[i], squared);
         nearest[i] = sw_minf(nearest[i], squared);
@@ -45,7 +45,7 @@ static float neighbour_distance(const sw_attractor_tree *tree, const float *poin
             float x = bucket->x[slot] - point[0], y = bucket->y[slot] - point[1];
             float z = bucket->z[slot] - point[2], squared = x * x + y * y + z * z;
             if (squared < nearest[NEIGHBOURS - 1]) {
-                offer(nearest, squared);
+                insert_sorted(nearest, squared);
             }
         }
     }

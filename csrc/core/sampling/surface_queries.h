@@ -1,4 +1,4 @@
-/* Asks about many points of a surface at once, on every processor. */
+/* Batched, parallel queries against a surface: closest point, inside, and segment crossing. */
 #ifndef SW_SURFACE_QUERIES_H
 #define SW_SURFACE_QUERIES_H
 

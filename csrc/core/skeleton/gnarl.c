@@ -2,19 +2,19 @@
 
 #include "base/random.h"
 
-/* Where a node is in its limb's own noise. */
+/* A node's state in its limb's noise function. */
 typedef struct {
     uint64_t key;
     double phase;
     sw_vec noise, shift;
-} wander;
+} noise_state;
 
 static sw_vec knot(uint64_t key, uint64_t index) {
     sw_random random = sw_random_for(key, index);
     return sw_bell_vector(&random);
 }
 
-/* Half eased and half straight between knots: wood has elbows, and does not wave like a rope. */
+/* Half smoothstep and half linear between knots, so that limbs have corners and are not wavy. */
 static sw_vec noise_at(uint64_t key, double phase) {
     uint64_t index = (uint64_t)phase;
     double t = phase - (double)index;
@@ -22,13 +22,13 @@ static sw_vec noise_at(uint64_t key, double phase) {
     return sw_advance(from, sw_sub(knot(key, index + 1), from), (t + t * t * (3 - 2 * t)) / 2);
 }
 
-static wander start_limb(const sw_gnarl_input *input, int32_t first, sw_vec shift) {
+static noise_state start_limb(const sw_gnarl_input *input, int32_t first, sw_vec shift) {
     uint64_t key = sw_hash(input->seed, (uint32_t)input->ids[first]);
-    return (wander){key, 0, knot(key, 0), shift};
+    return (noise_state){key, 0, knot(key, 0), shift};
 }
 
 sw_status sw_gnarl(const sw_gnarl_input *input, float *positions) {
-    wander *states = sw_allocate_zeroed((size_t)input->count, sizeof *states);
+    noise_state *states = sw_allocate_zeroed((size_t)input->count, sizeof *states);
     if (!states) {
         return SW_OUT_OF_MEMORY;
     }
@@ -38,9 +38,9 @@ sw_status sw_gnarl(const sw_gnarl_input *input, float *positions) {
         if (parent < 0) {
             states[i] = start_limb(input, i, (sw_vec){0, 0, 0});
         } else {
-            wander from = input->main_children[parent] == i
-                              ? states[parent]
-                              : start_limb(input, i, states[parent].shift);
+            noise_state from = input->main_children[parent] == i
+                                   ? states[parent]
+                                   : start_limb(input, i, states[parent].shift);
             sw_vec segment = sw_sub(at, sw_load(input->positions, (size_t)parent));
             /* A bend takes at least four segments, however short it is asked to be. */
             double length = sw_length(segment);
@@ -50,7 +50,7 @@ sw_status sw_gnarl(const sw_gnarl_input *input, float *positions) {
             sw_vec sideways =
                 sw_flatten(sw_sub(noise, from.noise), sw_unit_or(segment, (sw_vec){0, 0, 1}));
             sw_vec shift = sw_advance(from.shift, sideways, input->amounts[i] * wavelength / 2);
-            states[i] = (wander){from.key, phase, noise, shift};
+            states[i] = (noise_state){from.key, phase, noise, shift};
         }
         sw_store(positions, (size_t)i, sw_add(at, states[i].shift));
     }

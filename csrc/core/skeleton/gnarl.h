@@ -1,4 +1,4 @@
-/* Makes limbs wander from side to side, carrying along whatever grows on them. */
+/* Displaces limbs sideways with noise. Their descendants move with them. */
 #ifndef SW_GNARL_H
 #define SW_GNARL_H
 

@@ -4,13 +4,13 @@
 
 #include "base/base.h"
 
-/* Adds to each value all those beyond it, in place. */
+/* Adds to each value those of all its descendants, in place. */
 void sw_sum_beyond(const int32_t *parents, int32_t count, double *values);
 
-/* Adds to each row of `width` values all the rows on the way from its root, in place. */
+/* Adds to each row of `width` values all the rows on the path from its root, in place. */
 void sw_sum_from_root(const int32_t *parents, int32_t count, size_t width, double *values);
 
-/* Raises each value to the largest beyond it, in place. */
+/* Raises each value to the largest among its descendants, in place. */
 void sw_max_beyond(const int32_t *parents, int32_t count, double *values);
 
 /* The distance from each node to its parent; 0 at a root. */

@@ -18,7 +18,7 @@ typedef struct {
     int32_t box, begin, end, depth;
 } range;
 
-/* Parts the entries at the mean of their widest axis, as judged from a sample. Unlike a median
+/* Splits the entries at the mean of their widest axis, estimated from a sample. Unlike a median
  * this takes one pass, and it separates far-apart clusters. Returns the size of the low part. */
 static int32_t partition(entry *entries, int32_t count) {
     double mean[3] = {0}, spread[3] = {0};
@@ -37,7 +37,7 @@ static int32_t partition(entry *entries, int32_t count) {
     }
     float pivot = (float)(entries[0].at[widest] + mean[widest]);
     int32_t low = 0;
-    /* Comparing a block before moving any of it leaves no branch to guess and no store to await. */
+    /* Comparing a block before moving any of it avoids mispredictions and waits on stores. */
     for (int32_t first = 0; first < count; first += 64) {
         entry *block = entries + first;
         uint64_t lows = 0;

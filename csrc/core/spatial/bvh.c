@@ -6,10 +6,10 @@ enum {
     LEAF_SIZE = 6,
     /* Deeper ranges are halved by count, so 2^31 triangles still fit in SW_BVH_MAX_DEPTH. */
     SPATIAL_DEPTH = 48,
-    /* A large mesh is parted this deep by one thread, and the parts are shared out. */
+    /* One thread splits a large mesh to this depth; the subtrees are built in parallel. */
     PART_DEPTH = 3,
     MOST_PARTS = 1 << PART_DEPTH,
-    WORTH_SHARING = 20000,
+    PARALLEL_THRESHOLD = 20000,
 };
 
 static float centre_along(const sw_triangle *triangle, int axis) {
@@ -17,7 +17,7 @@ static float centre_along(const sw_triangle *triangle, int axis) {
     return (at[0] + at[3] + at[6]) / 3;
 }
 
-/* Parts the triangles at the mean of their centres. Returns the size of the low part. */
+/* Splits the triangles at the mean of their centres. Returns the size of the low part. */
 static int32_t partition(sw_triangle *triangles, int32_t *sources, int32_t count, int axis) {
     double sum = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -38,7 +38,7 @@ static int32_t partition(sw_triangle *triangles, int32_t *sources, int32_t count
     return low;
 }
 
-/* Long triangles can share a centre along the longest axis, so the others get a turn. */
+/* Long triangles can share a centre along the longest axis, so the other axes are tried too. */
 static int32_t split(sw_bvh *bvh, const sw_bvh_box *box, int depth) {
     for (int turn = 0; turn < 3 && depth < SPATIAL_DEPTH; turn++) {
         int axis = (sw_longest_axis(&box->bounds) + turn) % 3;
@@ -59,10 +59,10 @@ typedef struct {
     sw_bvh *bvh;
     visit parts[MOST_PARTS];
     size_t part_count;
-} building;
+} build_job;
 
-/* New boxes are numbered from `next`. With `shared`, those at PART_DEPTH are left there. */
-static void build_under(sw_bvh *bvh, visit start, int32_t next, building *shared) {
+/* New boxes are numbered from `next`. With `shared`, boxes at PART_DEPTH are queued in it. */
+static void build_under(sw_bvh *bvh, visit start, int32_t next, build_job *shared) {
     visit stack[SW_BVH_MAX_DEPTH + 1] = {start};
     for (int top = 1; top > 0;) {
         visit here = stack[--top];
@@ -85,9 +85,9 @@ static void build_under(sw_bvh *bvh, visit start, int32_t next, building *shared
     }
 }
 
-/* A part needs under two boxes a triangle, so its first triangle says where they can go. */
+/* A subtree needs under two boxes per triangle, so its first triangle gives a free box range. */
 static void build_parts(void *job, size_t begin, size_t end) {
-    building *work = job;
+    build_job *work = job;
     for (size_t i = begin; i < end; i++) {
         int32_t first = work->bvh->boxes[work->parts[i].box].first;
         build_under(work->bvh, work->parts[i], 2 * (MOST_PARTS + first), NULL);
@@ -106,10 +106,10 @@ sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
         bvh->triangles[i] = sw_triangle_at(mesh, i);
         bvh->sources[i] = (int32_t)i;
     }
-    building work = {.bvh = bvh};
+    build_job work = {.bvh = bvh};
     bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
     build_under(bvh, (visit){0, 0}, 1, &work);
-    sw_in_batches(build_parts, &work, work.part_count, count < WORTH_SHARING ? MOST_PARTS : 1);
+    sw_in_batches(build_parts, &work, work.part_count, count < PARALLEL_THRESHOLD ? MOST_PARTS : 1);
     return SW_OK;
 }
 
@@ -121,7 +121,7 @@ void sw_bvh_release(sw_bvh *bvh) {
 }
 
 /* Seen along the axis, the line is inside the triangle if it is on the same side of all three
- * edges. Each side is computed alike by the two triangles of an edge, so no line slips between.
+ * edges. Each side is computed identically by an edge's two triangles, so the test is watertight.
  * A line that meets an edge exactly counts as nudged along u, or failing that along v. */
 static void cross_triangle(const sw_triangle *triangle, const double point[3], int axis,
                            sw_windings *windings) {

@@ -1,4 +1,4 @@
-/* Queries among fixed points: the nearest one, and whether any lies between two places. */
+/* Queries among fixed points: the nearest one, and whether any lies between two positions. */
 #ifndef SW_NEIGHBOURS_H
 #define SW_NEIGHBOURS_H
 

@@ -48,16 +48,16 @@ static void weld(const sw_mesh *mesh, table seen, int32_t *welded) {
     }
 }
 
-/* Names the edge that leaves a corner, whichever way it runs. */
+/* A key for the edge that leaves a corner, the same in both directions. */
 static uint64_t edge_key(const int32_t *welded, int32_t corner) {
     uint64_t a = (uint32_t)welded[corner];
     uint64_t b = (uint32_t)welded[corner % 3 == 2 ? corner - 2 : corner + 1];
     return a < b ? a << 32 | b : b << 32 | a;
 }
 
-enum { UNPAIRED = -1, CROWDED = -2 };
+enum { UNPAIRED = -1, NON_MANIFOLD = -2 };
 
-/* The first corner on each edge learns its partner, or that the edge is crowded. */
+/* Gives the first corner on each edge its partner, or NON_MANIFOLD if it has several. */
 static void pair_edges(const int32_t *welded, int32_t corners, table seen, int32_t *partners) {
     for (int32_t corner = 0; corner < corners; corner++) {
         partners[corner] = UNPAIRED;
@@ -74,7 +74,7 @@ static void pair_edges(const int32_t *welded, int32_t corners, table seen, int32
         if (first < 0) {
             seen.slots[slot] = corner;
         } else {
-            partners[first] = partners[first] == UNPAIRED ? corner : CROWDED;
+            partners[first] = partners[first] == UNPAIRED ? corner : NON_MANIFOLD;
         }
     }
 }
@@ -101,7 +101,7 @@ static void join(const sw_mesh *mesh, const int32_t *welded, const int32_t *part
             continue;
         }
         sw_membership a = find(members, corner / 3), b = find(members, partner / 3);
-        bool disagree = welded[corner] == welded[partner]; /* neighbours run an edge both ways */
+        bool disagree = welded[corner] == welded[partner]; /* equal if the windings differ */
         if (a.piece != b.piece) {
             members[b.piece] = (sw_membership){a.piece, disagree != (a.is_flipped != b.is_flipped)};
         }

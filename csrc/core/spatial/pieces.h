@@ -6,7 +6,7 @@
 
 typedef struct {
     int32_t piece;   /* the index of one triangle of the piece, the same for all of them */
-    bool is_flipped; /* is this triangle wound against that one? */
+    bool is_flipped; /* is this triangle wound opposite to that one? */
 } sw_membership;
 
 /* Triangles join where exactly two share an edge. Vertices at one position count as one, because

@@ -89,7 +89,7 @@ static bool crosses_triangle(const sw_triangle *triangle, sw_vec from, sw_vec al
     if (rise == 0 || height * rise < 0 || fabs(height) > fabs(rise)) {
         return false;
     }
-    /* Over `rise`, these are the barycentric coordinates of the point where the line meets it. */
+    /* Divided by `rise`, these are the barycentric coordinates of the intersection. */
     sw_vec b = sw_sub(sw_corner(triangle, 1), from), c = sw_sub(sw_corner(triangle, 2), from);
     double u = sw_dot(sw_cross(b, c), along) / rise, v = sw_dot(sw_cross(c, a), along) / rise;
     return u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1 + EDGE_SLACK;

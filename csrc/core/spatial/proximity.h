@@ -1,4 +1,4 @@
-/* How points and segments lie to the triangles of a hierarchy. */
+/* Closest-point and segment intersection queries on a BVH. */
 #ifndef SW_PROXIMITY_H
 #define SW_PROXIMITY_H
 
@@ -12,7 +12,7 @@ typedef struct {
 /* The nearest point of the surface. `hint` is a triangle that may be near, or -1. */
 sw_closest_point sw_find_closest_point(const sw_bvh *bvh, sw_vec point, double limit, int32_t hint);
 
-/* Errs toward yes at edges, so that no segment slips between two triangles. */
+/* Conservative at edges, so that no segment passes between two adjacent triangles. */
 bool sw_segment_crosses(const sw_bvh *bvh, sw_vec from, sw_vec to);
 
 #endif

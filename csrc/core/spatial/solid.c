@@ -2,27 +2,27 @@
 
 #include "spatial/pieces.h"
 
-/* A piece whose volume is below this share of area^1.5 is a sheet, with no inside to go by. */
+/* A piece whose volume is below this share of area^1.5 is a sheet, with no inside to orient by. */
 #define FLAT 1e-4
 enum { CAVITY_PROBES = 64 };
 
 typedef struct {
     sw_vec moment; /* of area */
     double area, volume;
-    double agreement; /* the area wound as the piece's first triangle is, less the rest */
+    double agreement; /* the area wound like the piece's first triangle, minus the rest */
     int32_t triangles, seen;
     bool needs_flip, is_cavity;
 } piece;
 
 bool sw_is_inside(const sw_bvh *bvh, sw_vec point) {
-    int ayes = 0, noes = 0;
-    for (int axis = 0; ayes < 4 && noes < 3; axis++) {
+    int inside_votes = 0, outside_votes = 0;
+    for (int axis = 0; inside_votes < 4 && outside_votes < 3; axis++) {
         sw_windings windings = sw_bvh_windings(bvh, point, axis);
         int votes = (windings.forward > 0) + (windings.backward > 0);
-        ayes += votes;
-        noes += 2 - votes;
+        inside_votes += votes;
+        outside_votes += 2 - votes;
     }
-    return ayes >= 4;
+    return inside_votes >= 4;
 }
 
 static double cone_volume(const sw_triangle *triangle, sw_vec apex) {
@@ -53,7 +53,7 @@ static double measure(const sw_bvh *bvh, const sw_membership *members, piece *pi
     return volume;
 }
 
-/* A piece is no cavity if any of its outside is in the open. */
+/* A piece is not a cavity if any point just outside it is outside the solid. */
 static void probe_cavities(const sw_bvh *bvh, const sw_membership *members, piece *pieces) {
     for (int32_t i = 0; i < bvh->triangle_count; i++) {
         piece *own = &pieces[members[bvh->sources[i]].piece];

@@ -1,4 +1,4 @@
-/* What a sweep does in a bucket: the candidates contest its attractors, and then those pull. */
+/* The sweep's work in a bucket: assigns each attractor its cheapest node, then sums the pulls. */
 #ifndef SW_KERNEL_BUCKET_H
 #define SW_KERNEL_BUCKET_H
 
@@ -12,10 +12,11 @@ static inline void replace_pending_write(sw_pending_write *place, sw_pending_wri
     *place = next;
 }
 
-/* Lets the candidates contest one vector of attractors. Returns a bit for each that is reached,
- * whose owner is then its nearest node. Strict comparisons give ties to the lowest index. */
-SW_INLINED uint64_t contest_slots(const sw_grower *grower, sw_bucket *bucket, size_t slot,
-                                  candidate_list list, bool forked) {
+/* Assigns one vector of attractors to their cheapest candidates. Returns a bit for each reached
+ * attractor, whose owner is then its nearest node. Strict comparisons give ties to the lowest
+ * index. */
+SW_INLINED uint64_t assign_slots(const sw_grower *grower, sw_bucket *bucket, size_t slot,
+                                 candidate_list list, bool forked) {
     vpoint at = p_load(bucket->x, bucket->y, bucket->z, slot);
     vfloat best = v_load(bucket->cost + slot), nearest = v_all(INFINITY);
     vint owner = i_load(bucket->owner + slot), nearest_node = owner;
@@ -56,14 +57,14 @@ static inline void shrink_box(sw_box *box, const sw_bucket *bucket, size_t count
                     box->child};
 }
 
-SW_INLINED void contest_bucket(sw_grower *grower, sw_sweeper *sweeper, sw_box *box,
-                               candidate_list list, bool forked) {
+SW_INLINED void assign_bucket(sw_grower *grower, sw_sweeper *sweeper, sw_box *box,
+                              candidate_list list, bool forked) {
     int32_t index = ~box->child;
     sw_bucket *bucket = &grower->tree.buckets[index];
     int count = grower->tree.counts[index];
     uint64_t reached = 0;
     for (size_t slot = 0; slot < (size_t)count; slot += LANES) {
-        reached |= contest_slots(grower, bucket, slot, list, forked) << slot;
+        reached |= assign_slots(grower, bucket, slot, list, forked) << slot;
     }
     if (!reached) {
         return;
@@ -81,9 +82,9 @@ SW_INLINED void contest_bucket(sw_grower *grower, sw_sweeper *sweeper, sw_box *b
     grower->tree.counts[index] = count;
 }
 
-/* Claims each owner's attractors, and sums the unit vectors from it to them. An owner sprouts and
- * so loses attractors in every iteration; summing afresh is cheaper than patching the old sums.
- * There must be room for the claims. Returns false if there are none. */
+/* Writes a claim for each owner: its attractors, and the sum of the unit vectors from it to them.
+ * An owner sprouts and so loses attractors in every iteration; recomputing the sums is cheaper
+ * than updating them. There must be room for the claims. Returns false if there are none. */
 SW_INLINED bool pull_bucket(const sw_grower *grower, sw_sweeper *sweeper, sw_box *box,
                             bool forked) {
     int32_t index = ~box->child;
@@ -108,11 +109,12 @@ SW_INLINED bool pull_bucket(const sw_grower *grower, sw_sweeper *sweeper, sw_box
         uint64_t slots = 0;
         for (size_t slot = 0; slot < count; slot += LANES) {
             vmask same = i_equal(i_load(bucket->owner + slot), i_all(owner));
-            vpoint way = p_sub(p_load(bucket->x, bucket->y, bucket->z, slot), from);
-            way = p_scale(way, forked ? v_div(unit, v_sqrt(p_squared(way))) : scales[slot / LANES]);
-            x = i_add_truncated(same, x, way.x);
-            y = i_add_truncated(same, y, way.y);
-            z = i_add_truncated(same, z, way.z);
+            vpoint offset = p_sub(p_load(bucket->x, bucket->y, bucket->z, slot), from);
+            offset = p_scale(offset, forked ? v_div(unit, v_sqrt(p_squared(offset)))
+                                            : scales[slot / LANES]);
+            x = i_add_truncated(same, x, offset.x);
+            y = i_add_truncated(same, y, offset.y);
+            z = i_add_truncated(same, z, offset.z);
             slots |= m_bits(same) << slot;
         }
         waiting ^= slots;

@@ -80,12 +80,12 @@ static inline size_t find_cheapest(candidate_list list, vpoint centre, bool fork
  * is above u's cost at c plus that last term. This needs u in reach of the whole box. */
 typedef struct {
     vpoint centre, half;
-    vpoint bearing; /* plain: u - c; forked: n_u */
-    vfloat bar;
-} contest;
+    vpoint direction; /* plain: u - c; forked: n_u */
+    vfloat threshold;
+} cull_test;
 
-SW_INLINED bool set_contest(contest *out, const sw_grower *grower, const sw_box *box,
-                            candidate_list list, bool forked) {
+SW_INLINED bool prepare_cull_test(cull_test *out, const sw_grower *grower, const sw_box *box,
+                                  candidate_list list, bool forked) {
     float centre[3], half[3], radius_squared = 0;
     for (int axis = 0; axis < 3; axis++) {
         centre[axis] = 0.5f * (box->low[axis] + box->high[axis]);
@@ -101,8 +101,8 @@ SW_INLINED bool set_contest(contest *out, const sw_grower *grower, const sw_box 
     float x = list.x[cheapest] - centre[0], y = list.y[cheapest] - centre[1];
     float z = list.z[cheapest] - centre[2], squared = x * x + y * y + z * z;
     if (!forked) {
-        out->bearing = p_all(x, y, z);
-        out->bar = v_all(squared + ROUNDING_MARGIN * (squared + 2 * radius_squared));
+        out->direction = p_all(x, y, z);
+        out->threshold = v_all(squared + ROUNDING_MARGIN * (squared + 2 * radius_squared));
         return true;
     }
     float distance = sqrtf(squared), radius = sqrtf(radius_squared);
@@ -110,37 +110,37 @@ SW_INLINED bool set_contest(contest *out, const sw_grower *grower, const sw_box 
     if (distance < 0.25f * radius || distance == 0 || farthest * farthest > grower->reach_squared) {
         return false;
     }
-    float bar = distance + list.path_cost[cheapest] + radius_squared / (2 * distance);
-    out->bearing = p_scale(p_all(x, y, z), v_all(1 / distance));
-    out->bar = v_all(bar + ROUNDING_MARGIN * (bar + radius));
+    float threshold = distance + list.path_cost[cheapest] + radius_squared / (2 * distance);
+    out->direction = p_scale(p_all(x, y, z), v_all(1 / distance));
+    out->threshold = v_all(threshold + ROUNDING_MARGIN * (threshold + radius));
     return true;
 }
 
-static inline vmask is_beaten(const contest *match, vpoint at, vfloat path_cost, bool forked) {
-    vpoint offset = p_sub(at, match->centre);
+static inline vmask is_beaten(const cull_test *test, vpoint at, vfloat path_cost, bool forked) {
+    vpoint offset = p_sub(at, test->centre);
     vfloat cost = p_squared(offset), slack;
     if (forked) {
         vfloat distance = v_sqrt(cost);
-        vpoint bearing = p_scale(offset, v_div(v_all(1), distance));
-        slack = p_dot(match->half, p_abs(p_sub(bearing, match->bearing)));
+        vpoint direction = p_scale(offset, v_div(v_all(1), distance));
+        slack = p_dot(test->half, p_abs(p_sub(direction, test->direction)));
         cost = v_add(distance, path_cost);
     } else {
-        slack = p_dot(match->half, p_abs(p_sub(offset, match->bearing)));
+        slack = p_dot(test->half, p_abs(p_sub(offset, test->direction)));
         slack = v_add(slack, slack);
     }
-    return v_less(v_add(match->bar, slack), v_mul(cost, v_all(1 - ROUNDING_MARGIN)));
+    return v_less(v_add(test->threshold, slack), v_mul(cost, v_all(1 - ROUNDING_MARGIN)));
 }
 
 /* Copies to `out` the candidates that matter in `box`, and returns how many. */
 SW_INLINED size_t filter_candidates(const sw_grower *grower, const sw_box *box, candidate_list list,
                                     candidate_list out, bool forked) {
-    contest match;
-    bool can_cull = set_contest(&match, grower, box, list, forked);
+    cull_test test;
+    bool can_cull = prepare_cull_test(&test, grower, box, list, forked);
     vpoint low = p_all(box->low[0], box->low[1], box->low[2]);
     vpoint high = p_all(box->high[0], box->high[1], box->high[2]);
     vfloat worst = v_all(box->worst_cost);
     vfloat reach = v_all(grower->reach_squared), kill = v_all(grower->kill_squared);
-    /* Judging a block before copying any of it leaves no store for the loads to await. */
+    /* Testing a whole block before copying any of it keeps loads from waiting on stores. */
     for (size_t first = 0; first < list.count; first += 64) {
         size_t end = list.count - first < 64 ? list.count : first + 64;
         uint64_t kept = 0;
@@ -153,7 +153,7 @@ SW_INLINED size_t filter_candidates(const sw_grower *grower, const sw_box *box, 
                 forked ? m_and(v_at_most(gap, reach), v_less(v_add(v_sqrt(gap), path_cost), worst))
                        : v_less(gap, worst);
             if (can_cull) {
-                keep = m_unless(keep, is_beaten(&match, at, path_cost, forked));
+                keep = m_unless(keep, is_beaten(&test, at, path_cost, forked));
             }
             if (forked) { /* a node that wins nothing may still reach */
                 keep = m_or(keep, v_at_most(gap, kill));

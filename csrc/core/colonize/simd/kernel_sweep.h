@@ -32,8 +32,8 @@ static inline bool reserve_claims(sw_sweeper *sweeper) {
     return claims != NULL;
 }
 
-/* Buckets are visited in the order that they lie in, so the next one is often wanted next.
- * Another thread may be changing its count, so this one's stands in for that. */
+/* Buckets are visited in memory order, so the next one is often needed next.
+ * Another thread may be changing its count, so this bucket's count is used instead. */
 SW_INLINED void prefetch_next_bucket(const sw_attractor_tree *tree, int32_t index) {
     const sw_bucket *bucket = &tree->buckets[index + 1];
     int32_t count = tree->counts[index];
@@ -62,7 +62,7 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
         if (box->worst_cost < 0) {
             continue;
         }
-        /* An owned box is entered anyway, and a short list is no cheaper for being shorter. */
+        /* An owned box is entered anyway, and filtering a short list saves nothing. */
         bool is_owned = grower->is_owned[at.box];
         if (at.count > (!is_owned ? 0 : box->child < 0 ? 1 : SHORT_LIST)) {
             size_t offset = at.offset + at.count + LANES;
@@ -87,7 +87,7 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
         if (!reserve_claims(sweeper)) {
             return false;
         }
-        contest_bucket(grower, sweeper, box, candidates_at(sweeper, at.offset, at.count), forked);
+        assign_bucket(grower, sweeper, box, candidates_at(sweeper, at.offset, at.count), forked);
         grower->is_owned[at.box] = pull_bucket(grower, sweeper, box, forked);
     }
     for (int i = 0; i < SW_PENDING_WRITES; i++) {

@@ -1,4 +1,4 @@
-/* The kernel's vector operations, eight lanes wide. Each rounds as its portable twin does. */
+/* The kernel's vector operations, eight lanes wide. They round like the portable ones. */
 #ifndef SW_LANES_AVX2_H
 #define SW_LANES_AVX2_H
 

@@ -1,4 +1,4 @@
-/* The kernel's vector operations, four lanes wide. Each rounds as its portable twin does. */
+/* The kernel's vector operations, four lanes wide. They round like the portable ones. */
 #ifndef SW_LANES_NEON_H
 #define SW_LANES_NEON_H
 
@@ -20,7 +20,7 @@ static inline vfloat v_add(vfloat a, vfloat b) { return vaddq_f32(a, b); }
 static inline vfloat v_sub(vfloat a, vfloat b) { return vsubq_f32(a, b); }
 static inline vfloat v_mul(vfloat a, vfloat b) { return vmulq_f32(a, b); }
 static inline vfloat v_div(vfloat a, vfloat b) { return vdivq_f32(a, b); }
-/* The "nm" forms pass over a NaN in `a`, as the other kernels do. */
+/* The "nm" forms ignore a NaN in `a`, as the other kernels do. */
 static inline vfloat v_min(vfloat a, vfloat b) { return vminnmq_f32(a, b); }
 static inline vfloat v_max(vfloat a, vfloat b) { return vmaxnmq_f32(a, b); }
 static inline vfloat v_abs(vfloat v) { return vabsq_f32(v); }
