@@ -62,6 +62,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
+	tools/in-blender tools/species_gallery.py
 
 screenshots: zip $(TOOLS)/core
 	SAPWOOD_SCREENSHOTS=docs/images $(BIN)/python -m pytest tests/window

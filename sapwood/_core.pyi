@@ -47,6 +47,36 @@ def flow_advance(flow: object, last: int, effort: int, /) -> tuple[int, float, i
 def flow_read(flow: object, /) -> tuple[Ints, Ints, Doubles, Doubles, Floats]:
     """Returns parents, birth, lengths, areas and directions."""
 
+def years_start(
+    *,
+    species: dict[str, float],
+    seed: int,
+    positions: Floats,
+    parents: Ints,
+    years: Ints,
+    bare: Ints,
+    groups: Ints,
+    attractors: Floats,
+    room: Floats,
+    room_size: tuple[int, ...],
+    room_origin: Vector,
+    room_spacing: float,
+    obstacles: list[tuple[object, float]],
+) -> object:
+    """The stand at age 0. Each obstacle is a surface and its clearance."""
+
+def years_next(stand: object, /) -> object: ...
+def years_status(stand: object, /) -> tuple[int, int, int]:
+    """Returns its nodes, its bytes, and whether it met the cap."""
+
+def years_read(
+    stand: object, /
+) -> tuple[Floats, Ints, Floats, Ints, Ints, Floats, Mask, Floats, Floats]:
+    """Returns positions, parents, radii, ids, years, times, dead, light, and its direction."""
+
+def years_shed(stand: object, /) -> tuple[Ints, Ints, Floats, Floats, Floats]:
+    """Of what fell in its last year: ids, parents' ids, segments, radii and times."""
+
 def count_wood(
     positions: Floats,
     radii: Floats,
@@ -151,6 +181,7 @@ def place_leaves(
     crown_centre: Vector,
     cloud: float,
     normals: Floats | None,
+    lights: Floats | None,
     seed: int,
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Returns nodes, positions, rotations and three random draws for each leaf."""

@@ -87,13 +87,15 @@ def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
     aim(plant.matrix_world @ Vector((low + high) / 2), radius, rise)
 
 
-def render(path: Path, pixels: int, samples: int = 24, is_cycles: bool = True) -> None:
+def render(
+    path: Path, pixels: int, samples: int = 24, is_cycles: bool = True, height: int = 0
+) -> None:
     scene = bpy.context.scene
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.engine = "CYCLES" if is_cycles else eevee
     scene.cycles.samples = scene.eevee.taa_render_samples = samples
     scene.cycles.use_denoising = False  # it smears twigs, and some builds lack it
-    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.render.resolution_x, scene.render.resolution_y = pixels, height or pixels
     scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
     scene.render.image_settings.quality = 82
     scene.render.filepath = str(path.resolve())

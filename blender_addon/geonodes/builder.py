@@ -49,7 +49,9 @@ class GeometryBuilder(Builder):
     def with_material(self, geometry: Socket, material: Socket) -> Socket:
         return self.add("GeometryNodeSetMaterial", {0: geometry, "Material": material})
 
-    def sample(self, geometry: Socket, value: Socket, index: Socket, data_type: str) -> Socket:
+    def sample(
+        self, geometry: Socket, value: Socket, index: Socket | int, data_type: str
+    ) -> Socket:
         """The value at a point of other geometry."""
         inputs = {0: geometry, "Value": value, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=data_type)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sapwood.meshing.curves import WOOD_GROWN_AT, Part
+from sapwood.meshing.curves import WOOD_GROWN_AT
 
 from ..node_builder import Socket, output
 from .builder import GeometryBuilder
@@ -22,7 +22,7 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     return b.store(points, "anchor", index, "INT", "POINT")
 
 
-def _seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """Moved as their wood has been, by wind, by other modifiers or by hand."""
     anchor = b.attribute("anchor", "INT")
     found = b.sample(wood, b.attribute("point_id", "INT"), anchor, "INT")
@@ -76,19 +76,23 @@ def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
 
 
 def leaves(
-    b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket], shown_share: Socket
+    b: GeometryBuilder,
+    points: Socket,
+    past: Socket,
+    inputs: Mapping[str, Socket],
+    shown_share: Socket,
 ) -> Socket:
+    """`past` has more leaves, which are in their places already."""
     own, has_own = _own_forms(b, inputs)
     forms = b.switch("GEOMETRY", has_own, own, prototypes(b, inputs["Prototypes"]))
-    lot = b.attribute("leaf_lot")
+    lot, wood = b.attribute("leaf_lot"), inputs["Geometry"]
     # Pick Instance wraps the index round.
     index = b.switch("INT", has_own, b.math("MULTIPLY", lot, 1e6), b.attribute("prototype", "INT"))
     age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
     size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
-    is_leaf, wood = b.equals(b.attribute("part", "INT"), Part.LEAF), inputs["Geometry"]
     is_shown = b.math("MULTIPLY", size, b.math("LESS_THAN", lot, shown_share))
     instancing = {
-        "Points": _seated(b, b.only(points, b.math("MULTIPLY", is_leaf, is_shown)), wood),
+        "Points": b.join(seated(b, b.only(points, is_shown), wood), b.only(past, is_shown)),
         "Instance": forms,
         "Pick Instance": True,
         "Instance Index": index,

@@ -8,10 +8,11 @@ from sapwood.meshing.instances import NO_PROTOTYPE
 
 from ..node_builder import Socket, output
 from ..shading import materials
-from . import leaf_nodes, tube_nodes
+from . import leaf_nodes, life_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
+_MANY_LIMBS = 10_000
 _HIDDEN = {"hide_in_modifier": True}
 
 
@@ -39,6 +40,7 @@ INPUTS: Inputs = {
     "Instances": ("Object", "The points at which leaves and dots are instanced", _HIDDEN),
     "Prototypes": ("Collection", "The built-in leaves and the dot", _HIDDEN),
     "Keep Curves": ("Bool", "On while a particle system instances the plant", _HIDDEN),
+    "Viewport Twigs": ("Bool", "Show the finest twigs of a large tree. Renders show all", {}),
 }
 
 _NOT_ON_TUBES = (
@@ -76,16 +78,39 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
+def _thinned(b: GeometryBuilder, limbs: Socket, inputs: Mapping[str, Socket]) -> Socket:
+    """Without the finest twigs: those that carry no others, and so are the thinnest."""
+    radius = b.add("GeometryNodeInputRadius")
+    base = b.add(
+        "GeometryNodeFieldAtIndex", {"Index": b.add("GeometryNodePointsOfCurve"), "Value": radius}
+    )
+    is_kept = b.math(
+        "GREATER_THAN", base, b.math("MULTIPLY", b.statistic(limbs, radius, "Min"), 1.15)
+    )
+    count = b.node("GeometryNodeAttributeDomainSize", {0: limbs}, component="CURVE")
+    is_heavy = b.math("GREATER_THAN", output(count, "Spline Count"), _MANY_LIMBS)
+    is_heavy = b.math("GREATER_THAN", is_heavy, inputs["Viewport Twigs"])
+    return b.switch("GEOMETRY", is_heavy, b.separate(limbs, is_kept)[0], limbs)
+
+
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
-    limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
-    wood = b.with_material(tube_nodes.wood(b, limbs, growth, sides), inputs["Bark Material"])
     points = output(b.node("GeometryNodeObjectInfo", {0: inputs["Instances"]}), "Geometry")
+    limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
+    has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
+    is_young = b.math("MULTIPLY", has_lived, b.math("LESS_THAN", growth, 1))
+    shown = b.switch(
+        "GEOMETRY", b.math("MULTIPLY", has_lived, in_viewport), _thinned(b, limbs, inputs), limbs
+    )
+    young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
+    past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
+    tubes = tube_nodes.wood(b, b.switch("GEOMETRY", is_young, young, shown), growth, sides)
+    wood = b.with_material(b.without(tubes, "leaf_span", "shed_time"), inputs["Bark Material"])
     return b.join(
         b.unless(inputs["Hide Wood"], wood),
-        b.unless(inputs["Hide Leaves"], leaf_nodes.leaves(b, points, inputs, shown_share)),
+        b.unless(inputs["Hide Leaves"], leaf_nodes.leaves(b, points, past, inputs, shown_share)),
         _dots(b, points, inputs),
         b.when(inputs["Keep Curves"], _inner_curves(b, limbs, growth)),
     )

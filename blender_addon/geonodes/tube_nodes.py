@@ -26,10 +26,19 @@ def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     span = b.math("MAXIMUM", b.math("SUBTRACT", time, started), 1e-9)
     share = b.math("DIVIDE", b.math("SUBTRACT", growth, started), span, clamp=True)
     reached = b.mix("VECTOR", share, previous(position, "FLOAT_VECTOR"), position)
-    age = b.math(
-        "DIVIDE", b.math("SUBTRACT", growth, time), b.math("SUBTRACT", 1, time), clamp=True
+    # Shed wood has its radius when it falls, and the rest at the end.
+    falls = b.attribute("shed_time")
+    life = b.math("SUBTRACT", b.switch("FLOAT", falls, falls, 1), time)
+    age = b.math("DIVIDE", b.math("SUBTRACT", growth, time), life, clamp=True)
+    radius = b.add("GeometryNodeInputRadius")
+    # Wood that grew by years starts as thick as a twig, and thickens slowly at first.
+    by_years = b.math(
+        "MAXIMUM",
+        b.math("MULTIPLY", radius, b.math("POWER", age, 1.2)),
+        b.statistic(limbs, radius, "Min"),
     )
-    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), b.math("POWER", age, 0.8))
+    radius = b.math("MULTIPLY", radius, b.math("POWER", age, 0.8))
+    radius = b.switch("FLOAT", b.attribute("leaf_span"), by_years, radius)
 
     limbs = b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
     limbs = b.add("GeometryNodeSetPosition", {0: limbs, "Position": reached})

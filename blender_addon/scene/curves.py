@@ -26,7 +26,11 @@ def write(data: Any, curves: Curves) -> Any:
         if len(curves.sizes):
             data.add_curves(curves.sizes.tolist())
     # Format 1 kept leaves among the curves, with attributes that wood has no use for.
-    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES} - {*curves.points, *curves.curves}:
+    # Only trees of a Years node have a leaf span.
+    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, "leaf_span"} - {
+        *curves.points,
+        *curves.curves,
+    }:
         attributes.remove(data, name)
     if len(curves.sizes):
         attributes.write_points(data, curves.points, curves.kinds)

@@ -126,7 +126,8 @@ POINTERS = [
         EnumProperty(
             name="Preset",
             description="The kind of plant that Grow starts",
-            items=preset_library.items,
+            default=preset_library.FIRST,
+            items=preset_library.grouped_items,
             options=set(),
         ),
     ),
@@ -136,7 +137,7 @@ POINTERS = [
         EnumProperty(
             name="Preset",
             description="Replace the plant's graph with a preset. The source and the root stay",
-            items=preset_library.items,
+            items=preset_library.grouped_items,
             options=set(),
             get=lambda plant: _picked(plant.sapwood),
             set=lambda plant, number: _pick(plant.sapwood, number),

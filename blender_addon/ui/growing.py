@@ -55,7 +55,10 @@ class _FromPreset(Starter):
         is_given = self.properties.is_property_set("preset")
         plant = finding.active_plant(context)
         if plant is None:
-            preset = self.preset if is_given else context.scene.sapwood_preset or "OAK"
+            # A script that never set the picker gets what it got before the picker had species.
+            is_picked = self.options.is_invoke or context.scene.is_property_set("sapwood_preset")
+            picked = context.scene.sapwood_preset if is_picked else ""
+            preset = self.preset if is_given else picked or "OAK"
             graph = preset_library.load(preset)
             plant = self.start(context, graph, preset_library.label(preset), self.shown)
             plant.sapwood.graph.preset = preset

@@ -36,7 +36,9 @@ def modifier_inputs(
 
 def promoted(layout: Any, tree: Any, panel: str) -> None:
     """Draws the parameters that ask for this panel, from the first node of each stage."""
-    firsts = {node.stage: node for node in reversed(nodes_of(tree))}
+    is_free = any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE))
+    used = (node for node in nodes_of(tree) if not (is_free and node.has_trait(Trait.SCATTER)))
+    firsts = {node.stage: node for node in reversed(list(used))}
     for stage in stages.STAGES.values():
         names = [name for name, each in stage.parameters.items() if each.panel == panel]
         if names and (node := firsts.get(stage)) and not node.mute:
@@ -87,6 +89,8 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
             button.node, button.topic = name, advice.topic
     if shown := translation.displayed(tree):
         say(layout, context, f"Showing {shown}: press Grow for the plant")
+        if any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE)):
+            say(layout, context, "With no Source there are no attractors, and the tree grows free")
 
 
 class Tab(bpy.types.Panel):
@@ -120,7 +124,7 @@ class SAPWOOD_PT_plant(Tab):
         if chosen is None:
             say(layout, context, "Grows at the 3D cursor. Select a mesh to fill that instead")
         else:
-            say(layout, context, f"Fills '{chosen.name}'. Select nothing for a built-in crown")
+            say(layout, context, f"Fills '{chosen.name}'. Select nothing for its own shape")
             if chosen.sapwood.is_crown:
                 layout.prop(chosen.sapwood, "is_crown")
 
@@ -145,6 +149,7 @@ class SAPWOOD_PT_plant(Tab):
         values.enabled = not plant.data.sapwood.frozen
         if source := finding.source_node(tree) or finding.first_node(tree, Trait.SOURCE):
             values.prop(source, "source")
+        promoted(values, tree, "first")
         promoted(values, tree, "main")
         growth = layout.column()
         growth.use_property_split = True
@@ -220,7 +225,9 @@ class SAPWOOD_PT_display(Details):
         plant = finding.active_plant(context)
         for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
-        modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
+        modifier_inputs(
+            layout, plant, "Viewport Leaves", "Viewport Twigs", "Viewport Sides", "Render Sides"
+        )
         layout.prop(context.scene, "sapwood_outline")
 
 

@@ -10,6 +10,8 @@ import bpy.utils.previews
 
 from sapwood import Graph, graph_json, presets
 
+FIRST = list(presets.PRESETS).index("ENGLISH_OAK")
+
 _OWN = "USER_"
 _MAX_NAME_BYTES = 60
 
@@ -51,11 +53,22 @@ def _item(identifier: str, number: int) -> tuple[str, str, str, int, int]:
 
 
 def items(owner: Any = None, context: Any = None) -> list[tuple[str, str, str, int, int]]:
+    numbers = {name: number for number, name in enumerate(presets.PRESETS)}
     own = [_OWN + path.stem for path in sorted(_folder().glob("*.json"))]
     # Numbered by name, so that a choice stays chosen when other presets come and go.
-    return [_item(name, number) for number, name in enumerate(presets.PRESETS)] + [
-        _item(name, 1000 + zlib.crc32(name.encode()) % 2**23) for name in own
-    ]
+    numbers |= {name: 1000 + zlib.crc32(name.encode()) % 2**23 for name in own}
+    grouped = [name for names in presets.GROUPS.values() for name in names]
+    return [_item(name, numbers[name]) for name in (*grouped, *own)]
+
+
+def grouped_items(owner: Any = None, context: Any = None) -> list[tuple[Any, ...]]:
+    """With a heading before each group, which a menu makes a column of."""
+    headings = {names[0]: group for group, names in presets.GROUPS.items()}
+    found: list[tuple[Any, ...]] = []
+    for index, item in enumerate(items()):
+        heading = "Your Own" if index == len(presets.PRESETS) else headings.get(item[0])
+        found += [("", heading, ""), item] if heading else [item]
+    return found
 
 
 def load(identifier: str) -> Graph:

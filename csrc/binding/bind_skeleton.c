@@ -192,16 +192,16 @@ static PyObject *gnarl(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *place_leaves(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
     static char *names[] = {"parents",      "positions", "bare",  "nodes",   "keys",        "ranks",
                             "spread",       "splay",     "hang",  "jitter",  "faces_light", "light",
-                            "crown_centre", "seed",      "cloud", "normals", NULL};
-    PyObject *parents, *positions, *bare, *nodes, *keys, *ranks, *normals;
+                            "crown_centre", "seed",      "cloud", "normals", "lights",      NULL};
+    PyObject *parents, *positions, *bare, *nodes, *keys, *ranks, *normals, *lights;
     sw_leaf_settings s;
     int faces_light;
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOddddp(ddd)(ddd)KdO", names, &parents,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOOOOOddddp(ddd)(ddd)KdOO", names, &parents,
                                      &positions, &bare, &nodes, &keys, &ranks, &s.spread, &s.splay,
                                      &s.hang, &s.jitter, &faces_light, &s.light.x, &s.light.y,
                                      &s.light.z, &s.crown_centre.x, &s.crown_centre.y,
-                                     &s.crown_centre.z, &seed, &s.cloud, &normals)) {
+                                     &s.crown_centre.z, &seed, &s.cloud, &normals, &lights)) {
         return NULL;
     }
     s.faces_light = faces_light;
@@ -213,6 +213,7 @@ static PyObject *place_leaves(PyObject *Py_UNUSED(module), PyObject *args, PyObj
     twigs.positions = sw_take_points(&call, positions, "positions", &count);
     twigs.bare = take_ints(&call, bare, "bare", &count);
     twigs.normals = normals == Py_None ? NULL : sw_take_points(&call, normals, "normals", &count);
+    twigs.lights = lights == Py_None ? NULL : sw_take_points(&call, lights, "lights", &count);
     sw_leaves leaves = {.count = -1};
     const int32_t *ends = take_ints(&call, nodes, "nodes", &leaves.count);
     leaves.keys = take_ints(&call, keys, "keys", &leaves.count);

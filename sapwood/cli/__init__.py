@@ -12,8 +12,9 @@ def _list_presets(name: str | None) -> None:
     if name:
         print(*settings_of(presets.load(name)), sep="\n")
         return
-    for identifier, description in presets.PRESETS.items():
-        print(f"{identifier.lower():<16}{description}")
+    for group, identifiers in presets.GROUPS.items():
+        for identifier in identifiers:
+            print(f"{identifier.lower():<17}{group:<20}{presets.PRESETS[identifier]}")
 
 
 def _reason(error: Exception) -> str:

@@ -43,6 +43,8 @@ BUILT_IN: Kinds = {
     "marks": AttributeKind.NUMBER,
     "color": AttributeKind.COLOR,
     "normal": AttributeKind.DIRECTION,
+    "to_light": AttributeKind.DIRECTION,
+    "leaf_scale": AttributeKind.NUMBER,
 }
 _ROW_SHAPES = {
     AttributeKind.VECTOR: [(3,)],
@@ -114,6 +116,7 @@ def default(name: str, like: Array, declared: Kinds, count: int) -> Array:
     """The values of elements that never had the attribute: zero, or no rotation."""
     is_rotation = kind_of(name, like, declared) is AttributeKind.ROTATION
     row = np.array(rotations.IDENTITY, like.dtype) if is_rotation else np.zeros((), like.dtype)
+    row = np.ones((), like.dtype) if name == "leaf_scale" else row
     return np.broadcast_to(row, (count, *like.shape[1:]))
 
 

@@ -41,6 +41,8 @@ class Mesh(Attributed):
     kinds: Kinds = field(default_factory=dict)
     # Three rows for each triangle, for values that can jump from one face to the next.
     corner_attributes: Values = field(default_factory=dict)
+    # An empty mesh that sets no bounds, as against one for which nothing was picked.
+    is_open_space: bool = False
 
     @property
     def element_count(self) -> int:

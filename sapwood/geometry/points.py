@@ -21,6 +21,13 @@ class Points(Attributed):
         checked = checks.in_3d(checks.points("positions", self.positions))
         vars(self)["positions"] = np.ascontiguousarray(checked, np.float32)
 
+    @classmethod
+    def none(cls) -> "Points":
+        """A stage takes these as it takes an input that is not connected."""
+        empty = cls(np.zeros((1, 3), np.float32))
+        vars(empty)["positions"] = empty.positions[:0]
+        return empty
+
     @property
     def element_count(self) -> int:
         return len(self.positions)

@@ -28,6 +28,7 @@ def _single(points: Array) -> Floats:
 
 class Surface:
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
+        self.vertices, self.triangles = vertices, triangles
         self.handle, self.area, has_inside, is_one_skin = _core.surface_create(vertices, triangles)
         self.has_inside, self.is_one_skin = bool(has_inside), bool(is_one_skin)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..analysis.advice import Advice
-from ..geometry import Mesh
+from ..geometry import Mesh, Points
 from ..stages import STAGES, Context, Stage, Trait, Value
 from ..util.freezing import frozen
 from ..util.work import finish
@@ -132,6 +132,12 @@ class Evaluator:
         for wanted in node.stage.inputs:
             feeder = node.links.get(wanted.name)
             value = values[wanted.name] = self._fed(node, wanted.name)
+            if isinstance(value, Points) and not value.element_count:
+                if not wanted.is_optional:
+                    raise GraphError(
+                        f"Its {wanted.label} input has no points: pick a source or a crown", name
+                    )
+                value = values[wanted.name] = None
             if value is None and not wanted.is_optional:
                 why = f"is empty, because {feeder} is muted" if feeder else "is not connected"
                 raise GraphError(f"Its {wanted.label} input {why}", name)

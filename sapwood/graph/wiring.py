@@ -38,12 +38,18 @@ def _growers_inputs(graph: Graph, key: str) -> list[str]:
 def _place(graph: Graph, role: str) -> str | None:
     """The node whose skeleton the role's node takes."""
     if role == "OBSTACLES":
-        return next(reversed(_in_use(graph, graph.with_trait(Trait.GROWER))), None)
+        grower = next(reversed(_in_use(graph, graph.with_trait(Trait.GROWER))), None)
+        if grower in graph.with_trait(Trait.AVOIDS_OBSTACLES):
+            return graph.nodes[grower].links.get("roots")
+        return grower
     if role == "CUTTERS":  # after Thickness, so that a cut leaves a stump and changes nothing else
         last = graph.nodes[graph.output()].links.get("skeleton")
         return next(reversed(_in_use(graph, graph.stages(stages.Thickness))), last)
     if role == "GUIDES":
-        return next(iter(_growers_inputs(graph, "roots")), None)
+        place = next(iter(_growers_inputs(graph, "roots")), None)
+        while place in graph.stages(stages.Avoid):  # Guides would drop its obstacles
+            place = graph.nodes[place].links.get("skeleton")
+        return place
     return next(iter(_in_use(graph, graph.with_trait(Trait.ROOT))), None)
 
 

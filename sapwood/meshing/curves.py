@@ -31,6 +31,7 @@ class Part(IntEnum):
     LEAF = 1  # one point
     DOT = 2  # a run of attractors
     LEAF_FORM = 3  # the triangles of a built-in leaf
+    SHED = 4  # a branch that has fallen; only among instances
 
 
 # Name to type and number of columns.
@@ -65,6 +66,7 @@ CURVE_ATTRIBUTES = {
 # A custom attribute of one of these names gets a prefix: Sapwood, Blender or a format owns them.
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
+    shed_time leaf_span
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -133,7 +135,7 @@ def _bark(skeleton: Skeleton, nodes: Array) -> Array:
     return np.column_stack([skeleton.attribute(name)[nodes] for name in names])
 
 
-def _as_growth(skeleton: Skeleton, times: Array) -> Array:
+def as_growth(skeleton: Skeleton, times: Array) -> Array:
     return times * (WOOD_GROWN_AT / (skeleton.times.max() or 1))
 
 
@@ -146,7 +148,7 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
         "branch_order": skeleton.branch_orders[nodes],
         "plant_id": skeleton.plant_ids[nodes],
         "root_distance": skeleton.root_distances[nodes],
-        "growth_time": _as_growth(skeleton, skeleton.times[nodes]),
+        "growth_time": as_growth(skeleton, skeleton.times[nodes]),
     }
 
 
@@ -190,7 +192,7 @@ def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
         "node": ends.ravel(),
         "sway": rows(swaying, ends.ravel()),
         "root_distance": values["root_distance"] + along.ravel(),
-        "growth_time": np.minimum(_as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
+        "growth_time": np.minimum(as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
         "tint": _opaque(skeleton.attribute("color")[own]),
         "bark": _bark(skeleton, thinner),
     }
@@ -234,7 +236,7 @@ def _dots(points: Floats, radius: Array | float, **more: Any) -> Batch:
 
 
 def _attractors(skeleton: Skeleton, marker: Marker) -> Batch:
-    times = np.append(_as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
+    times = np.append(as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
     goes = _NEVER if marker.keeps_reached else times
     return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
 

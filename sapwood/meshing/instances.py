@@ -11,8 +11,8 @@ from ..geometry import Mesh, Points, attributes
 from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
 from ..skeleton.proximity import shares_back
-from ..util.arrays import Array, rows
-from . import curves
+from ..util.arrays import Array, Ints, rows
+from . import curves, shed_limbs
 from .curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Batch, Curves, Layout, Part
 
 # More dots than this are drawn as a point cloud, since so many instances would be slow.
@@ -33,6 +33,7 @@ BY_INSTANCE: Layout = {
     "prototype": (np.int32, 1),  # among the leaf forms and then the dot
     "anchor": (np.int32, 1),  # the `point_id` at the end of the leaf's segment, or -1
     "anchor_back": (np.float32, 1),  # the share of the way from there to the point before
+    "shed_time": (np.float32, 1),  # the Growth at which a shed branch falls
 }
 
 
@@ -43,16 +44,24 @@ class Instances:
     kinds: attributes.Kinds
 
 
-def _anchors(skeleton: Skeleton, wood: Curves, limb_points: int) -> dict[str, Array]:
-    nodes, leaves = wood.points["node"][:limb_points], skeleton.foliage
-    points = np.full(len(skeleton), -1, np.int32)
+def _anchors(skeleton: Skeleton, wood: Curves, limb_points: int) -> Ints:
+    """For each node, its point of the wood, or -1."""
+    nodes, points = wood.points["node"][:limb_points], np.full(len(skeleton), -1, np.int32)
     is_end = np.ones(len(wood.points["node"]), bool)
     is_end[np.cumsum(wood.sizes) - wood.sizes] = False
     # A fork is in several limbs, and ends a segment in only one. A root ends none.
-    for chosen in (np.flatnonzero(~is_end[:limb_points]), np.flatnonzero(is_end[:limb_points])):
-        points[nodes[chosen]] = chosen
-    back = shares_back(skeleton, leaves.nodes, leaves.positions)
-    return {"anchor": points[leaves.nodes], "anchor_back": back, "prototype": leaves.form_indices}
+    points[nodes] = np.arange(limb_points)
+    ends = np.flatnonzero(is_end[:limb_points])
+    points[nodes[ends]] = ends
+    return points
+
+
+def _leaf_span(skeleton: Skeleton) -> float:
+    """For how much of Growth a shoot carries leaves. Somewhat more than is true, since the
+    finest shed twigs are not recorded."""
+    years = skeleton.attributes["year"]
+    leafy = np.ptp(years[skeleton.foliage.nodes]) if len(skeleton.foliage) else 0
+    return float(leafy + 2.5) * curves.WOOD_GROWN_AT / float(years.max() + 1)
 
 
 def separate(value: Mesh | Points | Skeleton) -> tuple[Curves, Instances]:
@@ -63,15 +72,24 @@ def separate(value: Mesh | Points | Skeleton) -> tuple[Curves, Instances]:
     forms: tuple[LeafForm, ...] = ()
     prototype = NO_PROTOTYPE
     if isinstance(value, Skeleton):
-        forms = value.foliage.forms
-        leaves[0].values.update(_anchors(value, wood, int(limbs[0].sizes.sum())))
+        foliage, anchors = value.foliage, _anchors(value, wood, int(limbs[0].sizes.sum()))
+        leaves[0].values.update(
+            anchor=anchors[foliage.nodes],
+            anchor_back=shares_back(value, foliage.nodes, foliage.positions),
+            prototype=foliage.form_indices,
+        )
+        if "year" in value.attributes:
+            wood.curves["leaf_span"] = np.full(len(wood.sizes), _leaf_span(value), np.float32)
+        if value.shed:
+            leaves.append(shed_limbs.batch_of(value, anchors))
+            leaves[-1].values["prototype"] = NO_PROTOTYPE
+        forms = foliage.forms
         prototype = len(forms) if len(value.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
     for batch in dots:
         batch.values.update(prototype=prototype, anchor=-1)
     batches = leaves + dots
     custom, kinds = curves.custom_layout(batches)
-    # A preview can have millions of points, so it gets no column that only leaves need.
-    used = {name: each for name, each in BY_INSTANCE.items() if leaves or name in dots[0].values}
+    used = {name: BY_INSTANCE[name] for b in batches for name in b.values if name in BY_INSTANCE}
     columns = curves.stack(batches, (batch.sizes.sum() for batch in batches), {**used, **custom})
     return wood, Instances(columns, forms, kinds)
 

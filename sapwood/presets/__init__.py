@@ -5,7 +5,7 @@ from pathlib import Path
 from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
 
-# Identifier to description, in the order of the picker.
+# Identifier to description. A .blend holds a preset by its position, so only ever append.
 PRESETS = {
     "OAK": "A broad crown on a few heavy, crooked limbs",
     "BIRCH": "A slender white stem with fine, hanging twigs",
@@ -25,6 +25,34 @@ PRESETS = {
     "IVY": "Climbs over a wall, a house or any surface",
     "SURFACE_VEINS": "Veins that lie on a skin",
     "CREEPING_ROOTS": "Thick roots that crawl over ground and stones",
+    "ENGLISH_OAK": "Heavy, crooked limbs under a broad crown",
+    "SILVER_BIRCH": "A white stem, steep limbs and fine, hanging twigs",
+    "BEECH": "Smooth grey limbs that sweep up and fan out into flat sprays",
+    "NORWAY_SPRUCE": "A spire, with whorls of limbs that droop and turn up at their ends",
+    "SCOTS_PINE": "A tall, bare stem under a high, uneven crown",
+    "WEEPING_WILLOW": "Arching limbs, and curtains of golden shoots",
+    "LOMBARDY_POPLAR": "A tall column of upright branches",
+    "JAPANESE_MAPLE": "A small tree of several stems, with layers of red leaves",
+    "CHERRY": "An orchard tree, with straight limbs and many short shoots",
+    "UMBRELLA_THORN": "Bare, slanting limbs under a flat top",
+    "OLIVE": "A short, stout trunk and a tangle of grey-green twigs",
+    "HAZEL": "A shrub of many rods from one stool",
+}
+
+# How the picker groups them.
+GROUPS = {
+    "Species": tuple(PRESETS)[18:30],
+    "Crown Fillers": ("OAK", "BIRCH", "PINE", "WILLOW", "BUSH", "HEDGE", "DEAD_TREE"),
+    "Climbers and Roots": ("IVY", "CREEPING_ROOTS", "ROOTS"),
+    "Veins and Nets": (
+        "LEAF_VEINS",
+        "SURFACE_VEINS",
+        "VESSELS",
+        "VENATION_PLATE",
+        "MYCELIUM",
+        "CORAL",
+    ),
+    "Models": ("FLOW_TREE", "SCAN"),
 }
 
 

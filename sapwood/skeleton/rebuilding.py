@@ -10,6 +10,7 @@ from .. import _core
 from ..geometry import Points, attributes
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, Mask, rows
+from . import history
 from .clearance import kept_clear
 from .foliage import Foliage
 from .skeleton import PLAIN_WOOD, Skeleton
@@ -91,8 +92,12 @@ def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array
     )
 
 
+def _last_id(skeleton: Skeleton) -> int:
+    return int(max(skeleton.ids.max(), skeleton.shed.ids[-1] if skeleton.shed else 0))
+
+
 def fresh_ids(skeleton: Skeleton, count: int) -> Ints:
-    first = int(skeleton.ids.max()) + 1
+    first = _last_id(skeleton) + 1
     return np.arange(first, first + count, dtype=np.int32)
 
 
@@ -170,7 +175,8 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
     merged = attributes.concatenated(
         [(filled(each, names), len(each)) for each in (first, second)], kinds
     )
-    merged["id"] = np.append(first.ids, second.ids + first.ids.max() + 1)
+    offset = _last_id(first) + 1
+    merged["id"] = np.append(first.ids, second.ids + offset)
     leaves = replace(second.foliage, nodes=shifted(second.foliage.nodes))
     both = replace(
         first,
@@ -183,6 +189,7 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         joins=np.concatenate([first.joins, shifted(second.joins)]),
         attributes=merged,
         kinds=kinds,
+        shed=history.joined([first.shed, second.shed and second.shed.renumbered(offset)]),
         foliage=first.foliage.joined(leaves),
         exponent=first.exponent if first.exponent == second.exponent else None,
         record=first.record or second.record,

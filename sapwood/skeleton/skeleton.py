@@ -12,6 +12,7 @@ from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, rows
 from ..util.freezing import cached_measure
 from .foliage import Foliage
+from .history import ShedWood
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
 
@@ -68,6 +69,7 @@ class Skeleton(Attributed):
     marker: Marker | None = None
     barriers: tuple[Barrier, ...] = ()
     kinds: Kinds = field(default_factory=dict)
+    shed: ShedWood | None = None
 
     def __post_init__(self) -> None:
         def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:

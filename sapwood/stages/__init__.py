@@ -14,6 +14,7 @@ from .growth.flow import Flow
 from .growth.grow import Grow
 from .growth.trace import Trace
 from .growth.trunk import Trunk
+from .growth.years import Years
 from .input.object import Object
 from .input.objects import Objects
 from .input.root import Root
@@ -35,7 +36,8 @@ from .traits import Trait
 
 # In the order of the Add menu, and of the panel's main values.
 for _stage in (
-    *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk, Grow, Cling, Flow, Trace),
+    *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk),
+    *(Years, Grow, Cling, Flow, Trace),
     *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
     *(Objects, Plant, Guides, Avoid, Cut),
     *(Merge, Transform, Output),
@@ -47,5 +49,5 @@ __all__ = [
     "Grow", "Guides", "Input", "Kind", "Leaves", "Merge", "MergePoints", "Object", "Objects",
     "Output", "Parameter", "Plant", "Prune", "Root", "Scatter", "Shape", "Smooth", "Socket",
     "Stage", "Thickness", "Trace", "Trait", "Transform", "TransformPoints", "Trunk", "Value",
-    "parameters", "register", "unregister",
+    "Years",     "parameters", "register", "unregister",
 ]  # fmt: skip

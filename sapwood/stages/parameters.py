@@ -42,8 +42,9 @@ class Parameter:
     must_be_positive: bool = False
     # The parameter matters only while this other parameter has one of these values.
     only_if: Condition | None = None
-    # Where the N-panel shows it, besides All Settings: at the top, or under Several Roots.
-    panel: Literal["", "main", "roots"] = ""
+    # Where the N-panel shows it, besides All Settings: first or among the main values at the
+    # top, or under Several Roots.
+    panel: Literal["", "first", "main", "roots"] = ""
 
     def checked(self, value: Any) -> Any:
         if value is None and self.auto:

@@ -12,6 +12,8 @@ class Trait(Enum):
     FILLS_VOLUME = auto()  # the source that feeds it turns to wireframe
     FRESH_EACH_LOOP = auto()  # its `seed` moves on whenever a keyed Growth starts over
     GROWER = auto()  # makes wood; obstacles act after the last one
+    AVOIDS_OBSTACLES = auto()  # a grower that goes round those that its roots carry
+    GROWS_FREE = auto()  # a SOURCE that has no crown of its own
     LEAVES = auto()  # its panel offers the artist's own leaf objects
     FACES_CAMERA = auto()  # its leaves need the scene's camera
     BARK_COLOR = auto()  # its `trunk_color` colours the wood in solid shading

@@ -9,6 +9,12 @@ typedef struct {
     sw_vec at, direction;
 } seat;
 
+static double segment_length(const sw_twigs *twigs, int32_t node) {
+    int32_t parent = twigs->parents[node] < 0 ? node : twigs->parents[node];
+    return sw_length(
+        sw_sub(sw_load(twigs->positions, (size_t)node), sw_load(twigs->positions, (size_t)parent)));
+}
+
 static seat walk_back(const sw_twigs *twigs, int32_t node, double distance) {
     for (int steps = 0;; steps++) {
         int32_t parent = twigs->parents[node];
@@ -53,8 +59,10 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
         sw_random random = sw_random_for(sw_hash(settings->seed, (uint32_t)leaves.keys[i]),
                                          (uint32_t)leaves.ranks[i]);
         bool is_terminal = leaves.ranks[i] == 0;
-        double back = sw_uniform(&random) * settings->spread;
-        seat spot = walk_back(twigs, leaves.nodes[i], is_terminal ? 0 : back);
+        int32_t end = leaves.nodes[i];
+        double spread = twigs->lights ? segment_length(twigs, end) : settings->spread;
+        double back = sw_uniform(&random) * spread;
+        seat spot = walk_back(twigs, end, is_terminal ? 0 : back);
         sw_vec side = sw_perpendicular(sw_bell_vector(&random), spot.direction);
         sw_vec stray = sw_scale(sw_bell_vector(&random), settings->jitter);
         sw_vec blade = sw_advance(sw_scale(spot.direction, is_terminal ? 1 : forward), side,
@@ -63,6 +71,7 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
         if (settings->faces_light) { /* the sky is open above, and on the crown's outside */
             sw_vec outward = sw_unit_or(sw_sub(spot.at, settings->crown_centre), up);
             upper = sw_unit_or(sw_advance(settings->light, outward, 0.7), up);
+            upper = twigs->lights ? sw_load(twigs->lights, (size_t)end) : upper;
             blade = sw_advance(blade, upper, -0.7 * sw_dot(blade, upper));
         }
         blade = sw_unit_or(sw_advance(sw_unit_or(blade, side), up, -settings->hang), side);

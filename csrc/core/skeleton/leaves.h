@@ -21,6 +21,8 @@ typedef struct {
     const float *positions;
     const int32_t *bare;  /* nonzero where a leaf may not sit */
     const float *normals; /* of the surface that each node lies on; or NULL */
+    /* Toward the light at each node; or NULL. With it, each leaf keeps to its own segment. */
+    const float *lights;
 } sw_twigs;
 
 enum { SW_LEAF_DRAWS = 3 };

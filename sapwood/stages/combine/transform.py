@@ -24,6 +24,7 @@ class Transform(Placement):
             radii=skeleton.radii * self.scale,
             attractors=self._placed(skeleton.attractors),
             attributes=self._attributes(skeleton),
+            shed=skeleton.shed and skeleton.shed.transformed(turn, self.scale),
             barriers=(),  # they stay behind
             marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(

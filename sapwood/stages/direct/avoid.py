@@ -15,7 +15,7 @@ from ..declaration import Context, Input, Kind, Stage
 
 class Avoid(Stage):
     """Keeps branches out of obstacles, and leads others round to what lies behind. Put it straight
-    after a Grow or a Cling; the nodes after it then keep clear too."""
+    after a Grow or a Cling, or before a Years; the nodes after it then keep clear too."""
 
     category = "Direct"
     inputs = (Input("skeleton", Kind.SKELETON), Input("obstacles", Kind.MESH))

@@ -1,5 +1,7 @@
 """The Object stage."""
 
+from dataclasses import replace
+
 from ...geometry import Mesh, shapes
 from ...geometry.crowns import OUTLINES, crown_mesh
 from .. import parameters as p
@@ -7,6 +9,7 @@ from ..declaration import Context, Kind, Stage
 from ..traits import Trait
 from .shape import FLAT_SHAPES
 
+_OUTLINED = ("crown", (*OUTLINES, *FLAT_SHAPES))
 _SOLID = ("crown", tuple(OUTLINES))
 
 
@@ -15,6 +18,7 @@ class Object(Stage):
 
     category = "Input"
     traits = (Trait.SOURCE,)
+    traits_if = {Trait.GROWS_FREE: ("crown", ("NONE",))}
     inputs = ()
     output = Kind.MESH
 
@@ -30,16 +34,23 @@ class Object(Stage):
             "BOWL": "Widest near its flat top, like a root plate",
             "VASE": "Spreading from a narrow foot, like a shrub",
             **FLAT_SHAPES,
+            "NONE": "No outline, so a Years node grows free",
         },
     )
     crown_size: tuple[float, float, float] = p.vector(
-        (10, 10, 7), "Size", "The crown's width, depth and height", 30, unit="length"
+        (10, 10, 7),
+        "Size",
+        "The crown's width, depth and height",
+        30,
+        unit="length",
+        only_if=_OUTLINED,
     )
     crown_base: float = p.length(
         2,
         "Base",
         "How high the crown's underside is; for a flat one, how far along Y it starts",
         (-20, 20),
+        only_if=_OUTLINED,
     )
     lumps: float = p.factor(
         0, "Lumps", "Breaks the crown's outline into bulges and hollows", only_if=_SOLID
@@ -51,6 +62,8 @@ class Object(Stage):
         return self.crown in FLAT_SHAPES
 
     def built_in(self) -> Mesh:
+        if self.crown == "NONE":
+            return replace(Mesh.empty(), is_open_space=True)
         if self.is_flat:
             width, length, _ = self.crown_size
             centre = (0, self.crown_base + length / 2, 0)

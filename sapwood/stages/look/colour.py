@@ -10,6 +10,8 @@ from ..declaration import Context, Stage
 from ..parameters import Color
 from ..traits import Trait
 
+_WEATHERED = (0.17, 0.155, 0.135)
+
 
 def blend_colors(first: Color, second: Color, shares: Array) -> Array:
     start, end = np.array(first, np.float32), np.array(second, np.float32)
@@ -53,8 +55,11 @@ class Colour(Stage):
         else:
             shares = shares * shares * (3 - 2 * shares)
         bark = {"bark_scale": self.bark_scale, "furrows": self.furrows, "marks": self.marks}
+        colors = blend_colors(self.trunk_color, self.tip_color, shares)
+        if "dead" in skeleton.attributes:
+            colors[skeleton.attributes["dead"] > 0] = _WEATHERED
         return with_attributes(
             skeleton,
-            color=blend_colors(self.trunk_color, self.tip_color, shares),
+            color=colors,
             **{name: np.full(len(skeleton), value, np.float32) for name, value in bark.items()},
         )

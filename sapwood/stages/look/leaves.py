@@ -5,17 +5,28 @@ import math
 import numpy as np
 
 from ... import _core
-from ...skeleton import Skeleton
+from ...skeleton import Skeleton, seasons
 from ...skeleton.foliage import Foliage, LeafForm
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
-from ...util.arrays import as_vector, bounds, rows, unit
+from ...util.arrays import Doubles, Floats, Ints, Mask, as_vector, bounds, rows, unit
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..parameters import Color
 from ..traits import Trait
 from .colour import blend_colors
+
+_ON_SHOOTS = ("placement", ("SHOOTS",))
+
+
+def _by_bough(skeleton: Skeleton, seed: int) -> Doubles:
+    """A number from 0 to 1 that all the twigs of one bough share."""
+    is_thin = skeleton.tip_counts < 150
+    starts = is_thin & ~is_thin[skeleton.parents_or_self]
+    return skeleton.sum_from_root(
+        starts * _core.uniform_by_key(skeleton.ids, stream(seed, "bough"))
+    )
 
 
 class Leaves(Stage):
@@ -31,16 +42,35 @@ class Leaves(Stage):
         {
             "TWIGS": "Along the end of every twig",
             "ATTRACTORS": "One at each attractor that was reached",
+            "SHOOTS": "On the last years' shoots of a Years node, each facing its own light",
         },
     )
     per_twig: int = p.integer(
         4,
         "Twig Leaves",
-        "How many leaves or sprigs each twig carries; 0 for a bare plant",
+        "How many leaves or sprigs each twig, or each internode of a shoot, carries",
         (0, 10_000),
         (0, 30),
-        only_if=("placement", ("TWIGS",)),
+        only_if=("placement", ("TWIGS", "SHOOTS")),
         panel="main",
+    )
+    leaf_years: int = p.integer(
+        1,
+        "Leaf Years",
+        "Shoots of this many years carry leaves",
+        (1, 50),
+        (1, 8),
+        only_if=_ON_SHOOTS,
+    )
+    evergreen: bool = p.switch(
+        False, "Evergreen", "Keeps the leaves as they are all year", only_if=_ON_SHOOTS
+    )
+    season: float = p.factor(
+        seasons.SUMMER,
+        "Season",
+        "0.1 in bud, 0.3 in new leaf, 0.5 summer, 0.75 autumn colour, 0.87 leaf fall, 1 bare",
+        only_if=_ON_SHOOTS,
+        panel="first",
     )
     spread: float = p.length(
         0.5,
@@ -101,23 +131,47 @@ class Leaves(Stage):
     jitter: float = p.factor(0.3, "Jitter", "Turns each leaf a little, so that they glint", most=5)
     leaf_color: Color = p.color((0.05, 0.12, 0.015), "Colour", "The colour of most leaves")
     second_color: Color = p.color((0.14, 0.22, 0.03), "Variation", "The colour that some tend to")
+    autumn_color: Color = p.color(
+        (0.45, 0.2, 0.02), "Autumn", "The colour that the leaves turn", only_if=_ON_SHOOTS
+    )
     seed: int = p.random_seed("Shuffles the leaves, and nothing else")
 
-    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        leaves_fork = skeleton.child_counts[skeleton.parents_or_self] > 1
-        depths = skeleton.sum_from_root(leaves_fork & (skeleton.parents >= 0))
-        is_deep = (depths >= self.min_depth) & ~skeleton.is_bare
-        old = len(skeleton.foliage)
-        if self.placement == "TWIGS":
-            tips = np.flatnonzero(is_deep & skeleton.is_tip).astype(np.int32)
-            checks.room_for(old + len(tips) * self.per_twig, checks.MAX_LEAVES, "leaves")
-            ends = np.repeat(tips, self.per_twig)
-            keys = skeleton.ids[ends]
-            ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(tips))
-        else:
-            keys = np.flatnonzero(np.append(is_deep, False)[skeleton.reached_by]).astype(np.int32)
+    def _leafy_nodes(self, skeleton: Skeleton) -> Mask:
+        is_leafy = ~skeleton.is_bare
+        if self.min_depth:
+            leaves_fork = skeleton.child_counts[skeleton.parents_or_self] > 1
+            is_leafy &= (
+                skeleton.sum_from_root(leaves_fork & (skeleton.parents >= 0)) >= self.min_depth
+            )
+        if self.placement == "SHOOTS" and "year" in skeleton.attributes:
+            years = skeleton.attributes["year"]
+            is_leafy &= (years > years.max() - self.leaf_years) & (skeleton.parents >= 0)
+            return is_leafy & (skeleton.attribute("dead") == 0)
+        return is_leafy if self.placement == "ATTRACTORS" else is_leafy & skeleton.is_tip
+
+    def _seats(self, skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
+        """For each leaf: its node, the key of its random numbers, and its rank; 0 at a tip."""
+        is_leafy, old = self._leafy_nodes(skeleton), len(skeleton.foliage)
+        if self.placement == "ATTRACTORS":
+            keys = np.flatnonzero(np.append(is_leafy, False)[skeleton.reached_by]).astype(np.int32)
             checks.room_for(old + len(keys), checks.MAX_LEAVES, "leaves")
-            ends, ranks = skeleton.reached_by[keys], np.ones_like(keys)
+            return skeleton.reached_by[keys], keys, np.ones_like(keys)
+        nodes = np.flatnonzero(is_leafy).astype(np.int32)
+        checks.room_for(old + len(nodes) * self.per_twig, checks.MAX_LEAVES, "leaves")
+        ends = np.repeat(nodes, self.per_twig)
+        ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(nodes))
+        return ends, skeleton.ids[ends], ranks + ~skeleton.is_tip[ends]
+
+    def _lights(self, skeleton: Skeleton) -> Floats | None:
+        if self.placement != "SHOOTS":
+            return None
+        given = skeleton.attribute("to_light", np.zeros((1, 3), np.float32))
+        return (
+            given if "to_light" in skeleton.attributes else given + np.array(self.light, np.float32)
+        )
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        ends, keys, ranks = self._seats(skeleton)
         if not len(ends):
             return skeleton
         nodes, positions, rotations, draws = _core.place_leaves(
@@ -136,19 +190,28 @@ class Leaves(Stage):
             crown_centre=as_vector(np.mean(bounds(skeleton.positions), axis=0)),
             cloud=self.cloud,
             normals=skeleton.attributes.get("normal") if self.facing == "SURFACE" else None,
+            lights=self._lights(skeleton),
             seed=stream(self.seed, "leaves"),
         )
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
         tints = (draws[:, 1] + _core.uniform_by_key(keys, stream(self.seed, "tint"))) / 2
+        sizes = self.size * (1 - self.size_variation * draws[:, 0])
+        if "leaf_scale" in skeleton.attributes:
+            sizes *= skeleton.attributes["leaf_scale"][nodes]
         leaves = Foliage(
             nodes,
-            positions if self.placement == "TWIGS" else rows(skeleton.attractors, keys),
+            rows(skeleton.attractors, keys) if self.placement == "ATTRACTORS" else positions,
             rotations,
-            sizes=(self.size * (1 - self.size_variation * draws[:, 0])).astype(np.float32),
+            sizes=sizes.astype(np.float32),
             colors=blend_colors(self.leaf_color, self.second_color, tints * tints),
             lots=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
             form_indices=np.zeros(len(nodes), np.int32),
             forms=(LeafForm(self.shape, self.sprig),),
         )
+        if self.placement == "SHOOTS" and not self.evergreen and self.season != seasons.SUMMER:
+            # Leaves in the sun turn first, and whole boughs turn together.
+            lateness = 0.45 * (1 - skeleton.attribute("light")[nodes]) + 0.2 * draws[:, 1]
+            lateness += 0.35 * _by_bough(skeleton, self.seed)[nodes]
+            leaves = seasons.in_season(leaves, self.season, lateness, self.autumn_color)
         return with_foliage(skeleton, skeleton.foliage.joined(leaves))

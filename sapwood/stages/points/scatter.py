@@ -90,6 +90,8 @@ class Scatter(Stage):
     seed: int = p.random_seed("Picks another set of attractors")
 
     def run(self, context: Context, mesh: Mesh) -> Work[Points]:
+        if mesh.is_open_space:
+            return Points.none()
         if self.count == 0:
             raise ValueError("Attractors is 0, so there are no points to grow toward")
         if not len(mesh.vertices):

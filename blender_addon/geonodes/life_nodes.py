@@ -1,0 +1,60 @@
+"""Geometry Nodes for a tree part of the way through its life: the branches that it has yet to
+shed, and leaves on what were then its youngest shoots."""
+
+from sapwood.meshing.curves import WOOD_GROWN_AT, Part
+
+from ..node_builder import Socket, output
+from .builder import GeometryBuilder
+from .leaf_nodes import seated
+
+_LEAF_VALUES = {
+    "leaf_rotation": "QUATERNION",
+    "leaf_size": "FLOAT",
+    "leaf_lot": "FLOAT",
+    "prototype": "INT",
+    "tint": "FLOAT_COLOR",
+}
+
+
+def with_shed_limbs(
+    b: GeometryBuilder, limbs: Socket, points: Socket, wood: Socket, growth: Socket
+) -> Socket:
+    is_there = b.math("LESS_THAN", growth, b.attribute("shed_time"))
+    is_there = b.math(
+        "MULTIPLY",
+        is_there,
+        b.math("LESS_THAN", b.attribute("growth_time"), b.math("ADD", growth, 0.02)),
+    )
+    shed = seated(b, b.only(points, is_there), wood)
+    cloud = b.add("GeometryNodeMeshToPoints", {0: shed, "Radius": b.attribute("radius")})
+    curves = b.add(
+        "GeometryNodePointsToCurves", {0: cloud, "Curve Group ID": b.attribute("node", "INT")}
+    )
+    unused = ("part", "node", "sway", "anchor", "anchor_back", "faces_camera", *_LEAF_VALUES)
+    curves = b.without(curves, *(name for name in unused if name != "tint"))
+    for name, data_type in (("bark", "FLOAT_VECTOR"), ("leaf_span", "FLOAT")):
+        value = b.sample(limbs, b.attribute(name, data_type), 0, data_type)
+        curves = b.store(curves, name, value, data_type, "CURVE")
+    return b.join(limbs, curves)
+
+
+def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socket) -> Socket:
+    """Each takes its looks from one of the grown tree's leaves, and fades as those open."""
+    real = b.only(points, b.equals(b.attribute("part", "INT"), Part.LEAF))
+    count = b.add("GeometryNodeAttributeDomainSize", {0: real}, component="MESH")
+    limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
+    cloud = output(b.node("GeometryNodeCurveToPoints", {0: limbs}, mode="EVALUATED"), "Points")
+    age = b.math(
+        "DIVIDE", b.math("SUBTRACT", growth, b.attribute("growth_time")), b.attribute("leaf_span")
+    )
+    size = b.math("MULTIPLY", b.remap(age, (0, 0.15)), b.remap(age, (0.75, 1), (1, 0)))
+    size = b.math("MULTIPLY", size, b.remap(growth, (WOOD_GROWN_AT, 0.99), (1, 0)))
+    cloud = b.only(cloud, b.math("MULTIPLY", size, count))
+    # From its place along the wood, which stays the same as other points come and go.
+    key = b.math("FRACT", b.math("MULTIPLY", b.attribute("root_distance"), 731.3))
+    index = b.math("MULTIPLY", key, count)
+    for name, data_type in _LEAF_VALUES.items():
+        value = b.sample(real, b.attribute(name, data_type), index, data_type)
+        value = b.math("MULTIPLY", value, size) if name == "leaf_size" else value
+        cloud = b.store(cloud, name, value, data_type, "POINT")
+    return b.store(cloud, "growth_time", -1, "FLOAT", "POINT")

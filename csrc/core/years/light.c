@@ -1,0 +1,228 @@
+/* The light that reaches each node through the leaves.
+ *
+ * Leaf area is summed in a grid. Each sky direction is a whole number of cells sideways for one
+ * cell up, so a sweep from the top gives every cell its light in one pass: what leaves a cell is
+ * what left the one toward the sky, times exp(-density * path). */
+#include "spatial/proximity.h"
+#include "years/year.h"
+
+enum { DIRECTIONS = 13, MARGIN = 2, MOST_CELLS = 1 << 24, IS_KNOWN = 1 << DIRECTIONS };
+
+static const int SKY[DIRECTIONS][2] = {{0, 0},  {1, 1},  {-1, 1}, {1, -1},  {-1, -1},
+                                       {2, 1},  {-2, 1}, {2, -1}, {-2, -1}, {1, 2},
+                                       {-1, 2}, {1, -2}, {-1, -2}};
+
+/* One for each group of plants. The margin round it and the layer above it stay empty. */
+typedef struct {
+    sw_bounds bounds;
+    sw_vec origin;
+    double cell;
+    size_t size[3], first, first_block;
+} grid;
+
+/* A cell that holds living wood. */
+typedef struct {
+    size_t cell;
+    float light, to_light[3];
+    uint16_t open_sky; /* a bit for each direction that no obstacle blocks */
+} sample;
+
+typedef struct {
+    grid *grids;
+    float *depths;                            /* by cell: the optical depth straight across it */
+    float *leaving;                           /* by cell, for one direction */
+    int32_t *sample_of_cell, *sample_of_node; /* counted from 1 */
+    uint16_t *block_skies;                    /* for 2 x 2 x 2 cells */
+    sample *samples;
+    size_t sample_count, cell_count, block_count;
+} canopy;
+
+static sw_vec sky_direction(int index) {
+    return sw_unit_or((sw_vec){SKY[index][0], SKY[index][1], 1}, (sw_vec){0, 0, 1});
+}
+
+static float transmitted(float depth) { return 1 / (1 + depth * (1 + 0.5f * depth)); }
+
+/* The grids move at random each year, or their cells would show in the crown. */
+static void lay_out_grids(const sw_year *year, canopy *sky) {
+    for (int32_t i = 0; i < year->site->plant_count; i++) {
+        sky->grids[i].bounds = sw_bounds_of(NULL, 0);
+    }
+    for (size_t i = 0; i < year->old->node_count; i++) {
+        const sw_internode *node = &year->old->nodes[i];
+        sw_bounds *bounds = &sky->grids[year->site->groups[node->plant]].bounds;
+        for (int axis = 0; axis < 3 && sw_is_alive(year, node); axis++) {
+            bounds->low[axis] = sw_minf(bounds->low[axis], node->at[axis]);
+            bounds->high[axis] = sw_maxf(bounds->high[axis], node->at[axis]);
+        }
+    }
+    sw_random random = sw_draws(year, 0, SW_DRAW_GRID);
+    sw_vec shift;
+    shift.x = sw_uniform(&random) + MARGIN;
+    shift.y = sw_uniform(&random) + MARGIN;
+    shift.z = sw_uniform(&random);
+    for (int32_t i = 0; i < year->site->plant_count; i++) {
+        grid *own = &sky->grids[i];
+        if (own->bounds.low[0] > own->bounds.high[0]) {
+            continue;
+        }
+        sw_vec extent = sw_extent(&own->bounds);
+        double share = (double)MOST_CELLS / year->site->plant_count + (1 << 19);
+        own->cell = sw_least(0.45, year->species->reach / 40);
+        while ((extent.x / own->cell + 6) * (extent.y / own->cell + 6) *
+                   (extent.z / own->cell + 3) >
+               share) {
+            own->cell *= 1.25;
+        }
+        own->origin = sw_advance(sw_load(own->bounds.low, 0), shift, -own->cell);
+        own->size[0] = (size_t)(extent.x / own->cell) + 2 + 2 * (size_t)MARGIN;
+        own->size[1] = (size_t)(extent.y / own->cell) + 2 + 2 * (size_t)MARGIN;
+        own->size[2] = (size_t)(extent.z / own->cell) + 3;
+        own->first = sky->cell_count;
+        own->first_block = sky->block_count;
+        sky->cell_count += own->size[0] * own->size[1] * own->size[2];
+        sky->block_count +=
+            (own->size[0] / 2 + 1) * (own->size[1] / 2 + 1) * (own->size[2] / 2 + 1);
+    }
+}
+
+/* Rays and not opaque cells, so that an obstacle outside the grid casts its shadow too. */
+static uint16_t open_sky_at(const sw_site *site, sw_vec at) {
+    unsigned bits = 2 * IS_KNOWN - 1;
+    for (int i = 0; i < site->obstacle_count; i++) {
+        const sw_bvh *bvh = sw_sampler_hierarchy(site->obstacles[i]);
+        sw_vec from = {at.x, at.y, at.z + 0.05};
+        for (int d = 0; d < DIRECTIONS; d++) {
+            sw_vec to = sw_advance(from, sky_direction(d), 4 * site->species.reach);
+            bits &= ~((unsigned)sw_segment_crosses(bvh, from, to) << d);
+        }
+    }
+    return (uint16_t)bits;
+}
+
+static size_t index_along(double offset, const grid *own, int axis) {
+    size_t margin = axis < 2 ? MARGIN : 0, last = own->size[axis] - 1 - (axis < 2 ? MARGIN : 1);
+    return (size_t)sw_least(sw_most(offset, (double)margin), (double)last);
+}
+
+static void add_leaves(const sw_year *year, canopy *sky) {
+    for (size_t i = 0; i < year->old->node_count; i++) {
+        const sw_internode *node = &year->old->nodes[i];
+        if (!sw_is_alive(year, node)) {
+            continue;
+        }
+        const grid *own = &sky->grids[year->site->groups[node->plant]];
+        sw_vec offset = sw_scale(sw_sub(sw_at(node), own->origin), 1 / own->cell);
+        size_t x = index_along(offset.x, own, 0), y = index_along(offset.y, own, 1);
+        size_t z = index_along(offset.z, own, 2);
+        size_t cell = own->first + (z * own->size[1] + y) * own->size[0] + x;
+        if (!sky->sample_of_cell[cell]) {
+            size_t row = z / 2 * (own->size[1] / 2 + 1) + y / 2;
+            uint16_t *block =
+                &sky->block_skies[own->first_block + row * (own->size[0] / 2 + 1) + x / 2];
+            *block = *block ? *block : open_sky_at(year->site, sw_at(node));
+            sky->samples[sky->sample_count++] = (sample){.cell = cell, .open_sky = *block};
+            sky->sample_of_cell[cell] = (int32_t)sky->sample_count;
+        }
+        sky->sample_of_node[i] = sky->sample_of_cell[cell];
+        if (sw_has_leaves(year, node)) { /* leaves at random angles show half their area */
+            sky->depths[cell] += (float)(0.5 * year->species->leaf_area / (own->cell * own->cell));
+        }
+    }
+}
+
+static void sweep(const canopy *sky, const grid *own, int direction, float path) {
+    size_t width = own->size[0], layer = width * own->size[1];
+    ptrdiff_t skyward = (ptrdiff_t)layer + SKY[direction][1] * (ptrdiff_t)width + SKY[direction][0];
+    for (size_t z = own->size[2] - 1; z-- > 0;) {
+        for (size_t y = MARGIN; y < own->size[1] - MARGIN; y++) {
+            size_t row = own->first + z * layer + y * width;
+            float *restrict leaving = sky->leaving + row;
+            const float *restrict entering = sky->leaving + row + skyward;
+            const float *restrict depths = sky->depths + row;
+            for (size_t x = MARGIN; x < width - MARGIN; x++) {
+                leaving[x] = entering[x] * transmitted(depths[x] * path);
+            }
+        }
+    }
+}
+
+/* The sky is brighter toward the zenith, and much brighter toward the light. */
+static void weigh_sky(const sw_species *species, double weights[DIRECTIONS]) {
+    sw_vec light = {species->light_x, species->light_y, species->light_z};
+    double total = 0;
+    for (int d = 0; d < DIRECTIONS; d++) {
+        double facing = sw_most(sw_dot(sky_direction(d), light), 0);
+        total += weights[d] = 0.2 + facing * facing;
+    }
+    for (int d = 0; d < DIRECTIONS; d++) {
+        weights[d] /= total;
+    }
+}
+
+static void gather_light(const sw_year *year, canopy *sky) {
+    double weights[DIRECTIONS];
+    weigh_sky(year->species, weights);
+    for (size_t cell = 0; cell < sky->cell_count; cell++) {
+        sky->leaving[cell] = 1;
+    }
+    for (int d = 0; d < DIRECTIONS; d++) {
+        sw_vec toward = sky_direction(d);
+        float path = (float)(1 / toward.z);
+        for (int32_t i = 0; i < year->site->plant_count; i++) {
+            if (sky->grids[i].size[0]) {
+                sweep(sky, &sky->grids[i], d, path);
+            }
+        }
+        for (size_t i = 0; i < sky->sample_count; i++) {
+            /* The mean of what enters the cell and what leaves it. */
+            sample *own = &sky->samples[i];
+            float leaving = sky->leaving[own->cell];
+            float entering = leaving / transmitted(sky->depths[own->cell] * path);
+            float light =
+                (float)(weights[d] / 2) * (leaving + entering) * (float)(own->open_sky >> d & 1);
+            own->light += light;
+            sw_store(own->to_light, 0, sw_advance(sw_load(own->to_light, 0), toward, light));
+        }
+    }
+    for (size_t i = 0; i < sky->sample_count; i++) {
+        float *to_light = sky->samples[i].to_light;
+        sw_store(to_light, 0, sw_unit_or(sw_load(to_light, 0), (sw_vec){0, 0, 1}));
+    }
+    for (size_t i = 0; i < year->old->node_count; i++) {
+        if (sky->sample_of_node[i]) {
+            const sample *own = &sky->samples[sky->sample_of_node[i] - 1];
+            year->branches[i].light = own->light;
+            sw_store(year->branches[i].to_light, 0, sw_load(own->to_light, 0));
+        }
+    }
+}
+
+sw_status sw_cast_light(sw_year *year) {
+    size_t count = year->old->node_count;
+    canopy sky = {.grids = sw_allocate_zeroed((size_t)year->site->plant_count, sizeof(grid))};
+    if (!sky.grids) {
+        return SW_OUT_OF_MEMORY;
+    }
+    lay_out_grids(year, &sky);
+    sky.depths = sw_allocate_zeroed(sky.cell_count, sizeof(float));
+    sky.leaving = sw_allocate(sky.cell_count, sizeof(float));
+    sky.sample_of_cell = sw_allocate_zeroed(sky.cell_count, sizeof(int32_t));
+    sky.sample_of_node = sw_allocate_zeroed(count, sizeof(int32_t));
+    sky.block_skies = sw_allocate_zeroed(sky.block_count, sizeof(uint16_t));
+    sky.samples = sw_allocate(count < sky.cell_count ? count : sky.cell_count, sizeof(sample));
+    bool has_memory = sky.depths && sky.leaving && sky.sample_of_cell && sky.sample_of_node &&
+                      sky.block_skies && sky.samples;
+    if (has_memory) {
+        add_leaves(year, &sky);
+        gather_light(year, &sky);
+    }
+    free(sky.grids);
+    free(sky.depths);
+    free(sky.leaving);
+    free(sky.sample_of_cell);
+    free(sky.sample_of_node);
+    free(sky.block_skies);
+    free(sky.samples);
+    return has_memory ? SW_OK : SW_OUT_OF_MEMORY;
+}

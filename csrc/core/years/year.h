@@ -1,0 +1,102 @@
+/* What the steps of one year share. They run in the order in which they are declared. */
+#ifndef SW_YEAR_H
+#define SW_YEAR_H
+
+#include "base/random.h"
+#include "years/years.h"
+
+typedef enum { SW_SIDE_BUD, SW_TERMINAL_BUD, SW_LEADER_BUD } sw_bud_kind;
+
+struct sw_bud {
+    float direction[3];
+    float heading[3]; /* the long-run direction of its axis */
+    float across[3];  /* toward its last side bud */
+    float vigour;
+    int32_t node;
+    uint32_t key;
+    uint8_t order, kind;
+};
+
+/* A bud in this year. */
+typedef struct {
+    float call[3]; /* the sum of unit vectors to the attractors that call it */
+    int32_t callers;
+    float light, room;
+    bool grows;
+} sw_prospect;
+
+/* A node of the old stand in this year. The sums are over it and all beyond it. */
+typedef struct {
+    float light, to_light[3];
+    float light_sum, length_sum, tips, favour;
+    float extent;        /* the longest path beyond it, dead wood included */
+    int32_t buds, index; /* index: in the new stand, or -1 */
+    bool is_called, has_room, holds_shed, holds_drawing, dies, is_cut;
+} sw_branch_state;
+
+typedef struct {
+    const sw_site *site;
+    const sw_species *species;
+    const sw_stand *old;
+    sw_stand *next;
+    int32_t year;
+    sw_branch_state *branches;
+    sw_prospect *prospects;
+    float heights[SW_MAX_PLANTS], longest_paths[SW_MAX_PLANTS];
+} sw_year;
+
+sw_status sw_cast_light(sw_year *year);
+sw_status sw_call_buds(sw_year *year);
+void sw_judge_buds(sw_year *year);
+void sw_judge_branches(sw_year *year);
+sw_status sw_shed_wood(sw_year *year);
+sw_status sw_extend_shoots(sw_year *year);
+sw_status sw_thicken_and_sag(sw_year *year);
+
+double sw_room_at(const sw_space *space, sw_vec at);
+
+typedef enum {
+    SW_DRAW_GRID,
+    SW_DRAW_FATE,
+    SW_DRAW_BRANCH,
+    SW_DRAW_SHOOT,
+    SW_DRAW_SPROUT,
+    SW_DRAW_KINDS,
+} sw_draw;
+
+/* A stream for one bud or node in this year, so that no result depends on the order of work. */
+static inline sw_random sw_draws(const sw_year *year, uint32_t key, sw_draw purpose) {
+    uint64_t occasion = (uint64_t)year->year * SW_DRAW_KINDS + purpose;
+    return sw_random_for(year->site->seed, occasion << 32 | key);
+}
+
+static inline double sw_least(double a, double b) { return a < b ? a : b; }
+static inline double sw_most(double a, double b) { return a > b ? a : b; }
+static inline double sw_saturate(double value) { return sw_least(sw_most(value, 0), 1); }
+
+static inline sw_vec sw_at(const sw_internode *node) { return sw_load(node->at, 0); }
+
+/* Drawn limbs are in the stand before their year. */
+static inline bool sw_is_alive(const sw_year *year, const sw_internode *node) {
+    return node->died < 0 && (node->year < year->year || node->parent < 0);
+}
+
+static inline bool sw_has_leaves(const sw_year *year, const sw_internode *node) {
+    return year->year - node->year <= year->species->leaf_years;
+}
+
+static inline double sw_height_of(const sw_site *site, int plant, sw_vec at) {
+    return at.z - site->stock.positions[3 * (size_t)plant + 2];
+}
+
+/* The farther water must travel, the shorter the shoots are, and the sooner they die back. */
+static inline double sw_supply(const sw_year *year, const sw_internode *node) {
+    return 1 - node->path / year->species->reach;
+}
+
+/* Below this, the trunk keeps no branches. It rises with the tree. */
+static inline double sw_crown_base(const sw_year *year, int plant) {
+    return sw_least(year->species->clear_height, 0.6 * year->heights[plant]);
+}
+
+#endif

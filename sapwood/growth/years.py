@@ -1,0 +1,198 @@
+"""Growth by years. docs/years.md states the rule that the C core follows.
+
+The core works in metres, at a tree's true size. This scales the scene to that, and the tree back.
+"""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import _core
+from ..geometry import attributes, networks
+from ..geometry.barriers import Barrier
+from ..geometry.surfaces import Surface
+from ..skeleton import Skeleton, history
+from ..skeleton.clearance import uncrossed
+from ..skeleton.rebuilding import cut_back
+from ..util.arrays import Array, Doubles, Floats, Ints, as_vector, norms, rows
+from ..util.randomness import stream
+from ..util.work import Work
+from . import checkpoints, crown_space
+from .directing import cleared
+
+MAX_AGE, MAX_PLANTS = 500, 1000
+
+# The attractor that is farthest from a root is put at this share of the species' reach.
+_FILLED_SHARE = 0.6
+# The others only mark the room. This many are enough to lead limbs to every part of a crown.
+_MOST_CALLING = 2000
+# A drawn limb is complete by this age.
+_DRAWING_YEARS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """All that a stand depends on but its age."""
+
+    species: Mapping[str, float]
+    seed: int
+    stock: Skeleton
+    attractors: Floats
+    scale: float  # scene units to a metre of the tree
+
+    @cached_property
+    def origin(self) -> Doubles:
+        return self.stock.positions[0].astype(np.float64)
+
+    def in_metres(self, points: Array) -> Floats:
+        return ((points - self.origin) / self.scale).astype(np.float32)
+
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        digest = hashlib.sha256()
+        for array in (
+            self.stock.positions,
+            self.stock.parents,
+            self.stock.is_bare,
+            self.attractors,
+        ):
+            digest.update(array.tobytes())
+        obstacles = tuple((each.surface, each.clearance) for each in self.stock.barriers)
+        return tuple(self.species.items()), self.seed, self.scale, obstacles, digest.digest()
+
+    def _groups(self, roots: Floats) -> Ints:
+        """Plants that are too far apart to shade each other get light grids of their own."""
+        pairs = np.column_stack(np.triu_indices(len(roots), 1)).astype(np.int32)
+        is_near = networks.link_lengths(roots, pairs) < 1.5 * self.species["reach"]
+        return _core.label_groups(pairs[is_near], len(roots))
+
+    def _obstacle(self, barrier: Barrier) -> tuple[object, float]:
+        surface = Surface(self.in_metres(barrier.surface.vertices), barrier.surface.triangles)
+        return surface.handle, barrier.clearance / self.scale
+
+    def start(self) -> object:
+        stock, cloud = self.stock, self.in_metres(self.attractors)
+        positions, paths = self.in_metres(stock.positions), stock.root_distances / self.scale
+        pace = max(self.species["shoot"], paths.max() / _DRAWING_YEARS)
+        space = crown_space.of(cloud, self.species["reach"] / 100) if len(cloud) else None
+        calling = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_CALLING]
+        return _core.years_start(
+            species=dict(self.species),
+            seed=stream(self.seed, "years"),
+            positions=positions,
+            parents=stock.parents,
+            years=(paths / pace).astype(np.int32),
+            bare=stock.is_bare.astype(np.int32),
+            groups=self._groups(positions[stock.parents < 0]),
+            attractors=rows(cloud, calling),
+            room=space.room.ravel() if space else np.empty(0, np.float32),
+            room_size=space.room.shape[::-1] if space else (0, 0, 0),
+            room_origin=as_vector(space.origin) if space else (0, 0, 0),
+            room_spacing=space.spacing if space else 0,
+            obstacles=[self._obstacle(each) for each in stock.barriers],
+        )
+
+
+def scale_to_fill(stock: Skeleton, attractors: Floats, reach: float) -> float:
+    """It does not depend on the age, so a young tree is small in its crown."""
+    roots = stock.positions[stock.parents < 0]
+    farthest = norms(attractors - rows(roots, _core.nearest_points(roots, attractors))).max()
+    return float(farthest) / (_FILLED_SHARE * reach) or 1.0
+
+
+def _shed_wood(grown: checkpoints.Grown, scale: float) -> history.ShedWood | None:
+    parts = []
+    for year, (ids, parent_ids, *measures) in enumerate(grown.shed, 1):
+        scaled: list[Array] = [each * scale for each in (*measures, np.full(len(ids), year, "f"))]
+        parts.append(history.ShedWood(ids, parent_ids, *scaled))
+    return history.joined(parts)
+
+
+def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
+    at, parents, radii, ids, years, times, is_dead, light, to_light = _core.years_read(grown.stand)
+    stock, scale = site.stock, site.scale
+    old, new = len(stock), len(parents) - len(stock)
+    positions = (at * np.float64(scale) + site.origin).astype(np.float32)
+    positions[:old] = stock.positions
+    own = {"id": ids, "year": years, "time": times * np.float32(scale), "dead": is_dead}
+    own |= {"light": light, "to_light": to_light}
+    if old > np.sum(stock.parents < 0):
+        own |= {
+            "bare": np.pad(stock.is_bare, (0, new)),
+            "pinned": np.pad(stock.is_pinned, (0, new)),
+        }
+    tree = Skeleton(
+        positions, parents, radii * np.float32(scale), years,
+        attributes=own, barriers=stock.barriers, shed=_shed_wood(grown, scale),
+        stop="node_cap" if _core.years_status(grown.stand)[2] else "all_reached",
+    )  # fmt: skip
+    if custom := attributes.custom(stock.attributes):
+        is_old = np.arange(len(tree)) < old
+        steps = np.where(is_old, np.arange(len(tree)) - np.maximum(parents, 0), 0)
+        inherited = attributes.taken(custom, tree.sum_from_root(steps).astype(np.intp))
+        tree = replace(tree, attributes=inherited | own, kinds=stock.kinds)
+    is_grown = years < grown.age
+    return tree if is_grown.all() else cut_back(tree, is_grown)
+
+
+def _with_buried_kinks(tree: Skeleton) -> Skeleton:
+    """A limb's rings cover any bend that is shorter than its radius."""
+    lengths = np.maximum(tree.segment_lengths, 1e-30)
+    is_free = (tree.parents >= 0) & ~tree.is_tip & ~tree.is_pinned
+    moving = np.flatnonzero(is_free & (tree.radii > 0.25 * lengths))
+    spans = lengths + lengths[tree.main_children]
+    passes = np.minimum(2 * np.square(4 * tree.radii[moving] / spans[moving]), 120)
+    order = np.argsort(-passes, kind="stable")
+    moving, passes = moving[order], passes[order]
+    onward, back = tree.main_children[moving], tree.parents[moving]
+    shares = (lengths[moving] / spans[moving]).astype(np.float32)[:, None]
+    positions = tree.positions.copy()
+    for done in range(math.ceil(passes.max(initial=0))):
+        count = np.count_nonzero(passes > done)
+        before, own = rows(positions, back[:count]), rows(positions, moving[:count])
+        between = before + (rows(positions, onward[:count]) - before) * shares[:count]
+        weights = np.minimum(passes[:count] - done, 1).astype(np.float32)[:, None] / 2
+        positions[moving[:count]] = own + (between - own) * weights
+    return replace(tree, positions=uncrossed(tree, positions) if tree.barriers else positions)
+
+
+def _flared(tree: Skeleton, amount: float) -> Skeleton:
+    """Without `exp`, whose last bit differs between platforms."""
+    foot = 1 + tree.root_distances / (2.5 * tree.at_root(tree.radii))
+    radii = tree.radii * (1 + amount / (foot * foot * foot))
+    return replace(
+        tree,
+        radii=radii.astype(np.float32),
+        attributes={**tree.attributes, "pipe_radius": tree.radii},
+    )
+
+
+def height_of(tree: Skeleton) -> float:
+    """Of the tallest plant."""
+    return float((tree.positions[:, 2] - tree.positions[tree.plant_ids, 2]).max())
+
+
+def scaled_to(tree: Skeleton, height: float) -> Skeleton:
+    """Each plant about its own root."""
+    factor = height / (height_of(tree) or height)
+    roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
+    turn = np.array([1.0, 0, 0, 0])
+    lengths = {name: tree.attributes[name] * np.float32(factor) for name in ("time", "pipe_radius")}
+    return replace(
+        tree,
+        positions=(roots + (tree.positions - roots) * factor).astype(np.float32),
+        radii=tree.radii * np.float32(factor),
+        attributes={**tree.attributes, **lengths},
+        shed=tree.shed and tree.shed.transformed(turn, factor),
+    )
+
+
+def grow(site: Site, age: int, flare: float) -> Work[Skeleton]:
+    if np.sum(site.stock.parents < 0) > MAX_PLANTS:
+        raise ValueError(f"Years grows at most {MAX_PLANTS:,} trees")
+    grown = yield from checkpoints.grow_to(age, site.key, site.start)
+    return _flared(_with_buried_kinks(cleared(_skeleton(site, grown))), flare)

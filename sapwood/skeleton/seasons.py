@@ -1,0 +1,36 @@
+"""How a deciduous tree's leaves open, turn and fall. A season runs from 0 to 1."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..util.arrays import Array, Vector
+from .foliage import Foliage
+
+SUMMER = 0.5
+_SPRING_GREEN = (0.2, 0.34, 0.03)
+_WITHERED = (0.16, 0.075, 0.025)
+
+
+def _progress(season: float, start: Array, length: float) -> Array:
+    return np.clip((season - start) / length, 0, 1)
+
+
+def _toward(colors: Array, goal: Array | Vector, shares: Array) -> Array:
+    return (colors + (goal - colors) * shares[:, None]).astype(np.float32)
+
+
+def in_season(leaves: Foliage, season: float, lateness: Array, autumn_color: Vector) -> Foliage:
+    """`lateness`, from 0 to 1, is how late each leaf is in all of its year."""
+    opened = _progress(season, 0.04 + 0.08 * lateness, 0.16)
+    colors = _toward(
+        leaves.colors, _SPRING_GREEN, 0.7 - 0.7 * _progress(season, 0.16 + 0.06 * lateness, 0.22)
+    )
+    # Leaves that were lighter in summer are lighter in autumn too.
+    brightness = leaves.colors.sum(axis=1, keepdims=True)
+    autumn = np.multiply(autumn_color, brightness / (brightness.mean() or 1)).clip(0, 1)
+    colors = _toward(colors, autumn, _progress(season, 0.56 + 0.14 * lateness, 0.09))
+    colors = _toward(colors, _WITHERED, 0.6 * _progress(season, 0.78 + 0.1 * lateness, 0.1))
+    falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (leaves.lots * 1000 % 1))
+    changed = replace(leaves, sizes=(leaves.sizes * opened).astype(np.float32), colors=colors)
+    return changed.subset(np.flatnonzero((opened > 0) & (season < falls_at)))

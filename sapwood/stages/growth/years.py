@@ -1,0 +1,255 @@
+"""The Years stage."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...geometry import Points
+from ...growth import years
+from ...growth.directing import cleared
+from ...skeleton import Skeleton
+from ...skeleton.rebuilding import with_attributes, with_nearest_attributes
+from ...util import checks
+from ...util.arrays import unit
+from ...util.work import Work
+from .. import parameters as p
+from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
+
+# Degrees round the shoot from one node's buds to the next's, and the buds at a node.
+_PHYLLOTAXIS = {
+    "ALTERNATE": (137.5, 1),
+    "OPPOSITE": (90, 2),
+    "WHORLED": (180, 2),
+    "TWO_RANKED": (180, 1),
+}
+# The values that the core takes as they are.
+_AS_THEY_ARE = """
+    shoot reach internode flatness branching limb_vigour side_vigour acrotony recovery leader_years
+    tip_loss hold upward weeping phototropism noise flat_top shade_limit self_pruning leaf_area
+    leaf_years clear_height dead_years sprouting sag tip_radius exponent ring_width stems cut_back
+    clipped max_nodes
+"""
+
+
+def _cosine(degrees: float) -> float:
+    """Rounded, since the last bit of a cosine differs between platforms."""
+    return round(math.cos(math.radians(degrees)), 7)
+
+
+class Years(Stage):
+    """Grows a tree year by year, from buds that compete for light. It fills the attractors' space,
+    or without any grows free. Values in (m) are those of the real tree, whatever its size here."""
+
+    category = "Growth"
+    traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES)
+    inputs = (Input("attractors", Kind.POINTS, is_optional=True), Input("roots", Kind.SKELETON))
+
+    age: int = p.integer(
+        60,
+        "Age",
+        "In years. An older tree is the same tree, grown on",
+        (1, years.MAX_AGE),
+        (1, 200),
+        panel="first",
+    )
+    tree_height: float | None = p.length(
+        None,
+        "Tree Height",
+        "Scales the tree to exactly this. Auto is its true size, or its source's",
+        (0.01, 40),
+        auto="Auto",
+        manual=10,
+        panel="first",
+    )
+    clear_height: float = p.real(
+        2.5,
+        "Clear Trunk (m)",
+        "The trunk loses its branches below this, as the tree grows tall",
+        (0, 100),
+        (0, 15),
+        panel="main",
+    )
+    stems: int = p.integer(
+        1, "Stems", "How many rise from each root", (1, 50), (1, 12), panel="main"
+    )
+    splay: float = p.angle(
+        20, "Splay", "How far several stems lean apart", (0, 70), only_if=("stems", range(2, 51))
+    )
+    light: tuple[float, float, float] = p.vector(
+        (0, 0, 1), "Light", "The direction to the brightest sky. The crown grows toward it", 1
+    )
+    clipped: bool = p.switch(
+        False, "Clipped", "Grows at full vigour up to the source's edge, like topiary"
+    )
+    pruned_at: int = p.integer(
+        0,
+        "Pruned At",
+        "The age at which it is cut back, and then makes water shoots; 0 for never",
+        (0, years.MAX_AGE),
+        (0, 100),
+    )
+    cut_back: float = p.factor(
+        0.5,
+        "Cut Back",
+        "The share of its length that pruning takes off",
+        only_if=("pruned_at", range(1, years.MAX_AGE + 1)),
+    )
+    shoot: float = p.real(
+        0.45, "Vigour (m)", "A year's shoot on a strong young stem", (0.01, 3), (0.1, 1.2)
+    )
+    reach: float = p.real(
+        24,
+        "Reach (m)",
+        "The length of wood from the root at which growth has all but stopped",
+        (1, 150),
+        (4, 50),
+    )
+    internode: float = p.real(
+        0.1,
+        "Internode (m)",
+        "The longest gap between buds, with up to six a year",
+        (0.01, 2),
+        (0.04, 0.4),
+    )
+    buds: str = p.choice(
+        "Buds",
+        "How buds are set on a shoot",
+        {
+            "ALTERNATE": "One at a time, in a spiral, as on an oak",
+            "OPPOSITE": "In crossed pairs, as on a maple",
+            "WHORLED": "A ring of limbs each year, with paired twigs, as on a spruce",
+            "TWO_RANKED": "One at a time, left and right, as on a beech",
+        },
+    )
+    whorl: int = p.integer(
+        5, "Whorl", "The limbs in a ring", (2, 8), (3, 7), only_if=("buds", ("WHORLED",))
+    )
+    limb_angle: float = p.angle(60, "Limb Angle", "Between the trunk and a new limb", (5, 120))
+    branch_angle: float = p.angle(
+        55, "Branch Angle", "Between a branch and a new side shoot", (5, 120)
+    )
+    flatness: float = p.factor(0, "Flat Sprays", "Keeps a limb's twigs in one level plane")
+    branching: float = p.factor(1, "Branching", "The share of side buds that grow, in full light")
+    limb_vigour: float = p.factor(
+        0.75, "Limb Vigour", "Of a new limb, against the trunk. Low keeps the crown narrow"
+    )
+    side_vigour: float = p.factor(0.75, "Side Vigour", "Of a new side shoot, against its branch")
+    acrotony: float = p.factor(0.6, "End Buds", "Favours the buds at the end of each year's shoot")
+    recovery: float = p.factor(
+        0.15, "Recovery", "How fast a shoot gains vigour in light, and loses it in shade"
+    )
+    leader_years: int = p.integer(
+        11, "Leader Years", "How long the trunk keeps its lead", (0, 1000), (0, 100)
+    )
+    tip_loss: float = p.factor(
+        0.35,
+        "Tip Loss",
+        "How often an end bud dies and a side bud takes over, which kinks the limb",
+    )
+    hold: float = p.factor(0.5, "Hold", "How firmly a limb returns to its course", most=2)
+    upward: float = p.real(
+        0.03, "Upward", "Turns the tips up; below zero, down", (-1, 2), (-0.2, 0.6)
+    )
+    weeping: float = p.real(0, "Weeping", "Lets weak shoots hang", (0, 4), (0, 2))
+    phototropism: float = p.factor(0.1, "To Light", "Turns shoots toward their own light", most=2)
+    noise: float = p.factor(0.2, "Noise", "Makes each shoot stray", most=2)
+    flat_top: float = p.real(
+        0,
+        "Flat Top (m)",
+        "The height under which the crown spreads level; 0 for none",
+        (0, 150),
+        (0, 20),
+    )
+    shade_limit: float = p.factor(0.12, "Shade Limit", "Buds die in less light than this")
+    self_pruning: float = p.real(
+        0.4,
+        "Self-Pruning",
+        "The light that a branch must earn for each metre of its wood",
+        (0, 10),
+        (0, 2),
+    )
+    leaf_area: float = p.real(
+        0.045,
+        "Leaf Area (m²)",
+        "The shade that one internode casts. More gives a sparser crown",
+        (0, 10),
+        (0.005, 0.2),
+    )
+    leaf_years: int = p.integer(1, "Leaf Years", "How long a shoot casts shade", (1, 20), (1, 6))
+    sprouting: float = p.factor(
+        0.02, "Sprouting", "How readily old wood makes new shoots when light reaches it"
+    )
+    dead_years: float = p.real(
+        8,
+        "Dead Wood Years",
+        "How long a dead limb stays. Twigs fall sooner, and stubs later",
+        (0, 100),
+        (0, 30),
+    )
+    sag: float = p.real(1, "Sag", "How far limbs bend under their weight", (0, 100), (0, 10))
+    tip_radius: float = p.real(
+        0.003, "Twig Radius (m)", "Of a new shoot", (0.0001, 0.1), (0.001, 0.01)
+    )
+    exponent: float = p.real(
+        2.3, "Exponent", "Of the pipe model. Low gives a stouter trunk", (1.5, 4), (2, 3)
+    )
+    ring_width: float = p.real(
+        0.003,
+        "Ring Width (m)",
+        "The least that a thick trunk adds to its radius each year",
+        (0, 0.05),
+        (0, 0.008),
+    )
+    flare: float = p.factor(0.5, "Root Flare", "Widens the trunk where it meets the ground", most=5)
+    max_nodes: int = p.integer(
+        2_000_000,
+        "Node Cap",
+        "Stops growth in the year that it has this many nodes",
+        (1, checks.MAX_NODES),
+        (100_000, 5_000_000),
+    )
+    seed: int = p.random_seed("Picks another tree of the same kind")
+
+    def species(self) -> dict[str, float]:
+        """The values that the core takes."""
+        divergence, buds_per_node = _PHYLLOTAXIS[self.buds]
+        light = unit(np.array([self.light]))[0].tolist()
+        return {
+            **{name: float(getattr(self, name)) for name in _AS_THEY_ARE.split()},
+            **dict(zip(("light_x", "light_y", "light_z"), light, strict=True)),
+            "branch_cosine": _cosine(self.branch_angle),
+            "limb_cosine": _cosine(self.limb_angle),
+            "buds_per_node": buds_per_node,
+            "divergence_cosine": _cosine(divergence),
+            "whorl": self.whorl if self.buds == "WHORLED" else 0,
+            "whorl_cosine": _cosine(360 / self.whorl),
+            "splay": _cosine(90 - self.splay) / _cosine(self.splay),
+            "pruned_at": self.pruned_at or -1,
+        }
+
+    def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
+        cloud = attractors.positions if attractors else np.empty((0, 3), np.float32)
+        scale = years.scale_to_fill(roots, cloud, self.reach) if attractors else 1.0
+        site = years.Site(self.species(), self.seed, roots, cloud, scale)
+        if self.tree_height and not attractors and (len(roots) > 1 or roots.barriers):
+            # Neighbours and obstacles must be met at about the final size.
+            alone = replace(site, stock=Skeleton.of_roots(np.zeros((1, 3))))
+            natural = years.height_of((yield from years.grow(alone, self.age, 0)))
+            site = replace(site, scale=self.tree_height / (natural or self.tree_height))
+        tree = yield from years.grow(site, self.age, self.flare)
+        height = context.chosen["tree_height"] = years.height_of(tree)
+        if self.tree_height and height and not roots.is_pinned.any():
+            tree = cleared(years.scaled_to(tree, self.tree_height))
+            leaf_scale = self.tree_height / height * site.scale / scale
+            tree = with_attributes(tree, leaf_scale=np.full(len(tree), leaf_scale, np.float32))
+        if tree.stop == "node_cap":
+            context.warnings.append(
+                f"Growth stopped at the Node Cap, at {tree.birth.max() + 1} years"
+            )
+        elif tree.attributes["year"].max() < self.age - 1 or len(tree) <= len(roots) == 1:
+            context.warnings.append("The tree has died: it has no room, or too little light")
+        if attractors:
+            tree = with_nearest_attributes(tree, attractors, np.ones(len(tree), bool))
+        return tree
