@@ -58,6 +58,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.grower build/speed.png
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.meshing
+	$(BIN)/python -m benchmarks.years
 	tools/in-blender benchmarks/tweaks.py
 
 gallery: zip $(IN_BLENDER)

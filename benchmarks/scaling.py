@@ -4,14 +4,12 @@ Run: python -m benchmarks.scaling
 """
 
 import math
-import multiprocessing
-import re
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from . import scenes
+from .memory import peak_bytes
 from .timing import ms, race, row, table
 
 REACHES = {"8 steps": 8, "infinite": math.inf}
@@ -42,26 +40,12 @@ def rules() -> None:
             )
 
 
-def _resident(field: str) -> int:
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-
-def _peak_bytes(count: int) -> int:
-    """Beyond the caller's own points, with the result. It needs a fresh process, and Linux."""
-    scene = scenes.ball(count)
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before = _resident("VmRSS")
-    scene.grow(8)
-    return _resident("VmHWM") - before
-
-
 def sizes() -> None:
     table("Ball, 8 steps", "Time", "Against a million", "Peak bytes an attractor")
     counts = (1_000_000, 10_000_000)
     times = race(*(partial(scenes.ball(count).grow, 8) for count in counts), rounds=3)
     for count, time in zip(counts, times, strict=True):
-        with multiprocessing.get_context("spawn").Pool(1) as fresh:
-            peak = fresh.apply(_peak_bytes, [count])
+        peak = peak_bytes(partial(scenes.ball(count).grow, 8))
         row(f"{count:,}", ms(time), f"{time / times[0]:.1f}×", f"{peak / count:.0f}")
 
 

@@ -21,7 +21,9 @@ def _shown(value: Any) -> str:
 
 def _row(name: str, parameter: Parameter) -> str:
     default = parameter.auto if parameter.default is None else _shown(parameter.default)
-    unit = {"angle": "°", "length": " m"}.get(parameter.unit, "") * (parameter.default is not None)
+    unit = {"angle": "°", "length": " m", "metres": " m"}.get(parameter.unit, "") * (
+        parameter.default is not None
+    )
     choices = "".join(f"<br>`{key}`: {text}" for key, text in parameter.choices.items())
     return f"| {parameter.label} | `{name}` | {default}{unit} | {parameter.tooltip}{choices} |"
 

@@ -13,7 +13,7 @@ from mathutils import Vector
 
 from tools import extension, gallery, props, studio
 
-WIDE = (1400, 560)
+WIDE, SAMPLES = (1400, 560), 12
 
 ops = bpy.ops
 
@@ -89,17 +89,19 @@ def in_suzanne() -> tuple[int, int]:
 
 def main() -> None:
     extension.install()
-    species = importlib.import_module("sapwood.presets").GROUPS["Species"]
+    presets = importlib.import_module("sapwood.presets")
+    species = presets.GROUPS["Species"]
     scenes: dict[str, Callable[[], tuple[int, int]]] = {}
     for name in species:
         scenes[name.lower()] = partial(portrait, name, 0.5)
-        scenes[f"{name.lower()}_winter"] = partial(portrait, name, 1)
+        if not presets.load(name).nodes["Leaves"].stage.evergreen:
+            scenes[f"{name.lower()}_winter"] = partial(portrait, name, 1)
     scenes |= {each.__name__: each for each in (ages, seasons, stand, by_a_wall, in_suzanne)}
     for name in extension.script_arguments() or scenes:
         studio.empty_scene()
         width, height = scenes[name]()
         picture = gallery.IMAGES / "years" / f"{name}.jpg"
-        studio.render(picture, width, gallery.SAMPLES, height=height)
+        studio.render(picture, width, SAMPLES, height=height)
         if name.upper() in species:
             gallery.thumbnail(picture, name)
 

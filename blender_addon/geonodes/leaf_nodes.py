@@ -43,7 +43,9 @@ def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
         value = b.attribute(name, "FLOAT_VECTOR")
         value = b.sample(wood, value, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
         turns = b.vector_math("MULTIPLY_ADD", value, b.math(wave, lead), turns)
-    return b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
+    turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
+    has_wind = output(b.attribute("flutter_sine", "FLOAT_VECTOR").node, "Exists")
+    return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
 
 
 def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:

@@ -10,7 +10,13 @@ from sapwood.stages import Parameter
 
 from . import activity
 
-_FLOAT_SUBTYPES = {"": "NONE", "length": "DISTANCE", "angle": "ANGLE", "factor": "FACTOR"}
+_FLOAT_SUBTYPES = {
+    "": "NONE",
+    "length": "DISTANCE",
+    "angle": "ANGLE",
+    "factor": "FACTOR",
+    "metres": "DISTANCE",
+}
 _VECTOR_SUBTYPES = {"": "XYZ", "length": "TRANSLATION", "angle": "EULER"}
 
 
@@ -59,7 +65,7 @@ def plain(parameter: Parameter, **more: Any) -> Any:
         return props.FloatVectorProperty(subtype="COLOR", **common)
     if parameter.type == "vector":
         return props.FloatVectorProperty(subtype=_VECTOR_SUBTYPES[parameter.unit], **common)
-    if parameter.unit == "length":
+    if parameter.unit in ("length", "metres"):
         common |= {"precision": 3, "step": min(ends[3], 10)}
     if parameter.unit == "angle":
         common |= {"step": 100}

@@ -1,5 +1,6 @@
 """Between Blender's node tree and Sapwood's graph."""
 
+import functools
 import json
 from collections.abc import Container
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 from sapwood import Graph, GraphError, graph_json
 from sapwood.graph import Node, configured
 from sapwood.graph.graph import Missing, SavedStage, missing_fault
-from sapwood.stages import Kind
+from sapwood.stages import Kind, Stage
 
 from .. import versions
 from . import activity, layout, properties
@@ -47,6 +48,12 @@ def _location(node: Any) -> tuple[float, float]:
     return x, y
 
 
+@functools.lru_cache(maxsize=256)
+def _stage(kind: type[Stage], *values: tuple[str, Any]) -> Stage:
+    """Checking values is slow, and a tweak changes those of only one node."""
+    return configured(kind, dict(values), "")
+
+
 def _node(node: Any, animated: set[str]) -> Node:
     """Without its links and location."""
     if name := missing_name(node):
@@ -55,7 +62,9 @@ def _node(node: Any, animated: set[str]) -> Node:
         saved = SavedStage(name, json.loads(text)) if text else None
         return Node(Missing(), is_muted=node.mute, fault=missing_fault(name), saved=saved)
     try:
-        return Node(configured(node.stage, properties.read(node, animated), ""), is_muted=node.mute)
+        return Node(
+            _stage(node.stage, *properties.read(node, animated).items()), is_muted=node.mute
+        )
     except GraphError as error:
         return Node(node.stage(), is_muted=node.mute, fault=error.reason)
 

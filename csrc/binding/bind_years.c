@@ -213,7 +213,7 @@ static PyObject *years_read(PyObject *Py_UNUSED(module), PyObject *capsule) {
         years[i] = node->year;
         times[i] = (float)node->year + (float)node->moment / 255;
         is_dead[i] = node->died >= 0;
-        light[i] = node->light;
+        light[i] = (float)node->light / 255;
         sw_vec toward = {node->to_light[0], node->to_light[1], node->to_light[2]};
         sw_store(to_light, i, sw_unit_or(toward, (sw_vec){0, 0, 1}));
     }

@@ -26,9 +26,7 @@ from .directing import cleared
 
 MAX_AGE, MAX_PLANTS = 500, 1000
 
-# The attractor that is farthest from a root is put at this share of the species' reach.
-_FILLED_SHARE = 0.6
-# The others only mark the room. This many are enough to lead limbs to every part of a crown.
+# This many attractors are enough to lead limbs to every part of a crown. All mark its room.
 _MOST_CALLING = 2000
 # A drawn limb is complete by this age.
 _DRAWING_YEARS = 25
@@ -80,8 +78,11 @@ class Site:
         pace = max(self.species["shoot"], paths.max() / _DRAWING_YEARS)
         space = crown_space.of(cloud, self.species["reach"] / 100) if len(cloud) else None
         calling = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_CALLING]
+        crown = {"crown_base": float(np.quantile(cloud[:, 2], 0.005)) if len(cloud) else 0.0}
+        if len(stock) > np.sum(stock.parents < 0):  # drawn limbs lead to the crown as it is
+            crown |= {"fill_years": 0.0, "crown_base": 0.0}
         return _core.years_start(
-            species=dict(self.species),
+            species={**self.species, **crown},
             seed=stream(self.seed, "years"),
             positions=positions,
             parents=stock.parents,
@@ -97,11 +98,12 @@ class Site:
         )
 
 
-def scale_to_fill(stock: Skeleton, attractors: Floats, reach: float) -> float:
-    """It does not depend on the age, so a young tree is small in its crown."""
+def scale_to_fill(stock: Skeleton, attractors: Floats, species: Mapping[str, float]) -> float:
+    """The farthest attractor is put as far from its root as the species grows in `fill_years`."""
     roots = stock.positions[stock.parents < 0]
     farthest = norms(attractors - rows(roots, _core.nearest_points(roots, attractors))).max()
-    return float(farthest) / (_FILLED_SHARE * reach) or 1.0
+    grown = min(0.6 * species["reach"], 0.55 * species["shoot"] * species["fill_years"])
+    return float(farthest) / grown or 1.0
 
 
 def _shed_wood(grown: checkpoints.Grown, scale: float) -> history.ShedWood | None:

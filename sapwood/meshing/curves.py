@@ -15,6 +15,7 @@ from ..geometry import Mesh, Points
 from ..geometry.attributes import Attributed, Kinds
 from ..skeleton import Marker, Skeleton, sway
 from ..skeleton.foliage import LeafForm
+from ..skeleton.proximity import shares_back
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .custom_attributes import exportable
@@ -107,13 +108,18 @@ class Batch:
 
 
 def stack(batches: list[Batch], counts: Iterable[int], layout: Layout) -> dict[str, Array]:
-    ends = np.cumsum([0, *counts])
+    filled = [(batch, count) for batch, count in zip(batches, counts, strict=True) if count]
+    ends = np.cumsum([0, *(count for _, count in filled)])
     columns_by_name = {}
     for name, (dtype, columns) in layout.items():
-        array = columns_by_name[name] = np.zeros(
-            (ends[-1], columns) if columns > 1 else ends[-1], dtype
-        )
-        for batch, start, end in zip(batches, ends, ends[1:], strict=False):
+        shape = (ends[-1], columns) if columns > 1 else (ends[-1],)
+        only = filled[0][0].values.get(name) if len(filled) == 1 else None
+        # An array that was made for this batch need not be copied.
+        if isinstance(only, np.ndarray) and only.shape == shape and only.flags.owndata:
+            columns_by_name[name] = only.astype(dtype, copy=False)
+            continue
+        array = columns_by_name[name] = np.zeros(shape, dtype)
+        for (batch, _), start, end in zip(filled, ends, ends[1:], strict=False):
             if name in batch.values:
                 array[start:end] = batch.values[name]
     return columns_by_name
@@ -125,8 +131,9 @@ def _with_custom(batch: Batch, owner: Attributed, elements: Array | slice) -> Ba
 
 
 def _opaque(colors: Array) -> Floats:
-    rgba = np.ones((len(colors), 4), np.float32)
-    rgba[:, :3] = colors
+    rgba = np.empty((len(colors), 4), np.float32)
+    for index, column in enumerate((*colors.T, 1)[:4]):  # faster than by rows of three
+        rgba[:, index] = column
     return rgba
 
 
@@ -201,10 +208,12 @@ def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
 
 def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
     leaves = skeleton.foliage
+    back = shares_back(skeleton, leaves.nodes, leaves.positions)
     values = _at_nodes(skeleton, leaves.nodes) | {
         "part": Part.LEAF,
         "position": leaves.positions,
-        "sway": sway.at_leaves(skeleton, swaying, leaves),
+        "sway": sway.along_segments(skeleton, swaying, leaves.nodes, back),
+        "anchor_back": back,
         "tint": _opaque(leaves.colors),
         "leaf_rotation": leaves.rotations,
         "leaf_size": leaves.sizes,
@@ -257,7 +266,7 @@ class Batches(NamedTuple):
 
 def batches_of(value: Mesh | Points | Skeleton) -> Batches:
     if isinstance(value, Mesh | Points):
-        points = value.vertices if isinstance(value, Mesh) else value.positions
+        points = (value.vertices if isinstance(value, Mesh) else value.positions).view()
         dots = _dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)
         return Batches([], [], [_with_custom(dots, value, slice(None))])
     unsprouted, swaying = (value.parents < 0) & value.is_tip, sway.at_nodes(value)

@@ -10,7 +10,6 @@ import numpy as np
 from ..geometry import Mesh, Points, attributes
 from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
-from ..skeleton.proximity import shares_back
 from ..util.arrays import Array, Ints, rows
 from . import curves, shed_limbs
 from .curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Batch, Curves, Layout, Part
@@ -75,7 +74,6 @@ def separate(value: Mesh | Points | Skeleton) -> tuple[Curves, Instances]:
         foliage, anchors = value.foliage, _anchors(value, wood, int(limbs[0].sizes.sum()))
         leaves[0].values.update(
             anchor=anchors[foliage.nodes],
-            anchor_back=shares_back(value, foliage.nodes, foliage.positions),
             prototype=foliage.form_indices,
         )
         if "year" in value.attributes:

@@ -4,7 +4,7 @@ fork start with the same value and stay attached."""
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Floats, rows
+from ..util.arrays import Floats, Ints, rows
 from .foliage import Foliage
 from .proximity import shares_back
 from .skeleton import Skeleton
@@ -32,5 +32,10 @@ def at_nodes(skeleton: Skeleton) -> Floats:
 def at_leaves(skeleton: Skeleton, sway: Floats, leaves: Foliage) -> Floats:
     """The sway at the point on the twig where each leaf is attached."""
     back = shares_back(skeleton, leaves.nodes, leaves.positions)
-    own = rows(sway, leaves.nodes)
-    return own + (rows(sway, skeleton.parents_or_self[leaves.nodes]) - own) * back[:, None]
+    return along_segments(skeleton, sway, leaves.nodes, back)
+
+
+def along_segments(skeleton: Skeleton, sway: Floats, nodes: Ints, back: Floats) -> Floats:
+    """The share `back` of the way from each node to its parent."""
+    own = rows(sway, nodes)
+    return own + (rows(sway, skeleton.parents_or_self[nodes]) - own) * back[:, None]

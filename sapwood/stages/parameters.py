@@ -11,10 +11,11 @@ import numpy as np
 from ..util import checks
 
 Type = Literal["int", "float", "bool", "choice", "vector", "color"]
+# A length is scaled with the graph, and metres are not.
+Unit = Literal["", "length", "angle", "factor", "metres"]
 Color = tuple[float, float, float]
 # A parameter's name, and some of its values.
 Condition = tuple[str, Sequence[Any]]
-Unit = Literal["", "length", "angle", "factor"]
 
 # The least, for what must be above zero: products of two are still above zero in float32.
 LEAST, MAX_LENGTH = 1e-9, 1e6

@@ -1,7 +1,7 @@
 """Makes results read-only, so that no stage can change what a cache or another stage holds."""
 
+import weakref
 from collections.abc import Callable
-from dataclasses import is_dataclass
 from functools import cached_property, wraps
 from typing import Any, NoReturn, TypeVar
 
@@ -23,14 +23,20 @@ class _FrozenDict(dict[Any, Any]):
         return dict, (dict(self),)
 
 
+# Most of a result is shared with the one before it, and is not looked through again.
+_done: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
 def frozen(value: Any) -> Any:
     """Dataclasses are frozen in place. Arrays become views, so their owners can still write."""
-    if isinstance(value, np.ndarray) and value.flags.writeable:
-        value = value.view()
-        value.flags.writeable = False
+    if isinstance(value, np.ndarray):
+        if value.flags.writeable:
+            value = value.view()
+            value.flags.writeable = False
     elif type(value) is dict:
         value = _FrozenDict({key: frozen(each) for key, each in value.items()})
-    elif is_dataclass(value):
+    elif hasattr(value, "__dataclass_fields__") and value not in _done:
+        _done.add(value)
         vars(value).update({name: frozen(each) for name, each in vars(value).items()})
     return value
 

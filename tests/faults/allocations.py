@@ -11,6 +11,7 @@ import pytest
 import sapwood
 from benchmarks import scenes
 from sapwood import Mesh, Points, _core, meshing, stages
+from sapwood.growth import checkpoints
 from tests import meshes
 from tests.growth.test_threads import bits, rolling_ground
 
@@ -21,6 +22,7 @@ COUNTDOWN, LIVE_BLOCKS, HAS_NO_THREADS = (
     for name in ("requests_until_failure", "live_blocks", "has_no_threads")
 )
 SMALL, LARGE = scenes.ball(500), scenes.ball(40_000)
+CLOUD, WALL = Points(SMALL.attractors), Mesh.of(*meshes.box((0.1, 3, 0.5)))
 
 
 def dressed():
@@ -39,7 +41,19 @@ def directed():
     return outcome(stages.Avoid(clearance=0.05), skeleton=ivy, obstacles=wall).positions
 
 
+def lived():
+    checkpoints.forget()
+    roots = sapwood.Skeleton.of_roots(np.array([[0, 0, -3], [1, 0, -3]]))
+    roots = outcome(stages.Avoid(), skeleton=roots, obstacles=WALL)
+    stage = stages.Years(age=7, fill_years=8, pruned_at=5)
+    try:
+        return outcome(stage, attractors=CLOUD, roots=roots).positions
+    finally:
+        checkpoints.forget()
+
+
 JOBS = {
+    "years": lived,
     "waves": lambda: SMALL.grow(np.inf, fork_angle=55, waves=3).positions,
     "threads": lambda: LARGE.grow(np.inf, threads=2).positions,
     "closed": lambda: SMALL.grow(8, closed=True).joins,

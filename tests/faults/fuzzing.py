@@ -12,14 +12,15 @@ import numpy as np
 import sapwood
 from benchmarks import scenes
 from sapwood import Evaluator, GraphError, _core, graph_json, meshing, stages
+from sapwood.growth import checkpoints
 from sapwood.meshing.curves import to_curves
 from sapwood.stages import STAGES, Kind
 from tests import meshes
 
-from .bench import assert_deliberate, outcome, right_or_refused, usual_inputs, values_of
+from .bench import YOUNG, assert_deliberate, outcome, right_or_refused, usual_inputs, values_of
 
 ENTRY_POINTS = {name: each for name, each in vars(_core).items() if not name.startswith("_")}
-LIGHT = {"Scatter": {"count": 50}, "Cling": {"step": 1}, "Flow": {"ticks": 100}}
+LIGHT = {"Scatter": {"count": 50}, "Cling": {"step": 1}, "Flow": {"ticks": 100}} | YOUNG
 WHOLE = (-(2**31), -2, -1, 0, 1, 2, 3, 17, 64, 65, 1000, 2**31 - 1)
 REAL = (math.nan, math.inf, -math.inf, -1e30, -1, -0.0, 1e-300, 1e-44, 1e-20, 1e-6, 1, 1e14, 1e300)
 
@@ -40,11 +41,16 @@ class Lots:
 
 def _use_everything():
     scene = scenes.ball(150)
+    checkpoints.forget()
     _core.can_run(0)
     for rule in ({}, {"fork_angle": 55, "waves": 3, "noise": 0.2}, {"closed": True}):
         plant = scene.grow(8, **rule)
     for stage in (each(**LIGHT.get(name, {})) for name, each in STAGES.items()):
         outcome(stage, **usual_inputs(stage))
+    wall, roots = usual_inputs(stages.Avoid)["obstacles"], usual_inputs(stages.Grow)["roots"]
+    drawn = outcome(stages.Guides(), **usual_inputs(stages.Guides))
+    for stock in (outcome(stages.Avoid(), skeleton=roots, obstacles=wall), drawn):
+        outcome(stages.Years(age=4, stems=3, pruned_at=3), attractors=None, roots=stock)
     outcome(stages.Thickness(blend=1), skeleton=plant)
     sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 20, "shell", even=True)
     meshing.model(to_curves(plant), meshing.Settings(welded=True, triangles=3000))
@@ -99,6 +105,9 @@ def _changed_array(array, draw):
 def _changed(value, draw):
     if isinstance(value, np.ndarray):
         return _changed_array(value, draw)
+    if isinstance(value, dict):
+        key = draw.among(list(value))
+        return value | {key: _number(float(value[key]), draw)}
     if isinstance(value, tuple):
         axis = draw(3)
         return (*value[:axis], _number(value[axis], draw), *value[axis + 1 :])
@@ -113,6 +122,11 @@ def _follow_up(name, made):
     elif name == "flow_create":
         _core.flow_advance(made, 300, 20_000)
         _core.flow_read(made)
+    elif name == "years_start":
+        for _ in range(8):
+            made = _core.years_next(made) if _core.years_status(made)[0] < 5000 else made
+        _core.years_read(made)
+        _core.years_shed(made)
     elif name == "surface_create":
         points = _core.surface_cover(made[0], 20)[0]
         _core.surface_closest_points(made[0], points * 1.1, math.inf)
@@ -148,6 +162,8 @@ def graph(data):
     assert graph_json.dumps(graph_json.loads(text.encode())) == text
     for name, scatter in loaded.stages(stages.Scatter).items():
         loaded.set(name, count=min(scatter.count, 30))
+    for name, years in loaded.stages(stages.Years).items():
+        loaded.set(name, age=min(years.age, 5))
     try:
         for _ in itertools.islice(Evaluator().work(loaded), 40):
             pass

@@ -11,7 +11,7 @@ from sapwood import Mesh, Points, Skeleton, meshing, stages
 from sapwood.stages import STAGES, Kind
 from tests import meshes
 
-from .bench import right_or_refused
+from .bench import YOUNG, right_or_refused
 
 BALL = scenes.ball(300).attractors
 CLOUDS = {
@@ -61,7 +61,7 @@ ODD = {
     },
 }
 BUSY = [
-    *(stage() for stage in STAGES.values()),
+    *(stage(**YOUNG.get(name, {})) for name, stage in STAGES.items()),
     *(stages.Scatter(count=100, mode=mode, even=True) for mode in ("SHELL", "SURFACE", "EDGES")),
     stages.Scatter(count=100, gaps=0.5, top_density=0, core_density=0.5),
     stages.Trunk(aim="CROWN", leader=1, wander=1, whorl_spacing=1),
@@ -92,7 +92,7 @@ def test_degenerate_geometry_gives_a_right_result_or_an_error_that_names_its_cau
 def test_a_chain_a_million_nodes_deep_goes_through_every_stage_and_the_mesher():
     heights = np.linspace(0, 1000, 1_000_000)
     deep = chain(np.column_stack([np.sin(heights), np.cos(heights), heights]))
-    for stage in (each() for each in STAGES.values()):
+    for stage in (each(**YOUNG.get(name, {})) for name, each in STAGES.items()):
         for socket in [each for each in stage.inputs if each.kind == Kind.SKELETON][:1]:
             assert right_or_refused(stage, **{socket.name: deep}) is not None, stage.label
     assert len(meshing.wood(deep, 3, welded=True)) >= 6 * 999_999

@@ -4,7 +4,7 @@ import pytest
 
 from sapwood.stages import STAGES
 
-from .bench import right_or_refused, values_of
+from .bench import YOUNG, right_or_refused, values_of
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,9 @@ from .bench import right_or_refused, values_of
 def test_a_value_gives_a_right_result_or_an_error_that_names_its_cause(stage, name):
     parameter = stage.parameters[name]
     needed = {parameter.only_if[0]: parameter.only_if[1][0]} if parameter.only_if else {}
+    needed = {
+        key: value for key, value in YOUNG.get(stage.__name__, {}).items() if key != name
+    } | needed
     assert right_or_refused(stage(**needed)) is not None
     for value in values_of(parameter):
         print(value)  # shown if it fails

@@ -16,24 +16,17 @@ static const int SKY[DIRECTIONS][2] = {{0, 0},  {1, 1},  {-1, 1}, {1, -1},  {-1,
 typedef struct {
     sw_bounds bounds;
     sw_vec origin;
-    double cell;
+    double cell, per_cell;
     size_t size[3], first, first_block;
 } grid;
 
-/* A cell that holds living wood. */
-typedef struct {
-    size_t cell;
-    float light, to_light[3];
-    uint16_t open_sky; /* a bit for each direction that no obstacle blocks */
-} sample;
-
 typedef struct {
     grid *grids;
-    float *depths;                            /* by cell: the optical depth straight across it */
-    float *leaving;                           /* by cell, for one direction */
-    int32_t *sample_of_cell, *sample_of_node; /* counted from 1 */
-    uint16_t *block_skies;                    /* for 2 x 2 x 2 cells */
-    sample *samples;
+    float *depths;           /* by cell: the optical depth straight across it */
+    float *leaving;          /* by cell, for one direction */
+    int32_t *sample_of_cell; /* counted from 1 */
+    uint16_t *block_skies;   /* for 2 x 2 x 2 cells */
+    sw_light_sample *samples;
     size_t sample_count, cell_count, block_count;
 } canopy;
 
@@ -48,12 +41,12 @@ static void lay_out_grids(const sw_year *year, canopy *sky) {
     for (int32_t i = 0; i < year->site->plant_count; i++) {
         sky->grids[i].bounds = sw_bounds_of(NULL, 0);
     }
-    for (size_t i = 0; i < year->old->node_count; i++) {
-        const sw_internode *node = &year->old->nodes[i];
-        sw_bounds *bounds = &sky->grids[year->site->groups[node->plant]].bounds;
-        for (int axis = 0; axis < 3 && sw_is_alive(year, node); axis++) {
-            bounds->low[axis] = sw_minf(bounds->low[axis], node->at[axis]);
-            bounds->high[axis] = sw_maxf(bounds->high[axis], node->at[axis]);
+    for (int32_t i = 0; i < year->site->plant_count; i++) {
+        sw_bounds *bounds = &sky->grids[year->site->groups[i]].bounds;
+        const sw_bounds *own = &year->old->sizes[i].bounds;
+        for (int axis = 0; axis < 3; axis++) {
+            bounds->low[axis] = sw_minf(bounds->low[axis], own->low[axis]);
+            bounds->high[axis] = sw_maxf(bounds->high[axis], own->high[axis]);
         }
     }
     sw_random random = sw_draws(year, 0, SW_DRAW_GRID);
@@ -67,13 +60,16 @@ static void lay_out_grids(const sw_year *year, canopy *sky) {
             continue;
         }
         sw_vec extent = sw_extent(&own->bounds);
+        /* Coarser cells, where wood is spread so thinly that the grid would cost far more. */
         double share = (double)MOST_CELLS / year->site->plant_count + (1 << 19);
+        share = sw_least(share, 300.0 * (double)year->old->node_count + 1e5);
         own->cell = sw_least(0.45, year->species->reach / 40);
         while ((extent.x / own->cell + 6) * (extent.y / own->cell + 6) *
                    (extent.z / own->cell + 3) >
                share) {
             own->cell *= 1.25;
         }
+        own->per_cell = 1 / own->cell;
         own->origin = sw_advance(sw_load(own->bounds.low, 0), shift, -own->cell);
         own->size[0] = (size_t)(extent.x / own->cell) + 2 + 2 * (size_t)MARGIN;
         own->size[1] = (size_t)(extent.y / own->cell) + 2 + 2 * (size_t)MARGIN;
@@ -102,17 +98,19 @@ static uint16_t open_sky_at(const sw_site *site, sw_vec at) {
 
 static size_t index_along(double offset, const grid *own, int axis) {
     size_t margin = axis < 2 ? MARGIN : 0, last = own->size[axis] - 1 - (axis < 2 ? MARGIN : 1);
-    return (size_t)sw_least(sw_most(offset, (double)margin), (double)last);
+    return (size_t)(int)sw_least(sw_most(offset, (int)margin), (int)last);
 }
 
 static void add_leaves(const sw_year *year, canopy *sky) {
     for (size_t i = 0; i < year->old->node_count; i++) {
         const sw_internode *node = &year->old->nodes[i];
+        SW_PREFETCH(node + SW_LOOK_AHEAD);
+        year->branches[i] = (sw_branch_state){.favour = 1};
         if (!sw_is_alive(year, node)) {
             continue;
         }
         const grid *own = &sky->grids[year->site->groups[node->plant]];
-        sw_vec offset = sw_scale(sw_sub(sw_at(node), own->origin), 1 / own->cell);
+        sw_vec offset = sw_scale(sw_sub(sw_at(node), own->origin), own->per_cell);
         size_t x = index_along(offset.x, own, 0), y = index_along(offset.y, own, 1);
         size_t z = index_along(offset.z, own, 2);
         size_t cell = own->first + (z * own->size[1] + y) * own->size[0] + x;
@@ -121,12 +119,13 @@ static void add_leaves(const sw_year *year, canopy *sky) {
             uint16_t *block =
                 &sky->block_skies[own->first_block + row * (own->size[0] / 2 + 1) + x / 2];
             *block = *block ? *block : open_sky_at(year->site, sw_at(node));
-            sky->samples[sky->sample_count++] = (sample){.cell = cell, .open_sky = *block};
+            sky->samples[sky->sample_count++] = (sw_light_sample){.cell = cell, .open_sky = *block};
             sky->sample_of_cell[cell] = (int32_t)sky->sample_count;
         }
-        sky->sample_of_node[i] = sky->sample_of_cell[cell];
+        year->branches[i].sample = sky->sample_of_cell[cell] - 1;
         if (sw_has_leaves(year, node)) { /* leaves at random angles show half their area */
-            sky->depths[cell] += (float)(0.5 * year->species->leaf_area / (own->cell * own->cell));
+            sky->depths[cell] +=
+                (float)(0.5 * year->species->leaf_area * own->per_cell * own->per_cell);
         }
     }
 }
@@ -176,7 +175,7 @@ static void gather_light(const sw_year *year, canopy *sky) {
         }
         for (size_t i = 0; i < sky->sample_count; i++) {
             /* The mean of what enters the cell and what leaves it. */
-            sample *own = &sky->samples[i];
+            sw_light_sample *own = &sky->samples[i];
             float leaving = sky->leaving[own->cell];
             float entering = leaving / transmitted(sky->depths[own->cell] * path);
             float light =
@@ -188,13 +187,6 @@ static void gather_light(const sw_year *year, canopy *sky) {
     for (size_t i = 0; i < sky->sample_count; i++) {
         float *to_light = sky->samples[i].to_light;
         sw_store(to_light, 0, sw_unit_or(sw_load(to_light, 0), (sw_vec){0, 0, 1}));
-    }
-    for (size_t i = 0; i < year->old->node_count; i++) {
-        if (sky->sample_of_node[i]) {
-            const sample *own = &sky->samples[sky->sample_of_node[i] - 1];
-            year->branches[i].light = own->light;
-            sw_store(year->branches[i].to_light, 0, sw_load(own->to_light, 0));
-        }
     }
 }
 
@@ -208,11 +200,11 @@ sw_status sw_cast_light(sw_year *year) {
     sky.depths = sw_allocate_zeroed(sky.cell_count, sizeof(float));
     sky.leaving = sw_allocate(sky.cell_count, sizeof(float));
     sky.sample_of_cell = sw_allocate_zeroed(sky.cell_count, sizeof(int32_t));
-    sky.sample_of_node = sw_allocate_zeroed(count, sizeof(int32_t));
     sky.block_skies = sw_allocate_zeroed(sky.block_count, sizeof(uint16_t));
-    sky.samples = sw_allocate(count < sky.cell_count ? count : sky.cell_count, sizeof(sample));
-    bool has_memory = sky.depths && sky.leaving && sky.sample_of_cell && sky.sample_of_node &&
-                      sky.block_skies && sky.samples;
+    year->samples = sky.samples =
+        sw_allocate(count < sky.cell_count ? count : sky.cell_count, sizeof(sw_light_sample));
+    bool has_memory =
+        sky.depths && sky.leaving && sky.sample_of_cell && sky.block_skies && sky.samples;
     if (has_memory) {
         add_leaves(year, &sky);
         gather_light(year, &sky);
@@ -221,8 +213,6 @@ sw_status sw_cast_light(sw_year *year) {
     free(sky.depths);
     free(sky.leaving);
     free(sky.sample_of_cell);
-    free(sky.sample_of_node);
     free(sky.block_skies);
-    free(sky.samples);
     return has_memory ? SW_OK : SW_OUT_OF_MEMORY;
 }

@@ -144,7 +144,8 @@ static bool add_internode(sw_year *year, apex *tip, double length, double along,
     const sw_internode *parent = &stand->nodes[tip->node];
     double height = sw_height_of(year->site, parent->plant, sw_at(parent));
     /* Limbs level out above the ground, and hanging twigs end there, each at its own height. */
-    double floor = sw_least(0.5 * year->species->clear_height, 0.12 * year->heights[parent->plant]);
+    double floor =
+        sw_least(0.5 * year->species->clear_height, 0.12 * sw_plant_height(year, parent->plant));
     floor = floor * (0.6 + (tip->key & 255) / 320.0) + length;
     if (height < floor && tip->direction.z < 0 && !year->site->space.values) {
         if (tip->direction.z < -0.6 || (tip->order > 1 && year->species->weeping > 0)) {
@@ -160,8 +161,9 @@ static bool add_internode(sw_year *year, apex *tip, double length, double along,
     sw_internode *node = &stand->nodes[stand->node_count];
     *node = *parent;
     sw_store(node->at, 0, sw_advance(sw_at(parent), tip->direction, length));
-    node->path += (float)length;
-    node->radius = node->pipes = node->lost = 0;
+    node->length = (float)length;
+    node->path += node->length;
+    node->radius = node->rings = node->pipes = node->lost = 0;
     node->parent = tip->node;
     node->id = stand->next_id++;
     node->key = (uint32_t)sw_random_bits(&tip->random);
@@ -169,6 +171,7 @@ static bool add_internode(sw_year *year, apex *tip, double length, double along,
     node->order = tip->order;
     node->flags = flags;
     node->moment = (uint8_t)(255 * along);
+    sw_include(&stand->sizes[node->plant], node);
     tip->node = (int32_t)stand->node_count++;
     return true;
 }
@@ -247,7 +250,7 @@ static bool grow_bud(sw_year *year, const sw_bud *bud, const sw_prospect *prospe
     apex tip = {sw_load(bud->direction, 0),
                 sw_load(bud->heading, 0),
                 sw_load(bud->across, 0),
-                sw_load(branch->to_light, 0),
+                sw_load(year->samples[branch->sample].to_light, 0),
                 bud->vigour,
                 prospect->light,
                 branch->index,
@@ -262,8 +265,9 @@ static bool grow_bud(sw_year *year, const sw_bud *bud, const sw_prospect *prospe
                turn = tip.kind == SW_LEADER_BUD ? 0.15 : 0.7;
         tip.heading = sw_unit_or(sw_advance(tip.heading, call, turn), call);
         tip.direction = sw_unit_or(sw_advance(tip.direction, call, turn * 0.5), call);
-        tip.vigour = sw_most(tip.vigour, 0.4 + 0.6 * share);
-        return extend(year, tip, tip.vigour * sw_most(length, 0.8));
+        tip.vigour = sw_most(tip.vigour, year->species->limb_vigour * (0.6 + 0.6 * share));
+        tip.vigour = sw_least(tip.vigour, 1);
+        return extend(year, tip, sw_most(tip.vigour, 0.55 + 0.6 * share) * sw_most(length, 0.8));
     }
     length *= year->species->clipped > 0 ? 1 : sw_least(1, 0.15 + 1.1 * prospect->room);
     if (tip.kind != SW_LEADER_BUD) {
@@ -289,7 +293,7 @@ static apex sprout(const sw_year *year, int32_t index, sw_random *random, double
                   outward,
                   to_light,
                   vigour,
-                  node->light,
+                  node->light / 255.0,
                   index,
                   (uint32_t)sw_random_bits(random),
                   (uint8_t)(node->order + (node->order < 255)),
@@ -301,23 +305,23 @@ static void lean(apex *tip, sw_vec direction) {
     tip->direction = tip->heading = sw_unit_or(direction, UP);
 }
 
-/* Dormant buds wake on old wood that light reaches again, and as water shoots below a cut. */
+/* A dormant bud wakes on old wood that light reaches again. */
+bool sw_sprouts(const sw_year *year, const sw_internode *node) {
+    if (node->light < 77 || year->year - node->year < 5 || node->died >= 0) {
+        return false;
+    }
+    sw_random random = sw_draws(year, node->key, SW_DRAW_WAKE);
+    return sw_uniform(&random) * 255 < year->species->sprouting * node->length * node->light &&
+           sw_height_of(year->site, node->plant, sw_at(node)) >= sw_crown_base(year, node->plant) &&
+           sw_room_at(year, node) >= 0.4;
+}
+
+/* Below a cut, several wake as water shoots. */
 static bool wake_buds(sw_year *year, int32_t index) {
-    const sw_internode *node = &year->next->nodes[index],
-                       *parent = &year->next->nodes[node->parent];
+    const sw_internode *node = &year->next->nodes[index];
     bool is_wounded = node->flags & SW_WOUNDED;
-    if (!is_wounded && (node->light < 0.3 || year->year - node->year < 5)) {
-        return true;
-    }
+    int count = is_wounded ? 1 + (int)sw_least(node->radius / 0.012, 7) : sw_sprouts(year, node);
     sw_random random = sw_draws(year, node->key, SW_DRAW_SPROUT);
-    double chance = year->species->sprouting * (node->path - parent->path) * node->light;
-    int count =
-        is_wounded ? 1 + (int)sw_least(node->radius / 0.012, 7) : sw_uniform(&random) < chance;
-    if (count && !is_wounded &&
-        (sw_height_of(year->site, node->plant, sw_at(node)) < sw_crown_base(year, node->plant) ||
-         sw_room_at(&year->site->space, sw_at(node)) < 0.4)) {
-        return true;
-    }
     for (int i = 0; i < count; i++) {
         apex tip = sprout(year, index, &random, is_wounded ? 1 : 0.7);
         lean(&tip,
@@ -352,12 +356,13 @@ static bool raise_stem(sw_year *year, int32_t root) {
 static bool sprout_from_drawing(sw_year *year, int32_t index, bool is_tip) {
     const sw_species *species = year->species;
     const sw_internode *node = &year->next->nodes[index];
+    sw_include(&year->next->sizes[node->plant], node);
     sw_random random = sw_draws(year, node->key, SW_DRAW_SPROUT);
-    double length = sw_length(sw_sub(sw_at(node), sw_at(&year->next->nodes[node->parent])));
     apex tip = sprout(year, index, &random, is_tip ? 1 : species->limb_vigour);
     if (is_tip) {
         tip.kind = SW_TERMINAL_BUD;
-    } else if (year->site->stock.bare[index] || sw_uniform(&random) > length / species->shoot) {
+    } else if (year->site->stock.bare[index] ||
+               sw_uniform(&random) > node->length / species->shoot) {
         return true;
     } else {
         lean(&tip, sw_advance(sw_scale(tip.direction, species->limb_cosine), tip.across,
@@ -367,8 +372,9 @@ static bool sprout_from_drawing(sw_year *year, int32_t index, bool is_tip) {
 }
 
 sw_status sw_extend_shoots(sw_year *year) {
-    int32_t old_count = (int32_t)year->next->node_count;
-    bool has_memory = true;
+    sw_stand *next = year->next;
+    next->buds = sw_reserve(NULL, &next->bud_capacity, year->old->bud_count, sizeof(sw_bud));
+    bool has_memory = next->buds != NULL;
     for (size_t i = 0; i < year->old->bud_count && has_memory; i++) {
         const sw_bud *bud = &year->old->buds[i];
         const sw_branch_state *branch = &year->branches[bud->node];
@@ -376,12 +382,16 @@ sw_status sw_extend_shoots(sw_year *year) {
             has_memory = grow_bud(year, bud, &year->prospects[i]);
         }
     }
-    for (int32_t i = 0; i < old_count && has_memory; i++) {
+    for (size_t listed = 0; listed < year->sprouting_count && has_memory; listed++) {
+        int32_t i = year->sprouting[listed];
         const sw_internode *node = &year->next->nodes[i];
         bool is_drawn = node->flags & SW_DRAWN,
-             is_tip = is_drawn && !year->branches[i].holds_drawing;
+             is_tip = is_drawn && !(year->branches[i].beyond & SW_HAS_DRAWING);
         if (node->parent < 0) {
-            bool is_due = year->year < year->species->stems || node->flags & SW_WOUNDED;
+            /* A tree that has lost all its buds sprouts from its root. */
+            bool is_lost =
+                !(year->branches[i].beyond & SW_HAS_BUDS) && year->year != year->species->pruned_at;
+            bool is_due = year->year < year->species->stems || node->flags & SW_WOUNDED || is_lost;
             has_memory = !(is_tip && is_due) || raise_stem(year, i);
         } else if (is_drawn && node->year == year->year) {
             has_memory = sprout_from_drawing(year, i, is_tip);

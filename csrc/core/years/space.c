@@ -9,10 +9,29 @@ enum { CANDIDATES = 4 };
 #define VISITED_WITHIN 0.035
 #define DESERTED_BEYOND 0.1
 
-double sw_room_at(const sw_space *space, sw_vec at) {
+/* The crown starts small, on top of each trunk, and reaches its full size a little before
+ * `fill_years`. A tree that met a fixed outline early would spend decades matting its twigs there.
+ */
+double sw_crown_share(const sw_site *site, int32_t year) {
+    const sw_species *species = &site->species;
+    double trunk_years = sw_most(species->crown_base, 0) / species->shoot;
+    double years = sw_most(0.88 * species->fill_years - trunk_years, 1e-9);
+    double progress = sw_saturate((year + 2 - trunk_years) / years);
+    return species->fill_years > 0 ? sw_most(0.3, progress * (1.35 - 0.35 * progress)) : 1;
+}
+
+static sw_vec trunk_top(const sw_site *site, int plant) {
+    sw_vec root = sw_load(site->stock.positions, (size_t)plant);
+    return (sw_vec){root.x, root.y, sw_most(root.z, site->species.crown_base)};
+}
+
+double sw_room_at(const sw_year *year, const sw_internode *node) {
+    const sw_space *space = &year->site->space;
     if (!space->values) {
         return 1;
     }
+    sw_vec centre = trunk_top(year->site, node->plant);
+    sw_vec at = sw_advance(centre, sw_sub(sw_at(node), centre), 1 / year->crown_share);
     sw_vec place = sw_scale(sw_sub(at, space->origin), 1 / space->spacing);
     size_t first = 0, strides[3], stride = 1;
     double shares[3], room = 0;
@@ -39,23 +58,64 @@ double sw_room_at(const sw_space *space, sw_vec at) {
     return sw_saturate(room);
 }
 
+static sw_vec goal_of(const sw_year *year, size_t attractor) {
+    sw_vec goal = sw_load(year->site->attractors, attractor), centre = goal;
+    double least = INFINITY;
+    for (int plant = 0; plant < year->site->plant_count && year->crown_share < 1; plant++) {
+        sw_vec offset = sw_sub(goal, trunk_top(year->site, plant));
+        if (sw_dot(offset, offset) < least) {
+            least = sw_dot(offset, offset);
+            centre = trunk_top(year->site, plant);
+        }
+    }
+    return sw_advance(centre, sw_sub(goal, centre), year->crown_share);
+}
+
+typedef struct {
+    const float *places;
+    const int32_t *buds;
+} listing;
+
+/* The buds that can be called: below the crown only the stems', so that the trunk stays whole.
+ * Each is placed a little way ahead, which parts the buds of one node. Returns how many. */
+static int32_t list_buds(const sw_year *year, float *places, int32_t *buds) {
+    int32_t count = 0;
+    for (size_t i = 0; i < year->old->bud_count; i++) {
+        const sw_bud *bud = &year->old->buds[i];
+        const sw_internode *node = &year->old->nodes[bud->node];
+        double base = trunk_top(year->site, node->plant).z -
+                      sw_load(year->site->stock.positions, node->plant).z;
+        if (bud->order == 0 || base == 0 ||
+            sw_height_of(year->site, node->plant, sw_at(node)) > 0.85 * base) {
+            sw_store(
+                places, (size_t)count,
+                sw_advance(sw_at(node), sw_load(bud->direction, 0), 0.5 * year->species->shoot));
+            buds[count++] = (int32_t)i;
+        }
+    }
+    return count;
+}
+
 /* It calls the nearest bud that does not face away; or, if all do, the nearest. */
-static void call(sw_year *year, size_t attractor, const float *places, const int32_t *nearest,
-                 int count) {
-    sw_vec goal = sw_load(year->site->attractors, attractor);
+static void call(sw_year *year, size_t attractor, sw_vec goal, listing listed,
+                 const int32_t *nearest, int count) {
+    const float *places = listed.places;
     double distance = sw_length(sw_sub(goal, sw_load(places, (size_t)nearest[0])));
+    double reach = year->species->reach * year->crown_share;
     uint8_t *is_visited = &year->next->is_visited[attractor];
-    *is_visited |= distance < VISITED_WITHIN * year->species->reach;
-    if (*is_visited && distance < DESERTED_BEYOND * year->species->reach) {
+    if (distance < (*is_visited ? DESERTED_BEYOND : VISITED_WITHIN) * reach) {
+        *is_visited = year->crown_share == 1;
+        year->prospects[listed.buds[nearest[0]]].is_near |= distance < VISITED_WITHIN * reach;
         return;
     }
     int32_t chosen = nearest[0];
     for (int i = count - 1; i >= 0; i--) {
         sw_vec offset = sw_sub(goal, sw_load(places, (size_t)nearest[i]));
-        chosen = sw_dot(offset, sw_load(year->old->buds[nearest[i]].direction, 0)) > 0 ? nearest[i]
-                                                                                       : chosen;
+        chosen = sw_dot(offset, sw_load(year->old->buds[listed.buds[nearest[i]]].direction, 0)) > 0
+                     ? nearest[i]
+                     : chosen;
     }
-    sw_prospect *prospect = &year->prospects[chosen];
+    sw_prospect *prospect = &year->prospects[listed.buds[chosen]];
     sw_vec toward = sw_unit_or(sw_sub(goal, sw_load(places, (size_t)chosen)), (sw_vec){0, 0, 1});
     sw_store(prospect->call, 0, sw_add(sw_load(prospect->call, 0), toward));
     prospect->callers++;
@@ -67,25 +127,26 @@ sw_status sw_call_buds(sw_year *year) {
     if (!count || !old->bud_count) {
         return SW_OK;
     }
-    int wanted = old->bud_count < CANDIDATES ? (int)old->bud_count : CANDIDATES;
     float *places = sw_allocate(old->bud_count, 3 * sizeof(float));
+    int32_t *buds = sw_allocate(old->bud_count, sizeof(int32_t));
+    float *goals = sw_allocate(count, 3 * sizeof(float));
     int32_t *nearest = sw_allocate_zeroed(count, CANDIDATES * sizeof(int32_t));
-    sw_status status = SW_OUT_OF_MEMORY;
-    if (places && nearest) {
-        /* A little way ahead, which parts the buds of one node. */
-        for (size_t i = 0; i < old->bud_count; i++) {
-            const sw_bud *bud = &old->buds[i];
-            sw_vec at = sw_at(&old->nodes[bud->node]);
-            sw_store(places, i,
-                     sw_advance(at, sw_load(bud->direction, 0), 0.5 * year->species->shoot));
+    sw_status status = places && buds && goals && nearest ? SW_OK : SW_OUT_OF_MEMORY;
+    int32_t listed = status ? 0 : list_buds(year, places, buds);
+    int wanted = listed < CANDIDATES ? listed : CANDIDATES;
+    if (listed) {
+        for (size_t i = 0; i < count; i++) {
+            sw_store(goals, i, goal_of(year, i));
         }
-        status = sw_nearest_points(places, (int32_t)old->bud_count, year->site->attractors,
-                                   (int32_t)count, wanted, nearest);
+        status = sw_nearest_points(places, listed, goals, (int32_t)count, wanted, nearest);
     }
-    for (size_t i = 0; status == SW_OK && i < count; i++) {
-        call(year, i, places, nearest + (size_t)wanted * i, wanted);
+    for (size_t i = 0; listed && !status && i < count; i++) {
+        call(year, i, sw_load(goals, i), (listing){places, buds}, nearest + (size_t)wanted * i,
+             wanted);
     }
     free(places);
+    free(buds);
+    free(goals);
     free(nearest);
     return status;
 }

@@ -4,12 +4,16 @@
 
 /* The share of a dead branch's tips that still counts toward the thickness of the wood below. */
 #define KEPT_SHARE 0.3
-/* Shed wood is recorded if a metre of it, for each this many nodes of a plant, lay beyond. */
+/* Shed wood is recorded if a metre of it, for each this many nodes of the stand, lay beyond. */
 #define NODES_PER_RECORDED_METRE 150000.0
-#define FULL_RING_RADIUS 0.3
+#define SEEDLING_PIPES 500.0f
 /* A year's bend for a unit of torque * length / radius^4, and the most for a metre. */
 #define COMPLIANCE 3e-7
 #define MOST_CURVATURE 0.06
+/* Sag is worked out once in this many years, since it is the costliest step. */
+#define SAG_INTERVAL 3
+/* Radians at a time, beyond which a turn is no longer small. */
+#define MOST_TURN 0.3
 /* Twigs bend too little to repay the work. */
 #define LEAST_SAGGING_PIPES 4
 
@@ -45,12 +49,16 @@ static void keep(sw_year *year, size_t index) {
     node->parent = node->parent < 0 ? -1 : year->branches[node->parent].index;
     node->flags &= (uint8_t)~SW_WOUNDED;
     if (sw_is_alive(year, node)) {
-        node->light = own->light;
+        const sw_light_sample *sample = &year->samples[own->sample];
+        node->light = (uint8_t)(255 * sample->light);
         for (int axis = 0; axis < 3; axis++) {
-            node->to_light[axis] = (int8_t)(127 * own->to_light[axis]);
+            node->to_light[axis] = (int8_t)(127 * sample->to_light[axis]);
         }
     }
     node->died = (int16_t)(own->dies ? year->year : node->died);
+    if (node->flags & SW_DRAWN || sw_sprouts(year, node)) {
+        year->sprouting[year->sprouting_count++] = own->index;
+    }
 }
 
 sw_status sw_shed_wood(sw_year *year) {
@@ -60,28 +68,35 @@ sw_status sw_shed_wood(sw_year *year) {
     if (!next->nodes) {
         return SW_OUT_OF_MEMORY;
     }
-    double least_recorded =
-        (double)old->node_count / year->site->plant_count / NODES_PER_RECORDED_METRE;
+    double least_recorded = (double)old->node_count / NODES_PER_RECORDED_METRE;
     for (size_t i = 0; i < old->node_count; i++) {
         const sw_internode *node = &old->nodes[i];
         sw_branch_state *own = &year->branches[i];
+        SW_PREFETCH(node + SW_LOOK_AHEAD);
         if (node->flags & SW_DRAWN) {
             keep(year, i);
             continue;
         }
+        sw_judge_branch(year, i);
         int32_t above = year->branches[node->parent].index;
         sw_internode *parent = above < 0 ? NULL : &next->nodes[above];
         int died = own->dies ? year->year : node->died;
         if (parent && parent->died < 0 && node->died < 0 && (own->dies || own->is_cut)) {
             parent->lost += (float)KEPT_SHARE * node->pipes;
-            parent->flags |= own->is_cut ? SW_WOUNDED : 0;
+            if (own->is_cut && !(parent->flags & SW_WOUNDED)) {
+                bool is_listed = parent->flags & SW_DRAWN || sw_sprouts(year, parent);
+                year->sprouting[year->sprouting_count] = above;
+                year->sprouting_count += !is_listed;
+                parent->flags |= SW_WOUNDED;
+            }
         }
         if (parent && !own->is_cut && !(died >= 0 && has_fallen(year, node, died))) {
             keep(year, i);
             continue;
         }
         own->index = -1;
-        if (own->holds_shed || own->extent - old->nodes[node->parent].path >= least_recorded) {
+        if (own->beyond & SW_HAS_SHED ||
+            own->extent - node->path + node->length >= least_recorded) {
             if (!record_shed(year, node)) {
                 return SW_OUT_OF_MEMORY;
             }
@@ -93,51 +108,64 @@ sw_status sw_shed_wood(sw_year *year) {
     return SW_OK;
 }
 
-/* Over a node and all beyond it. A mass is radius^2 * length. */
-typedef struct {
-    float pipes, mass, moment[2];
-    float depth;             /* of the lowest point, below the node */
-    float turn[3], shift[3]; /* this year's sag: a rotation vector, and a displacement */
+/* First sums over a node and all beyond it, in which a mass is radius^2 * length. Once those are
+ * used, this year's sag takes their place: a rotation vector, and a displacement. */
+typedef union {
+    struct {
+        float mass, moment[2];
+        float drop; /* from the plant's top to the lowest point */
+        bool is_propped;
+    };
+    struct {
+        float turn[3], shift[3];
+    };
 } load;
 
-static void thicken(const sw_year *year, load *loads) {
+static void thicken_node(const sw_year *year, sw_internode *node, float pipes) {
     const sw_species *species = year->species;
+    if (pipes > node->pipes) {
+        node->pipes = pipes;
+        double radius =
+            species->tip_radius * (pipes > 1 ? sw_power(pipes, 1 / species->exponent) : 1);
+        node->radius = sw_maxf(node->radius, (float)radius + node->rings);
+    }
+    /* Wood adds a ring even in a year in which its crown does not grow. A twig adds almost none,
+     * and a seedling little. */
+    float trunk = sw_maxf(year->next->nodes[node->plant].pipes, node->pipes) + SEEDLING_PIPES;
+    float ring = (float)species->ring_width * sqrtf((node->pipes - 1) / trunk);
+    node->rings += ring;
+    node->radius += ring;
+}
+
+static void thicken(const sw_year *year, float *pipes) {
     sw_stand *stand = year->next;
-    double last_pipes = 1, last_radius = species->tip_radius;
     for (size_t i = stand->node_count; i-- > 0;) {
         sw_internode *node = &stand->nodes[i];
-        load *own = &loads[i];
-        bool is_alive = node->died < 0 && node->year <= year->year;
-        if (is_alive) {
-            own->pipes = sw_maxf(own->pipes, 1) + node->lost;
-            /* Thick wood adds a ring even in a year in which its crown does not grow. */
-            float weight = sw_minf(node->radius / (float)FULL_RING_RADIUS, 1);
-            node->radius += (float)species->ring_width * weight * weight;
-            if (own->pipes > node->pipes) {
-                node->pipes = own->pipes;
-                if (own->pipes != last_pipes) {
-                    last_pipes = own->pipes;
-                    last_radius = species->tip_radius * sw_power(last_pipes, 1 / species->exponent);
-                }
-                node->radius = sw_maxf(node->radius, (float)last_radius);
-            }
+        SW_PREFETCH(&stand->nodes[i < SW_LOOK_AHEAD ? 0 : i - SW_LOOK_AHEAD]);
+        if (node->died < 0 && node->year <= year->year) {
+            float own = sw_maxf(pipes[i], 1) + node->lost;
+            thicken_node(year, node, own);
+            pipes[node->parent < 0 ? i : (size_t)node->parent] += own;
         }
-        if (node->parent < 0) {
-            continue;
-        }
-        sw_internode *parent = &stand->nodes[node->parent];
-        load *below = &loads[node->parent];
-        float mass = node->radius * node->radius * (node->path - parent->path);
+    }
+}
+
+static void weigh(sw_stand *stand, load *loads) {
+    for (size_t i = stand->node_count; i-- > (size_t)stand->site->plant_count;) {
+        const sw_internode *node = &stand->nodes[i];
+        SW_PREFETCH(&stand->nodes[i < SW_LOOK_AHEAD ? 0 : i - SW_LOOK_AHEAD]);
+        load *own = &loads[i], *below = &loads[node->parent];
+        float mass = node->radius * node->radius * node->length;
         own->mass += mass;
         below->mass += own->mass;
         for (int axis = 0; axis < 2; axis++) {
             own->moment[axis] += mass * node->at[axis];
             below->moment[axis] += own->moment[axis];
         }
-        below->pipes += is_alive ? own->pipes : 0;
-        below->depth = sw_maxf(below->depth, own->depth + parent->at[2] - node->at[2]);
-        parent->flags |= node->flags & SW_PROPPED;
-        parent->radius = sw_maxf(parent->radius, node->radius);
+        float drop = own->drop =
+            sw_maxf(own->drop, stand->sizes[node->plant].bounds.high[2] - node->at[2]);
+        below->drop = sw_maxf(below->drop, drop);
+        below->is_propped |= own->is_propped |= (node->flags & SW_PROPPED) != 0;
     }
 }
 
@@ -148,39 +176,43 @@ static sw_vec swing(sw_vec turn, sw_vec v) {
 }
 
 /* A beam bends by torque * length / radius^4. Old wood has set, and bends no further. */
-static sw_vec bend_of(const sw_year *year, const sw_internode *node, const load *own) {
-    const sw_internode *parent = &year->next->nodes[node->parent];
-    sw_vec torque = {own->mass * parent->at[1] - own->moment[1], own->moment[0] - own->mass * parent->at[0], 0};
+static sw_vec bend_of(const sw_year *year, const sw_internode *node, const load *own, sw_vec base) {
+    sw_vec torque = {own->mass * base.y - own->moment[1], own->moment[0] - own->mass * base.x, 0};
     double squared = (double)node->radius * node->radius, age = year->year - node->year;
-    double compliance = COMPLIANCE * year->species->sag * (year->site->space.values ? 0.3 : 1);
-    double stiffness = squared * squared * (1 + age * age / 900) + compliance * sw_length(torque) / MOST_CURVATURE;
+    double compliance =
+        SAG_INTERVAL * COMPLIANCE * year->species->sag * (year->site->space.values ? 0.3 : 1);
+    double stiffness = squared * squared * (1 + age * age * (1.0 / 900)) +
+                       compliance * sw_length(torque) * (1 / (SAG_INTERVAL * MOST_CURVATURE));
     /* A limb comes to rest before it touches the ground. */
-    double room = sw_saturate(sw_height_of(year->site, node->plant, sw_at(node)) - own->depth - 0.5);
-    return sw_scale(torque, compliance * room * (node->path - parent->path) / stiffness);
+    double room = sw_saturate(sw_height_of(year->site, node->plant,
+                                           sw_load(year->next->sizes[node->plant].bounds.high, 0)) -
+                              own->drop - 0.5);
+    return sw_scale(torque, compliance * room * node->length / stiffness);
+}
+
+static void sag_node(const sw_year *year, sw_internode *node, load *own, const load *below) {
+    sw_vec turn = sw_load(below->turn, 0), shift = sw_load(below->shift, 0);
+    sw_vec base = sw_sub(sw_at(&year->next->nodes[node->parent]), shift);
+    if (node->pipes > LEAST_SAGGING_PIPES && sw_dot(turn, turn) < MOST_TURN * MOST_TURN) {
+        turn = sw_add(turn, bend_of(year, node, own, base));
+    }
+    shift = sw_add(shift, swing(turn, sw_sub(sw_at(node), base)));
+    sw_store(own->turn, 0, turn);
+    sw_store(own->shift, 0, shift);
+    sw_store(node->at, 0, sw_add(sw_at(node), shift));
 }
 
 /* Each bend carries all that is beyond it along. */
 static void sag(const sw_year *year, load *loads) {
     sw_stand *stand = year->next;
     for (size_t i = 0; i < stand->node_count; i++) {
-        const sw_internode *node = &stand->nodes[i];
-        if (node->flags & SW_PROPPED) {
-            continue;
+        sw_internode *node = &stand->nodes[i];
+        SW_PREFETCH(node + SW_LOOK_AHEAD);
+        if (node->parent < 0 || loads[i].is_propped) {
+            loads[i] = (load){.shift = {0}};
+        } else {
+            sag_node(year, node, &loads[i], &loads[node->parent]);
         }
-        const sw_internode *parent = &stand->nodes[node->parent];
-        load *own = &loads[i], *below = &loads[node->parent];
-        sw_vec turn = sw_load(below->turn, 0);
-        if (own->pipes > LEAST_SAGGING_PIPES) {
-            turn = sw_add(turn, bend_of(year, node, own));
-            turn = sw_scale(turn, 1 / sw_most(1, 4 * sw_dot(turn, turn)));
-        }
-        sw_store(own->turn, 0, turn);
-        sw_store(own->shift, 0,
-                 sw_add(sw_load(below->shift, 0), swing(turn, sw_sub(sw_at(node), sw_at(parent)))));
-    }
-    for (size_t i = 0; i < stand->node_count; i++) {
-        sw_store(stand->nodes[i].at, 0,
-                 sw_add(sw_at(&stand->nodes[i]), sw_load(loads[i].shift, 0)));
     }
     for (size_t i = 0; i < stand->bud_count; i++) {
         sw_bud *bud = &stand->buds[i];
@@ -191,12 +223,18 @@ static void sag(const sw_year *year, load *loads) {
 }
 
 sw_status sw_thicken_and_sag(sw_year *year) {
-    load *loads = sw_allocate_zeroed(year->next->node_count, sizeof(load));
-    if (!loads) {
-        return SW_OUT_OF_MEMORY;
+    bool sags = year->year % SAG_INTERVAL == SAG_INTERVAL - 1 && year->species->sag > 0;
+    float *pipes = sw_allocate_zeroed(year->next->node_count, sizeof(float));
+    load *loads = sw_allocate_zeroed(sags ? year->next->node_count : 0, sizeof(load));
+    sw_status status = pipes && loads ? SW_OK : SW_OUT_OF_MEMORY;
+    if (!status) {
+        thicken(year, pipes);
     }
-    thicken(year, loads);
-    sag(year, loads);
+    if (!status && sags) {
+        weigh(year->next, loads);
+        sag(year, loads);
+    }
+    free(pipes);
     free(loads);
-    return SW_OK;
+    return status;
 }

@@ -2,6 +2,7 @@
 #ifndef SW_YEAR_H
 #define SW_YEAR_H
 
+#include "base/hints.h"
 #include "base/random.h"
 #include "years/years.h"
 
@@ -22,17 +23,32 @@ typedef struct {
     float call[3]; /* the sum of unit vectors to the attractors that call it */
     int32_t callers;
     float light, room;
+    bool is_near; /* to an attractor */
     bool grows;
 } sw_prospect;
 
+/* A cell of the light grid that holds living wood. */
+typedef struct {
+    size_t cell;
+    float light, to_light[3];
+    uint16_t open_sky; /* a bit for each direction that no obstacle blocks */
+} sw_light_sample;
+
 /* A node of the old stand in this year. The sums are over it and all beyond it. */
 typedef struct {
-    float light, to_light[3];
+    int32_t sample; /* only if it lives */
+    int32_t index;  /* in the new stand, or -1 */
     float light_sum, length_sum, tips, favour;
-    float extent;        /* the longest path beyond it, dead wood included */
-    int32_t buds, index; /* index: in the new stand, or -1 */
-    bool is_called, has_room, holds_shed, holds_drawing, dies, is_cut;
+    float extent; /* the longest path beyond it, dead wood included */
+    uint8_t beyond;
+    bool dies, is_cut;
 } sw_branch_state;
+
+/* What there is at a node or beyond it. */
+enum { SW_HAS_BUDS = 1, SW_IS_CALLED = 2, SW_HAS_ROOM = 4, SW_HAS_SHED = 8, SW_HAS_DRAWING = 16 };
+
+/* The passes over the nodes wait on memory, so each asks for the node this many ahead. */
+enum { SW_LOOK_AHEAD = 24 };
 
 typedef struct {
     const sw_site *site;
@@ -40,26 +56,35 @@ typedef struct {
     const sw_stand *old;
     sw_stand *next;
     int32_t year;
+    double crown_share; /* of its full size */
     sw_branch_state *branches;
     sw_prospect *prospects;
-    float heights[SW_MAX_PLANTS], longest_paths[SW_MAX_PLANTS];
+    sw_light_sample *samples;
+    int32_t *sprouting; /* the nodes of the new stand that make shoots without a bud */
+    size_t sprouting_count;
 } sw_year;
 
 sw_status sw_cast_light(sw_year *year);
 sw_status sw_call_buds(sw_year *year);
 void sw_judge_buds(sw_year *year);
-void sw_judge_branches(sw_year *year);
-sw_status sw_shed_wood(sw_year *year);
+void sw_sum_branches(sw_year *year);
+sw_status sw_shed_wood(sw_year *year); /* judges each branch, and picks the sprouting nodes */
 sw_status sw_extend_shoots(sw_year *year);
 sw_status sw_thicken_and_sag(sw_year *year);
 
-double sw_room_at(const sw_space *space, sw_vec at);
+void sw_judge_branch(sw_year *year, size_t index);
+bool sw_sprouts(const sw_year *year, const sw_internode *node);
+
+/* From 0 to 1, in the crown as large as it is in this year. */
+double sw_room_at(const sw_year *year, const sw_internode *node);
+double sw_crown_share(const sw_site *site, int32_t year);
 
 typedef enum {
     SW_DRAW_GRID,
     SW_DRAW_FATE,
     SW_DRAW_BRANCH,
     SW_DRAW_SHOOT,
+    SW_DRAW_WAKE,
     SW_DRAW_SPROUT,
     SW_DRAW_KINDS,
 } sw_draw;
@@ -94,9 +119,21 @@ static inline double sw_supply(const sw_year *year, const sw_internode *node) {
     return 1 - node->path / year->species->reach;
 }
 
+static inline double sw_plant_height(const sw_year *year, int plant) {
+    return sw_height_of(year->site, plant, sw_load(year->old->sizes[plant].bounds.high, 0));
+}
+
+static inline void sw_include(sw_plant_size *size, const sw_internode *node) {
+    for (int axis = 0; axis < 3; axis++) {
+        size->bounds.low[axis] = sw_minf(size->bounds.low[axis], node->at[axis]);
+        size->bounds.high[axis] = sw_maxf(size->bounds.high[axis], node->at[axis]);
+    }
+    size->longest_path = sw_maxf(size->longest_path, node->path);
+}
+
 /* Below this, the trunk keeps no branches. It rises with the tree. */
 static inline double sw_crown_base(const sw_year *year, int plant) {
-    return sw_least(year->species->clear_height, 0.6 * year->heights[plant]);
+    return sw_least(year->species->clear_height, 0.6 * sw_plant_height(year, plant));
 }
 
 #endif

@@ -50,6 +50,8 @@
     X(pruned_at, -1, 10000)                                                                        \
     X(cut_back, 0, 1)                                                                              \
     X(clipped, 0, 1)                                                                               \
+    X(fill_years, 0, 10000)                                                                        \
+    X(crown_base, -1e6, 1e6)                                                                       \
     X(light_x, -1, 1)                                                                              \
     X(light_y, -1, 1)                                                                              \
     X(light_z, -1, 1)                                                                              \
@@ -106,18 +108,17 @@ enum {
 /* A node, with the internode that leads to it. */
 typedef struct {
     float at[3];
-    float path; /* along the wood, from the root */
-    float radius;
-    float pipes; /* the tips that it is thick enough to supply */
-    float lost;  /* the tips of shed branches that still count toward its thickness */
-    float light;
+    float length, path;  /* path: along the wood, from the root */
+    float radius, rings; /* rings: the part of it that the pipe model does not give */
+    float pipes;         /* the tips that it is thick enough to supply */
+    float lost;          /* the tips of shed branches that still count toward its thickness */
     int32_t parent, id;
     uint32_t key;       /* for its random numbers */
     int16_t year, died; /* died is -1 while it lives */
     uint16_t plant;
     uint8_t order, flags;
     int8_t to_light[3];
-    uint8_t moment; /* within its year, out of 255 */
+    uint8_t light, moment; /* out of 255: the light at it, and when in its year it grew */
 } sw_internode;
 
 /* A node that fell in the last year. Its parent may have fallen too, or may fall later. */
@@ -129,12 +130,19 @@ typedef struct {
 
 typedef struct sw_bud sw_bud;
 
+/* Of all the wood that a plant has had, where it grew. */
+typedef struct {
+    sw_bounds bounds;
+    float longest_path;
+} sw_plant_size;
+
 typedef struct {
     const sw_site *site;
     int32_t age;
     sw_internode *nodes; /* parents first; the stock's nodes keep their indices */
     sw_bud *buds;
     sw_shed_node *shed;
+    sw_plant_size *sizes;
     uint8_t *is_visited; /* by attractor */
     size_t node_count, bud_count, shed_count;
     size_t node_capacity, bud_capacity, shed_capacity;

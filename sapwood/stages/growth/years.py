@@ -29,7 +29,7 @@ _AS_THEY_ARE = """
     shoot reach internode flatness branching limb_vigour side_vigour acrotony recovery leader_years
     tip_loss hold upward weeping phototropism noise flat_top shade_limit self_pruning leaf_area
     leaf_years clear_height dead_years sprouting sag tip_radius exponent ring_width stems cut_back
-    clipped max_nodes
+    clipped fill_years max_nodes
 """
 
 
@@ -40,7 +40,7 @@ def _cosine(degrees: float) -> float:
 
 class Years(Stage):
     """Grows a tree year by year, from buds that compete for light. It fills the attractors' space,
-    or without any grows free. Values in (m) are those of the real tree, whatever its size here."""
+    or without any grows free. Its lengths are those of the real tree, before any scaling."""
 
     category = "Growth"
     traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES)
@@ -65,11 +65,12 @@ class Years(Stage):
     )
     clear_height: float = p.real(
         2.5,
-        "Clear Trunk (m)",
+        "Clear Trunk",
         "The trunk loses its branches below this, as the tree grows tall",
         (0, 100),
         (0, 15),
         panel="main",
+        unit="metres",
     )
     stems: int = p.integer(
         1, "Stems", "How many rise from each root", (1, 50), (1, 12), panel="main"
@@ -79,6 +80,13 @@ class Years(Stage):
     )
     light: tuple[float, float, float] = p.vector(
         (0, 0, 1), "Light", "The direction to the brightest sky. The crown grows toward it", 1
+    )
+    fill_years: int = p.integer(
+        60,
+        "Fills At",
+        "The age at which the tree has filled its source",
+        (5, years.MAX_AGE),
+        (10, 100),
     )
     clipped: bool = p.switch(
         False, "Clipped", "Grows at full vigour up to the source's edge, like topiary"
@@ -97,21 +105,28 @@ class Years(Stage):
         only_if=("pruned_at", range(1, years.MAX_AGE + 1)),
     )
     shoot: float = p.real(
-        0.45, "Vigour (m)", "A year's shoot on a strong young stem", (0.01, 3), (0.1, 1.2)
+        0.45,
+        "Vigour",
+        "A year's shoot on a strong young stem",
+        (0.01, 3),
+        (0.1, 1.2),
+        unit="metres",
     )
     reach: float = p.real(
         24,
-        "Reach (m)",
+        "Reach",
         "The length of wood from the root at which growth has all but stopped",
         (1, 150),
         (4, 50),
+        unit="metres",
     )
     internode: float = p.real(
         0.1,
-        "Internode (m)",
+        "Internode",
         "The longest gap between buds, with up to six a year",
         (0.01, 2),
         (0.04, 0.4),
+        unit="metres",
     )
     buds: str = p.choice(
         "Buds",
@@ -157,10 +172,11 @@ class Years(Stage):
     noise: float = p.factor(0.2, "Noise", "Makes each shoot stray", most=2)
     flat_top: float = p.real(
         0,
-        "Flat Top (m)",
+        "Flat Top",
         "The height under which the crown spreads level; 0 for none",
         (0, 150),
         (0, 20),
+        unit="metres",
     )
     shade_limit: float = p.factor(0.12, "Shade Limit", "Buds die in less light than this")
     self_pruning: float = p.real(
@@ -172,8 +188,8 @@ class Years(Stage):
     )
     leaf_area: float = p.real(
         0.045,
-        "Leaf Area (m²)",
-        "The shade that one internode casts. More gives a sparser crown",
+        "Leaf Area",
+        "The square metres of shade that an internode casts. More gives a sparser crown",
         (0, 10),
         (0.005, 0.2),
     )
@@ -190,17 +206,18 @@ class Years(Stage):
     )
     sag: float = p.real(1, "Sag", "How far limbs bend under their weight", (0, 100), (0, 10))
     tip_radius: float = p.real(
-        0.003, "Twig Radius (m)", "Of a new shoot", (0.0001, 0.1), (0.001, 0.01)
+        0.003, "Twig Radius", "Of a new shoot", (0.0001, 0.1), (0.001, 0.01), unit="metres"
     )
     exponent: float = p.real(
         2.3, "Exponent", "Of the pipe model. Low gives a stouter trunk", (1.5, 4), (2, 3)
     )
     ring_width: float = p.real(
         0.003,
-        "Ring Width (m)",
-        "The least that a thick trunk adds to its radius each year",
+        "Ring Width",
+        "What the trunk adds to its radius each year, beyond the pipe model",
         (0, 0.05),
         (0, 0.008),
+        unit="metres",
     )
     flare: float = p.factor(0.5, "Root Flare", "Widens the trunk where it meets the ground", most=5)
     max_nodes: int = p.integer(
@@ -231,7 +248,7 @@ class Years(Stage):
 
     def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
         cloud = attractors.positions if attractors else np.empty((0, 3), np.float32)
-        scale = years.scale_to_fill(roots, cloud, self.reach) if attractors else 1.0
+        scale = years.scale_to_fill(roots, cloud, self.species()) if attractors else 1.0
         site = years.Site(self.species(), self.seed, roots, cloud, scale)
         if self.tree_height and not attractors and (len(roots) > 1 or roots.barriers):
             # Neighbours and obstacles must be met at about the final size.

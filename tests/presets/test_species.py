@@ -1,0 +1,91 @@
+"""The species have the sizes and the habits of real trees."""
+
+import numpy as np
+import pytest
+
+from sapwood import Evaluator, Skeleton, presets
+from sapwood.analysis.habit import habit_of
+from tools.fingerprints import fingerprint
+
+# Least and most, from scanned broadleaves; docs/years.md tells of them.
+REAL = {
+    "curl": (-0.25, 0.2),
+    "wander": (11, 20),
+    "kink": (2.2, 3.5),
+    "fork_radius": (0.45, 0.81),
+    "fork_load": (0.12, 0.35),
+    "spread": (16, 31),
+    "outer_tips": (0.55, 0.82),
+}
+# Height in metres, and width over height.
+SIZES = {
+    "ENGLISH_OAK": ((13, 20), (0.9, 1.4)),
+    "SILVER_BIRCH": ((14, 22), (0.4, 0.8)),
+    "BEECH": ((16, 25), (0.8, 1.2)),
+    "NORWAY_SPRUCE": ((17, 26), (0.3, 0.65)),
+    "SCOTS_PINE": ((17, 27), (0.4, 0.75)),
+    "WEEPING_WILLOW": ((10, 18), (1, 1.5)),
+    "LOMBARDY_POPLAR": ((20, 30), (0.15, 0.33)),
+    "JAPANESE_MAPLE": ((4, 8), (1, 1.9)),
+    "CHERRY": ((8, 15), (0.8, 1.3)),
+    "UMBRELLA_THORN": ((6, 12), (1.4, 2.2)),
+    "OLIVE": ((5, 9), (0.9, 1.5)),
+    "HAZEL": ((4, 7), (0.8, 1.5)),
+}
+
+
+def grown(name, seed=0, **years):
+    graph = presets.load(name)
+    graph.set("Years", seed=seed, **years)
+    return Evaluator().cook(graph)
+
+
+def faults(trees):
+    medians = np.median([habit_of(tree) for tree in trees], axis=0)
+    pairs = zip(REAL.items(), medians, strict=True)
+    return {name: value for (name, (low, high)), value in pairs if not low <= value <= high}
+
+
+def test_every_preset_is_in_one_group():
+    assert sorted(sum(presets.GROUPS.values(), ())) == sorted(presets.PRESETS)
+    assert tuple(SIZES) == presets.GROUPS["Species"]
+
+
+@pytest.mark.parametrize("name", SIZES)
+def test_each_has_its_true_size(name):
+    tree, (heights, shapes) = grown(name), SIZES[name]
+    *widths, height = np.ptp(tree.positions, axis=0)
+    assert heights[0] < height < heights[1] and shapes[0] < np.mean(widths) / height < shapes[1]
+    assert tree.positions[:, 2].min() == 0 and len(tree.foliage) > 10_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["ENGLISH_OAK", "BEECH", "CHERRY"])
+def test_the_habit_is_that_of_scanned_trees(name):
+    assert faults([grown(name, seed) for seed in range(10)]) == {}
+
+
+def test_the_measures_tell_a_crown_that_was_only_filled():
+    assert {"curl", "fork_radius", "spread"} <= faults(
+        [Evaluator().cook(presets.load("OAK"))]
+    ).keys()
+    with pytest.raises(ValueError, match="too few limbs"):
+        habit_of(Skeleton(np.outer(range(3), (0, 0, 1)), [-1, 0, 1], [1] * 3, [0] * 3))
+
+
+@pytest.mark.slow
+def test_an_oak_becomes_a_full_crowned_veteran_and_its_trunk_never_shrinks():
+    trees = [grown("ENGLISH_OAK", age=age) for age in (5, 20, 60, 100, 150, 200)]
+    assert (np.diff([tree.radii[0] for tree in trees]) > 0).all() and trees[-1].radii[0] > 0.7
+    assert np.sum(~trees[2].attributes["dead"]) > 100_000
+    assert len(trees[-1].foliage) > len(trees[2].foliage)
+    assert (np.ptp(trees[-1].positions, axis=0) > np.ptp(trees[2].positions, axis=0)).all()
+
+
+def test_the_oak_is_the_same_to_the_bit_everywhere():
+    found = fingerprint(grown("ENGLISH_OAK", age=30))
+    assert [found[part] for part in ("branches", "positions", "radii")] == [
+        "f31ed548430d",
+        "d1e06e31ff4f",
+        "cbadcf4cd2e9",
+    ]
