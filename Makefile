@@ -14,6 +14,7 @@ C_TESTS := $(wildcard tests/*/*.c)
 C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
+.PHONY: in-oldest in-newest
 .PHONY: demo zip release platforms check quick test sanitize fuzz lint bench gallery screenshots reference clean
 
 demo: zip $(IN_BLENDER)
@@ -34,9 +35,14 @@ quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"
 
 test: quick zip $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
-	$(BLENDER_TESTS)
-	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
+	$(MAKE) --jobs=2 --output-sync in-oldest in-newest
 	$(BIN)/python -m pytest -m slow
+
+in-oldest:
+	$(BLENDER_TESTS)
+
+in-newest:
+	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
 
 sanitize: $(TOOLS)/ready
 	$(BIN)/python -m tools.sanitize memory

@@ -1,6 +1,6 @@
 """From a changed value to evaluated tubes and leaves, in Blender.
 
-Run: tools/in-blender benchmarks/tweaks.py [oak] [large_oaks] [ivy]
+Run: tools/in-blender benchmarks/tweaks.py [oak] [english_oak] [large_oaks] [ivy]
 """
 
 import statistics
@@ -100,6 +100,17 @@ def oak() -> None:
     measure("Move an obstacle", plant, move_wall)
 
 
+def english_oak() -> None:
+    studio.empty_scene()
+    ops.sapwood.grow(preset="ENGLISH_OAK")
+    plant = bpy.context.object
+    nodes = plant.sapwood.graph.nodes
+    heading(plant)
+    measure("Season", plant, lambda n: setattr(nodes["Leaves"], "season", 0.5 + n / 100))
+    measure("A year of Age", plant, lambda n: setattr(nodes["Years"], "age", 56 + abs(n % 14 - 7)))
+    measure("Regrow", plant, lambda n: setattr(nodes["Years"], "seed", n))
+
+
 def large_oaks() -> None:
     columns = {}
     for count in (100_000, 1_000_000):
@@ -120,7 +131,7 @@ def large_oaks() -> None:
 def main() -> None:
     extension.install()
     print(f"Blender {bpy.app.version_string}")
-    for scene in (oak, large_oaks, ivy):
+    for scene in (oak, english_oak, large_oaks, ivy):
         if scene.__name__ in (extension.script_arguments() or [scene.__name__]):
             scene()
 

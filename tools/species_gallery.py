@@ -46,6 +46,8 @@ def seen_level(x: float, width: float, shape: tuple[int, int]) -> tuple[int, int
 
 def portrait(preset: str, season: float) -> tuple[int, int]:
     gallery.outdoors(tree(preset, season=season))
+    if preset == "SCOTS_PINE":  # its crown is too high for the usual frame
+        bpy.context.scene.camera.data.lens = 46
     return gallery.PIXELS, gallery.PIXELS
 
 

@@ -110,7 +110,7 @@ class Batch:
 def stack(batches: list[Batch], counts: Iterable[int], layout: Layout) -> dict[str, Array]:
     filled = [(batch, count) for batch, count in zip(batches, counts, strict=True) if count]
     ends = np.cumsum([0, *(count for _, count in filled)])
-    columns_by_name = {}
+    columns_by_name: dict[str, Array] = {}
     for name, (dtype, columns) in layout.items():
         shape = (ends[-1], columns) if columns > 1 else (ends[-1],)
         only = filled[0][0].values.get(name) if len(filled) == 1 else None

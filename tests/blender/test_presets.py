@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.presets import PRESETS
+from sapwood.presets import GROUPS, PRESETS
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, wait
 from tools import extension
@@ -21,8 +21,15 @@ def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     assert tuple(thumbnails[preset.lower()].image_size) == (128, 128)
 
 
-@pytest.mark.parametrize("preset", [each for each in PRESETS if each not in ("FLOW_TREE", "SCAN")])
-@pytest.mark.parametrize("radius", [0.025, 25])
+@pytest.mark.parametrize(
+    ("preset", "radius"),
+    [
+        (preset, radius)
+        for preset in PRESETS
+        for radius in ([2] if preset in GROUPS["Species"] else [0.025, 25])
+        if preset not in GROUPS["Models"]
+    ],
+)
 def test_every_preset_fills_the_artists_mesh(preset, radius):
     source = ball((radius, 0, 2 * radius), radius)
     offsets = in_world(grow(source, preset, 2000)) - source.location

@@ -100,8 +100,8 @@ def test_an_obstacle_blocks_it_and_shades_it():
     assert free.positions[:, 0].min() < -3.5 and tree.positions[:, 0].min() > -2.45
     assert tree.barriers and not len(crossing(tree, tree.positions, np.arange(len(tree))))
     far = grown(age=8, roles={"OBSTACLES": wall})
-    assert far.attributes["light"].mean() < 0.85 * grown(age=8).attributes["light"].mean()
-    assert far.attributes["to_light"][:, 0].mean() > 0.15
+    assert far.attributes["light"].mean() < 0.92 * grown(age=8).attributes["light"].mean()
+    assert far.attributes["to_light"][:, 0].mean() > 0.08
 
 
 def test_a_tree_in_a_stand_is_tall_and_bare_and_one_at_the_edge_leans_out():

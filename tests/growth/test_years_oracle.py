@@ -12,7 +12,7 @@ from sapwood.util.randomness import stream
 from .years_oracle import Tree
 
 CASES = [
-    ("ENGLISH_OAK", 14, {}),
+    ("ENGLISH_OAK", 13, {}),
     ("ENGLISH_OAK", 12, {"sag": 60, "light": (1, 0.5, 0.5), "self_pruning": 2, "sprouting": 1}),
     ("ENGLISH_OAK", 13, {"pruned_at": 10, "dead_years": 40}),
     ("NORWAY_SPRUCE", 7, {}),

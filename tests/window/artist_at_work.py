@@ -66,7 +66,9 @@ def work():
     yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
     yield from until(plants)
     yield from rest()
-    assert len(plant().data.points) > 10_000
+    assert plant().sapwood.graph.preset == "ENGLISH_OAK" and len(plant().data.points) > 100_000
+    view = hands.area("VIEW_3D").spaces.active.region_3d
+    view.view_location, view.view_distance = (2, 2, 8), 34
     overlay = hands.area("VIEW_3D").spaces.active.overlay
     assert not overlay.show_outline_selected
     yield from press("A", (300, 500), alt=True)
@@ -76,31 +78,33 @@ def work():
     done("grow")
     yield from screenshot(FOLDER / "panel.jpg")
 
-    angle, before = nodes(plant())["Grow"].fork_angle, bits(plant())
-    x, y = yield from find("fork_angle", 0.65)
+    nodes(plant())["Years"].age = 25  # quicker to draw without a graphics card
+    yield from rest()
+    bpy.ops.ed.undo_push()
+    age, before = nodes(plant())["Years"].age, bits(plant())
+    x, y = yield from find("age", 0.65)
     yield from hands.event("LEFTMOUSE", "PRESS", (x, y))
-    for pixels in (10, 30, 50, 70):
+    for pixels in (10, 15, 20, 25):
         yield from hands.move((x - pixels, y))
     yield from rest()
     assert bits(plant()) != before, "the plant must follow before the button is let go"
-    yield from hands.event("LEFTMOUSE", "RELEASE", (x - 70, y))
+    yield from hands.event("LEFTMOUSE", "RELEASE", (x - 25, y))
     yield from rest()
-    assert nodes(plant())["Grow"].fork_angle < angle
+    assert nodes(plant())["Years"].age < age
     done("drag")
 
     yield from press("Z", (300, 500), ctrl=True)
     yield from rest()
-    assert (nodes(plant())["Grow"].fork_angle, bits(plant())) == (angle, before)
+    assert (nodes(plant())["Years"].age, bits(plant())) == (age, before)
     done("undo")
 
-    count = nodes(plant())["Scatter"].count
-    nodes(plant())["Scatter"].count = 20_000_000
+    nodes(plant())["Years"].age = 500
     yield from until(lambda: hands.window().modal_operators)
     yield from screenshot(FOLDER / "progress.jpg")
     yield from press("ESC", (300, 500))
     yield from rest()
     assert "Cancelled" in state(plant()).notice and bits(plant()) == before
-    nodes(plant())["Scatter"].count = count
+    nodes(plant())["Years"].age = age
     yield from rest()
     done("cancel")
 

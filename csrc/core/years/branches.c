@@ -2,6 +2,7 @@
 #include "years/year.h"
 
 #define CALLED_LIGHT 0.6
+#define OUTLINE_LIGHT 0.55
 /* Below this vigour a bud makes short shoots, which bear deep shade but live only a few years. */
 #define SHORT_SHOOT 0.35
 /* Until this age a tree branches outside the artist's crown too. */
@@ -35,9 +36,12 @@ void sw_judge_buds(sw_year *year) {
         sw_prospect *prospect = &year->prospects[i];
         sw_branch_state *branch = &year->branches[bud->node];
         double room = sw_room_at(year, &year->old->nodes[bud->node]);
-        room = prospect->is_near && year->crown_share < 0.5 ? sw_most(room, 0.5) : room;
+        room = prospect->is_near ? sw_most(room, 0.5) : room;
         branch->beyond |= (room > 0.1 ? SW_HAS_ROOM : 0) | (prospect->callers ? SW_IS_CALLED : 0);
         float light = year->samples[branch->sample].light;
+        /* The underside of the artist's crown must stay in leaf too, or its shape would not show.
+         */
+        light = room < 0.8 ? sw_maxf(light, sw_minf(3 * light, (float)OUTLINE_LIGHT)) : light;
         prospect->room = (float)(year->year < SAPLING_YEARS ? sw_most(room, 0.5) : room);
         prospect->light = prospect->callers ? sw_maxf(light, (float)CALLED_LIGHT) : light;
         sw_random random = sw_draws(year, bud->key, SW_DRAW_FATE);
@@ -90,6 +94,7 @@ static bool branch_dies(const sw_year *year, const sw_internode *node, const sw_
         sw_height_of(year->site, node->plant, sw_at(parent)) < sw_crown_base(year, node->plant);
     /* The balance eases with age, or an old crown would starve. */
     double needed = species->self_pruning * own->length_sum / (1 + age * age / 2500);
+    needed *= year->site->space.values ? 0.3 : 1;
     double chance = own->light_sum < needed || !(own->beyond & SW_HAS_ROOM) ? 0.4
                     : is_low && age > 5                                     ? 0.3
                                                                             : 0;

@@ -8,6 +8,9 @@
 
 enum { DIRECTIONS = 13, MARGIN = 2, MOST_CELLS = 1 << 24, IS_KNOWN = 1 << DIRECTIONS };
 
+/* The share of the light that comes from a direction which an obstacle blocks. */
+#define REFLECTED 0.5f
+
 static const int SKY[DIRECTIONS][2] = {{0, 0},  {1, 1},  {-1, 1}, {1, -1},  {-1, -1},
                                        {2, 1},  {-2, 1}, {2, -1}, {-2, -1}, {1, 2},
                                        {-1, 2}, {1, -2}, {-1, -2}};
@@ -178,8 +181,8 @@ static void gather_light(const sw_year *year, canopy *sky) {
             sw_light_sample *own = &sky->samples[i];
             float leaving = sky->leaving[own->cell];
             float entering = leaving / transmitted(sky->depths[own->cell] * path);
-            float light =
-                (float)(weights[d] / 2) * (leaving + entering) * (float)(own->open_sky >> d & 1);
+            float light = (float)(weights[d] / 2) * (leaving + entering);
+            light *= own->open_sky >> d & 1 ? 1 : REFLECTED;
             own->light += light;
             sw_store(own->to_light, 0, sw_advance(sw_load(own->to_light, 0), toward, light));
         }
