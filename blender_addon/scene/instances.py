@@ -115,7 +115,10 @@ def _write_prototypes(data: Any, instances: Instances) -> None:
 
 def write(data: Any, instances: Instances) -> None:
     mesh, count = _own(data)[0].data, len(instances.columns["position"])
-    if len(mesh.vertices) != count or "leaf_size" not in instances.columns:
+    is_stale = any(
+        name in mesh.attributes for name in BY_INSTANCE.keys() - instances.columns.keys()
+    )
+    if is_stale or len(mesh.vertices) != count:
         mesh.clear_geometry()
         mesh.vertices.add(count)
     if count:

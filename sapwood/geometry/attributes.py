@@ -46,6 +46,8 @@ BUILT_IN: Kinds = {
     "to_light": AttributeKind.DIRECTION,
     "leaf_scale": AttributeKind.NUMBER,
 }
+# Years writes these. Unlike those above they are exported, but a source's must not replace them.
+OF_YEARS = ("year", "light", "dead")
 _ROW_SHAPES = {
     AttributeKind.VECTOR: [(3,)],
     AttributeKind.DIRECTION: [(3,)],

@@ -154,7 +154,8 @@ def with_nearest_attributes(
     nearest = _core.nearest_points(source.positions, skeleton.positions)
     found, kinds = dict(skeleton.attributes), dict(skeleton.kinds)
     for old_name, values in attributes.taken(given, nearest).items():
-        name = attributes.unreserved(old_name, old_name in attributes.BUILT_IN)
+        is_reserved = not is_skeleton and old_name in (*attributes.BUILT_IN, *attributes.OF_YEARS)
+        name = attributes.unreserved(old_name, is_reserved)
         if name in found and found[name].shape == values.shape:
             values[~is_new] = found[name][~is_new]
         found[name], kinds[name] = values, source.kind_of(old_name)

@@ -192,3 +192,15 @@ def test_runaway_growth_stops_at_the_cap_with_a_warning():
     graph.set("Years", age=500, leaf_area=0, side_vigour=1, recovery=1, max_nodes=50_000)
     assert len(evaluator.cook(graph)) < 50_010
     assert "Node Cap" in evaluator.reports["Years"].warnings[0]
+
+
+def test_a_sources_attribute_named_light_leaves_the_trees_own_alone():
+    source = box((4, 4, 4), (0, 0, 4))
+    tree = grown(source=source.with_attribute("light", np.full(len(source.vertices), 7.0)), age=20)
+    assert tree.attributes["light"].max() <= 1 and tree.attributes["custom_light"].min() > 6.9
+
+
+def test_merged_trees_of_two_ages_both_get_leaves():
+    both = stages.Merge().run(Context(), *(grown(age=age, target="Years") for age in (8, 15)))
+    leafy = stages.Leaves(placement="SHOOTS").run(Context(), both)
+    assert set(leafy.plant_ids[leafy.foliage.nodes].tolist()) == {0, 1}

@@ -145,7 +145,8 @@ class Leaves(Stage):
             )
         if self.placement == "SHOOTS" and "year" in skeleton.attributes:
             years = skeleton.attributes["year"]
-            is_leafy &= (years > years.max() - self.leaf_years) & (skeleton.parents >= 0)
+            latest = skeleton.at_root(_core.max_beyond(skeleton.parents, years.astype(np.float64)))
+            is_leafy &= (years > latest - self.leaf_years) & (skeleton.parents >= 0)
             return is_leafy & (skeleton.attribute("dead") == 0)
         return is_leafy if self.placement == "ATTRACTORS" else is_leafy & skeleton.is_tip
 
