@@ -29,7 +29,8 @@ release: zip $(TOOLS)/release $(OLDEST)/ready
 platforms: $(TOOLS)/core $(TOOLS)/release
 	$(BIN)/python -m tools.compare_platforms
 
-check: lint quick
+check: $(TOOLS)/core
+	$(MAKE) --jobs=2 --output-sync lint quick
 
 quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"

@@ -29,7 +29,7 @@ def build(name: str, compiler: str, flags: list[str], *more_sources: Path) -> Pa
     compiling = [each for each in command if not each.startswith("-Wl,")]
 
     def compiled(source: Path) -> Path:
-        made = folder / f"{source.stem}.o"
+        made = folder / f"{source.parent.name}_{source.stem}.o"
         paths = (f"-I{each}" for each in includes)
         subprocess.run([*compiling, *paths, "-c", source, "-o", made], check=True)
         return made

@@ -77,6 +77,7 @@ sw_status sw_shed_wood(sw_year *year) {
             keep(year, i);
             continue;
         }
+        SW_ASSERT((size_t)node->parent < i);
         sw_judge_branch(year, i);
         int32_t above = year->branches[node->parent].index;
         sw_internode *parent = above < 0 ? NULL : &next->nodes[above];
