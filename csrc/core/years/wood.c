@@ -68,6 +68,7 @@ sw_status sw_shed_wood(sw_year *year) {
     if (!next->nodes) {
         return SW_OUT_OF_MEMORY;
     }
+    next->node_count = 0;
     double least_recorded = (double)old->node_count / NODES_PER_RECORDED_METRE;
     for (size_t i = 0; i < old->node_count; i++) {
         const sw_internode *node = &old->nodes[i];
@@ -77,9 +78,9 @@ sw_status sw_shed_wood(sw_year *year) {
             keep(year, i);
             continue;
         }
-        SW_ASSERT((size_t)node->parent < i);
         sw_judge_branch(year, i);
         int32_t above = year->branches[node->parent].index;
+        SW_ASSERT(above < (int32_t)next->node_count);
         sw_internode *parent = above < 0 ? NULL : &next->nodes[above];
         int died = own->dies ? year->year : node->died;
         if (parent && parent->died < 0 && node->died < 0 && (own->dies || own->is_cut)) {
