@@ -6,15 +6,17 @@ Values, keys and links survive. A new parameter needs nothing, since Blender giv
 from dataclasses import replace
 from typing import Any
 
-from sapwood import GraphError, stages
+from sapwood import Graph, GraphError, stages
 from sapwood.graph import configured
 from sapwood.graph.migrations import FORMAT_VERSION
+from sapwood.stages import Trait
 
 from . import versions
 from .geonodes import skin, wind
 from .geonodes.modifiers import Modifier
 from .nodes import activity, translation
 from .nodes.stage_nodes import add_missing_sockets, missing_name, nodes_of
+from .shading import materials, released_bark
 
 
 def _restore(tree: Any, name: str) -> None:
@@ -79,3 +81,17 @@ def upgrade_plants(tree: Any, plants: list[Any]) -> None:
     for plant in plants:
         for declared in (skin.MODIFIER, wind.MODIFIER):
             upgrade_modifier(plant, declared)
+        released_bark.adapt(skin.get_input(plant, "Bark Material"))
+
+
+def renew_materials(plant: Any, graph: Graph) -> None:
+    """The first built-in materials cannot draw the kinds of bark and twigs that a species has."""
+    if not graph.with_trait(Trait.STRANDS):
+        return
+    for slot in plant.material_slots:
+        if materials.is_outdated(old := slot.material, "Sapwood Bark"):
+            slot.material = materials.bark(tuple(old.diffuse_color)[:3])
+        elif materials.is_outdated(old, "Sapwood Leaf"):
+            slot.material = materials.leaf()
+        if slot.material != old:
+            old.use_fake_user = True  # the artist may have edited it

@@ -99,6 +99,9 @@ def mesh_wood(
 ) -> tuple[Floats, Floats, Doubles, Ints, Floats, Ints]:
     """Returns vertices, normals, places, welds, uvs and triangles."""
 
+def unfold(vertices: Floats, triangles: Ints, /) -> tuple[Floats, Floats]:
+    """Returns vertices and normals that no face points against."""
+
 def surface_create(vertices: Floats, triangles: Ints, /) -> tuple[object, float, int, int]:
     """Returns it, its area, whether it has an inside, and whether it is one closed skin."""
 
@@ -185,3 +188,16 @@ def place_leaves(
     seed: int,
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Returns nodes, positions, rotations and three random draws for each leaf."""
+
+def mesh_strands(
+    positions: Floats,
+    radii: Floats,
+    offsets: Ints,
+    hosts: Ints,
+    lumps: Floats,
+    flutes: float,
+    twist: float,
+    seed: int,
+    /,
+) -> tuple[Floats, Ints, Floats, Floats, Floats, Ints, Floats, Floats]:
+    """Returns the arrays of `sw_strand_mesh`. A lump is a row of an `sw_capsule`'s numbers."""

@@ -48,15 +48,17 @@ def ground(height: float, colors: tuple[Color, Color] = _TURF) -> None:
     mesh = bpy.data.meshes.new("Ground")
     corners = [(x * 2000, y * 2000, height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     mesh.from_pydata(corners, [], [range(4)])
-    mesh.materials.append(bpy.data.materials.new("Ground"))
-    b = _shader(mesh.materials[0])
-    patches = b.add(
-        "ShaderNodeTexNoise", {0: b.add("ShaderNodeNewGeometry"), "Scale": 0.6, "Detail": 8}
-    )
-    mixed = b.mix("RGBA", b.remap(patches, (0.3, 0.7)), *((*color, 1) for color in colors))
-    turf = b.add("ShaderNodeBsdfDiffuse", {0: mixed})
-    b.node("ShaderNodeOutputMaterial", {0: turf})
-    _add("Ground", mesh)
+    turfed(_add("Ground", mesh), colors, 0.6)
+
+
+def turfed(thing: Any, colors: tuple[Color, Color], scale: float) -> Any:
+    thing.active_material = bpy.data.materials.new("Ground")
+    b = _shader(thing.active_material)
+    grain = {0: b.add("ShaderNodeNewGeometry"), "Scale": scale, "Detail": 8, "Roughness": 0.7}
+    patches = b.remap(b.add("ShaderNodeTexNoise", grain), (0.3, 0.7))
+    mixed = b.mix("RGBA", patches, *((*color, 1) for color in colors))
+    b.node("ShaderNodeOutputMaterial", {0: b.add("ShaderNodeBsdfDiffuse", {0: mixed})})
+    return thing
 
 
 def painted(thing: Any, color: Color, roughness: float = 0.9) -> Any:
@@ -88,13 +90,18 @@ def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
 
 
 def render(
-    path: Path, pixels: int, samples: int = 24, is_cycles: bool = True, height: int = 0
+    path: Path,
+    pixels: int,
+    samples: int = 24,
+    is_cycles: bool = True,
+    height: int = 0,
+    denoised: bool = False,
 ) -> None:
     scene = bpy.context.scene
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.engine = "CYCLES" if is_cycles else eevee
     scene.cycles.samples = scene.eevee.taa_render_samples = samples
-    scene.cycles.use_denoising = False  # it smears twigs, and some builds lack it
+    scene.cycles.use_denoising = denoised  # it smears distant twigs, and some builds lack it
     scene.render.resolution_x, scene.render.resolution_y = pixels, height or pixels
     scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
     scene.render.image_settings.quality = 82

@@ -56,6 +56,14 @@ class GeometryBuilder(Builder):
         inputs = {0: geometry, "Value": value, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=data_type)
 
+    def at_index(self, value: Socket, index: Socket) -> Socket:
+        """The number at another point of the same geometry."""
+        return self.add("GeometryNodeFieldAtIndex", {"Index": index, "Value": value})
+
+    def size(self, geometry: Socket, component: str) -> Socket:
+        """The number of points, or of instances."""
+        return self.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
+
     def only(self, points: Socket, selection: Socket) -> Socket:
         return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
 

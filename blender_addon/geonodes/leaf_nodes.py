@@ -3,15 +3,24 @@
 from collections.abc import Mapping
 
 from sapwood.meshing.curves import WOOD_GROWN_AT
+from sapwood.skeleton.layers import Layer
 
 from ..node_builder import Socket, output
 from .builder import GeometryBuilder
+
+# How the modifier's inputs for the artist's own objects begin.
+LAYER_NAMES = {
+    Layer.LEAVES: "Leaf",
+    Layer.BLOSSOM: "Blossom",
+    Layer.FRUIT: "Fruit",
+    Layer.FALLEN: "Litter",
+}
 
 
 def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """After wood was added or deleted by hand: anchors as indices, and no leaf without its wood."""
     anchor, point_id = b.attribute("anchor", "INT"), b.attribute("point_id", "INT")
-    count = b.add("GeometryNodeAttributeDomainSize", {0: wood}, component="CURVE")
+    count = b.size(wood, "CURVE")
     ids = b.sample(wood, point_id, b.add("GeometryNodeInputIndex"), "INT")
     # Nodes cannot look a number up, but they can find the nearest of points along a line.
     line = b.add("GeometryNodePoints", {"Count": count, "Position": b.combine(ids, 0, 0)})
@@ -22,18 +31,22 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     return b.store(points, "anchor", index, "INT", "POINT")
 
 
+def shift_of_wood(b: GeometryBuilder, wood: Socket) -> Socket:
+    """How far the wood at an anchor has been moved, by wind, by other modifiers or by hand."""
+    anchor, written = b.attribute("anchor", "INT"), b.attribute("written_position", "FLOAT_VECTOR")
+    shift = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), written)
+    ends = (anchor, b.math("SUBTRACT", anchor, 1))
+    shifts = (b.sample(wood, shift, index, "FLOAT_VECTOR") for index in ends)
+    return b.mix("VECTOR", b.attribute("anchor_back"), *shifts)
+
+
 def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
-    """Moved as their wood has been, by wind, by other modifiers or by hand."""
+    """Moved as their wood has been."""
     anchor = b.attribute("anchor", "INT")
     found = b.sample(wood, b.attribute("point_id", "INT"), anchor, "INT")
     is_edited = b.statistic(points, b.math("ABSOLUTE", b.math("SUBTRACT", found, anchor)), "Max")
     points = b.switch("GEOMETRY", is_edited, _found_again(b, points, wood), points)
-    written = b.attribute("written_position", "FLOAT_VECTOR")
-    shift = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), written)
-    ends = (anchor, b.math("SUBTRACT", anchor, 1))
-    shifts = (b.sample(wood, shift, index, "FLOAT_VECTOR") for index in ends)
-    offset = b.mix("VECTOR", b.attribute("anchor_back"), *shifts)
-    return b.add("GeometryNodeSetPosition", {0: points, "Offset": offset})
+    return b.add("GeometryNodeSetPosition", {0: points, "Offset": shift_of_wood(b, wood)})
 
 
 def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
@@ -43,6 +56,7 @@ def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
         value = b.attribute(name, "FLOAT_VECTOR")
         value = b.sample(wood, value, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
         turns = b.vector_math("MULTIPLY_ADD", value, b.math(wave, lead), turns)
+    turns = b.vector_math("SCALE", turns, b.math("LESS_THAN", b.attribute("layer"), Layer.FALLEN))
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
     has_wind = output(b.attribute("flutter_sine", "FLOAT_VECTOR").node, "Exists")
     return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
@@ -54,19 +68,27 @@ def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:
     return b.add("GeometryNodeCollectionInfo", each)
 
 
-def _own_forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
-    """The artist's object and the members of their collection, and whether there are any."""
-    picked = {0: inputs["Leaf Object"], "As Instance": True}
-    single = output(b.node("GeometryNodeObjectInfo", picked), "Geometry")
-    several = prototypes(b, inputs["Leaf Collection"])
-
-    def size(geometry: Socket, component: str) -> Socket:
-        return b.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
-
+def _own_forms(b: GeometryBuilder, picked: Socket, collection: Socket) -> Socket:
+    """The members of the artist's collection, and their object."""
+    single = output(b.node("GeometryNodeObjectInfo", {0: picked, "As Instance": True}), "Geometry")
+    several = prototypes(b, collection)
     flat = b.add("GeometryNodeRealizeInstances", {0: single})
-    has_single = b.math("ADD", size(flat, "MESH"), size(flat, "CURVE"))
-    forms = b.switch("GEOMETRY", has_single, b.join(several, single), several)
-    return forms, size(forms, "INSTANCES")
+    has_single = b.math("ADD", b.size(flat, "MESH"), b.size(flat, "CURVE"))
+    return b.switch("GEOMETRY", has_single, b.join(several, single), several)
+
+
+def _forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
+    """The built-in forms and then each layer's own, and a point's index among them."""
+    forms = [prototypes(b, inputs["Prototypes"])]
+    index, first = b.attribute("prototype", "INT"), b.size(forms[0], "INSTANCES")
+    pick = b.math("FLOOR", b.math("MULTIPLY", b.attribute("leaf_lot"), 1e6))
+    for layer, name in LAYER_NAMES.items():
+        forms.append(_own_forms(b, inputs[f"{name} Object"], inputs[f"{name} Collection"]))
+        count = b.size(forms[-1], "INSTANCES")
+        is_own = b.math("MULTIPLY", b.equals(b.attribute("layer", "INT"), layer), count)
+        index = b.switch("INT", is_own, b.math("ADD", b.math("MODULO", pick, count), first), index)
+        first = b.math("ADD", first, count)
+    return b.join(*forms), index
 
 
 def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
@@ -85,11 +107,8 @@ def leaves(
     shown_share: Socket,
 ) -> Socket:
     """`past` has more leaves, which are in their places already."""
-    own, has_own = _own_forms(b, inputs)
-    forms = b.switch("GEOMETRY", has_own, own, prototypes(b, inputs["Prototypes"]))
+    forms, index = _forms(b, inputs)
     lot, wood = b.attribute("leaf_lot"), inputs["Geometry"]
-    # Pick Instance wraps the index round.
-    index = b.switch("INT", has_own, b.math("MULTIPLY", lot, 1e6), b.attribute("prototype", "INT"))
     age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
     size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
     is_shown = b.math("MULTIPLY", size, b.math("LESS_THAN", lot, shown_share))

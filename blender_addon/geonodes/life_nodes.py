@@ -7,6 +7,7 @@ from ..node_builder import Socket, output
 from .builder import GeometryBuilder
 from .leaf_nodes import seated
 
+_BY_LIMB = {"bark": "FLOAT_VECTOR", "bark_look": "FLOAT_VECTOR", "leaf_span": "FLOAT"}
 _LEAF_VALUES = {
     "leaf_rotation": "QUATERNION",
     "leaf_size": "FLOAT",
@@ -30,9 +31,18 @@ def with_shed_limbs(
     curves = b.add(
         "GeometryNodePointsToCurves", {0: cloud, "Curve Group ID": b.attribute("node", "INT")}
     )
-    unused = ("part", "node", "sway", "anchor", "anchor_back", "faces_camera", *_LEAF_VALUES)
+    unused = (
+        "part",
+        "node",
+        "sway",
+        "anchor",
+        "anchor_back",
+        "faces_camera",
+        "layer",
+        *_LEAF_VALUES,
+    )
     curves = b.without(curves, *(name for name in unused if name != "tint"))
-    for name, data_type in (("bark", "FLOAT_VECTOR"), ("leaf_span", "FLOAT")):
+    for name, data_type in _BY_LIMB.items():
         value = b.sample(limbs, b.attribute(name, data_type), 0, data_type)
         curves = b.store(curves, name, value, data_type, "CURVE")
     return b.join(limbs, curves)
@@ -40,8 +50,9 @@ def with_shed_limbs(
 
 def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socket) -> Socket:
     """Each takes its looks from one of the grown tree's leaves, and fades as those open."""
-    real = b.only(points, b.equals(b.attribute("part", "INT"), Part.LEAF))
-    count = b.add("GeometryNodeAttributeDomainSize", {0: real}, component="MESH")
+    is_leaf = b.equals(b.attribute("part", "INT"), Part.LEAF)
+    real = b.only(points, b.math("GREATER_THAN", is_leaf, b.attribute("layer")))
+    count = b.size(real, "MESH")
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     cloud = output(b.node("GeometryNodeCurveToPoints", {0: limbs}, mode="EVALUATED"), "Points")
     age = b.math(

@@ -8,7 +8,7 @@ from sapwood.meshing.instances import NO_PROTOTYPE
 
 from ..node_builder import Socket, output
 from ..shading import materials
-from . import leaf_nodes, life_nodes, tube_nodes
+from . import leaf_nodes, life_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
@@ -41,6 +41,14 @@ INPUTS: Inputs = {
     "Prototypes": ("Collection", "The built-in leaves and the dot", _HIDDEN),
     "Keep Curves": ("Bool", "On while a particle system instances the plant", _HIDDEN),
     "Viewport Twigs": ("Bool", "Show the finest twigs of a large tree. Renders show all", {}),
+    "Thick Wood": ("Object", "The surface that a Strands node makes", _HIDDEN),
+    "Bark Relief": ("Bool", "On while the bark is the built-in one", _HIDDEN),
+    "Blossom Object": ("Object", "Your own blossom: about one unit in size, along +Y", {}),
+    "Blossom Collection": ("Collection", "Your own blossom, picked at random", {}),
+    "Fruit Object": ("Object", "Your own fruit: about one unit in size, hanging along +Y", {}),
+    "Fruit Collection": ("Collection", "Your own fruit, picked at random", {}),
+    "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
+    "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
 }
 
 _NOT_ON_TUBES = (
@@ -67,7 +75,7 @@ def _dots(b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket]) -> S
     }
     instances = b.add("GeometryNodeInstanceOnPoints", instancing)
     # Even an empty cloud counts as an instance of the plant.
-    count = b.add("GeometryNodeAttributeDomainSize", {0: cloud}, component="POINTCLOUD")
+    count = b.size(cloud, "POINTCLOUD")
     return b.join(instances, b.when(count, b.with_material(cloud, inputs["Bark Material"])))
 
 
@@ -81,9 +89,7 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
 def _thinned(b: GeometryBuilder, limbs: Socket, inputs: Mapping[str, Socket]) -> Socket:
     """Without the finest twigs: those that carry no others, and so are the thinnest."""
     radius = b.add("GeometryNodeInputRadius")
-    base = b.add(
-        "GeometryNodeFieldAtIndex", {"Index": b.add("GeometryNodePointsOfCurve"), "Value": radius}
-    )
+    base = b.at_index(radius, b.add("GeometryNodePointsOfCurve"))
     is_kept = b.math(
         "GREATER_THAN", base, b.math("MULTIPLY", b.statistic(limbs, radius, "Min"), 1.15)
     )
@@ -106,8 +112,10 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
     young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
     past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
-    tubes = tube_nodes.wood(b, b.switch("GEOMETRY", is_young, young, shown), growth, sides)
-    wood = b.with_material(b.without(tubes, "leaf_span", "shed_time"), inputs["Bark Material"])
+    surface, presence = surface_nodes.thick_wood(b, inputs)
+    shown = b.switch("GEOMETRY", is_young, young, shown)
+    tubes = b.without(tube_nodes.wood(b, shown, growth, sides, presence), "leaf_span", "shed_time")
+    wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in (tubes, surface)))
     return b.join(
         b.unless(inputs["Hide Wood"], wood),
         b.unless(inputs["Hide Leaves"], leaf_nodes.leaves(b, points, past, inputs, shown_share)),
@@ -116,7 +124,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 2, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 3, INPUTS, _build)
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 
@@ -134,3 +142,4 @@ def follow_material_slots(plant: Any) -> None:
     for slot, name in zip(plant.material_slots, ("Bark Material", "Leaf Material"), strict=False):
         if slot.material is not None:
             set_input(plant, name, slot.material)
+    set_input(plant, "Bark Relief", materials.is_current_bark(get_input(plant, "Bark Material")))

@@ -1,6 +1,7 @@
 """Geometry Nodes that turn limbs into tubes, as far as they have grown."""
 
 import math
+from typing import Any
 
 from .. import versions
 from ..node_builder import Socket, output
@@ -46,22 +47,41 @@ def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeDeleteGeometry", {0: limbs, "Selection": is_unborn})
 
 
-def _uv(b: GeometryBuilder, sides: Socket) -> Socket:
-    """In scene units, round the tube and along it, so that bark has one scale everywhere."""
+def _with_texture_space(b: GeometryBuilder, limbs: Socket) -> Socket:
+    """As `Limbs.repeats` and `Limbs.texture_vs`."""
+    girth = b.math("MAXIMUM", b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), math.tau), 1e-6)
+    distance, index = b.attribute("root_distance"), b.add("GeometryNodeInputIndex")
+    first = b.add("GeometryNodePointsOfCurve")
+    repeats = b.math("MAXIMUM", b.math("ROUND", b.at_index(girth, first)), 1)
+    limbs = b.store(limbs, "bark_repeats", repeats, "FLOAT", "POINT")
+    before = b.math("MAXIMUM", b.math("SUBTRACT", index, 1), first)
+    step = b.math("ABSOLUTE", b.math("SUBTRACT", distance, b.at_index(distance, before)))
+    tiles = b.math("MULTIPLY", step, b.math("DIVIDE", b.attribute("bark_repeats"), girth))
+    tiles = b.add("GeometryNodeAccumulateField", {0: tiles, 1: first})
+    v = b.math("ADD", tiles, b.at_index(distance, first))
+    return b.store(limbs, "bark_v", v, "FLOAT", "POINT")
+
+
+def _uv(b: GeometryBuilder, turn: Socket) -> Socket:
+    """A whole number of tiles round the tube, so that a tiling texture has no seam."""
 
     def by_vertex(value: Socket) -> Socket:
         return b.add("GeometryNodeFieldOnDomain", {0: value}, domain="POINT")
 
-    # Every ring has `sides` vertices, so an index tells how far round its vertex is.
-    index = b.add("GeometryNodeInputIndex")
-    turn = b.math("FRACT", b.math("DIVIDE", index, sides))
-    girth = b.math("MULTIPLY", b.attribute("thickness"), math.tau)
-    around = by_vertex(b.math("MULTIPLY", b.math("SUBTRACT", turn, 0.5), girth))
-    seam = by_vertex(b.math("MULTIPLY", b.math("LESS_THAN", turn, 1e-3), girth))
+    repeats = b.attribute("bark_repeats")
+    around = by_vertex(b.math("MULTIPLY", turn, repeats))
+    seam = by_vertex(b.math("MULTIPLY", b.math("LESS_THAN", turn, 1e-3), repeats))
     # A face's second and third corners are its far side; on the seam that is a full turn round.
     corner = output(b.node("GeometryNodeFaceOfCorner"), "Index in Face")
     around = b.math("MULTIPLY_ADD", b.math("COMPARE", corner, 1.5, 0.75), seam, around)
-    return b.combine(around, b.attribute("root_distance"), 0)
+    return b.combine(around, b.attribute("bark_v"), 0)
+
+
+def _grain(b: GeometryBuilder, turn: Socket) -> Socket:
+    """The limb made straight, where a solid pattern has one scale and no seam."""
+    angle, radius = b.math("MULTIPLY_ADD", turn, math.tau, -math.pi), b.attribute("thickness")
+    across = (b.math("MULTIPLY", b.math(wave, angle), radius) for wave in ("COSINE", "SINE"))
+    return b.combine(*across, b.attribute("root_distance"))
 
 
 def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
@@ -71,22 +91,40 @@ def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
     sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: profile, "Fill Caps": True})
     if scale := versions.radius_input(sweep):
         b.feed(scale, radius)
-    return b.store(output(sweep, 0), "UVMap", _uv(b, sides), "FLOAT2", "CORNER")
+    # Every ring has `sides` vertices, so an index tells how far round its vertex is.
+    turn = b.math("DIVIDE", b.math("MODULO", b.add("GeometryNodeInputIndex"), sides), sides)
+    tubes = b.store(output(sweep, 0), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
+    tubes = b.store(tubes, "grain", _grain(b, turn), "FLOAT_VECTOR", "POINT")
+    return b.without(tubes, "bark_repeats", "bark_v")
 
 
-def wood(b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket) -> Socket:
+def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
+    """Without what the surface of thick wood replaces. While that appears, they shrink into it."""
+    covered = b.math("MULTIPLY", b.attribute("covered"), presence)
+    share = b.math("SUBTRACT", 1, b.math("MINIMUM", covered, 0.5))
+    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), share)
+    slim = b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
+    slim = b.only(slim, b.math("LESS_THAN", covered, 1))
+    return b.without(b.switch("GEOMETRY", presence, slim, limbs), "covered")
+
+
+def wood(
+    b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket, presence: Any = 0
+) -> Socket:
+    """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
-    radius = b.add("GeometryNodeInputRadius")
-    first_point = b.add("GeometryNodePointsOfCurve")
-    base = b.add("GeometryNodeFieldAtIndex", {"Index": first_point, "Value": radius})
-    radii = b.node("GeometryNodeAttributeStatistic", {0: limbs, "Attribute": radius})
-    is_thick = b.math("GREATER_THAN", base, b.math("MULTIPLY", output(radii, "Max"), _THIN))
+    limbs = _with_texture_space(b, limbs)
+    radius, first = b.add("GeometryNodeInputRadius"), b.add("GeometryNodePointsOfCurve")
+    thinnest = b.math("MULTIPLY", b.statistic(limbs, radius, "Max"), _THIN)
+    is_thick = b.math("GREATER_THAN", b.at_index(radius, first), thinnest)
+    is_thick = b.math("MAXIMUM", is_thick, b.at_index(b.attribute("covered"), first))
+    thick, thin = b.separate(limbs, is_thick)
     fewer_sides = b.math("MAXIMUM", b.math("CEIL", b.math("DIVIDE", sides, 3)), 3)
-    is_growing = b.math("LESS_THAN", growth, 1)
-    groups = zip(b.separate(limbs, is_thick), (sides, fewer_sides), strict=True)
+
+    def so_far(group: Socket) -> Socket:
+        return b.switch("GEOMETRY", b.math("LESS_THAN", growth, 1), grown(b, group, growth), group)
+
     return b.join(
-        *(
-            _tubes(b, b.switch("GEOMETRY", is_growing, grown(b, group, growth), group), count)
-            for group, count in groups
-        )
+        _tubes(b, _uncovered(b, so_far(thick), presence), sides),
+        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides),
     )

@@ -16,7 +16,7 @@ from sapwood.stages import Trait
 from .. import migrations
 from ..geonodes import skin
 from ..nodes import activity, translation
-from ..scene import curves, instances
+from ..scene import curves, instances, thick_wood
 from . import anchoring, crown, finding, geometry, inputs, looping, making, outputs
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
@@ -78,6 +78,8 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
     if not is_asked and state.job and state.job.age < _PATIENCE:
         return
     running, state.job, state.is_dirty = state.job, None, False
+    if thick_wood.is_due(plants[0].data):  # as after an undo
+        state.written_at = time.monotonic()
     if settings.frozen:
         return
     state.error, state.notice = None, ""
@@ -136,7 +138,17 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
     anchoring.follow(tree, plants)
     begin(tree, plants, is_asked=True)
     advance(tree, plants, seconds)
+    complete(tree, plants)
     return state.error
+
+
+def complete(tree: Any, plants: list[Any]) -> None:
+    """Makes the surface of the thick wood, unless newer wood is on its way."""
+    state = activity.of(tree)
+    if state.job is None:
+        state.written_at = None
+        with activity.own_writes():
+            thick_wood.complete(plants)
 
 
 def cancel_all() -> None:
@@ -160,6 +172,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
         return
     migrations.upgrade_plants(tree, plants)
     data = geometry.write(plants, value)
+    state.written_at = time.monotonic() if thick_wood.is_due(data) else None
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
     _show_chosen_values(tree, job.graph)
     if (node := finding.source_node(tree)) and node.name in job.meshes:

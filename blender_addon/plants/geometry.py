@@ -6,7 +6,7 @@ from sapwood import stages
 from sapwood.meshing import instances as layout
 from sapwood.meshing.curves import Curves
 
-from ..scene import curves, instances
+from ..scene import curves, instances, thick_wood
 
 
 def write(plants: list[Any], value: stages.Value) -> Any:
@@ -14,7 +14,9 @@ def write(plants: list[Any], value: stages.Value) -> Any:
     wood, points = layout.separate(value)
     data = curves.write(plants[0].data, wood)
     instances.write(data, points)
+    thick_wood.invalidate(data, wood)
     for plant in plants:
+        thick_wood.follow(plant)
         instances.follow(plant, plants[0])
     return data
 

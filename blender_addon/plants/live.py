@@ -20,6 +20,8 @@ from . import cooking, finding, handles, inputs, looping, upkeep
 _IDLE_SECONDS = 0.02
 # An ordinary cook fits in its first slice, and so is not held up by a redraw.
 _FIRST_SLICE, _LATER_SLICES = 0.12, 0.04
+# A slider that has been still for this long is at rest.
+_REST_SECONDS = 0.3
 
 
 def _is_animated(tree: Any) -> bool:
@@ -34,6 +36,10 @@ def redraw() -> None:
                 area.tag_redraw()
 
 
+def _has_rested(state: activity.Activity) -> bool:
+    return state.written_at is not None and time.monotonic() > state.written_at + _REST_SECONDS
+
+
 def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
@@ -41,17 +47,19 @@ def work(seconds: float) -> None:
     for tree in all_trees():
         state = activity.of(tree)
         if tree not in groups:
-            state.job, state.is_dirty = None, False
+            state.job, state.is_dirty, state.written_at = None, False, None
         elif (state.is_dirty or state.job) and time.monotonic() < deadline:
             if state.is_dirty:
                 cooking.begin(tree, groups[tree], is_asked=False)
             cooking.advance(tree, groups[tree], max(deadline - time.monotonic(), 0.01))
+        elif _has_rested(state) and time.monotonic() < deadline:
+            cooking.complete(tree, groups[tree])
 
 
 def tick() -> float:
     states = activity.everything()
     jobs = [state.job for state in states if state.job]
-    is_needed = jobs or any(state.is_dirty for state in states)
+    is_needed = jobs or any(state.is_dirty or _has_rested(state) for state in states)
     if not is_needed or bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
     try:
@@ -115,6 +123,14 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
             handles.follow_animation(tree, plants[0], depsgraph)
         cooking.begin(tree, plants, is_asked=True, evaluated=evaluated)
         cooking.advance(tree, plants)
+        if is_render or not (bpy.context.screen and bpy.context.screen.is_animation_playing):
+            cooking.complete(tree, plants)
+
+
+@handlers.persistent
+def _before_save(*_: Any) -> None:
+    for tree, plants in finding.by_graph().items():
+        cooking.complete(tree, plants)
 
 
 @handlers.persistent
@@ -146,5 +162,6 @@ HANDLERS = (
     (handlers.frame_change_post, _after_frame_change),
     (handlers.undo_post, _after_undo),
     (handlers.redo_post, _after_undo),
+    (handlers.save_pre, _before_save),
     (handlers.load_post, _after_load),
 )

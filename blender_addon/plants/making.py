@@ -12,11 +12,12 @@ from sapwood.graph import fitting
 from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles, as_vector
 
+from .. import migrations
 from ..geonodes import skin
 from ..nodes import activity, picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
-from ..scene import curves, instances, sources
+from ..scene import curves, instances, sources, thick_wood
 from ..shading import materials
 from . import anchoring, crown, direction, finding, handles, inputs, outputs
 
@@ -64,6 +65,7 @@ def remove(plant: Any) -> None:
     tree = plant.sapwood.graph
     outputs.remove(plant)
     instances.remove(plant.data)
+    thick_wood.remove(plant.data)
     bpy.data.batch_remove([*handles.of(tree), plant.data, plant, tree])
 
 
@@ -97,6 +99,7 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
         handle.location = handle.sapwood.agreed_location = node.position
         handle.matrix_parent_inverse.identity()
         handle.empty_display_size = tree.size / 50
+    migrations.renew_materials(plant, graph)
 
 
 def _edit(tree: Any) -> tuple[Graph, Graph]:

@@ -11,6 +11,7 @@ from sapwood.util.arrays import Array
 
 from ..geonodes import skin
 from ..scene import own_leaves
+from ..shading import released_bark
 from . import geometry
 
 
@@ -31,5 +32,6 @@ def levels(
         eye = plant.matrix_world.inverted_safe() @ camera.matrix_world.translation
         layout.curves["leaf_rotation"] = _turned_to(np.array(eye), layout)
     materials = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
+    released_bark.adapt(materials[0])
     forms = own_leaves.forms(plant, materials)
     return meshing.levels(layout, settings, count, forms), materials

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from sapwood.meshing.curves import Part
+from sapwood.skeleton.layers import Layer
 
 from ..geonodes import skin
 from ..scene import bevelled, curves, meshes, own_leaves
@@ -71,7 +72,8 @@ def _write(plant: Any, data: Any, stage: Any) -> None:
 
 def stamp(plant: Any, stage: Any) -> str:
     looks = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
-    names = [each and each.name for each in (*looks, *own_leaves.objects(plant))]
+    own = (each for layer in Layer for each in own_leaves.objects(plant, layer))
+    names = [each and each.name for each in (*looks, *own)]
     return f"{plant.data.sapwood.stamp} {stage.values()} {names}"
 
 

@@ -72,7 +72,8 @@ class SapwoodCurves(bpy.types.PropertyGroup):
         options=set(),
         update=_frozen_changed,
     )
-    # See scene/instances.py.
+    # See scene/hidden_objects.py.
+    thick_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     instances: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.

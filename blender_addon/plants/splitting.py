@@ -10,6 +10,7 @@ from mathutils import Matrix
 from sapwood import Skeleton
 from sapwood.skeleton.rebuilding import separate
 
+from ..scene import thick_wood
 from . import geometry, outputs
 
 
@@ -30,6 +31,7 @@ def split(plant: Any, skeleton: Skeleton) -> list[Any]:
         for data in (part.data, part.data.sapwood.instances.data):
             if ids := data.attributes.get("plant_id"):
                 ids.data.foreach_set("value", np.full(len(ids.data), number, np.int32))
+        thick_wood.complete([part])
         part.matrix_basis = plant.matrix_basis @ Matrix.Translation(root)
         for collection in plant.users_collection:
             collection.objects.link(part)

@@ -5,7 +5,7 @@ from typing import Any
 from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
-from ..scene import instances
+from ..scene import hidden_objects, instances, thick_wood
 from . import anchoring, direction, finding, handles, outputs, ownership, particles
 
 
@@ -15,6 +15,7 @@ def tend(tree: Any, plants: list[Any]) -> None:
     for plant in plants:
         skin.follow_material_slots(plant)
         instances.follow(plant, plants[0])
+        thick_wood.follow(plant)
         outputs.show_the_rest(plant)
 
 
@@ -26,7 +27,7 @@ def tend_all() -> dict[Any, list[Any]]:
     for tree, plants in groups.items():
         tend(tree, plants)
     handles.remove_orphans()
-    instances.take_out_of_scenes()
+    hidden_objects.take_out_of_scenes()
     particles.follow()
     activity.keep_only(all_trees())
     return groups

@@ -4,12 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.meshing.curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Curves
+from sapwood.meshing.age_marks import CloseUp
+from sapwood.meshing.curves import CURVE_ATTRIBUTES, OPTIONAL_BY_CURVE, POINT_ATTRIBUTES, Curves
 from sapwood.meshing.instances import WOOD_BY_POINT
+from sapwood.skeleton.strand_recipe import StrandRecipe
 from sapwood.util.arrays import Array
 
 from .. import versions
 from . import attributes
+
+_CLOSE_UP = "sapwood_close_up"
 
 
 def _sizes(data: Any) -> Array:
@@ -17,6 +21,22 @@ def _sizes(data: Any) -> Array:
     if len(data.curves):
         data.curve_offset_data.foreach_get("value", offsets)
     return np.diff(offsets)
+
+
+def _write_close_up(data: Any, close_up: CloseUp | None) -> None:
+    if close_up is None:
+        data.pop(_CLOSE_UP, None)
+    else:
+        marks = np.column_stack(close_up[1:]).ravel().tolist()
+        data[_CLOSE_UP] = {"recipe": close_up.recipe._asdict(), "marks": marks}
+
+
+def close_up(data: Any) -> CloseUp | None:
+    if (saved := data.get(_CLOSE_UP)) is None:
+        return None
+    marks = np.array(list(saved["marks"])).reshape(-1, 6)
+    nodes, rest = marks[:, 0].astype(np.int32), marks[:, 1:].astype(np.float32)
+    return CloseUp(StrandRecipe(**saved["recipe"].to_dict()), nodes, rest[:, :3], *rest[:, 3:].T)
 
 
 def write(data: Any, curves: Curves) -> Any:
@@ -27,7 +47,7 @@ def write(data: Any, curves: Curves) -> Any:
             data.add_curves(curves.sizes.tolist())
     # Format 1 kept leaves among the curves, with attributes that wood has no use for.
     # Only trees of a Years node have a leaf span.
-    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, "leaf_span"} - {
+    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, *OPTIONAL_BY_CURVE, "leaf_span"} - {
         *curves.points,
         *curves.curves,
     }:
@@ -36,6 +56,7 @@ def write(data: Any, curves: Curves) -> Any:
         attributes.write_points(data, curves.points, curves.kinds)
         for name, values in curves.curves.items():
             attributes.write(data, name, "CURVE", values)
+    _write_close_up(data, curves.close_up)
     data.update_tag()
     return data
 
@@ -50,14 +71,16 @@ def read(data: Any) -> Curves:
     points, kinds = attributes.read_points(
         data, len(data.points), {**POINT_ATTRIBUTES, **WOOD_BY_POINT}
     )
+    optional = {name: each for name, each in OPTIONAL_BY_CURVE.items() if name in data.attributes}
     return Curves(
         _sizes(data),
         points,
         {
             name: attributes.read(data, name, "CURVE", count, *layout)
-            for name, layout in CURVE_ATTRIBUTES.items()
+            for name, layout in (CURVE_ATTRIBUTES | optional).items()
         },
         kinds,
+        close_up(data),
     )
 
 

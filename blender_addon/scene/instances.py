@@ -1,8 +1,4 @@
-"""The objects behind a plant's leaves and dots: one that holds their points, and the prototypes.
-
-They belong to the plant's Curves datablock, and are in no scene. A duplicate shares them until
-either plant changes. Their scale is zero, so they are not seen when Append puts them in a scene.
-"""
+"""The hidden objects behind leaves and dots: one that holds their points, and the prototypes."""
 
 from typing import Any
 
@@ -15,40 +11,24 @@ from sapwood.meshing.leaf_meshes import leaf_mesh
 from sapwood.skeleton.foliage import LeafForm
 
 from ..geonodes import skin
-from . import attributes
+from . import attributes, hidden_objects
 
-_OURS, _FORM, _ORDER = "sapwood_instances", "sapwood_form", "sapwood_order"
+_FORM, _ORDER = "sapwood_form", "sapwood_order"
 _DOT = LeafForm("DOT", 1)
-
-
-def _new_object(name: str) -> Any:
-    made = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    made[_OURS], made.scale = True, (0, 0, 0)
-    return made
-
-
-def _copy(original: Any) -> Any:
-    made = original.copy()
-    made.data = original.data.copy()
-    return made
-
-
-def _is_shared(data: Any) -> bool:
-    holder = data.sapwood.instances
-    others = (each for each in bpy.data.hair_curves if each != data and each.users)
-    return bool(holder.library) or any(each.sapwood.instances == holder for each in others)
 
 
 def _own(data: Any) -> tuple[Any, Any]:
     """The datablock's holder and prototypes, which no other uses."""
     settings = data.sapwood
-    if not exist(data) or _is_shared(data):
+    if not exist(data) or hidden_objects.is_shared(data, "instances"):
         old, name = _prototypes(data), data.name
-        settings.instances = _copy(settings.instances) if exist(data) else _new_object(name)
+        settings.instances = (
+            hidden_objects.copy(settings.instances) if exist(data) else hidden_objects.new(name)
+        )
         settings.instances.name = f"{name} Instances"
         settings.prototypes = bpy.data.collections.new(f"{name} Prototypes")
-        settings.prototypes[_OURS] = True
-        for order, prototype in enumerate(map(_copy, old)):
+        settings.prototypes[hidden_objects.OURS] = True
+        for order, prototype in enumerate(map(hidden_objects.copy, old)):
             _add(settings.prototypes, prototype, _form(prototype), order)
     return settings.instances, settings.prototypes
 
@@ -88,19 +68,14 @@ def _model(mesh: Any, form: LeafForm) -> None:
     mesh.materials.append(None)
 
 
-def _remove(objects: list[Any]) -> None:
-    # Make Instances Real leaves other objects using a prototype's mesh.
-    bpy.data.batch_remove([*objects, *(each.data for each in objects if each.data.users == 1)])
-
-
 def _write_prototypes(data: Any, instances: Instances) -> None:
     numbers = instances.columns["prototype"]
     has_dots = len(numbers) and numbers[-1] == len(instances.forms)
     forms = [*instances.forms, *[_DOT] * bool(has_dots)]
     if forms != [_form(each) for each in _prototypes(data)]:
-        _remove(_prototypes(data))
+        hidden_objects.remove(_prototypes(data))
         for order, form in enumerate(forms):
-            prototype = _new_object("Sapwood Leaf")
+            prototype = hidden_objects.new("Sapwood Leaf")
             _model(prototype.data, form)
             _add(data.sapwood.prototypes, prototype, form, order)
     for order, prototype in enumerate(_prototypes(data)):
@@ -153,20 +128,6 @@ def follow(plant: Any, leader: Any) -> None:
 
 
 def remove(data: Any) -> None:
-    if exist(data) and not _is_shared(data):
-        _remove([data.sapwood.instances, *_prototypes(data)])
+    if exist(data) and not hidden_objects.is_shared(data, "instances"):
+        hidden_objects.remove([data.sapwood.instances, *_prototypes(data)])
         bpy.data.collections.remove(data.sapwood.prototypes)
-
-
-def take_out_of_scenes() -> None:
-    """Append links whatever an object depends on into the scene."""
-    ours = [each.sapwood for each in bpy.data.hair_curves if not each.library and exist(each)]
-    hidden = {block for each in ours for block in (each.instances, each.prototypes)}
-    hidden.update(member for each in ours for member in each.prototypes.objects)
-    scenes = (scene.collection for scene in bpy.data.scenes if hidden)
-    for collection in (each for top in scenes for each in (top, *top.children_recursive)):
-        if _OURS in collection or collection.library:
-            continue
-        for members in (collection.objects, collection.children):
-            for block in hidden.intersection(members):
-                members.unlink(block)

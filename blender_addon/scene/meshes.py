@@ -6,25 +6,30 @@ from typing import Any
 import numpy as np
 
 from sapwood import meshing
-from sapwood.util.arrays import rows
+from sapwood.util.arrays import Floats, Ints, rows
 
 from ..shading import plain_materials
 from . import attributes
 
 
+def set_faces(mesh: Any, vertices: Floats, faces: Ints) -> None:
+    """The caller must update the mesh, which makes its edges."""
+    mesh.clear_geometry()
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(faces.size)
+    mesh.polygons.add(len(faces))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype="u4"))
+    attributes.write(mesh, "position", "POINT", vertices)
+    attributes.write(mesh, ".corner_vert", "CORNER", faces.ravel())
+
+
 def write(mesh: Any, model: meshing.Model, materials: Sequence[Any]) -> None:
     whole = meshing.joined(list(model.parts.values()))
     wedges, corners = whole.wedge_triangles.ravel(), whole.triangles.ravel()
-    mesh.clear_geometry()
-    mesh.vertices.add(len(whole.vertices))
-    mesh.loops.add(len(corners))
-    mesh.polygons.add(len(whole))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), 3, dtype=np.uint32))
+    set_faces(mesh, whole.vertices, corners.reshape(-1, 3))
     # UV maps are the only extra data that both FBX and glTF carry unasked.
     wind = rows(np.column_stack([whole.pivots, whole.stiffness(model.most_give)]), corners)
     for name, domain, values in (
-        ("position", "POINT", whole.vertices),
-        (".corner_vert", "CORNER", corners),
         ("material_index", "FACE", whole.materials),
         ("UVMap", "CORNER", rows(whole.uvs, wedges)),
         ("PivotXY", "CORNER", wind[:, :2]),
@@ -34,6 +39,8 @@ def write(mesh: Any, model: meshing.Model, materials: Sequence[Any]) -> None:
         ("bark", "POINT", whole.barks),
     ):
         attributes.write(mesh, name, domain, values)
+    for name, values in whole.shading.items():
+        attributes.write(mesh, name, "CORNER", rows(values, wedges))
     attributes.write_points(mesh, whole.attributes, model.kinds)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()

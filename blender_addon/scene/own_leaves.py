@@ -1,20 +1,24 @@
 """Reads the leaves that an artist has modelled, as the modifier sees them."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 
 from sapwood.meshing import Form
+from sapwood.skeleton.layers import Layer
 
 from ..geonodes import skin
+from ..geonodes.leaf_nodes import LAYER_NAMES
 from . import sources
 from .columns import column
 
 
-def objects(plant: Any) -> list[Any]:
+def objects(plant: Any, layer: Layer = Layer.LEAVES) -> list[Any]:
     """In the order in which the modifier numbers them."""
-    collection, single = (skin.get_input(plant, f"Leaf {k}") for k in ("Collection", "Object"))
+    name = LAYER_NAMES[layer]
+    collection, single = (skin.get_input(plant, f"{name} {k}") for k in ("Collection", "Object"))
     several = sorted(collection.all_objects if collection else (), key=lambda each: each.name)
     return [each for each in (*several, single) if each and sources.has_geometry(each)]
 
@@ -37,4 +41,5 @@ def _form(leaf: Any, materials: list[Any]) -> Form:
 
 def forms(plant: Any, materials: list[Any]) -> list[Form]:
     """Appends their materials to the plant's two."""
-    return [form for leaf in objects(plant) if len(form := _form(leaf, materials))]
+    found = ((_form(each, materials), layer) for layer in Layer for each in objects(plant, layer))
+    return [replace(form, layer=layer) for form, layer in found if len(form)]

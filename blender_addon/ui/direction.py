@@ -18,6 +18,7 @@ _ROLES = {
     "GUIDES": ("Guides", "Curves that you drew as the trunk and the main limbs"),
     "ROOTS": ("Several Roots", "A terrain, some points, or objects that each mark a root"),
     "CUTTERS": ("Cuts", "Objects that cut off whatever passes through them"),
+    "GROUND": ("Ground", "The terrain and rocks that roots run over, and leaves fall on"),
 }
 
 
@@ -94,6 +95,8 @@ class SAPWOOD_PT_direction(Details):
         if (node := finding.source_node(tree)) and node.source:
             picks.draw_density(layout.column(), node)
         for role, (label, _) in _ROLES.items():
+            if role == "GROUND" and not nodes_of(tree, Trait.USES_GROUND):
+                continue
             box = layout.box().column()
             header = box.row(align=True)
             header.use_property_split = False

@@ -214,6 +214,9 @@ class SAPWOOD_PT_stages(Details):
             modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
             if nodes_of(tree, Trait.FACES_CAMERA):
                 modifier_inputs(layout, plant, "Camera")
+        for trait in filter(node.has_trait, (Trait.BLOSSOM, Trait.FRUIT, Trait.LITTER)):
+            name = trait.name.title()
+            modifier_inputs(layout, plant, f"{name} Object", f"{name} Collection")
 
 
 class SAPWOOD_PT_display(Details):

@@ -1,6 +1,7 @@
 /* Meshing. */
 #include "call.h"
 
+#include "mesher/unfold.h"
 #include "mesher/wood.h"
 
 /* A bound on the planner's memory. The limit that users meet is lower, and is Python's. */
@@ -81,8 +82,28 @@ static PyObject *mesh_wood(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *unfold(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points, *faces;
+    if (!PyArg_ParseTuple(args, "OO", &points, &faces)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1, face_count = -1;
+    const float *given = sw_take(&call, points, (sw_column){"vertices", NPY_FLOAT32, 3}, &count);
+    const int32_t *triangles =
+        sw_take(&call, faces, (sw_column){"triangles", NPY_INT32, 3}, &face_count);
+    sw_check_indices(&call, "triangles", triangles, 3 * (size_t)face_count, count);
+    float *vertices = sw_make_copy(&call, given, NPY_FLOAT32, count, 3);
+    float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
+    if (!call.failed) {
+        sw_check_status(&call, sw_unfold(vertices, count, triangles, face_count, normals));
+    }
+    return sw_finish(&call);
+}
+
 PyMethodDef sw_mesh_methods[] = {
     {"count_wood", count_wood, METH_VARARGS, NULL},
     {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
+    {"unfold", unfold, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

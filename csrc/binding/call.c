@@ -93,7 +93,7 @@ void *sw_make(sw_call *call, int type, npy_intp rows, int columns) {
 
 void *sw_make_copy(sw_call *call, const void *source, int type, npy_intp rows, int columns) {
     void *copy = sw_make(call, type, rows, columns);
-    if (copy) {
+    if (copy && rows) {
         PyArrayObject *array = (PyArrayObject *)call->held[call->held_count - 1];
         memcpy(copy, source, (size_t)PyArray_NBYTES(array));
     }

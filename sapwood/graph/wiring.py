@@ -18,6 +18,7 @@ ROLES = {
     "CUTTERS": Role(stages.Cut, "Cutters"),
     "GUIDES": Role(stages.Guides, "Guide Curves"),
     "ROOTS": Role(stages.Plant, "Root Places"),
+    "GROUND": Role(stages.Ground, "Terrain"),
 }
 
 
@@ -43,8 +44,12 @@ def _place(graph: Graph, role: str) -> str | None:
             return graph.nodes[grower].links.get("roots")
         return grower
     if role == "CUTTERS":  # after Thickness, so that a cut leaves a stump and changes nothing else
-        last = graph.nodes[graph.output()].links.get("skeleton")
+        footing = _in_use(graph, graph.stages(stages.Buttresses))
+        last = graph.nodes[(*footing, graph.output())[0]].links.get("skeleton")
         return next(reversed(_in_use(graph, graph.stages(stages.Thickness))), last)
+    if role == "GROUND":
+        users = _in_use(graph, graph.with_trait(Trait.USES_GROUND))
+        return graph.nodes[users[0]].links.get("skeleton") if users else None
     if role == "GUIDES":
         place = next(iter(_growers_inputs(graph, "roots")), None)
         while place in graph.stages(stages.Avoid):  # Guides would drop its obstacles

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from ..geometry.attributes import Kinds
 from ..skeleton import Skeleton
 from ..util import checks
-from . import reduction
+from . import close_up, reduction
 from .curves import Curves, limb_curves
 from .leaves import Form, Leaves
 from .limbs import Limbs
@@ -91,7 +91,7 @@ def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -
             limbs.count(sides, False) + (full if is_full else simple),
             "use simple leaves, fewer sides or a triangle budget",
         )
-        bark = limbs.mesh(sides, settings.welded)
+        bark = close_up.mesh(limbs, curves.close_up, settings.sides, settings.welded)
         foliage = leaves.mesh(leaves.full if is_full else leaves.simple) if full else []
     else:
         wanted = simple if settings.leaves == "simple" else full

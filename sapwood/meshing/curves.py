@@ -5,7 +5,7 @@ docs/plants.md lists the attributes.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -14,10 +14,13 @@ import numpy as np
 from ..geometry import Mesh, Points
 from ..geometry.attributes import Attributed, Kinds
 from ..skeleton import Marker, Skeleton, sway
+from ..skeleton.bark import LOOK
 from ..skeleton.foliage import LeafForm
+from ..skeleton.layers import Layer, layer_of
 from ..skeleton.proximity import shares_back
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
+from .age_marks import CloseUp, close_up_of
 from .custom_attributes import exportable
 from .leaf_meshes import SHAPES, leaf_mesh
 
@@ -63,11 +66,14 @@ CURVE_ATTRIBUTES = {
     "form_leaves": (np.int32, 1),
     "faces_camera": (np.bool_, 1),
 }
+# Only plants that have it get it.
+OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 
 # A custom attribute of one of these names gets a prefix: Sapwood, Blender or a format owns them.
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
-    shed_time leaf_span
+    shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v
+    wood_points smooth_normal
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -85,6 +91,7 @@ class Curves:
     curves: dict[str, Array]
     # Of the custom attributes, which are among those of the points.
     kinds: Kinds = field(default_factory=dict)
+    close_up: CloseUp | None = None
 
     def only(self, part: Part) -> "Curves":
         is_kept = self.curves["part"] == part
@@ -94,6 +101,7 @@ class Curves:
             {name: rows(values, points) for name, values in self.points.items()},
             {name: rows(values, curves) for name, values in self.curves.items()},
             self.kinds,
+            self.close_up,
         )
 
     def custom(self) -> dict[str, Array]:
@@ -137,9 +145,13 @@ def _opaque(colors: Array) -> Floats:
     return rgba
 
 
-def _bark(skeleton: Skeleton, nodes: Array) -> Array:
-    names = ("bark_scale", "furrows", "marks")
-    return np.column_stack([skeleton.attribute(name)[nodes] for name in names])
+def _bark(skeleton: Skeleton, nodes: Array) -> Columns:
+    groups = {"bark": ("bark_scale", "furrows", "marks")}
+    groups |= {"bark_look": LOOK} if LOOK[0] in skeleton.attributes else {}
+    return {
+        group: np.column_stack([skeleton.attribute(name)[nodes] for name in names])
+        for group, names in groups.items()
+    }
 
 
 def as_growth(skeleton: Skeleton, times: Array) -> Array:
@@ -162,7 +174,8 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
 def limb_curves(skeleton: Skeleton) -> Curves:
     """Only the wood: the limbs, and then the joins."""
     swaying = sway.at_nodes(skeleton)
-    return stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
+    wood = stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
+    return replace(wood, close_up=close_up_of(skeleton))
 
 
 def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
@@ -179,7 +192,7 @@ def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
         "radius": skeleton.radii[own],
         "branch_order": skeleton.branch_orders[own],
         "tint": rows(_opaque(skeleton.attribute("color")), own),
-        "bark": _bark(skeleton, own[starts]),
+        **_bark(skeleton, own[starts]),
     }
     return _with_custom(Batch(np.diff(offsets), values), skeleton, own)
 
@@ -201,7 +214,7 @@ def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
         "root_distance": values["root_distance"] + along.ravel(),
         "growth_time": np.minimum(as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
         "tint": _opaque(skeleton.attribute("color")[own]),
-        "bark": _bark(skeleton, thinner),
+        **_bark(skeleton, thinner),
     }
     return _with_custom(Batch(np.full(len(ends), 2), values), skeleton, own)
 
@@ -221,6 +234,10 @@ def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
         "leaf_form": leaves.form_indices,
         "faces_camera": leaves.faces_camera,
     }
+    if any(layers := [layer_of(form.shape) for form in leaves.forms]):
+        own = np.take(layers, leaves.form_indices)
+        times = np.where(own == Layer.FALLEN, WOOD_GROWN_AT, np.asarray(values["growth_time"]))
+        values |= {"layer": own, "growth_time": times}
     batch = _with_custom(Batch(np.ones(len(leaves), np.int32), values), skeleton, leaves.nodes)
     return _with_custom(batch, leaves, slice(None))
 
@@ -280,9 +297,10 @@ def batches_of(value: Mesh | Points | Skeleton) -> Batches:
 
 def to_curves(value: Mesh | Points | Skeleton) -> Curves:
     wood, leaves, dots = batches_of(value)
-    if isinstance(value, Skeleton):
-        leaves += form_batches(value.foliage.forms, value.positions[0], value.radii.min())
-    return stacked([*wood, *leaves, *dots])
+    if not isinstance(value, Skeleton):
+        return stacked(dots)
+    leaves += form_batches(value.foliage.forms, value.positions[0], value.radii.min())
+    return replace(stacked([*wood, *leaves, *dots]), close_up=close_up_of(value))
 
 
 def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:
@@ -299,6 +317,8 @@ def stacked(
     batches: list[Batch], by_point: Layout = POINT_ATTRIBUTES, by_curve: Layout = CURVE_ATTRIBUTES
 ) -> Curves:
     custom, kinds = custom_layout(batches)
+    given = {name for batch in batches for name in batch.values}
+    by_curve = {**by_curve, **{n: each for n, each in OPTIONAL_BY_CURVE.items() if n in given}}
     return Curves(
         np.concatenate([[], *(batch.sizes for batch in batches)]).astype(np.int32),
         stack(batches, (batch.sizes.sum() for batch in batches), {**by_point, **custom}),

@@ -3,7 +3,7 @@
 A leaf is anchored to the wood, and so follows it when wind or the artist moves that.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,14 @@ from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
 from ..util.arrays import Array, Ints, rows
 from . import curves, shed_limbs
+from .age_marks import close_up_of
 from .curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Batch, Curves, Layout, Part
 
 # More dots than this are drawn as a point cloud, since so many instances would be slow.
 MAX_INSTANCED_DOTS = 100_000
 NO_PROTOTYPE = -1
+# For limbs that never carry leaves. Zero would mean that the tree has not grown by years.
+_NO_SPAN = 1e-9
 
 WOOD_BY_POINT: Layout = {
     **{name: each for name, each in POINT_ATTRIBUTES.items() if not name.startswith("form_")},
@@ -32,6 +35,7 @@ BY_INSTANCE: Layout = {
     "prototype": (np.int32, 1),  # among the leaf forms and then the dot
     "anchor": (np.int32, 1),  # the `point_id` at the end of the leaf's segment, or -1
     "anchor_back": (np.float32, 1),  # the share of the way from there to the point before
+    "layer": (np.int32, 1),  # leaves, blossom, fruit or fallen leaves
     "shed_time": (np.float32, 1),  # the Growth at which a shed branch falls
 }
 
@@ -59,7 +63,8 @@ def _leaf_span(skeleton: Skeleton) -> float:
     """For how much of Growth a shoot carries leaves. Somewhat more than is true, since the
     finest shed twigs are not recorded."""
     years = skeleton.attributes["year"]
-    leafy = np.ptp(years[skeleton.foliage.nodes]) if len(skeleton.foliage) else 0
+    nodes = skeleton.foliage.nodes[skeleton.parents[skeleton.foliage.nodes] >= 0]  # none fallen
+    leafy = np.ptp(years[nodes]) if len(nodes) else 0
     return float(leafy + 2.5) * curves.WOOD_GROWN_AT / float(years.max() + 1)
 
 
@@ -77,11 +82,13 @@ def separate(value: Mesh | Points | Skeleton) -> tuple[Curves, Instances]:
             prototype=foliage.form_indices,
         )
         if "year" in value.attributes:
-            wood.curves["leaf_span"] = np.full(len(wood.sizes), _leaf_span(value), np.float32)
+            is_root = value.is_bare[wood.points["node"][np.cumsum(wood.sizes) - 1]]
+            spans = np.where(is_root, _NO_SPAN, _leaf_span(value))
+            wood.curves["leaf_span"] = spans.astype(np.float32)
         if value.shed:
             leaves.append(shed_limbs.batch_of(value, anchors))
             leaves[-1].values["prototype"] = NO_PROTOTYPE
-        forms = foliage.forms
+        forms, wood = foliage.forms, replace(wood, close_up=close_up_of(value))
         prototype = len(forms) if len(value.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
     for batch in dots:
         batch.values.update(prototype=prototype, anchor=-1)
@@ -110,8 +117,9 @@ def combine(wood: Curves, instances: Instances) -> Curves:
     if not len(wood.sizes):
         return curves.stacked([])
     leaves = _seated_leaves(wood, instances)
-    return curves.stacked([
+    both = curves.stacked([
         Batch(wood.sizes, wood.points | wood.curves, wood.kinds),
         Batch(np.ones(len(leaves["part"]), np.int32), leaves, instances.kinds),
         *curves.form_batches(instances.forms, wood.points["position"][0], 0),
     ])  # fmt: skip
+    return replace(both, close_up=wood.close_up)

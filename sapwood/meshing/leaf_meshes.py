@@ -2,14 +2,15 @@
 
 import functools
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.rotations import about, product, rotated
+from ..skeleton import layers
 from ..skeleton.foliage import LeafForm
-from ..util.arrays import Floats
 from ..util.randomness import uniform
+from . import flowers_and_fruit, twigs
+from .plant_parts import LeafMesh, Tissue, joined
 
 # Half of each outline, from stalk to tip, as (where on the midrib, edge's x, edge's y).
 _OUTLINES = {
@@ -33,23 +34,25 @@ _SPRIGS = {
     "IVY": (0.4, 1.1),
 }
 
-# Saved files hold a shape's position here, so only ever append.
-SHAPES = tuple(_SPRIGS)
+# The nearest species, for the fallen leaves of these.
+_FALLS_LIKE = {
+    "BROAD": "BEECH",
+    "LOBED": "OAK",
+    "NARROW": "WILLOW",
+    "NEEDLES": "PINE",
+    "IVY": "MAPLE",
+}
 
-# The material draws whatever has a negative v as a stalk.
-_STALK_UV = (0.5, -1.0)
+_MODELLED = (
+    *layers.TWIGS,
+    *layers.BLOSSOMS,
+    *layers.FRUITS,
+    *(layers.FALLEN + name for name in (*_SPRIGS, *layers.TWIGS)),
+)
+# Files of format 1 hold the positions of the first five.
+SHAPES = (*_SPRIGS, *(form.shape for name in _MODELLED for form in layers.variants_of(name)))
 
-
-class LeafMesh(NamedTuple):
-    """Three rows for each triangle."""
-
-    corners: Floats
-    uvs: Floats
-
-
-def _joined(parts: list[LeafMesh]) -> LeafMesh:
-    corners, uvs = (np.concatenate(each).astype(np.float32) for each in zip(*parts, strict=True))
-    return LeafMesh(corners, uvs)
+_STALK_UV = (0.5, float(Tissue.STALK))
 
 
 def _stalk(length: float, radius: float) -> LeafMesh:
@@ -73,7 +76,7 @@ def _blade(shape: str, is_simple: bool) -> LeafMesh:
     # Folded along the midrib and arched, so that it never vanishes edge-on.
     z = 0.3 * np.abs(x) - 0.22 * y * y
     blade = LeafMesh(np.column_stack([x, y, z]), np.column_stack([x + 0.5, y]))
-    return _joined([blade] if is_simple else [blade, _stalk(2 * _OUTLINES[shape][0][0], 0.012)])
+    return joined([blade] if is_simple else [blade, _stalk(2 * _OUTLINES[shape][0][0], 0.012)])
 
 
 def _needles(is_simple: bool) -> LeafMesh:
@@ -88,12 +91,24 @@ def _needles(is_simple: bool) -> LeafMesh:
     side = (0.09 if is_simple else 0.017) * np.cross(forward, out)
     corners = np.stack([foot - side, foot + side, tip], axis=1).reshape(-1, 3)
     uvs = np.tile([(0.6, 0.0), (0.6, 0.0), (0.6, 1.0)], (count, 1))
-    return _joined([LeafMesh(corners, uvs), _stalk(0.9, 0.014)])
+    return joined([LeafMesh(corners, uvs), _stalk(0.9, 0.014)])
+
+
+def _modelled(form: LeafForm, is_simple: bool) -> LeafMesh:
+    name, variant = layers.name_and_variant(form.shape)
+    if name in layers.TWIGS:
+        return twigs.twig(name, variant, form.leaves, is_simple)
+    if name.startswith(layers.FALLEN):
+        name = name.removeprefix(layers.FALLEN)
+        return twigs.fallen(_FALLS_LIKE.get(name, name), variant, is_simple)
+    return flowers_and_fruit.bunch(name, variant, is_simple)
 
 
 @functools.cache
 def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     """A simple one is for files, where every leaf is a copy and not an instance."""
+    if form.shape not in _SPRIGS:
+        return joined([_modelled(form, is_simple)])
     leaf = _needles(is_simple) if form.shape == "NEEDLES" else _blade(form.shape, is_simple)
     if form.leaves == 1:
         return leaf
@@ -106,4 +121,4 @@ def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
         turn = product(turn, about((0, 1, 0), 1.3 * roll))
         corners = rotated(turn, leaf.corners) * (0.9 + 0.25 * size)
         parts.append(LeafMesh(corners + np.array([0, gap * (index + 0.5), 0]), leaf.uvs))
-    return _joined(parts)
+    return joined(parts)

@@ -9,6 +9,7 @@ import numpy as np
 from ..geometry.attributes import Values, taken
 from ..geometry.rotations import rotated
 from ..skeleton.foliage import LeafForm
+from ..skeleton.layers import Layer, layer_of
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows, unit
 from .curves import Curves, Part
 from .leaf_meshes import SHAPES, leaf_mesh
@@ -25,6 +26,7 @@ class Form:
     corners: Floats
     uvs: Floats
     materials: Ints
+    layer: Layer = Layer.LEAVES  # whose built-in forms an artist's own replaces
 
     @classmethod
     def built_in(cls, form: LeafForm, is_simple: bool) -> "Form":
@@ -68,22 +70,24 @@ class Leaves:
             LeafForm(SHAPES[shape % len(SHAPES)], int(np.clip(count, 1, 24)))
             for shape, count in zip(shapes["form_shape"], shapes["form_leaves"], strict=True)
         ]
-        full = own_forms or [Form.built_in(form, False) for form in forms]
-        lots = leaves.curves["leaf_lot"]
-        order = np.argsort(lots, kind="stable")[: len(lots) if full else 0]
+        lots, kinds = leaves.curves["leaf_lot"], leaves.curves["leaf_form"] % max(len(forms), 1)
+        layers = np.array([layer_of(form.shape) for form in forms] or [Layer.LEAVES])[kinds]
+        for layer in {form.layer for form in own_forms}:  # as the modifier picks them
+            own = len(forms) + np.flatnonzero([form.layer == layer for form in own_forms])
+            picks = (lots * np.float32(1e6)).astype(np.int32) % len(own)
+            kinds = np.where(layers == layer, own[picks], kinds)
+        order = np.argsort(lots, kind="stable")[: len(lots) if forms or own_forms else 0]
         points = (np.cumsum(leaves.sizes) - leaves.sizes)[order]
-        # As the modifier picks them.
-        kinds = (lots * np.float32(1e6)).astype("i4") if own_forms else leaves.curves["leaf_form"]
         return cls(
             rows(leaves.points["position"], points),
             rows(leaves.curves["leaf_rotation"], order),
             leaves.curves["leaf_size"][order],
             leaves.points["tint"][points, :3],
             leaves.points["sway"][points, 0],
-            kinds[order] % max(len(full), 1),
-            full,
-            own_forms or [Form.built_in(form, True) for form in forms],
-            own_forms or [Form.built_in(form._replace(leaves=1), True) for form in forms],
+            kinds[order],
+            [*(Form.built_in(form, False) for form in forms), *own_forms],
+            [*(Form.built_in(form, True) for form in forms), *own_forms],
+            [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own_forms],
             taken(leaves.custom(), points),
         )
 

@@ -31,10 +31,10 @@ def _bends(limbs: Limbs) -> Array:
 
 def _patches(limbs: Limbs) -> Array:
     """The side of a square as large as each limb and its descendants, seen from the side."""
-    lengths = norms(np.diff(limbs.positions, axis=0, prepend=limbs.positions[:1]))
-    lengths[limbs.offsets[:-1]] = 0
     hosts = np.where(limbs.anchors < 0, -1, limbs.owners[limbs.anchors]).astype(np.int32)
-    areas = np.bincount(limbs.owners, 2 * limbs.radii * lengths) * (1 + uniform(len(hosts), 0) / 50)
+    areas = np.bincount(limbs.owners, 2 * limbs.radii * limbs.lengths) * (
+        1 + uniform(len(hosts), 0) / 50
+    )
     patches = np.sqrt(_core.sum_beyond(hosts[:, 0], areas))
     patches[np.argmax(patches)] = np.inf
     return patches

@@ -4,16 +4,9 @@ import numpy as np
 
 from .. import _core
 from ..skeleton import Skeleton
-from ..util.arrays import Array, Ints, rows
+from ..util.arrays import Array, Ints, indices_of, rows
 from . import curves
 from .curves import Batch, Part
-
-
-def _indices(ids: Ints, wanted: Ints) -> Array:
-    """-1 where there is no such id."""
-    order = np.argsort(ids, kind="stable")
-    found = order[np.minimum(np.searchsorted(ids, wanted, sorter=order), len(ids) - 1)]
-    return np.where(ids[found] == wanted, found, -1)
 
 
 def batch_of(tree: Skeleton, anchors: Ints) -> Batch:
@@ -21,9 +14,9 @@ def batch_of(tree: Skeleton, anchors: Ints) -> Batch:
     shed = tree.shed
     assert shed is not None
     # Each shed branch gets a root of its own, at the node that it grew from.
-    above = _indices(shed.ids, shed.parent_ids)
+    above = indices_of(shed.ids, shed.parent_ids)
     firsts = np.flatnonzero(above < 0)
-    count, seats = len(firsts), _indices(tree.ids, shed.parent_ids[firsts])
+    count, seats = len(firsts), indices_of(tree.ids, shed.parent_ids[firsts])
     parents = np.append(np.full(count, -1), above + count).astype(np.int32)
     parents[count + firsts] = np.arange(count)
     own = np.append(firsts, np.arange(len(shed)))

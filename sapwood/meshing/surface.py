@@ -26,6 +26,7 @@ class Surface:
     wedge_triangles: Ints
     materials: Ints  # by triangle
     attributes: Values = field(default_factory=dict)  # the custom ones, by vertex
+    shading: Values = field(default_factory=dict)  # what the built-in bark reads, by wedge
 
     @property
     def triangles(self) -> Ints:
@@ -54,7 +55,7 @@ def joined(parts: list[Surface]) -> Surface:
     columns: dict[str, list[Array]] = {
         each.name: [getattr(part, each.name) for part in parts]
         for each in fields(Surface)
-        if each.name != "attributes"
+        if each.name not in ("attributes", "shading")
     }
     for name, target in (("welds", "vertices"), ("wedge_triangles", "uvs")):
         starts = np.cumsum([0, *map(len, columns[target][:-1])], dtype=np.int32)
@@ -62,4 +63,5 @@ def joined(parts: list[Surface]) -> Surface:
     return Surface(
         **{name: np.concatenate(arrays) for name, arrays in columns.items()},
         attributes=concatenated([(part.attributes, len(part.vertices)) for part in parts], {}),
+        shading=concatenated([(part.shading, len(part.uvs)) for part in parts], {}),
     )

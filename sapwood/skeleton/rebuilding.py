@@ -115,6 +115,11 @@ def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
     return _same_shape(skeleton, foliage=foliage)
 
 
+def with_settings(skeleton: Skeleton, **settings: Any) -> Skeleton:
+    """For the fields that have no value by node, such as `strands`."""
+    return _same_shape(skeleton, **settings)
+
+
 _SHAPE_MEASURES = [
     "parents_or_self",
     "child_counts",
@@ -195,6 +200,9 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         exponent=first.exponent if first.exponent == second.exponent else None,
         record=first.record or second.record,
         marker=first.marker or second.marker,
+        strands=first.strands or second.strands,
+        ground=first.ground or second.ground,
+        leaf_season=first.leaf_season or second.leaf_season,
         barriers=(
             *first.barriers,
             *(each for each in second.barriers if each not in first.barriers),

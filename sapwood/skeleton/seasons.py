@@ -1,6 +1,7 @@
 """How a deciduous tree's leaves open, turn and fall. A season runs from 0 to 1."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,17 @@ from .foliage import Foliage
 
 SUMMER = 0.5
 _SPRING_GREEN = (0.2, 0.34, 0.03)
-_WITHERED = (0.16, 0.075, 0.025)
+WITHERED = (0.16, 0.075, 0.025)
+
+
+class LeafSeason(NamedTuple):
+    """What blossom, fruit and fallen leaves need to know of the leaves, even in winter."""
+
+    season: float
+    shape: str
+    size: float
+    autumn_color: Vector
+    is_evergreen: bool
 
 
 def _progress(season: float, start: Array, length: float) -> Array:
@@ -30,7 +41,7 @@ def in_season(leaves: Foliage, season: float, lateness: Array, autumn_color: Vec
     brightness = leaves.colors.sum(axis=1, keepdims=True)
     autumn = np.multiply(autumn_color, brightness / (brightness.mean() or 1)).clip(0, 1)
     colors = _toward(colors, autumn, _progress(season, 0.56 + 0.14 * lateness, 0.09))
-    colors = _toward(colors, _WITHERED, 0.6 * _progress(season, 0.78 + 0.1 * lateness, 0.1))
+    colors = _toward(colors, WITHERED, 0.6 * _progress(season, 0.78 + 0.1 * lateness, 0.1))
     falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (leaves.lots * 1000 % 1))
     changed = replace(leaves, sizes=(leaves.sizes * opened).astype(np.float32), colors=colors)
     return changed.subset(np.flatnonzero((opened > 0) & (season < falls_at)))

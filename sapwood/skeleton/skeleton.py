@@ -8,11 +8,14 @@ import numpy as np
 from .. import _core
 from ..geometry.attributes import Attributed, Kinds, Values
 from ..geometry.barriers import Barrier
+from ..geometry.mesh import Mesh
 from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, rows
 from ..util.freezing import cached_measure
 from .foliage import Foliage
 from .history import ShedWood
+from .seasons import LeafSeason
+from .strand_recipe import StrandRecipe
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
 
@@ -70,6 +73,9 @@ class Skeleton(Attributed):
     barriers: tuple[Barrier, ...] = ()
     kinds: Kinds = field(default_factory=dict)
     shed: ShedWood | None = None
+    strands: StrandRecipe | None = None
+    ground: Mesh | None = None
+    leaf_season: LeafSeason | None = None
 
     def __post_init__(self) -> None:
         def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:

@@ -7,6 +7,7 @@ from .combine.transform import Transform
 from .declaration import Context, Input, Kind, Socket, Stage, Value
 from .direct.avoid import Avoid
 from .direct.cut import Cut
+from .direct.ground import Ground
 from .direct.guides import Guides
 from .direct.plant import Plant
 from .growth.cling import Cling
@@ -19,14 +20,18 @@ from .input.object import Object
 from .input.objects import Objects
 from .input.root import Root
 from .input.shape import Shape
+from .look.blossom_and_fruit import Blossom, Fruit
 from .look.colour import Colour
 from .look.dots import Dots
 from .look.leaves import Leaves
+from .look.litter import Litter
+from .look.strands import Strands
 from .parameters import Parameter
 from .points.merge_points import MergePoints
 from .points.scatter import Scatter
 from .points.transform_points import TransformPoints
 from .registry import STAGES, register, unregister
+from .shape.buttresses import Buttresses
 from .shape.droop import Droop
 from .shape.gnarl import Gnarl
 from .shape.prune import Prune
@@ -38,16 +43,18 @@ from .traits import Trait
 for _stage in (
     *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk),
     *(Years, Grow, Cling, Flow, Trace),
-    *(Prune, Smooth, Gnarl, Droop, Thickness, Leaves, Colour, Dots),
-    *(Objects, Plant, Guides, Avoid, Cut),
+    *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses),
+    *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Dots),
+    *(Objects, Plant, Guides, Avoid, Cut, Ground),
     *(Merge, Transform, Output),
 ):
     register(_stage)
 
 __all__ = [
-    "STAGES", "Avoid", "Cling", "Colour", "Context", "Cut", "Dots", "Droop", "Flow", "Gnarl",
-    "Grow", "Guides", "Input", "Kind", "Leaves", "Merge", "MergePoints", "Object", "Objects",
-    "Output", "Parameter", "Plant", "Prune", "Root", "Scatter", "Shape", "Smooth", "Socket",
-    "Stage", "Thickness", "Trace", "Trait", "Transform", "TransformPoints", "Trunk", "Value",
-    "Years",     "parameters", "register", "unregister",
+    "STAGES", "Avoid", "Blossom", "Buttresses", "Cling", "Colour", "Context", "Cut", "Dots",
+    "Droop", "Flow", "Fruit", "Gnarl", "Ground", "Grow", "Guides", "Input", "Kind", "Leaves",
+    "Litter", "Merge", "MergePoints", "Object", "Objects", "Output", "Parameter", "Plant", "Prune",
+    "Root", "Scatter", "Shape", "Smooth", "Socket", "Stage", "Strands", "Thickness", "Trace",
+    "Trait", "Transform", "TransformPoints", "Trunk", "Value", "Years", "parameters", "register",
+    "unregister",
 ]  # fmt: skip

@@ -15,6 +15,11 @@ class Trait(Enum):
     AVOIDS_OBSTACLES = auto()  # a grower that goes round those that its roots carry
     GROWS_FREE = auto()  # a SOURCE that has no crown of its own
     LEAVES = auto()  # its panel offers the artist's own leaf objects
+    BLOSSOM = auto()  # the same, for these layers
+    FRUIT = auto()
+    LITTER = auto()
+    STRANDS = auto()  # makes a close-up surface, which needs the newer built-in materials
+    USES_GROUND = auto()  # the panel offers to pick a ground
     FACES_CAMERA = auto()  # its leaves need the scene's camera
     BARK_COLOR = auto()  # its `trunk_color` colours the wood in solid shading
     OUTPUT = auto()  # ends the graph; only for subclasses of Output

@@ -23,6 +23,19 @@ def rows(array: Array, indices: Array) -> Array:
     return array.take(indices, axis=0)
 
 
+def indices_of(ids: Array, wanted: Array) -> Array:
+    """Where each wanted number first is among `ids`, or -1."""
+    order = np.argsort(ids, kind="stable")
+    found = order[np.minimum(np.searchsorted(ids, wanted, sorter=order), len(ids) - 1)]
+    return np.where(ids[found] == wanted, found, -1)
+
+
+def eased(values: Any, low: Any, high: Any) -> Array:
+    """0 up to `low` and 1 from `high`, with a smooth step between."""
+    shares = np.clip((values - low) / (high - low), 0, 1)
+    return shares * shares * (3 - 2 * shares)
+
+
 def norms(vectors: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 

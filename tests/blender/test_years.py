@@ -14,6 +14,7 @@ def oak(age=25):
     artist.select()
     ops.scatter(preset="ENGLISH_OAK")
     nodes(bpy.context.object)["Years"].age = age
+    nodes(bpy.context.object)["Buttresses"].mute = True
     ops.grow()
     return bpy.context.object
 

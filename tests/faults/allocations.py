@@ -23,6 +23,7 @@ COUNTDOWN, LIVE_BLOCKS, HAS_NO_THREADS = (
 )
 SMALL, LARGE = scenes.ball(500), scenes.ball(40_000)
 CLOUD, WALL = Points(SMALL.attractors), Mesh.of(*meshes.box((0.1, 3, 0.5)))
+STRANDS = stages.Strands(triangles=3000, burls=1)
 
 
 def dressed():
@@ -65,6 +66,7 @@ JOBS = {
     "dressed": dressed,
     "directed": directed,
     "welded": lambda: meshing.wood(SMALL.grow(8), welded=True).vertices,
+    "strands": lambda: meshing.wood(outcome(STRANDS, skeleton=SMALL.grow(8))).vertices,
 }
 
 

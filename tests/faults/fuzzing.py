@@ -54,6 +54,7 @@ def _use_everything():
     outcome(stages.Thickness(blend=1), skeleton=plant)
     sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 20, "shell", even=True)
     meshing.model(to_curves(plant), meshing.Settings(welded=True, triangles=3000))
+    meshing.wood(outcome(stages.Strands(triangles=1000, burls=1, hollow=1), skeleton=plant))
 
 
 @cache

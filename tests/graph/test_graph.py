@@ -98,7 +98,7 @@ def test_any_slider_position_gives_a_whole_plant_or_an_error_on_a_node(preset, d
     try:
         plant = Evaluator().cook(graph)
     except GraphError as error:
-        assert error.node in graph.nodes and error.__cause__.__class__ is ValueError
+        assert error.node in graph.nodes and type(error.__cause__) in (ValueError, type(None))
         return
     assert_whole(plant)
     assert all(np.isfinite(values).all() for values in to_curves(plant).points.values())

@@ -22,6 +22,7 @@ from tools.fingerprints import fingerprint
 def grown(preset="ENGLISH_OAK", source=None, target="Output", roles=None, **years):
     graph = presets.load(preset, source)
     graph.set("Years", **years)
+    graph.mute("Buttresses")
     sources = {wiring.direct(graph, role)[0]: mesh for role, mesh in (roles or {}).items()}
     tree = Evaluator().cook(graph, sources | ({"Object": source} if source else {}), target)
     assert_whole(tree)

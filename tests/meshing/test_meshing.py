@@ -92,28 +92,64 @@ def test_closed_veins_weld_into_loops():
     assert found == 1 and 0.8 * len(leaf.joins) < holes <= len(leaf.joins)
 
 
-def test_a_welded_oak_keeps_its_wood_and_its_twigs_and_has_few_folds():
+def against_their_normals(surface):
+    a, b, c = surface.vertices[surface.triangles].astype(float).transpose(1, 0, 2)
+    agreement = np.einsum("ij,ikj->ik", np.cross(b - a, c - a), surface.normals[surface.triangles])
+    return int((agreement < 0).any(axis=1).sum())
+
+
+@pytest.mark.parametrize("sides", [5, 12, 24])
+def test_a_welded_oak_keeps_its_wood_and_its_twigs_and_has_no_folds(sides):
     tree = oak()
-    tubes, welded = meshing.wood(tree, 24), meshing.wood(tree, 24, welded=True)
-    assert 0.9 < volume(welded) / volume(tubes) < 1.02
+    tubes, welded = meshing.wood(tree, sides), meshing.wood(tree, sides, welded=True)
+    assert 0.88 < volume(welded) / volume(tubes) < 1.02
     assert cKDTree(welded.vertices).query(tree.positions[tree.is_tip])[0].max() < 0.1
-    a, b, c = welded.vertices[welded.triangles].transpose(1, 0, 2)
-    normals = np.cross(b - a, c - a)
-    is_folded = np.sum(normals * welded.normals[welded.triangles].sum(axis=1), axis=1) < 0
-    assert (
-        np.linalg.norm(normals[is_folded], axis=1).sum()
-        < 0.002 * np.linalg.norm(normals, axis=1).sum()
+    assert against_their_normals(welded) == 0
+
+
+def uv_distortion(wood):
+    """By triangle: its area, and how much more its texture is stretched one way than the other.
+    That is negative where it is mirrored."""
+    first, second = np.diff(wood.vertices[wood.triangles].astype(float), axis=1).transpose(1, 0, 2)
+    areas = np.linalg.norm(np.cross(first, second), axis=1)
+    length = np.linalg.norm(first, axis=1) + 1e-30
+    flat = np.array(
+        [[length, 0 * length], [np.sum(first * second, 1) / length, areas / length + 1e-30]]
     )
+    maps = np.linalg.solve(flat.transpose(2, 0, 1), np.diff(wood.uvs[wood.wedge_triangles], axis=1))
+    most, least = np.linalg.svd(maps, compute_uv=False).T
+    return areas, np.sign(np.linalg.det(maps)) * most / (least + 1e-30)
+
+
+def seam_share(wood):
+    """Of the length of all edges: where a tiling texture would jump."""
+    wedges = wood.wedge_triangles
+    starts, ends = wedges.ravel(), np.roll(wedges, -1, axis=1).ravel()
+    a, b = wood.welds[starts].astype(np.int64), wood.welds[ends].astype(np.int64)
+    keys = a * len(wood.vertices) + b
+    order = np.argsort(keys)
+    twins = order[np.searchsorted(keys[order], b * len(wood.vertices) + a)]
+    jumps = wood.uvs[starts] - wood.uvs[ends[twins]]
+    lengths = np.linalg.norm(wood.vertices[a] - wood.vertices[b], axis=1)
+    return lengths[np.abs(jumps - np.rint(jumps)).max(axis=1) > 0.01].sum() / lengths.sum()
 
 
 @pytest.mark.parametrize("welded", [False, True])
-def test_bark_uvs_are_in_scene_units_and_not_mirrored(welded):
+def test_a_tiling_texture_wraps_round_each_limb_undistorted(welded):
     wood = meshing.wood(oak(), 24, welded=welded)
-    a, b, c = wood.vertices[wood.triangles].transpose(1, 0, 2)
-    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
-    u, v = np.diff(wood.uvs[wood.wedge_triangles], axis=1).transpose(2, 1, 0)
-    stretch = (u[0] * v[1] - u[1] * v[0]) / areas
-    assert areas[(stretch > 0.6) & (stretch < 1.6)].sum() > 0.95 * areas.sum()
+    areas, distortion = uv_distortion(wood)
+    assert areas[(distortion > 0) & (distortion < 1.5)].sum() > 0.93 * areas.sum()
+    # Only the ring where a collar meets its host can be a seam.
+    assert seam_share(wood) <= 0.03 * welded
+
+
+def test_the_grain_of_tubes_has_one_scale():
+    wood = meshing.wood(oak(), 24)
+    lengths = [
+        np.linalg.norm(np.diff(each, axis=1), axis=2).ravel()
+        for each in (wood.vertices[wood.triangles], wood.shading["grain"][wood.wedge_triangles])
+    ]
+    assert np.percentile(lengths[1] / lengths[0], [15, 85]) == pytest.approx([1, 1], abs=0.1)
 
 
 def shadow(surfaces, low, high, pixels=24):

@@ -37,7 +37,7 @@ SIZES = {
 def grown(name, seed=0, **years):
     graph = presets.load(name)
     graph.set("Years", seed=seed, **years)
-    return Evaluator().cook(graph)
+    return Evaluator().cook(graph, target="Colour")
 
 
 def faults(trees):

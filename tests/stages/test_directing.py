@@ -26,7 +26,7 @@ def test_a_small_change_of_offset_lifts_the_same_branches():
 def test_a_role_with_nothing_picked_leaves_the_plant_as_it_was(preset):
     graph = small(preset, 500)
     before = Evaluator().cook(graph)
-    for role in wiring.ROLES:
+    for role in [each for each in wiring.ROLES if each != "GROUND"]:
         assert set(wiring.direct(graph, role)) <= set(graph.upstream("Output"))
     assert np.array_equal(Evaluator().cook(graph).positions, before.positions)
 

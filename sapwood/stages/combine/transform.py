@@ -17,6 +17,7 @@ class Transform(Placement):
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         leaves, marker = skeleton.foliage, skeleton.marker
+        season = skeleton.leaf_season
         turn = rotations.from_euler(self.rotate)
         return replace(
             skeleton,
@@ -25,7 +26,9 @@ class Transform(Placement):
             attractors=self._placed(skeleton.attractors),
             attributes=self._attributes(skeleton),
             shed=skeleton.shed and skeleton.shed.transformed(turn, self.scale),
-            barriers=(),  # they stay behind
+            barriers=(),  # they stay behind, as the ground does
+            ground=None,
+            leaf_season=season and season._replace(size=season.size * self.scale),
             marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(
                 leaves,

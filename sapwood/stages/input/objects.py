@@ -22,6 +22,7 @@ class Objects(Stage):
             "CUTTERS": "Their faces. What has none is skipped",
             "GUIDES": "Their curves and loose edges",
             "ROOTS": "An object's faces, curves or points; or the origins in a collection",
+            "GROUND": "Their faces. What has none is skipped",
         },
     )
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...skeleton import Skeleton
+from ...skeleton.bark import BARK_KINDS, LOOK
 from ...skeleton.rebuilding import with_attributes
 from ...util.arrays import Array
 from .. import parameters as p
@@ -10,7 +11,7 @@ from ..declaration import Context, Stage
 from ..parameters import Color
 from ..traits import Trait
 
-_WEATHERED = (0.17, 0.155, 0.135)
+_WEATHERED = (0.125, 0.115, 0.1)
 
 
 def blend_colors(first: Color, second: Color, shares: Array) -> Array:
@@ -44,6 +45,9 @@ class Colour(Stage):
     )
     furrows: float = p.factor(1, "Furrows", "Cracks thick wood into ridges, as on an oak")
     marks: float = p.factor(0, "Marks", "Adds dark dashes and scars, as on a birch")
+    bark: str = p.choice("Bark", "The pattern of old wood. Twigs are smooth", BARK_KINDS)
+    moss: float = p.factor(0, "Moss", "Grows low down, on top of limbs and on the north (+Y) side")
+    lichen: float = p.factor(0, "Lichen", "Pale patches, mostly higher up and on the sunny side")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         youth = -np.log(skeleton.radii + 1e-30) if self.mode == "THICKNESS" else skeleton.birth
@@ -55,6 +59,9 @@ class Colour(Stage):
         else:
             shares = shares * shares * (3 - 2 * shares)
         bark = {"bark_scale": self.bark_scale, "furrows": self.furrows, "marks": self.marks}
+        look = (list(BARK_KINDS).index(self.bark), self.moss, self.lichen)
+        if any(look) or LOOK[0] in skeleton.attributes:
+            bark |= zip(LOOK, look, strict=True)
         colors = blend_colors(self.trunk_color, self.tip_color, shares)
         if "dead" in skeleton.attributes:
             colors[skeleton.attributes["dead"] > 0] = _WEATHERED

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ... import _core
-from ...skeleton import Skeleton, seasons
-from ...skeleton.foliage import Foliage, LeafForm
-from ...skeleton.rebuilding import with_foliage
+from ...skeleton import Skeleton, layers, seasons
+from ...skeleton.foliage import Foliage
+from ...skeleton.rebuilding import with_foliage, with_settings
 from ...util import checks
 from ...util.arrays import Doubles, Floats, Ints, Mask, as_vector, bounds, rows, unit
 from ...util.randomness import stream
@@ -102,6 +102,7 @@ class Leaves(Stage):
             "NARROW": "Like willow",
             "NEEDLES": "A spray of needles, like pine or fir",
             "IVY": "With five points",
+            **layers.TWIGS,
         },
     )
     sprig: int = p.integer(
@@ -173,6 +174,10 @@ class Leaves(Stage):
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         ends, keys, ranks = self._seats(skeleton)
+        if self.placement == "SHOOTS":
+            scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
+            state = (self.season, self.shape, self.size * scale, self.autumn_color, self.evergreen)
+            skeleton = with_settings(skeleton, leaf_season=seasons.LeafSeason(*state))
         if not len(ends):
             return skeleton
         nodes, positions, rotations, draws = _core.place_leaves(
@@ -199,6 +204,8 @@ class Leaves(Stage):
         sizes = self.size * (1 - self.size_variation * draws[:, 0])
         if "leaf_scale" in skeleton.attributes:
             sizes *= skeleton.attributes["leaf_scale"][nodes]
+        is_twig = self.shape in layers.TWIGS
+        forms = layers.variants_of(self.shape, self.sprig)[: layers.VARIANTS if is_twig else 1]
         leaves = Foliage(
             nodes,
             rows(skeleton.attractors, keys) if self.placement == "ATTRACTORS" else positions,
@@ -207,8 +214,8 @@ class Leaves(Stage):
             colors=blend_colors(self.leaf_color, self.second_color, tints * tints),
             lots=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
-            form_indices=np.zeros(len(nodes), np.int32),
-            forms=(LeafForm(self.shape, self.sprig),),
+            form_indices=(draws[:, 0] * 999).astype(np.int32) % len(forms),
+            forms=forms,
         )
         if self.placement == "SHOOTS" and not self.evergreen and self.season != seasons.SUMMER:
             # Leaves in the sun turn first, and whole boughs turn together.

@@ -1,0 +1,54 @@
+"""Geometry Nodes that show the stored surface of a plant's thick wood."""
+
+from collections.abc import Mapping
+
+from sapwood.meshing.curves import WOOD_GROWN_AT
+
+from ..node_builder import Socket, output
+from ..shading.bark_pattern import BarkPattern
+from .builder import GeometryBuilder
+from .leaf_nodes import shift_of_wood
+
+_RELIEF_LEVELS = 2
+
+
+def _with_relief(b: GeometryBuilder, surface: Socket) -> Socket:
+    """Relief is zero on the edge of what is subdivided, so no crack opens there."""
+    bark = BarkPattern(b, lambda name: b.attribute(name, "FLOAT_VECTOR"))
+    normal = b.add("GeometryNodeInputNormal")
+    surface = b.store(surface, "smooth_normal", normal, "FLOAT_VECTOR", "POINT")
+    is_rough = b.math("MULTIPLY", bark.relief, b.split(b.attribute("bark", "FLOAT_VECTOR"))[1])
+    is_rough = b.add("GeometryNodeFieldOnDomain", {0: is_rough}, domain="FACE")
+    parts = b.node("GeometryNodeSeparateGeometry", {0: surface, 1: is_rough}, domain="FACE")
+    fine = b.add("GeometryNodeSubdivideMesh", {0: output(parts, 0), "Level": _RELIEF_LEVELS})
+    height = b.math("MULTIPLY", b.math("MULTIPLY", bark.surface, bark.scale), bark.relief)
+    offset = b.vector_math("SCALE", b.attribute("smooth_normal", "FLOAT_VECTOR"), height)
+    fine = b.add("GeometryNodeSetPosition", {0: fine, "Offset": offset})
+    return b.without(b.join(fine, output(parts, 1)), "smooth_normal")
+
+
+def _without_relief(b: GeometryBuilder, surface: Socket) -> Socket:
+    marks = b.vector_math("MULTIPLY", b.attribute("bark_marks", "FLOAT_VECTOR"), (1, 1, 0))
+    return b.store(surface, "bark_marks", marks, "FLOAT_VECTOR", "POINT")
+
+
+def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
+    """Returns it, and how far it has appeared. It swells out of the tubes at the end of Growth,
+    and gives way to them if points of the wood were added or deleted by hand."""
+    wood = inputs["Geometry"]
+    stored = output(b.node("GeometryNodeObjectInfo", {0: inputs["Thick Wood"]}), "Geometry")
+    written = b.sample(stored, b.attribute("wood_points", "INT"), 0, "INT")
+    presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
+    presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))
+
+    surface = b.add("GeometryNodeSetPosition", {0: stored, "Offset": shift_of_wood(b, wood)})
+    sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))
+    offset = b.vector_math("SCALE", b.add("GeometryNodeInputNormal"), sunk)
+    young = b.add("GeometryNodeSetPosition", {0: surface, "Offset": offset})
+    surface = b.switch("GEOMETRY", b.math("LESS_THAN", presence, 1), young, surface)
+    surface = b.without(surface, "anchor", "anchor_back", "wood_points")
+    has_relief = b.math("GREATER_THAN", inputs["Bark Relief"], b.add("GeometryNodeIsViewport"))
+    surface = b.switch(
+        "GEOMETRY", has_relief, _with_relief(b, surface), _without_relief(b, surface)
+    )
+    return b.when(presence, surface), presence

@@ -1,0 +1,51 @@
+"""Objects that hold data for a plant's modifier.
+
+They belong to the plant's Curves datablock, and are in no scene. A duplicate shares them until
+either plant changes. Their scale is zero, so they are not seen when Append puts them in a scene.
+"""
+
+from typing import Any
+
+import bpy
+
+OURS = "sapwood_instances"
+
+
+def new(name: str) -> Any:
+    made = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    made[OURS], made.scale = True, (0, 0, 0)
+    return made
+
+
+def copy(original: Any) -> Any:
+    made = original.copy()
+    made.data = original.data.copy()
+    return made
+
+
+def is_shared(data: Any, setting: str) -> bool:
+    holder = getattr(data.sapwood, setting)
+    others = (each for each in bpy.data.hair_curves if each != data and each.users)
+    return bool(holder.library) or any(getattr(each.sapwood, setting) == holder for each in others)
+
+
+def remove(objects: list[Any]) -> None:
+    # Make Instances Real leaves other objects using a prototype's mesh.
+    bpy.data.batch_remove([*objects, *(each.data for each in objects if each.data.users == 1)])
+
+
+def take_out_of_scenes() -> None:
+    """Append links whatever an object depends on into the scene."""
+    ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
+    hidden = {
+        block for each in ours for block in (each.instances, each.prototypes, each.thick_wood)
+    }
+    hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
+    hidden.discard(None)
+    scenes = (scene.collection for scene in bpy.data.scenes if hidden)
+    for collection in (each for top in scenes for each in (top, *top.children_recursive)):
+        if OURS in collection or collection.library:
+            continue
+        for members in (collection.objects, collection.children):
+            for block in hidden.intersection(members):
+                members.unlink(block)

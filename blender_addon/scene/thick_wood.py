@@ -1,0 +1,105 @@
+"""The hidden object that holds the surface of a plant's thick wood.
+
+It takes too long to make while a slider moves. So a change to the wood only empties it, which
+brings the tubes back, and `complete` fills it again.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sapwood.geometry.attributes import taken
+from sapwood.meshing.axes import at_places
+from sapwood.meshing.curves import Curves
+from sapwood.meshing.limbs import Limbs
+from sapwood.meshing.thick_wood import ThickWood, thick_wood
+from sapwood.util.arrays import rows
+
+from ..geonodes import skin
+from . import attributes, curves, hidden_objects, meshes
+
+_MADE_FROM, _IS_DUE = "sapwood_made_from", "sapwood_is_due"
+
+
+def _checksum(wood: Curves) -> str:
+    assert wood.close_up is not None
+    # Leaves set the leaf span, and nothing else here.
+    columns = [each for name, each in (wood.points | wood.curves).items() if name != "leaf_span"]
+    recipe, *marks = wood.close_up
+    return attributes.checksum(wood.sizes, np.array(recipe), *marks, *columns)
+
+
+def _own(data: Any) -> Any:
+    """It is about to be emptied or filled, so one that is shared need not be copied."""
+    old = data.sapwood.thick_wood
+    if old is None or hidden_objects.is_shared(data, "thick_wood"):
+        data.sapwood.thick_wood = hidden_objects.new(f"{data.name} Thick Wood")
+        data.sapwood.thick_wood[_MADE_FROM] = old[_MADE_FROM] if old else ""
+    return data.sapwood.thick_wood
+
+
+def remove(data: Any) -> None:
+    if (holder := data.sapwood.thick_wood) and not hidden_objects.is_shared(data, "thick_wood"):
+        hidden_objects.remove([holder])
+    data.sapwood.thick_wood = None
+    attributes.remove(data, "covered")
+
+
+def invalidate(data: Any, wood: Curves) -> None:
+    """Call it when this wood has been written."""
+    if wood.close_up is None:
+        remove(data)
+        return
+    holder, checksum = data.sapwood.thick_wood, _checksum(wood)
+    if holder is None or holder[_MADE_FROM] != checksum or "covered" not in data.attributes:
+        holder = _own(data)
+        holder[_MADE_FROM], holder[_IS_DUE] = checksum, True
+        holder.data.clear_geometry()
+        attributes.remove(data, "covered")
+
+
+def is_due(data: Any) -> bool:
+    return bool(data.sapwood.thick_wood and data.sapwood.thick_wood.get(_IS_DUE))
+
+
+def _write(mesh: Any, wood: Curves, limbs: Limbs, thick: ThickWood) -> None:
+    meshes.set_faces(mesh, thick.vertices, thick.quads)
+    attributes.write(mesh, "UVMap", "CORNER", thick.uvs)
+    anchors, points = np.ceil(thick.places), thick.points
+    copied = ("birth", "branch_order", "plant_id", "growth_time", *wood.kinds)
+    columns = taken({name: wood.points[name] for name in copied}, points) | thick.shading(limbs)
+    columns |= {
+        "anchor": anchors.astype(np.int32),
+        "anchor_back": (anchors - thick.places).astype(np.float32),
+        "wood_points": np.full(len(points), len(limbs.radii), np.int32),
+        "thickness": thick.radii,
+        "root_distance": at_places(limbs.distances, thick.places),
+        "tint": np.pad(thick.colors, ((0, 0), (0, 1)), constant_values=1),
+        "bark": rows(limbs.barks, limbs.owners[points]),
+    }
+    attributes.write_points(mesh, columns, wood.kinds)
+    mesh.update(calc_edges=True)
+    mesh.shade_smooth()
+
+
+def complete(plants: list[Any]) -> None:
+    """The plants share one Curves datablock."""
+    data = plants[0].data
+    if not is_due(data) or any(plant.mode != "OBJECT" for plant in plants):
+        return
+    holder, wood = _own(data), curves.read(data)
+    holder[_IS_DUE] = False
+    if wood.close_up and np.array_equal(wood.points["point_id"], np.arange(wood.sizes.sum())):
+        # The modifier adds any shift by hand.
+        wood.points["position"] = wood.points["written_position"]
+        limbs = Limbs.of(wood)
+        if thick := thick_wood(limbs, wood.close_up):
+            _write(holder.data, wood, limbs, thick)
+            attributes.write(data, "covered", "POINT", thick.covered)
+            data.update_tag()
+    for plant in plants:
+        follow(plant)
+
+
+def follow(plant: Any) -> None:
+    skin.set_input(plant, "Thick Wood", plant.data.sapwood.thick_wood)

@@ -1,0 +1,126 @@
+"""The built-in bark's shader."""
+
+from typing import Any
+
+from ..node_builder import Builder, Socket, output
+from .bark_pattern import BarkPattern
+
+
+def attribute(b: Builder, name: str, owner: str = "GEOMETRY") -> Socket:
+    node = b.node("ShaderNodeAttribute", attribute_name=name, attribute_type=owner)
+    return output(node, "Vector")
+
+
+def _scaled(b: Builder, color: Socket, value: Socket, old: Any, new: Any) -> Socket:
+    return b.vector_math("SCALE", color, b.remap(value, old, new))
+
+
+def _cracked(bark: BarkPattern, color: Socket) -> Socket:
+    """Weathered grey on top, and warm and dark in the furrows."""
+    b = bark.b
+    color = b.mix("RGBA", bark.by_kind(papery=1), color, (0.075, 0.07, 0.062, 1))
+    grey = b.vector_math("DOT_PRODUCT", color, (0.36, 0.48, 0.36))
+    weathering = b.math("MULTIPLY_ADD", b.split(bark.plate)[2], 0.16, bark.flakes)
+    fresh = b.vector_math("MULTIPLY", color, (1.05, 0.95, 0.83))
+    top = b.mix("RGBA", b.remap(weathering, (0.42, 0.72), (0, 0.75)), fresh, grey)
+    top = _scaled(
+        b, top, b.math("FRACT", b.math("MULTIPLY", bark.flakes, 7.3)), (0, 1), (0.85, 1.2)
+    )
+    furrow = b.vector_math("MULTIPLY", color, (0.3, 0.26, 0.22))
+    furrow = b.vector_math("SCALE", furrow, bark.by_kind(1, plated=0.6, fibrous=1.5))
+    return b.mix("RGBA", b.remap(bark.crest, (0.1, 0.75)), furrow, top)
+
+
+def _marked(bark: BarkPattern, color: Socket, bands: Socket) -> tuple[Socket, Socket]:
+    """With lenticels and scars. Also returns where the lenticels are."""
+    b = bark.b
+    sheets = b.vector_math("MULTIPLY", color, (0.86, 0.74, 0.62))
+    peeling = b.math("MULTIPLY", b.remap(bands, (0.54, 0.57)), bark.by_kind(papery=0.6, banded=1))
+    color = b.mix("RGBA", peeling, color, sheets)
+    dashes = b.math("MULTIPLY_ADD", bark.grit, 0.12, output(bark.noise(0.9, 11, 1), 0))
+    dashes = b.remap(b.math("MULTIPLY_ADD", bands, 0.3, dashes), (0.82, 0.87))
+    dashes = b.math("MULTIPLY", dashes, bark.marks)
+    corky = b.mix("RGBA", bark.by_kind(banded=1), (0.05, 0.04, 0.03, 1), (0.24, 0.17, 0.11, 1))
+    color = b.mix("RGBA", b.math("MULTIPLY", dashes, 0.85), color, corky)
+    scars = b.math("MULTIPLY_ADD", bands, 0.25, output(bark.noise(0.24, 0.4, 4, roughness=0.68), 0))
+    wounds = b.math("MAXIMUM", b.remap(bark.scar, (0, 0.35)), bark.ridge)
+    scars = b.remap(b.math("MULTIPLY_ADD", wounds, 0.22, scars), (0.71, 0.74))
+    scars = b.math("MULTIPLY", scars, b.math("MULTIPLY", bark.marks, bark.by_kind(1, banded=0.4)))
+    dark = _scaled(b, (0.035, 0.031, 0.028), bark.grit, (0.3, 0.75), (0.4, 2.2))
+    return b.mix("RGBA", scars, color, dark), b.math("MAXIMUM", dashes, scars)
+
+
+def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
+    """With lichen and moss. Also returns where the moss is."""
+    b = bark.b
+    normal = output(b.node("ShaderNodeNewGeometry"), "Normal")
+    low = b.remap(bark.height, (-10, 32), (1, 0))
+    is_old = b.remap(bark.girth, (0.15, 0.8))
+    patches = b.split(output(bark.noise(0.42, 0.3, 4, roughness=0.72), "Color"))
+    on_top = b.mix("FLOAT", bark.depth, 1, b.remap(bark.crest, (0.35, 0.8)))
+
+    sunny = b.math(
+        "MULTIPLY_ADD", low, -0.08, b.vector_math("DOT_PRODUCT", normal, (0, -0.03, 0.02))
+    )
+    lichen = b.math("ADD", b.math("MULTIPLY_ADD", bark.lichen, 0.26, sunny), patches[0])
+    lichen = b.remap(b.math("MULTIPLY_ADD", speckle, 0.1, lichen), (0.72, 0.76), (0, 0.8))
+    lichen = b.math("MULTIPLY", b.math("MULTIPLY", lichen, on_top), b.remap(bark.lichen, (0, 0.05)))
+    crust = b.mix(
+        "RGBA", b.remap(patches[2], (0.4, 0.6)), (0.22, 0.26, 0.17, 1), (0.33, 0.35, 0.3, 1)
+    )
+    color = b.mix("RGBA", b.math("MULTIPLY", lichen, is_old), color, crust)
+
+    damp = b.math("MULTIPLY_ADD", low, 0.2, b.vector_math("DOT_PRODUCT", normal, (0, 0.08, 0.16)))
+    damp = b.math("ADD", b.math("MULTIPLY_ADD", bark.moss, 0.4, damp), patches[1])
+    is_wanted = b.math("MULTIPLY", is_old, b.remap(bark.moss, (0, 0.05)))
+    film = b.math("MULTIPLY", b.remap(damp, (0.62, 0.95), (0, 0.55)), is_wanted)
+    color = b.mix("RGBA", film, color, b.vector_math("MULTIPLY", color, (0.62, 0.8, 0.38)))
+    moss = b.remap(b.math("MULTIPLY_ADD", speckle, 0.2, damp), (1.0, 1.07))
+    moss = b.math("MULTIPLY", moss, is_wanted)
+    green = b.mix(
+        "RGBA", b.remap(speckle, (0.3, 0.75)), (0.012, 0.028, 0.004, 1), (0.075, 0.1, 0.016, 1)
+    )
+    return b.mix("RGBA", moss, color, green), moss
+
+
+def shader(b: Builder) -> Socket:
+    bark = BarkPattern(b, lambda name: attribute(b, name))
+    speckle = output(bark.noise(11, 9, 1), 0)
+    fibres = output(bark.noise(7, 0.45, 2), 0)
+    bands = output(bark.noise(0.22, 2.6, 3), 0)
+    stringy = b.math(
+        "MULTIPLY", bark.by_kind(0.12, furrowed=0.35, fibrous=0.75), b.remap(bark.girth, (0, 0.4))
+    )
+
+    color = _scaled(
+        b, attribute(b, "tint"), output(bark.noise(0.3, 0.06, 3), 0), (0.25, 0.75), (0.72, 1.2)
+    )
+    color, marked = _marked(bark, color, bands)
+    color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))
+    texture = b.mix("FLOAT", stringy, b.mix("FLOAT", 0.4, bark.grit, speckle), fibres)
+    contrast = bark.by_kind(0.55, papery=0.1, smooth=0.25, banded=0.25)
+    color = _scaled(
+        b, color, texture, (0.3, 0.7), [b.math(each, 1, contrast) for each in ("SUBTRACT", "ADD")]
+    )
+    color = _scaled(b, color, bark.ridge, (0.3, 1), (1, 0.65))
+    color = _scaled(b, color, bark.scar, (0.45, 0.85), (1, 0.3))
+    color = _scaled(b, color, bark.height, (-8, 12), (0.65, 1))  # damp, and splashed with soil
+    color, moss = _overgrown(bark, color, speckle)
+
+    # Where the modifier has moved the surface, the bump adds only what its mesh cannot hold.
+    height = b.math("MULTIPLY", bark.surface, b.remap(bark.relief, (0, 1), (1, 0.45)))
+    height = b.math("MULTIPLY_ADD", texture, b.math("MULTIPLY_ADD", bark.depth, 0.2, 0.06), height)
+    height = b.math(
+        "MULTIPLY_ADD", bands, bark.by_kind(smooth=0.05, papery=0.1, banded=0.14), height
+    )
+    rings = b.math("SINE", b.math("MULTIPLY_ADD", bark.scar, 26, b.math("MULTIPLY", bark.grit, 5)))
+    height = b.math("MULTIPLY_ADD", rings, b.remap(bark.scar, (0, 0.3), (0, 0.014)), height)
+    bump = {"Height": height, "Distance": bark.scale}
+    gloss = b.math("MAXIMUM", b.math("MAXIMUM", marked, moss), bark.depth)
+    surface = {
+        "Base Color": color,
+        "Roughness": b.mix("FLOAT", gloss, bark.by_kind(0.75, papery=0.55, banded=0.42), 0.95),
+        "Specular IOR Level": b.mix("FLOAT", gloss, 0.25, 0.08),
+        "Normal": b.add("ShaderNodeBump", bump),
+    }
+    return b.add("ShaderNodeBsdfPrincipled", surface)

@@ -1,0 +1,143 @@
+"""Roots that run out of a trunk and into the ground, and a foot under it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _core
+from ..geometry import ground
+from ..util import checks
+from ..util.arrays import Array, eased, norms, rows
+from .rebuilding import append_nodes, cut_back
+from .skeleton import Skeleton
+
+# Lengths are in radii of the trunk's base. A root starts this high, inside the trunk.
+_RISE = 4.0
+# How far the foot reaches below the root or the ground: enough for a slope of 60 degrees.
+_DEPTH = 2.5
+_DOWN_THE_TRUNK, _OVER_THE_GROUND, _IN_THE_FOOT = 9, 16, 6
+
+
+class Buttresses(NamedTuple):
+    roots: int
+    size: float  # a root's radius, where it meets the ground
+    reach: float
+    seed: int
+
+
+class _Runs(NamedTuple):
+    """Chains of new nodes, a row each."""
+
+    hosts: Array
+    positions: Array
+    radii: Array
+
+
+def _up_the_trunks(tree: Skeleton, bases: Array, heights: Array) -> Array:
+    """The last node of each trunk that is below this height and is not its tip."""
+    nodes = bases
+    while True:
+        onward = tree.main_children[nodes]
+        is_low = (tree.positions[onward, 2] <= heights) & ~tree.is_tip[onward]
+        is_low &= tree.root_distances[onward] < 4 * _RISE * tree.radii[bases]
+        if not is_low.any():
+            return nodes
+        nodes = np.where(is_low, onward, nodes)
+
+
+def _feet(tree: Skeleton, bases: Array) -> _Runs:
+    centres, radii = rows(tree.positions, bases).astype(np.float64), tree.radii[bases]
+    reach = 20 * float(radii.max())
+    around = (centres + np.outer(radii, way) for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))
+    lowest = np.min([ground.heights(tree.ground, each, reach) for each in around], axis=0)
+    depths = np.maximum(centres[:, 2] - lowest, 0) + _DEPTH * radii
+    shares = np.linspace(0, 1, _IN_THE_FOOT + 1)[1:]
+    positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
+    # Thinner than the trunk, which must stay the main limb.
+    widest = 0.99 * tree.radii[tree.main_children[bases]]
+    return _Runs(bases, positions, np.outer(widest, 1 - 0.25 * shares**4))
+
+
+def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
+    numbers = np.tile(np.arange(form.roots), len(bases))
+    bases = np.repeat(bases, form.roots)
+    keys = (tree.ids[bases] * 64 + numbers).astype(np.int32)
+    turn, girth, length, bend, phase = (_core.uniform_by_key(keys, form.seed + i) for i in range(5))
+    centres, trunks = rows(tree.positions, bases).astype(np.float64), tree.radii[bases][:, None]
+    girths = form.size * (0.7 + 0.55 * girth[:, None])
+    lengths = form.reach * (0.55 + 0.3 * length + 0.3 * girth)[:, None]
+    angles = 2 * np.pi * (numbers + 0.6 * turn) / form.roots
+
+    along = np.linspace(0, 1, _OVER_THE_GROUND)
+    winding = np.outer(bend - 0.5, along) + 0.55 * along * np.sin(7 * along + 6.3 * phase[:, None])
+    headings = angles[:, None] + 1.1 * winding
+    ways = np.stack([np.cos(headings), np.sin(headings), 0 * headings], axis=2)
+    steps = np.where(along > 0, lengths / (len(along) - 1), 1.15 + 0.4 * girths) * trunks
+    level = centres[:, None] + np.cumsum(ways * steps[..., None], axis=1)
+    radii = girths * trunks * (0.4 + 0.6 * (1 - along) ** 1.5)
+    heights = ground.heights(tree.ground, level.reshape(-1, 3), 20 * float(trunks.max()))
+    heights = heights.reshape(radii.shape)
+    # Only its back shows, less and less of it, and it rises and dips.
+    dips = 0.3 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
+    level[..., 2] = heights + radii * (dips - 0.1 - 0.6 * along**0.6 - 1.6 * eased(along, 0.6, 1))
+
+    tops = np.maximum(heights[:, 0], centres[:, 2]) + _RISE * trunks[:, 0] * (0.7 + 0.5 * girth)
+    hosts = _up_the_trunks(tree, bases, tops)
+    start, end = rows(tree.positions, hosts)[:, None], level[:, :1]
+    knee = centres[:, None] + ways[:, :1] * (trunks * (1.02 - 0.7 * girths))[..., None]
+    knee[..., 2] = end[..., 2] + 0.55 * trunks
+    shoulder = start + ways[:, :1] * (tree.radii[hosts][:, None] * (1.1 - girths))[..., None]
+    shoulder[..., 2] += 0.2 * (knee - start)[..., 2]
+    t = np.linspace(0, 1, _DOWN_THE_TRUNK + 2)[1:-1, None]
+    falling = (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * shoulder + t * knee) + t**3 * end
+    radii = np.hstack([np.repeat(radii[:, :1], _DOWN_THE_TRUNK, axis=1), radii])
+    widest = 0.9 * tree.radii[tree.main_children[hosts]][:, None]
+    return _Runs(hosts, np.hstack([falling, level]), np.minimum(radii, widest))
+
+
+def _with_runs(tree: Skeleton, runs: _Runs) -> Skeleton:
+    old, (count, length) = len(tree), runs.radii.shape
+    parents = old - 1 + np.arange(count * length).reshape(count, length)
+    parents[:, 0] = runs.hosts
+    origins = np.repeat(tree.plant_ids[runs.hosts], length)
+    positions = runs.positions.reshape(-1, 3)
+    longer = append_nodes(tree, positions, parents.ravel(), origins)
+    # They spread as the tree ages.
+    times = tree.times[runs.hosts][:, None]
+    times = times + (0.6 * tree.times.max() - times).clip(0) * np.linspace(0.1, 1, length) ** 2
+    radii = runs.radii.ravel().astype(np.float32)
+    own = {
+        "time": np.append(tree.times, times).astype(np.float32),
+        "bare": np.append(tree.is_bare, np.ones(len(radii), bool)),
+        # What clings does not sway.
+        "normal": np.vstack([tree.normals, np.tile(np.array([0, 0, 1], "f"), (len(radii), 1))]),
+    }
+    if "pipe_radius" in tree.attributes:
+        own["pipe_radius"] = np.append(tree.attributes["pipe_radius"], radii)
+    values = {**longer.attributes, **own}
+    return replace(longer, radii=np.append(tree.radii, radii), attributes=values)
+
+
+def _short_of_walls(tree: Skeleton, first: int) -> Skeleton:
+    """Cuts the nodes from `first` on where they would enter an obstacle, except from above."""
+    ends = tree.positions[first:]
+    starts, is_stopped = ends - tree.segments[first:], np.zeros(len(tree), bool)
+    for barrier in tree.barriers:
+        is_wall = np.abs(barrier.surface.closest_points(ends).normals[:, 2]) < 0.5
+        is_stopped[first:] |= barrier.surface.blocks(starts, ends) & is_wall
+    return cut_back(tree, tree.sum_from_root(is_stopped) == 0) if is_stopped.any() else tree
+
+
+def with_buttresses(tree: Skeleton, form: Buttresses) -> Skeleton:
+    """The old nodes stay as they are, and first."""
+    bases = np.flatnonzero((tree.parents < 0) & ~tree.is_tip & (tree.radii > 0))
+    bases = bases[norms(rows(tree.segments, tree.main_children[bases])) > 0]
+    if not len(bases):
+        return tree
+    added = _IN_THE_FOOT + form.roots * (_DOWN_THE_TRUNK + _OVER_THE_GROUND)
+    checks.room_for(len(tree) + len(bases) * added, checks.MAX_NODES, "nodes")
+    footed = _with_runs(tree, _feet(tree, bases))
+    if not form.roots:
+        return footed
+    return _short_of_walls(_with_runs(footed, _roots(tree, bases, form)), len(footed))

@@ -1,0 +1,57 @@
+"""The built-in shapes of foliage, and the layers that they belong to."""
+
+from enum import IntEnum
+
+from .foliage import LeafForm
+
+
+class Layer(IntEnum):
+    LEAVES = 0
+    BLOSSOM = 1
+    FRUIT = 2
+    FALLEN = 3
+
+
+# Saved files hold a shape's position in each of these, so only ever append.
+TWIGS = {
+    "OAK": "A twig of lobed leaves, bunched at its tip",
+    "BIRCH": "A twig of small, toothed triangles",
+    "BEECH": "A zigzag twig of wavy ovals, with long buds",
+    "SPRUCE": "A flat spray of short needles",
+    "PINE": "A brush of long needles",
+    "WILLOW": "A twig of long, narrow leaves",
+    "POPLAR": "A twig of broad triangles on long stalks",
+    "MAPLE": "A twig of seven-fingered leaves, in pairs",
+    "CHERRY": "A twig of folded, toothed ovals",
+    "ACACIA": "A thorny twig of feathery leaves",
+    "OLIVE": "A twig of narrow, stiff leaves, in pairs",
+    "HAZEL": "A twig of round, toothed leaves",
+}
+BLOSSOMS = {"FLOWERS": "Bunches of five-petalled flowers", "CATKINS": "Hanging tassels"}
+FRUITS = {
+    "ACORNS": "In their cups",
+    "NUTS": "In leafy husks",
+    "CHERRIES": "Pairs on long stalks",
+    "OLIVES": "Small ovals",
+    "CONES": "Short, as on a pine",
+    "LONG_CONES": "As on a spruce",
+}
+FALLEN, VARIANTS = "FALLEN_", 3
+
+
+def variants_of(shape: str, leaves: int = 1) -> tuple[LeafForm, ...]:
+    """The second and third are named as in OAK:2."""
+    names = (shape, *(f"{shape}:{number + 1}" for number in range(1, VARIANTS)))
+    return tuple(LeafForm(name, leaves) for name in names)
+
+
+def name_and_variant(shape: str) -> tuple[str, int]:
+    name, _, number = shape.partition(":")
+    return name, int(number or 1)
+
+
+def layer_of(shape: str) -> Layer:
+    name, _ = name_and_variant(shape)
+    if name.startswith(FALLEN):
+        return Layer.FALLEN
+    return Layer.BLOSSOM if name in BLOSSOMS else Layer.FRUIT if name in FRUITS else Layer.LEAVES
