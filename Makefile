@@ -66,11 +66,13 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.meshing
 	$(BIN)/python -m benchmarks.years
+	$(BIN)/python -m benchmarks.close_ups
 	tools/in-blender benchmarks/tweaks.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
 	tools/in-blender tools/species_gallery.py
+	tools/in-blender tools/close_ups.py
 
 screenshots: zip $(TOOLS)/core
 	SAPWOOD_SCREENSHOTS=docs/images $(BIN)/python -m pytest tests/window

@@ -1,11 +1,22 @@
 """Shorthand for the Geometry Nodes that Sapwood uses often."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Any
+
+import bpy
 
 from ..node_builder import Builder, Socket, output
 
+_SOCKET_TYPES = {"VALUE": "Float", "BOOLEAN": "Bool"}
+
 
 class GeometryBuilder(Builder):
+    def __init__(self, tree: Any, groups: dict[Any, Any] | None = None) -> None:
+        super().__init__(tree)
+        self.groups = {} if groups is None else groups  # those that `as_group` has made
+
     def attribute(self, name: str, data_type: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
@@ -70,3 +81,32 @@ class GeometryBuilder(Builder):
     def statistic(self, geometry: Socket, value: Socket, which: str) -> Socket:
         inputs = {0: geometry, "Attribute": value}
         return output(self.node("GeometryNodeAttributeStatistic", inputs), which)
+
+
+def _add_socket(group: Any, name: str, like: Socket, side: str) -> None:
+    kind = _SOCKET_TYPES.get(like.type, like.type.title())
+    group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+
+
+def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:
+    """Puts the nodes of a function of sockets in a group of their own. Blender looks a whole tree
+    over after each new node or link, so one large tree takes seconds to build."""
+
+    @functools.wraps(build)
+    def add(b: GeometryBuilder, *sockets: Socket) -> Socket:
+        key = (build, *(each.type for each in sockets))
+        if key not in b.groups:
+            title = build.__name__.strip("_").replace("_", " ").title()
+            group = b.groups[key] = bpy.data.node_groups.new(f".Sapwood {title}", b.tree.bl_idname)
+            for name, like in zip(
+                list(inspect.signature(build).parameters)[1:], sockets, strict=True
+            ):
+                _add_socket(group, name.title(), like, "INPUT")
+            inner = GeometryBuilder(group, b.groups)
+            result = build(inner, *inner.node("NodeGroupInput").outputs[: len(sockets)])
+            _add_socket(group, "Result", result, "OUTPUT")
+            inner.node("NodeGroupOutput", {0: result})
+            inner.arrange()
+        return b.add("GeometryNodeGroup", dict(enumerate(sockets)), node_tree=b.groups[key])
+
+    return add

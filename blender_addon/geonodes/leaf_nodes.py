@@ -6,7 +6,7 @@ from sapwood.meshing.curves import WOOD_GROWN_AT
 from sapwood.skeleton.layers import Layer
 
 from ..node_builder import Socket, output
-from .builder import GeometryBuilder
+from .builder import GeometryBuilder, as_group
 
 # How the modifier's inputs for the artist's own objects begin.
 LAYER_NAMES = {
@@ -40,6 +40,7 @@ def shift_of_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     return b.mix("VECTOR", b.attribute("anchor_back"), *shifts)
 
 
+@as_group
 def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """Moved as their wood has been."""
     anchor = b.attribute("anchor", "INT")
@@ -68,6 +69,7 @@ def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:
     return b.add("GeometryNodeCollectionInfo", each)
 
 
+@as_group
 def _own_forms(b: GeometryBuilder, picked: Socket, collection: Socket) -> Socket:
     """The members of the artist's collection, and their object."""
     single = output(b.node("GeometryNodeObjectInfo", {0: picked, "As Instance": True}), "Geometry")
@@ -91,6 +93,7 @@ def _forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, So
     return b.join(*forms), index
 
 
+@as_group
 def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
     rest = _fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood)
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")

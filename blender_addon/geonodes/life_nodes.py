@@ -4,7 +4,7 @@ shed, and leaves on what were then its youngest shoots."""
 from sapwood.meshing.curves import WOOD_GROWN_AT, Part
 
 from ..node_builder import Socket, output
-from .builder import GeometryBuilder
+from .builder import GeometryBuilder, as_group
 from .leaf_nodes import seated
 
 _BY_LIMB = {"bark": "FLOAT_VECTOR", "bark_look": "FLOAT_VECTOR", "leaf_span": "FLOAT"}
@@ -17,6 +17,7 @@ _LEAF_VALUES = {
 }
 
 
+@as_group
 def with_shed_limbs(
     b: GeometryBuilder, limbs: Socket, points: Socket, wood: Socket, growth: Socket
 ) -> Socket:
@@ -48,6 +49,7 @@ def with_shed_limbs(
     return b.join(limbs, curves)
 
 
+@as_group
 def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socket) -> Socket:
     """Each takes its looks from one of the grown tree's leaves, and fades as those open."""
     is_leaf = b.equals(b.attribute("part", "INT"), Part.LEAF)

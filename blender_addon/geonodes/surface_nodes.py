@@ -6,12 +6,13 @@ from sapwood.meshing.curves import WOOD_GROWN_AT
 
 from ..node_builder import Socket, output
 from ..shading.bark_pattern import BarkPattern
-from .builder import GeometryBuilder
+from .builder import GeometryBuilder, as_group
 from .leaf_nodes import shift_of_wood
 
 _RELIEF_LEVELS = 2
 
 
+@as_group
 def _with_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     """Relief is zero on the edge of what is subdivided, so no crack opens there."""
     bark = BarkPattern(b, lambda name: b.attribute(name, "FLOAT_VECTOR"))

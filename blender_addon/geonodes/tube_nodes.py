@@ -5,12 +5,13 @@ from typing import Any
 
 from .. import versions
 from ..node_builder import Socket, output
-from .builder import GeometryBuilder
+from .builder import GeometryBuilder, as_group
 
 # Limbs thinner than this share of the thickest get a third of the sides.
 _THIN = 0.1
 
 
+@as_group
 def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     """Cuts each limb off where it has got to, and thins young wood."""
     time = b.attribute("growth_time")
@@ -47,6 +48,7 @@ def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeDeleteGeometry", {0: limbs, "Selection": is_unborn})
 
 
+@as_group
 def _with_texture_space(b: GeometryBuilder, limbs: Socket) -> Socket:
     """As `Limbs.repeats` and `Limbs.texture_vs`."""
     girth = b.math("MAXIMUM", b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), math.tau), 1e-6)
@@ -84,6 +86,7 @@ def _grain(b: GeometryBuilder, turn: Socket) -> Socket:
     return b.combine(*across, b.attribute("root_distance"))
 
 
+@as_group
 def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
     radius = b.add("GeometryNodeInputRadius")
     limbs = b.store(limbs, "thickness", radius, "FLOAT", "POINT")

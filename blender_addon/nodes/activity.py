@@ -28,8 +28,8 @@ class Activity:
     meshes: dict[str, Any] = field(default_factory=dict)
     seen: Any = None
     frame: int | None = None
-    # When geometry was last written, by `time.monotonic`; None once its thick wood is complete.
-    written_at: float | None = None
+    # When its geometry last changed, by `time.monotonic`; None once its thick wood is complete.
+    changed_at: float | None = None
 
 
 # By session_uid, which survives undo and renaming.

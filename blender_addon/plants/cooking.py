@@ -78,8 +78,6 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
     if not is_asked and state.job and state.job.age < _PATIENCE:
         return
     running, state.job, state.is_dirty = state.job, None, False
-    if thick_wood.is_due(plants[0].data):  # as after an undo
-        state.written_at = time.monotonic()
     if settings.frozen:
         return
     state.error, state.notice = None, ""
@@ -142,11 +140,17 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
     return state.error
 
 
+def note_change(tree: Any, plants: list[Any]) -> None:
+    """The timer completes the plant once it has been left alone."""
+    if plants[0].data.sapwood.thick_wood:
+        activity.of(tree).changed_at = time.monotonic()
+
+
 def complete(tree: Any, plants: list[Any]) -> None:
     """Makes the surface of the thick wood, unless newer wood is on its way."""
     state = activity.of(tree)
     if state.job is None:
-        state.written_at = None
+        state.changed_at = None
         with activity.own_writes():
             thick_wood.complete(plants)
 
@@ -172,7 +176,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
         return
     migrations.upgrade_plants(tree, plants)
     data = geometry.write(plants, value)
-    state.written_at = time.monotonic() if thick_wood.is_due(data) else None
+    note_change(tree, plants)
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
     _show_chosen_values(tree, job.graph)
     if (node := finding.source_node(tree)) and node.name in job.meshes:

@@ -37,7 +37,7 @@ def redraw() -> None:
 
 
 def _has_rested(state: activity.Activity) -> bool:
-    return state.written_at is not None and time.monotonic() > state.written_at + _REST_SECONDS
+    return state.changed_at is not None and time.monotonic() > state.changed_at + _REST_SECONDS
 
 
 def work(seconds: float) -> None:
@@ -47,9 +47,10 @@ def work(seconds: float) -> None:
     for tree in all_trees():
         state = activity.of(tree)
         if tree not in groups:
-            state.job, state.is_dirty, state.written_at = None, False, None
+            state.job, state.is_dirty, state.changed_at = None, False, None
         elif (state.is_dirty or state.job) and time.monotonic() < deadline:
             if state.is_dirty:
+                cooking.note_change(tree, groups[tree])  # an undo may have emptied the surface
                 cooking.begin(tree, groups[tree], is_asked=False)
             cooking.advance(tree, groups[tree], max(deadline - time.monotonic(), 0.01))
         elif _has_rested(state) and time.monotonic() < deadline:
@@ -100,6 +101,8 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
         return
     inputs.forget(reshaped)
     for tree, plants in upkeep.tend_all().items():
+        if any(plant.session_uid in reshaped for plant in plants):
+            cooking.note_change(tree, plants)
         if _is_affected(tree, moved, is_relinked):
             activity.mark_dirty(tree)
         if activity.of(tree).notice.startswith("Out of date") and moved.intersection(plants):

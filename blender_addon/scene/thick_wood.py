@@ -1,7 +1,7 @@
 """The hidden object that holds the surface of a plant's thick wood.
 
 It takes too long to make while a slider moves. So a change to the wood only empties it, which
-brings the tubes back, and `complete` fills it again.
+brings the tubes back, and `complete` fills it again. That also refits it to edits by hand.
 """
 
 from typing import Any
@@ -18,7 +18,8 @@ from sapwood.util.arrays import rows
 from ..geonodes import skin
 from . import attributes, curves, hidden_objects, meshes
 
-_MADE_FROM, _IS_DUE = "sapwood_made_from", "sapwood_is_due"
+# Checksums: of what the cook wrote, and of the points that the surface was last fitted to.
+_MADE_FROM, _FITTED_TO = "sapwood_made_from", "sapwood_fitted_to"
 
 
 def _checksum(wood: Curves) -> str:
@@ -53,17 +54,15 @@ def invalidate(data: Any, wood: Curves) -> None:
     holder, checksum = data.sapwood.thick_wood, _checksum(wood)
     if holder is None or holder[_MADE_FROM] != checksum or "covered" not in data.attributes:
         holder = _own(data)
-        holder[_MADE_FROM], holder[_IS_DUE] = checksum, True
+        holder[_MADE_FROM], holder[_FITTED_TO] = checksum, ""
         holder.data.clear_geometry()
         attributes.remove(data, "covered")
 
 
-def is_due(data: Any) -> bool:
-    return bool(data.sapwood.thick_wood and data.sapwood.thick_wood.get(_IS_DUE))
-
-
 def _write(mesh: Any, wood: Curves, limbs: Limbs, thick: ThickWood) -> None:
-    meshes.set_faces(mesh, thick.vertices, thick.quads)
+    # The modifier adds these shifts again, with those of the wind.
+    shifts = wood.points["position"] - wood.points["written_position"]
+    meshes.set_faces(mesh, thick.vertices - at_places(shifts, thick.places), thick.quads)
     attributes.write(mesh, "UVMap", "CORNER", thick.uvs)
     anchors, points = np.ceil(thick.places), thick.points
     copied = ("birth", "branch_order", "plant_id", "growth_time", *wood.kinds)
@@ -85,18 +84,19 @@ def _write(mesh: Any, wood: Curves, limbs: Limbs, thick: ThickWood) -> None:
 def complete(plants: list[Any]) -> None:
     """The plants share one Curves datablock."""
     data = plants[0].data
-    if not is_due(data) or any(plant.mode != "OBJECT" for plant in plants):
+    if data.sapwood.thick_wood is None or any(plant.mode != "OBJECT" for plant in plants):
+        return
+    if data.sapwood.thick_wood.get(_FITTED_TO) == (checksum := curves.checksum(data)):
         return
     holder, wood = _own(data), curves.read(data)
-    holder[_IS_DUE] = False
-    if wood.close_up and np.array_equal(wood.points["point_id"], np.arange(wood.sizes.sum())):
-        # The modifier adds any shift by hand.
-        wood.points["position"] = wood.points["written_position"]
-        limbs = Limbs.of(wood)
-        if thick := thick_wood(limbs, wood.close_up):
-            _write(holder.data, wood, limbs, thick)
-            attributes.write(data, "covered", "POINT", thick.covered)
-            data.update_tag()
+    holder[_FITTED_TO], limbs = checksum, Limbs.of(wood)
+    holder.data.clear_geometry()
+    # A limb that was cut down to one point would put the anchors out of step.
+    is_whole = len(limbs.radii) == len(data.points)
+    if wood.close_up and is_whole and (thick := thick_wood(limbs, wood.close_up)):
+        _write(holder.data, wood, limbs, thick)
+        attributes.write(data, "covered", "POINT", thick.covered)
+    data.update_tag()
     for plant in plants:
         follow(plant)
 

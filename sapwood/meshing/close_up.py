@@ -39,11 +39,8 @@ def _is_clear(skin: surfaces.Surface, points: Floats, gaps: Array) -> Mask:
 
 
 def _outside(limbs: Limbs, is_clear: Mask, is_thick: Mask) -> tuple[Mask, Mask]:
-    """Which points stay, and which limbs start at the surface. Of such a limb's points within
-    the surface, the last stays, and nothing is anchored to it."""
+    """Which points the surface hides, and which limbs come out of it."""
     starts, owners, hosts = limbs.offsets[:-1], limbs.owners, limbs.anchors[:, 0]
-    is_clear = is_clear & ~is_thick
-    is_clear[starts] = False
     so_far = np.cumsum(is_clear)
     is_leading = so_far == so_far[starts][owners]
     emerges = is_thick[starts]
@@ -58,7 +55,10 @@ def _outside(limbs: Limbs, is_clear: Mask, is_thick: Mask) -> tuple[Mask, Mask]:
 def _welded(limbs: Limbs, thick: ThickWood, surface: Surface, most_sides: int) -> Surface:
     skin = surfaces.Surface(surface.vertices, surface.triangles)
     gaps = np.minimum(limbs.radii, thick.cell) + np.float32(0.35 * thick.cell)
-    is_hidden, emerges = _outside(limbs, _is_clear(skin, limbs.positions, gaps), thick.covered > 0)
+    is_thick = thick.covered > 0
+    # A tube needs some length before its first clear point, so that is never its start.
+    is_clear = _is_clear(skin, limbs.positions, gaps) & (limbs.lengths > 0.01 * thick.cell)
+    is_hidden, emerges = _outside(limbs, is_clear & ~is_thick, is_thick)
     is_last = is_hidden & ~np.roll(is_hidden, -1) & (np.roll(limbs.owners, -1) == limbs.owners)
     kept, exits = np.flatnonzero(~is_hidden | is_last), np.flatnonzero(is_last)
     if not len(kept):
@@ -80,15 +80,16 @@ def _welded(limbs: Limbs, thick: ThickWood, surface: Surface, most_sides: int) -
     tubes, places = rest.mesh_with_places(_sides(limbs, thick, kept, most_sides), True)
     # The middle of a tube's flat start is the last vertex that the mesher puts at that place.
     at_points = np.flatnonzero(places == np.rint(places))
-    last_vertices = np.zeros(len(kept), np.intp)
+    last_vertices = np.full(len(kept), -1)
     np.maximum.at(last_vertices, places[at_points].astype(np.intp), at_points)
-    stumps = map(
-        Stump,
-        (last_vertices[np.searchsorted(kept, exits)] + len(surface.vertices)).tolist(),
-        (skin.closest_points(outer).triangles // 2).tolist(),
-        limbs.radii[exits].tolist(),
-    )
-    whole = sewn(joined([surface, tubes]), thick.quads, list(stumps))
+    middles = last_vertices[np.searchsorted(kept, exits)]
+    quads = skin.closest_points(outer).triangles // 2
+    stumps = [
+        Stump(middle + len(surface.vertices), quad, radius)
+        for middle, quad, radius in zip(middles, quads, limbs.radii[exits], strict=True)
+        if middle >= 0  # a join may lie wholly inside the limb at its other end
+    ]
+    whole = sewn(joined([surface, tubes]), thick.quads, stumps)
     vertices, normals = _core.unfold(whole.vertices, whole.triangles)
     return replace(whole, vertices=vertices, normals=normals)
 

@@ -147,12 +147,12 @@ class Conifer:
 
 _CONIFERS = {
     "SPRUCE": Conifer(230, 0.085, 0.0075, 1.0, 4),
-    "PINE": Conifer(300, 0.23, 0.0065, 0.85, 0),
+    "PINE": Conifer(330, 0.27, 0.005, 0.72, 0),
 }
 
 
 def _shoot(kind: Conifer, length: float, seed: int, is_simple: bool) -> LeafMesh:
-    count = max(round(7 * length), 2) if is_simple else round(kind.needles * length)
+    count = math.ceil(7 * length) if is_simple else round(kind.needles * length)
     turns, leans, sizes, spins = uniform(4 * count, seed).reshape(4, -1)
     along = np.linspace(0.02, 0.97, count)
     angles = np.arange(count) * _GOLDEN_ANGLE + turns
@@ -160,7 +160,7 @@ def _shoot(kind: Conifer, length: float, seed: int, is_simple: bool) -> LeafMesh
     ways = np.column_stack([np.cos(angles), 1 / np.tan(lean), np.sin(angles)]).T * np.sin(lean)
     feet = np.outer(along * length, (0, 1, 0))
     reach = kind.length * (0.8 + 0.35 * sizes) * (1 + (0.3 / kind.length - 1) * is_simple)
-    width = 0.6 * kind.needles * kind.half_width * kind.length / (7 * 0.3)
+    width = 0.7 * kind.needles * kind.half_width * kind.length / (7 * 0.3)
     tips = feet + (ways * reach).T
     if is_simple:
         return needles(feet, tips, width, 0 * spins)

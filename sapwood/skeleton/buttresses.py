@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from ..geometry import ground
 from ..util import checks
-from ..util.arrays import Array, eased, norms, rows
+from ..util.arrays import Array, diagonal, eased, norms, rows
 from .rebuilding import append_nodes, cut_back
 from .skeleton import Skeleton
 
@@ -46,11 +46,15 @@ def _up_the_trunks(tree: Skeleton, bases: Array, heights: Array) -> Array:
         nodes = np.where(is_low, onward, nodes)
 
 
+def _reach(tree: Skeleton) -> float:
+    """How far above or below its root a plant looks for the ground."""
+    return diagonal(tree.positions)
+
+
 def _feet(tree: Skeleton, bases: Array) -> _Runs:
     centres, radii = rows(tree.positions, bases).astype(np.float64), tree.radii[bases]
-    reach = 20 * float(radii.max())
     around = (centres + np.outer(radii, way) for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))
-    lowest = np.min([ground.heights(tree.ground, each, reach) for each in around], axis=0)
+    lowest = np.min([ground.heights(tree.ground, each, _reach(tree)) for each in around], axis=0)
     depths = np.maximum(centres[:, 2] - lowest, 0) + _DEPTH * radii
     shares = np.linspace(0, 1, _IN_THE_FOOT + 1)[1:]
     positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
@@ -65,18 +69,18 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     keys = (tree.ids[bases] * 64 + numbers).astype(np.int32)
     turn, girth, length, bend, phase = (_core.uniform_by_key(keys, form.seed + i) for i in range(5))
     centres, trunks = rows(tree.positions, bases).astype(np.float64), tree.radii[bases][:, None]
-    girths = form.size * (0.7 + 0.55 * girth[:, None])
+    girths = form.size * (0.6 + 0.65 * girth[:, None])
     lengths = form.reach * (0.55 + 0.3 * length + 0.3 * girth)[:, None]
-    angles = 2 * np.pi * (numbers + 0.6 * turn) / form.roots
+    angles = 2 * np.pi * (numbers + 0.75 * turn) / form.roots
 
     along = np.linspace(0, 1, _OVER_THE_GROUND)
     winding = np.outer(bend - 0.5, along) + 0.55 * along * np.sin(7 * along + 6.3 * phase[:, None])
     headings = angles[:, None] + 1.1 * winding
     ways = np.stack([np.cos(headings), np.sin(headings), 0 * headings], axis=2)
-    steps = np.where(along > 0, lengths / (len(along) - 1), 1.15 + 0.4 * girths) * trunks
+    steps = np.where(along > 0, lengths / (len(along) - 1), 1.3 + 0.4 * girths) * trunks
     level = centres[:, None] + np.cumsum(ways * steps[..., None], axis=1)
     radii = girths * trunks * (0.4 + 0.6 * (1 - along) ** 1.5)
-    heights = ground.heights(tree.ground, level.reshape(-1, 3), 20 * float(trunks.max()))
+    heights = ground.heights(tree.ground, level.reshape(-1, 3), _reach(tree))
     heights = heights.reshape(radii.shape)
     # Only its back shows, less and less of it, and it rises and dips.
     dips = 0.3 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
@@ -85,9 +89,9 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     tops = np.maximum(heights[:, 0], centres[:, 2]) + _RISE * trunks[:, 0] * (0.7 + 0.5 * girth)
     hosts = _up_the_trunks(tree, bases, tops)
     start, end = rows(tree.positions, hosts)[:, None], level[:, :1]
-    knee = centres[:, None] + ways[:, :1] * (trunks * (1.02 - 0.7 * girths))[..., None]
-    knee[..., 2] = end[..., 2] + 0.55 * trunks
-    shoulder = start + ways[:, :1] * (tree.radii[hosts][:, None] * (1.1 - girths))[..., None]
+    knee = centres[:, None] + ways[:, :1] * (trunks * (1.02 - 0.95 * girths))[..., None]
+    knee[..., 2] = end[..., 2] + 0.45 * trunks
+    shoulder = start + ways[:, :1] * (tree.radii[hosts][:, None] * (1.0 - girths))[..., None]
     shoulder[..., 2] += 0.2 * (knee - start)[..., 2]
     t = np.linspace(0, 1, _DOWN_THE_TRUNK + 2)[1:-1, None]
     falling = (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * shoulder + t * knee) + t**3 * end

@@ -5,6 +5,7 @@ import numpy as np
 
 from tests.blender import artist
 from tests.blender.artist import nodes, ops
+from tests.blender.test_close_ups import look_at_the_trunk, pixels
 from tests.release.pins import each_release, pinned
 from tools import blender_surface, extension
 
@@ -73,3 +74,30 @@ def test_a_frozen_plant_takes_the_current_wind(release):
     edited.sapwood.wind = True
     change = np.abs([matrix for matrix, _ in artist.leaves(edited)] - still)
     assert change[:, :3, :3].max() > 1e-3 and change[:, :3, 3].max() > 1e-3
+
+
+@each_release
+def test_released_bark_looks_the_same_on_the_new_uvs(release, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    plant = bpy.data.objects["Every Stage"]
+    for each in bpy.data.objects:
+        each.hide_render = each != plant
+    bpy.context.scene.frame_set(10)
+    thickest = artist.in_world(plant)[np.argmax(artist.values(plant.data, "radius")) + 1]
+    camera = look_at_the_trunk(float(artist.values(plant.data, "radius").max()))
+    camera.location = thickest - (0, 12, 0)
+    before = pixels(tmp_path / "before.png")
+    artist.regrown_bits(plant)
+    assert "grain" in artist.tubes(plant).attributes and before[..., :3].std() > 0.02
+    assert np.abs(pixels(tmp_path / "after.png") - before).mean() < 0.004
+
+
+@each_release
+def test_a_released_plant_that_becomes_a_species_gets_materials_that_can_draw_it(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    plant = bpy.data.objects["Every Stage"]
+    old = [slot.material for slot in plant.material_slots]
+    artist.select(plant)
+    ops.scatter(preset="HAZEL")
+    assert extension.module("shading.materials").is_current_bark(plant.material_slots[0].material)
+    assert plant.material_slots[1].material != old[1] and all(each.use_fake_user for each in old)

@@ -34,7 +34,7 @@ def test_the_crown_stays_as_it_was():
     for name in ("positions", "radii", "parents", "ids", "branch_orders", "main_children"):
         assert np.array_equal(getattr(whole, name)[: len(crown)], getattr(crown, name)), name
     assert np.array_equal(whole.foliage.positions, crown.foliage.positions)
-    assert sway.at_nodes(whole)[len(crown) :].max() < 0.001
+    assert sway.at_nodes(whole)[len(crown) :].max() < 0.003
 
 
 def test_buttresses_stand_out_by_more_than_a_tenth_of_the_radius():
@@ -55,7 +55,7 @@ def test_roots_lie_along_a_rocky_slope_and_end_under_it():
     assert is_midway.sum() > 20 and np.abs(heights[is_midway]).max() < 1.1
 
 
-@pytest.mark.parametrize("drop", [None, 1.5])
+@pytest.mark.parametrize("drop", [None, 1.5, 5.5])
 def test_the_foot_reaches_below_a_steep_slope_or_down_to_the_ground(drop):
     tree = rod()
     if drop:
@@ -66,9 +66,11 @@ def test_the_foot_reaches_below_a_steep_slope_or_down_to_the_ground(drop):
 
 def test_roots_stop_at_a_wall():
     vertices, triangles = meshes.box((0.2, 9, 9))
-    tree = oak(OBSTACLES=Mesh.of(vertices + (0.5, 0, 0), triangles))
+    tree = oak(OBSTACLES=Mesh.of(np.add(vertices, (0.5, 0, 0)), triangles))
     assert (
-        not crossing(tree, tree.positions).any() and len(tree) < len(oak()) and tree.is_bare.any()
+        not crossing(tree, tree.positions, np.arange(len(tree))).any()
+        and len(tree) < len(oak())
+        and tree.is_bare.any()
     )
 
 

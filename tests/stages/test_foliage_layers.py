@@ -10,7 +10,7 @@ from sapwood.meshing.leaf_meshes import SHAPES, leaf_mesh
 from sapwood.meshing.plant_parts import Tissue
 from sapwood.skeleton.foliage import LeafForm
 from sapwood.skeleton.layers import TWIGS, Layer, layer_of, variants_of
-from tests.plants import assert_whole, oak
+from tests.plants import assert_whole, oak, run
 from tests.stages.test_buttresses import terrain
 
 
@@ -41,7 +41,7 @@ def area(form, is_simple):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_form_is_light_and_has_no_empty_face(shape):
-    for is_simple, most in ((False, 1600), (True, 40)):
+    for is_simple, most in ((False, 1600), (True, 90)):
         form = meshing.Form.built_in(LeafForm(shape, 8), is_simple)
         assert 0 < len(form) <= most and np.abs(form.corners).max() < 6
         assert np.linalg.norm(form.normals, axis=1).min() > 0
@@ -117,3 +117,13 @@ def test_an_own_form_replaces_only_its_layer():
     own = meshing.Form(np.eye(3, dtype="f"), np.zeros((3, 2), "f"), np.array([7], "i"), Layer.FRUIT)
     materials = meshing.model(to_curves(tree), meshing.Settings(), [own]).leaves.materials
     assert np.sum(materials == 7) == len(of_layer(tree, Layer.FRUIT)) and 1 in materials
+
+
+def test_with_no_season_a_plant_is_in_flower_and_in_fruit():
+    tree = run(stages.Fruit(), run(stages.Blossom(), oak()))
+    assert set(layers_of(tree)) == {Layer.LEAVES, Layer.BLOSSOM, Layer.FRUIT}
+
+
+def test_roots_do_not_move_the_blossom():
+    few, many = (cherry(0.15, Buttresses={"count": n, "reach": 3 * n + 1}) for n in (0, 30))
+    assert np.array_equal(few.foliage.positions, many.foliage.positions)

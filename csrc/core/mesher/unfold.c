@@ -131,7 +131,7 @@ static void mend(const unfolding *u, int32_t vertex, int round) {
 
 /* The work is bounded, since not every mesh can be mended. */
 static void search(const unfolding *u, size_t count) {
-    size_t visits = 0, most_visits = 4 * count + 100000;
+    size_t visits = 0, most_visits = count / 2 + 3000;
     const bool *end = u->is_folded + count;
     for (int round = 0; round < MOST_ROUNDS && visits < most_visits; round++) {
         const bool *at = memchr(u->is_folded, true, count);

@@ -81,7 +81,7 @@ static bool add_core(const sw_frames *frames, int32_t limb, sw_pieces *pieces) {
         sw_store(capsule.end, 0, own->centre);
         capsule.radii[0] = capsule.radii[1];
         /* The contour cuts corners, which thins a slim limb by about this much. */
-        capsule.radii[1] = (float)(radius + 0.15 / fmax(radius, 1));
+        capsule.radii[1] = (float)(radius + 0.24 / fmax(radius, 1));
         capsule.blend = (float)fmin(0.9 * own->radius + 0.3, 4.5);
         if (i > offsets[limb] && !sw_add_piece(pieces, capsule)) {
             return false;

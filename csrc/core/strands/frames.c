@@ -80,6 +80,27 @@ static void set_frames(sw_frames *frames, int32_t limb) {
     }
 }
 
+/* Within its host, a root has the host's own grain, since it rises out of that at a flat angle. */
+static void set_root_grain(sw_frames *frames, int32_t limb) {
+    const sw_fork *fork = &frames->forks[limb];
+    sw_sample *samples = frames->samples;
+    int32_t beside = frames->input->axes.hosts[limb];
+    for (int32_t i = frames->input->axes.offsets[limb]; i < frames->input->axes.offsets[limb + 1];
+         i++) {
+        sw_sample *own = &samples[i];
+        if (i > fork->exit) {
+            own->grain = sw_advance(own[-1].grain, (sw_vec){0, 0, -1}, own->arc - own[-1].arc);
+        } else {
+            beside = nearest_sample(frames, fork->host, beside, own);
+            own->grain = sw_grain_at(&samples[beside], own->centre);
+            transport(own, &samples[beside], 0);
+        }
+    }
+    for (int32_t i = fork->exit + 1; i < frames->input->axes.offsets[limb + 1]; i++) {
+        transport(&samples[i], &samples[i - 1], 0);
+    }
+}
+
 static void set_grain(sw_frames *frames, int32_t limb) {
     const sw_axes *axes = &frames->input->axes;
     const sw_fork *fork = &frames->forks[limb];
@@ -95,7 +116,7 @@ static void set_grain(sw_frames *frames, int32_t limb) {
     for (int32_t i = axes->offsets[limb]; i < axes->offsets[limb + 1]; i++) {
         double beyond = samples[i].arc - exit->arc;
         samples[i].grain = beyond >= 0
-                               ? sw_advance(at_exit, (sw_vec){0, 0, fork->sign}, beyond)
+                               ? sw_advance(at_exit, (sw_vec){0, 0, 1}, beyond)
                                : sw_advance(at_exit, sw_sub(at_exit, at_fork), beyond / exit->arc);
     }
 }
@@ -111,6 +132,6 @@ void sw_frame_axes(sw_frames *frames) {
         }
         frames->forks[limb] = find_fork(frames, limb);
         set_frames(frames, limb);
-        set_grain(frames, limb);
+        (frames->forks[limb].sign < 0 ? set_root_grain : set_grain)(frames, limb);
     }
 }

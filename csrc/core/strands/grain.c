@@ -30,9 +30,7 @@ static void add_to_block(const sw_sample *own, int32_t sample, double length, co
             mesh->samples[i] = sample;
         }
         weight *= length;
-        sw_vec grain = {sw_dot(offset, own->across), sw_dot(offset, own->other),
-                        sw_dot(offset, own->along)};
-        grain = sw_add(grain, own->grain);
+        sw_vec grain = sw_grain_at(own, sw_add(own->centre, offset));
         total->grain = sw_advance(total->grain, grain, weight);
         total->squares += weight * (grain.x * grain.x + grain.y * grain.y);
         total->radius += weight * own->radius;

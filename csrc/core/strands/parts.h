@@ -10,6 +10,13 @@ typedef struct {
     double radius, arc;
 } sw_sample;
 
+static inline sw_vec sw_grain_at(const sw_sample *sample, sw_vec point) {
+    sw_vec offset = sw_sub(point, sample->centre);
+    return sw_add(sample->grain,
+                  (sw_vec){sw_dot(offset, sample->across), sw_dot(offset, sample->other),
+                           sw_dot(offset, sample->along)});
+}
+
 /* How a limb leaves its host. */
 typedef struct {
     int32_t host;   /* a limb, or -1 */

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ... import _core
-from ...skeleton import Skeleton, layers, seasons
+from ...skeleton import Skeleton, layers
 from ...skeleton.foliage import Foliage
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
@@ -39,7 +39,7 @@ def _borne(tree: Skeleton, shape: str, amount: float, seed: int) -> tuple[Foliag
         nodes=ends,
         keys=tree.ids[ends],
         ranks=ranks.astype(np.int32),
-        spread=3 * float(tree.segment_lengths.mean()),
+        spread=3 * float(tree.segment_lengths[tips].sum()) / max(len(tips), 1),
         splay=1.1,
         hang=0.2 if shape in _UPRIGHT else 6,
         jitter=0.5,
@@ -78,10 +78,10 @@ class _Seasonal(Stage):
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = self.values()
-        season = skeleton.leaf_season.season if skeleton.leaf_season else seasons.SUMMER
+        season = skeleton.leaf_season.season if skeleton.leaf_season else None
         # Its time may run through the winter, into the next year.
         length = (own["end"] - own["start"]) % 1
-        progress = (season - own["start"]) % 1 / length if length else 0.75
+        progress = (season - own["start"]) % 1 / length if length and season is not None else 0.75
         if not 0 < progress < 1 or not own["amount"]:
             return skeleton
         borne, draws = _borne(
@@ -102,7 +102,8 @@ _END = "The Season by which it has fallen. With the same value as From, it stays
 
 
 class Blossom(_Seasonal):
-    """Adds flowers or catkins for a part of the year. Put it after Leaves, whose Season it uses."""
+    """Adds flowers or catkins for a part of the year. It takes the Season of Leaves on Shoots,
+    and without that is always in flower."""
 
     traits = (Trait.BLOSSOM,)
     swelling = 0.25
@@ -120,7 +121,8 @@ class Blossom(_Seasonal):
 
 
 class Fruit(_Seasonal):
-    """Adds fruit or cones that swell and ripen. Put it after Leaves, whose Season it uses."""
+    """Adds fruit or cones that swell and ripen. It takes the Season of Leaves on Shoots,
+    and without that is always ripe."""
 
     traits = (Trait.FRUIT,)
     swelling = 0.4

@@ -8,7 +8,7 @@ from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
-from ...util.arrays import Array, bounds, eased, rows, unit
+from ...util.arrays import Array, diagonal, eased, rows, unit
 from ...util.randomness import stream, uniform
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -18,7 +18,7 @@ from .colour import blend_colors
 
 def _lying(skeleton: Skeleton, places: Array, draws: Array, size: float) -> tuple[Array, Array]:
     """Positions and rotations on the ground."""
-    reach = float(np.ptp(bounds(skeleton.positions), axis=0).max())
+    reach = diagonal(skeleton.positions)
     shifts = ((0, 0, 0), (size, 0, 0), (0, size, 0))
     own, *near = (ground.heights(skeleton.ground, places + each, reach) for each in shifts)
     normals = unit(np.column_stack([own - near[0], own - near[1], np.full(len(own), size)]))
