@@ -16,8 +16,9 @@ from tools import extension, gallery, species_gallery, studio
 
 SPECIES = ("ENGLISH_OAK", "SILVER_BIRCH", "SCOTS_PINE", "BEECH", "OLIVE")
 VIEWS = ("foot", "fork", "spray")
+IN_EEVEE = ("english_oak_foot_eevee", "silver_birch_fork_eevee", "olive_spray_eevee")
 FOLDER = gallery.IMAGES / "close-ups"
-PIXELS, SAMPLES, EYE_HEIGHT = 720, 16, 1.6
+PIXELS, SAMPLES, EYE_HEIGHT = 640, 10, 1.6
 
 
 def hillside() -> Any:
@@ -63,8 +64,9 @@ def scene_of(species: str, **more: Any) -> Any:
     hill, plant = hillside(), species_gallery.tree(species, **more)
     gallery.directed(plant, "GROUND", hill)
     studio.daylight()
+    bpy.context.scene.cycles.max_bounces = 4
     bpy.context.scene.render.use_persistent_data = True
-    bpy.context.scene.view_settings.exposure = 0.5
+    bpy.context.scene.view_settings.exposure = 0.3
     bpy.data.objects["Sun"].rotation_euler = (math.radians(74), 0, math.radians(-55))
     return extension.module("nodes.activity").of(plant.sapwood.graph).result
 
@@ -72,15 +74,15 @@ def scene_of(species: str, **more: Any) -> Any:
 def main(folder: Path = FOLDER) -> None:
     extension.install()
     every = [f"{species.lower()}_{view}" for species in SPECIES for view in VIEWS]
-    names = extension.script_arguments() or every
+    names = extension.script_arguments() or [*every, *IN_EEVEE]
     for species in importlib.import_module("sapwood.presets").GROUPS["Species"]:
         own = [name for name in names if name.startswith(species.lower())]
         tree = scene_of(species) if own else None
         for name in own:
             aim(next(view for view in VIEWS if view in name), tree)
-            studio.render(
-                folder / f"{name}.jpg", PIXELS, SAMPLES, not name.endswith("eevee"), denoised=True
-            )
+            is_eevee = name.endswith("eevee")
+            samples = 4 if is_eevee else SAMPLES  # EEVEE is slow without a graphics card
+            studio.render(folder / f"{name}.jpg", PIXELS, samples, not is_eevee, denoised=True)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,9 @@ def _cracked(bark: BarkPattern, color: Socket) -> Socket:
     b = bark.b
     color = b.mix("RGBA", bark.by_kind(papery=1), color, (0.075, 0.07, 0.062, 1))
     grey = b.vector_math("DOT_PRODUCT", color, (0.36, 0.48, 0.36))
+    grey = b.vector_math("SCALE", (1.03, 1, 0.88), grey)
     weathering = b.math("MULTIPLY_ADD", b.split(bark.plate)[2], 0.16, bark.flakes)
-    fresh = b.vector_math("MULTIPLY", color, (1.05, 0.95, 0.83))
+    fresh = b.vector_math("MULTIPLY", color, (1, 0.96, 0.82))
     top = b.mix("RGBA", b.remap(weathering, (0.42, 0.72), (0, 0.75)), fresh, grey)
     top = _scaled(
         b, top, b.math("FRACT", b.math("MULTIPLY", bark.flakes, 7.3)), (0, 1), (0.85, 1.2)
@@ -56,29 +57,29 @@ def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socke
     normal = output(b.node("ShaderNodeNewGeometry"), "Normal")
     low = b.remap(bark.height, (-10, 32), (1, 0))
     is_old = b.remap(bark.girth, (0.15, 0.8))
-    patches = b.split(output(bark.noise(0.42, 0.3, 4, roughness=0.72), "Color"))
+    patches = b.split(output(bark.noise(0.8, 0.62, 4, roughness=0.72), "Color"))
     on_top = b.mix("FLOAT", bark.depth, 1, b.remap(bark.crest, (0.35, 0.8)))
 
     sunny = b.math(
         "MULTIPLY_ADD", low, -0.08, b.vector_math("DOT_PRODUCT", normal, (0, -0.03, 0.02))
     )
     lichen = b.math("ADD", b.math("MULTIPLY_ADD", bark.lichen, 0.26, sunny), patches[0])
-    lichen = b.remap(b.math("MULTIPLY_ADD", speckle, 0.1, lichen), (0.72, 0.76), (0, 0.8))
+    lichen = b.remap(b.math("MULTIPLY_ADD", speckle, 0.1, lichen), (0.72, 0.75), (0, 0.6))
     lichen = b.math("MULTIPLY", b.math("MULTIPLY", lichen, on_top), b.remap(bark.lichen, (0, 0.05)))
     crust = b.mix(
-        "RGBA", b.remap(patches[2], (0.4, 0.6)), (0.22, 0.26, 0.17, 1), (0.33, 0.35, 0.3, 1)
+        "RGBA", b.remap(patches[2], (0.4, 0.6)), (0.2, 0.22, 0.16, 1), (0.3, 0.31, 0.28, 1)
     )
     color = b.mix("RGBA", b.math("MULTIPLY", lichen, is_old), color, crust)
 
-    damp = b.math("MULTIPLY_ADD", low, 0.2, b.vector_math("DOT_PRODUCT", normal, (0, 0.08, 0.16)))
-    damp = b.math("ADD", b.math("MULTIPLY_ADD", bark.moss, 0.4, damp), patches[1])
+    damp = b.math("MULTIPLY_ADD", low, 0.2, b.vector_math("DOT_PRODUCT", normal, (0, 0.1, 0.12)))
+    damp = b.math("ADD", b.math("MULTIPLY_ADD", bark.moss, 0.62, damp), patches[1])
     is_wanted = b.math("MULTIPLY", is_old, b.remap(bark.moss, (0, 0.05)))
-    film = b.math("MULTIPLY", b.remap(damp, (0.62, 0.95), (0, 0.55)), is_wanted)
+    film = b.math("MULTIPLY", b.remap(damp, (0.7, 1.03), (0, 0.55)), is_wanted)
     color = b.mix("RGBA", film, color, b.vector_math("MULTIPLY", color, (0.62, 0.8, 0.38)))
-    moss = b.remap(b.math("MULTIPLY_ADD", speckle, 0.2, damp), (1.0, 1.07))
+    moss = b.remap(b.math("MULTIPLY_ADD", speckle, 0.2, damp), (1.09, 1.16))
     moss = b.math("MULTIPLY", moss, is_wanted)
     green = b.mix(
-        "RGBA", b.remap(speckle, (0.3, 0.75)), (0.012, 0.028, 0.004, 1), (0.075, 0.1, 0.016, 1)
+        "RGBA", b.remap(speckle, (0.3, 0.75)), (0.012, 0.028, 0.004, 1), (0.08, 0.095, 0.02, 1)
     )
     return b.mix("RGBA", moss, color, green), moss
 
@@ -93,7 +94,16 @@ def shader(b: Builder) -> Socket:
     )
 
     color = _scaled(
-        b, attribute(b, "tint"), output(bark.noise(0.3, 0.06, 3), 0), (0.25, 0.75), (0.72, 1.2)
+        b, attribute(b, "tint"), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2)
+    )
+    # A conifer's twigs are grey, however red its limbs are, and these flake.
+    is_plated = bark.by_kind(plated=1)
+    color = b.mix(
+        "RGBA", b.remap(bark.girth, (0.2, 0.7), (is_plated, 0)), color, (0.075, 0.058, 0.042, 1)
+    )
+    layers = b.math("FRACT", b.math("MULTIPLY", bark.flakes, 5.1))
+    color = b.vector_math(
+        "SCALE", color, b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.65, 1.3)))
     )
     color, marked = _marked(bark, color, bands)
     color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))

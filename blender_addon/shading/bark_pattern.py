@@ -58,6 +58,9 @@ class BarkPattern:
         # Bark near the ground is the oldest, on thin roots too.
         girth = b.math("MULTIPLY", self.girth, b.remap(self.height, (5, 30), (2.5, 1)))
         depth = b.math("MULTIPLY", self._furrows, b.remap(girth, (0.15, 1.7)))
+        # Higher up, plates give way to thin flakes.
+        flaking = b.math("MULTIPLY", self.by_kind(plated=0.72), b.remap(self.height, (70, 190)))
+        depth = b.math("MULTIPLY", depth, b.math("SUBTRACT", 1, flaking))
         # A birch cracks from the foot up, in tall diamonds, and round old wounds.
         age = b.remap(self.height, (-22, 48), (0.62, 0.02))
         age = b.math("MULTIPLY_ADD", self.ridge, 0.3, age)
@@ -90,16 +93,16 @@ class BarkPattern:
         """0 in a furrow or a crack, and 1 on top."""
         b = self.b
         edge = b.add("ShaderNodeTexVoronoi", self._cells, feature="DISTANCE_TO_EDGE")
-        width = b.math("MULTIPLY", self.by_kind(0.36, plated=0.3, fibrous=0.26), self._unevenness)
+        width = b.math("MULTIPLY", self.by_kind(0.27, plated=0.22, fibrous=0.22), self._unevenness)
         crest = b.remap(edge, (-0.06, width))
         # Each ridge breaks across into blocks, out of step with its neighbours.
         along = b.math("MULTIPLY_ADD", b.split(self.plate)[0], 50, self.height)
         along = b.math("MULTIPLY_ADD", self.grit, 1.1, along)
-        blocks = {"W": along, "Scale": self.by_kind(0.6, plated=0.25, fibrous=0.3)}
+        blocks = {"W": along, "Scale": self.by_kind(0.6, plated=0.25, fibrous=0.45)}
         across = b.add(
             "ShaderNodeTexVoronoi", blocks, voronoi_dimensions="1D", feature="DISTANCE_TO_EDGE"
         )
-        return b.math("MULTIPLY", crest, b.remap(across, (-0.02, 0.07), (0.5, 1)))
+        return b.math("MULTIPLY", crest, b.remap(across, (-0.01, 0.06), (0.3, 1)))
 
     @cached_property
     def flakes(self) -> Socket:
@@ -111,7 +114,7 @@ class BarkPattern:
     def surface(self) -> Socket:
         """The height of the cracked bark, about zero."""
         b = self.b
-        top = b.math("MULTIPLY_ADD", self.flakes, self.by_kind(0.6, plated=1.1), 0.45)
+        top = b.math("MULTIPLY_ADD", self.flakes, self.by_kind(0.7, plated=1.4), 0.45)
         top = b.math("MULTIPLY_ADD", b.split(self.plate)[1], 0.3, top)
         height = b.math("MULTIPLY_ADD", self.crest, top, -0.55)
         return b.math("MULTIPLY", height, b.math("MULTIPLY", self.depth, 0.42))

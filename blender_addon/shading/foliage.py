@@ -17,7 +17,7 @@ def _veins(b: Builder, uv: Socket) -> Socket:
     between = b.math("MULTIPLY_ADD", out, 0.008, b.math("PINGPONG", swept, 0.065))
     cells = {"Vector": uv, "Scale": 26}
     net = b.add("ShaderNodeTexVoronoi", cells, voronoi_dimensions="2D", feature="DISTANCE_TO_EDGE")
-    side = b.remap(between, (0.001, 0.009), (0.75, 0))
+    side = b.remap(between, (0.001, 0.011), (0.85, 0))
     return b.math("MAXIMUM", b.math("MAXIMUM", midrib, side), b.remap(net, (0, 0.1), (0.16, 0)))
 
 
@@ -26,7 +26,7 @@ def shader(b: Builder) -> Socket:
     tint = b.vector_math("MAXIMUM", attribute(b, "tint", "INSTANCER"), attribute(b, "tint"))
     uv, geometry = attribute(b, "UVMap"), b.node("ShaderNodeNewGeometry")
     v = b.split(uv)[1]
-    has = {each: b.math("COMPARE", v, each + 0.5, 0.9) for each in Tissue}
+    has = {each: b.math("COMPARE", v, each + 0.5 * (each >= 0), 0.7) for each in Tissue}
     along = b.math("FRACT", b.math("MULTIPLY_ADD", v, 0.5, 0.001))  # from 0 to a half
     veins = b.math("MULTIPLY", _veins(b, uv), has[Tissue.BLADE])
     is_under = b.math("MULTIPLY", output(geometry, "Backfacing"), has[Tissue.BLADE])

@@ -11,7 +11,8 @@ from ..util.arrays import Array, Floats
 
 
 class Tissue(IntEnum):
-    """The material tells them apart by v, which runs from this number to one more."""
+    """The material tells them apart by v, which is this number, or from it to one more if it is
+    not negative."""
 
     WOOD = -3
     STALK = -1

@@ -40,7 +40,7 @@ _BROADLEAVES = {
     "MAPLE": Broadleaf(0.13, 0.45, (0.9, 1.4), 0.4, 0.45, 0.9, "pairs", "palmate", bud=0.04),
     "CHERRY": Broadleaf(0.25, 0.54, (0.75, 1.2), 0.24, 0.2, 0.9, "spiral", "toothed", 0.05, 0.45),
     "ACACIA": Broadleaf(0.09, 0.5, (0.4, 0.4), 0.1, 0.3, 1.1, "spiral", "pinnate", bud=0.4),
-    "OLIVE": Broadleaf(0.11, 0.54, (0.8, 0.75), 0.06, 0.27, 0.7, "pairs", fold=0.1, bud=0.03),
+    "OLIVE": Broadleaf(0.125, 0.56, (0.8, 0.55), 0.06, 0.27, 0.7, "pairs", fold=0.1, bud=0.03),
     "HAZEL": Broadleaf(0.45, 0.5, (0.45, 0.9), 0.12, 0.45, 0.9, edge="toothed", wave=0.06),
 }  # fmt: skip
 
@@ -60,11 +60,11 @@ def _half(leaf: Broadleaf, draws: Array) -> Array:
         along = np.array([0, *lobes.ravel(), sinuses[-1], 0.9, 0.965, 1])
         widths = _widths(leaf, along) * [0, *depths.ravel(), 0.42, 0.6, 0.55, 0]
         return np.column_stack([along, widths, along + 0.55 * widths * (1.15 - along)])
-    count = 17 if leaf.edge == "toothed" else 12 if leaf.half_width > 0.2 else 6
+    count = 23 if leaf.edge == "toothed" else 12 if leaf.half_width > 0.2 else 6
     along = np.linspace(0, 1, count) ** 1.25
     widths = _widths(leaf, along) * (0.94 + 0.12 * draws[0])
     teeth = (leaf.edge == "toothed") * (np.arange(count) % 2) * (along > 0.12) * widths
-    return np.column_stack([along, widths + 0.11 * teeth, along + 0.1 * teeth * (1 - along)])
+    return np.column_stack([along, widths + 0.09 * teeth, along + 0.1 * teeth * (1 - along)])
 
 
 def _leaf(leaf: Broadleaf, draws: Array, curling: float) -> LeafMesh:
@@ -87,7 +87,8 @@ def _leaf(leaf: Broadleaf, draws: Array, curling: float) -> LeafMesh:
         strip = blade((np.array([(0, 0, 0), (0.5, 0.17, 0.5), (1, 0, 1)]),) * 2, curl)
         pairs = ((y, side) for y in np.linspace(0.1, 0.8, 5) for side in (-1, 1))
         parts = [placed(strip, (0, y, 0), turn(side * (1.3 - 0.6 * y)), 0.4) for y, side in pairs]
-    stalk = tube([(0, -leaf.stalk, 0), (0, 0.02, -0.003)], (0.011, 0.007), Tissue.STALK)
+    end = 0.8 if leaf.edge == "pinnate" else 0.02
+    stalk = tube([(0, -leaf.stalk, 0), (0, end, -0.003)], (0.011, 0.007), Tissue.STALK)
     return placed(joined([*parts, stalk]), (0, leaf.stalk, 0), turn())
 
 
@@ -143,11 +144,12 @@ class Conifer:
     half_width: float
     lean: float
     side_shoots: int
+    shoot: float = 0.8
 
 
 _CONIFERS = {
     "SPRUCE": Conifer(230, 0.085, 0.0075, 1.0, 4),
-    "PINE": Conifer(330, 0.27, 0.005, 0.72, 0),
+    "PINE": Conifer(400, 0.3, 0.0045, 0.8, 0, 0.6),
 }
 
 
@@ -156,7 +158,7 @@ def _shoot(kind: Conifer, length: float, seed: int, is_simple: bool) -> LeafMesh
     turns, leans, sizes, spins = uniform(4 * count, seed).reshape(4, -1)
     along = np.linspace(0.02, 0.97, count)
     angles = np.arange(count) * _GOLDEN_ANGLE + turns
-    lean = kind.lean * (0.8 + 0.4 * leans) * (1 - 0.7 * along**8)
+    lean = kind.lean * (0.65 + 0.6 * leans) * (1 - 0.7 * along**8)
     ways = np.column_stack([np.cos(angles), 1 / np.tan(lean), np.sin(angles)]).T * np.sin(lean)
     feet = np.outer(along * length, (0, 1, 0))
     reach = kind.length * (0.8 + 0.35 * sizes) * (1 + (0.3 / kind.length - 1) * is_simple)
@@ -171,7 +173,7 @@ def _shoot(kind: Conifer, length: float, seed: int, is_simple: bool) -> LeafMesh
 
 
 def _conifer_twig(kind: Conifer, seed: int, is_simple: bool) -> LeafMesh:
-    parts = [_shoot(kind, 0.8, seed, is_simple)]
+    parts = [_shoot(kind, kind.shoot, seed, is_simple)]
     for index, draws in enumerate(uniform(4 * kind.side_shoots, seed + 1).reshape(-1, 4)):
         shoot = _shoot(kind, 0.42 - 0.05 * index + 0.12 * draws[0], seed + index + 2, is_simple)
         way = turn((-1) ** index * (0.65 + 0.3 * draws[1]), -0.35 * draws[2])

@@ -60,7 +60,7 @@ def _feet(tree: Skeleton, bases: Array) -> _Runs:
     positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
     # Thinner than the trunk, which must stay the main limb.
     widest = 0.99 * tree.radii[tree.main_children[bases]]
-    return _Runs(bases, positions, np.outer(widest, 1 - 0.25 * shares**4))
+    return _Runs(bases, positions, np.repeat(widest[:, None], _IN_THE_FOOT, axis=1))
 
 
 def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
@@ -70,32 +70,39 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     turn, girth, length, bend, phase = (_core.uniform_by_key(keys, form.seed + i) for i in range(5))
     centres, trunks = rows(tree.positions, bases).astype(np.float64), tree.radii[bases][:, None]
     girths = form.size * (0.6 + 0.65 * girth[:, None])
-    lengths = form.reach * (0.55 + 0.3 * length + 0.3 * girth)[:, None]
+    lengths = form.reach * (0.25 + 0.6 * length + 0.4 * girth)[:, None]
     angles = 2 * np.pi * (numbers + 0.75 * turn) / form.roots
 
     along = np.linspace(0, 1, _OVER_THE_GROUND)
     winding = np.outer(bend - 0.5, along) + 0.55 * along * np.sin(7 * along + 6.3 * phase[:, None])
     headings = angles[:, None] + 1.1 * winding
     ways = np.stack([np.cos(headings), np.sin(headings), 0 * headings], axis=2)
-    steps = np.where(along > 0, lengths / (len(along) - 1), 1.3 + 0.4 * girths) * trunks
+    steps = (
+        np.where(
+            along > 0,
+            lengths / (len(along) - 1),
+            0.85 + 0.4 * girths + 0.13 * np.minimum(lengths, 3),
+        )
+        * trunks
+    )
     level = centres[:, None] + np.cumsum(ways * steps[..., None], axis=1)
-    radii = girths * trunks * (0.4 + 0.6 * (1 - along) ** 1.5)
+    radii = girths * trunks * (0.6 + 0.4 * (1 - along) ** 1.5)
     heights = ground.heights(tree.ground, level.reshape(-1, 3), _reach(tree))
     heights = heights.reshape(radii.shape)
     # Only its back shows, less and less of it, and it rises and dips.
-    dips = 0.3 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
-    level[..., 2] = heights + radii * (dips - 0.1 - 0.6 * along**0.6 - 1.6 * eased(along, 0.6, 1))
+    dips = 0.2 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
+    level[..., 2] = heights + radii * (dips - 0.25 - 0.5 * along**0.6 - 1.2 * eased(along, 0.5, 1))
 
     tops = np.maximum(heights[:, 0], centres[:, 2]) + _RISE * trunks[:, 0] * (0.7 + 0.5 * girth)
     hosts = _up_the_trunks(tree, bases, tops)
     start, end = rows(tree.positions, hosts)[:, None], level[:, :1]
     knee = centres[:, None] + ways[:, :1] * (trunks * (1.02 - 0.95 * girths))[..., None]
-    knee[..., 2] = end[..., 2] + 0.45 * trunks
+    knee[..., 2] = end[..., 2] + 0.55 * trunks
     shoulder = start + ways[:, :1] * (tree.radii[hosts][:, None] * (1.0 - girths))[..., None]
     shoulder[..., 2] += 0.2 * (knee - start)[..., 2]
     t = np.linspace(0, 1, _DOWN_THE_TRUNK + 2)[1:-1, None]
     falling = (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * shoulder + t * knee) + t**3 * end
-    radii = np.hstack([np.repeat(radii[:, :1], _DOWN_THE_TRUNK, axis=1), radii])
+    radii = np.hstack([radii[:, :1] * np.minimum(0.45 + 0.9 * t.T, 1), radii])
     widest = 0.9 * tree.radii[tree.main_children[hosts]][:, None]
     return _Runs(hosts, np.hstack([falling, level]), np.minimum(radii, widest))
 

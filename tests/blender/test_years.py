@@ -90,6 +90,8 @@ def test_its_life_renders_without_the_add_on(tmp_path):
 
 def test_the_viewport_leaves_out_the_finest_twigs_of_a_large_tree():
     tree = oak(60)
+    nodes(tree)["Strands"].mute = True
+    wait()
     light = len(tubes(tree).polygons)
     set_input(tree, "Viewport Twigs", True)
     assert 0.2 < light / len(tubes(tree).polygons) < 0.75

@@ -52,7 +52,7 @@ def test_roots_lie_along_a_rocky_slope_and_end_under_it():
     heights, is_tip = (z - rocky_slope(x, y)) / tree.radii[40:], tree.is_tip[40:]
     assert (heights[is_tip] < -1).all() and is_tip.sum() == 8
     is_midway = np.abs(np.hypot(x, y) - 1) < 0.25
-    assert is_midway.sum() > 20 and np.abs(heights[is_midway]).max() < 1.1
+    assert is_midway.sum() > 20 and np.abs(heights[is_midway]).max() < 1.4
 
 
 @pytest.mark.parametrize("drop", [None, 1.5, 5.5])

@@ -126,4 +126,18 @@ static inline void *sw_reserve(void *items, size_t *capacity, size_t needed, siz
     return grown;
 }
 
+/* Which of `count` runs, that begin at these ascending offsets, holds an item. */
+static inline int32_t sw_run_of(const int32_t *offsets, int32_t count, int32_t item) {
+    int32_t low = 0, high = count - 1;
+    while (low < high) {
+        int32_t middle = low + (high - low + 1) / 2;
+        if (offsets[middle] <= item) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    return low;
+}
+
 #endif

@@ -99,19 +99,6 @@ static sw_graft find_exit(const sw_wood *wood, limb_end branch, int32_t host, do
     return graft_at(wood, branch, host, exit, near);
 }
 
-static int32_t limb_of(const sw_limbs *limbs, int32_t point) {
-    int32_t low = 0, high = limbs->count - 1;
-    while (low < high) {
-        int32_t middle = low + (high - low + 1) / 2;
-        if (limbs->offsets[middle] <= point) {
-            low = middle;
-        } else {
-            high = middle - 1;
-        }
-    }
-    return low;
-}
-
 static const sw_graft *attached_graft(const sw_tube *tube) {
     return &tube->grafts[tube->grafts[0].host < 0];
 }
@@ -122,7 +109,7 @@ static sw_graft find_graft(const sw_wood *wood, limb_end branch) {
     if (anchor < 0) {
         return (sw_graft){.host = -1};
     }
-    int32_t host = limb_of(&wood->limbs, anchor);
+    int32_t host = sw_run_of(wood->limbs.offsets, wood->limbs.count, anchor);
     const sw_tube *tube = &wood->tubes[host];
     if (tube->is_buried) {
         return find_exit(wood, branch, attached_graft(tube)->host, attached_graft(tube)->station);

@@ -177,18 +177,21 @@ static bool extend(tracer *t, bundle *own, const sw_fork *fork, const sw_sample 
     const sw_strand_input *input = t->frames->input;
     double shown = fluting(fork, sample->radius);
     double radius = fmin(STRAND_RADIUS * fork->trunk_radius, 0.45 * sample->radius);
-    /* Fillets between neighbours add about 0.4 of a strand's radius. */
-    double spread = sample->radius * (0.8 + 0.2 * shown) - 1.4 * radius;
+    /* Fillets between neighbours add about 0.2 of a strand's radius. */
+    double spread = sample->radius * (0.8 + 0.2 * shown) - 1.2 * radius;
     for (strand *each = own->strands; each < own->strands + own->count; each++) {
+        /* By the bark above it, so that a cleft goes through every layer of strands. */
         sw_vec grain =
-            sw_scale(sw_advance(sample->grain, each->place, spread), 1 / fork->trunk_radius);
+            sw_advance(sample->grain, sw_unit_or(each->place, each->place), sample->radius);
+        grain = sw_scale(grain, 1 / fork->trunk_radius);
         double swell =
-            noise_at((sw_vec){2.3 * grain.x, 2.3 * grain.y, 0.26 * grain.z}, input->seed) +
-            0.5 * noise_at((sw_vec){6 * grain.x, 6 * grain.y, 0.6 * grain.z}, input->seed);
+            noise_at((sw_vec){3.2 * grain.x, 3.2 * grain.y, 0.24 * grain.z}, input->seed) +
+            0.4 * noise_at((sw_vec){6 * grain.x, 6 * grain.y, 0.6 * grain.z}, input->seed);
+        swell *= 0.75 / (0.3 + fabs(swell)); /* broad folds of even depth, with narrow clefts */
         double out = spread + 0.3 * input->flutes * shown * sample->radius * swell;
         sw_vec at = sw_advance(sample->centre, sample->across, each->place.x * out);
         at = sw_advance(at, sample->other, each->place.y * out);
-        points[t->count] = (path_point){at, radius, 1.3 * radius, each->last, true};
+        points[t->count] = (path_point){at, radius, 0.85 * radius, each->last, true};
         if (each->last >= 0) {
             points[each->last].is_end = false;
         }

@@ -6,19 +6,6 @@ static double distance(const sw_sample *a, const sw_sample *b) {
     return sw_length(sw_sub(a->centre, b->centre));
 }
 
-static int32_t limb_of(const sw_axes *axes, int32_t sample) {
-    int32_t low = 0, high = axes->count - 1;
-    while (low < high) {
-        int32_t middle = low + (high - low + 1) / 2;
-        if (axes->offsets[middle] <= sample) {
-            low = middle;
-        } else {
-            high = middle - 1;
-        }
-    }
-    return low;
-}
-
 /* By local search from `start`. */
 static int32_t nearest_sample(const sw_frames *frames, int32_t limb, int32_t start,
                               const sw_sample *to) {
@@ -40,7 +27,8 @@ static sw_fork find_fork(const sw_frames *frames, int32_t limb) {
     if (axes->hosts[limb] < 0) {
         return (sw_fork){-1, first, -1, .sign = 1, .trunk_radius = samples[first].radius};
     }
-    sw_fork fork = {limb_of(axes, axes->hosts[limb]), first, axes->hosts[limb]};
+    sw_fork fork = {sw_run_of(axes->offsets, axes->count, axes->hosts[limb]), first,
+                    axes->hosts[limb]};
     do {
         fork.beside = nearest_sample(frames, fork.host, fork.beside, &samples[++fork.exit]);
     } while (fork.exit < last &&
