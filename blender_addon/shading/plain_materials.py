@@ -6,7 +6,7 @@ from typing import Any
 from sapwood.util.arrays import Array
 
 from ..node_builder import Builder
-from . import materials
+from . import materials, released_bark
 
 _ORIGIN = "sapwood_plain_copy_of"
 
@@ -49,6 +49,8 @@ def fill_slots(data: Any, wanted: Sequence[Any], colors: Sequence[Array], has_ti
             continue
         if material and materials.TAG in material and index < len(colors):
             is_current = held and held.get(_ORIGIN) == material.name
+            if is_current and has_tints:
+                released_bark.adapt(held, material)
             material = held if is_current else _copy(material, has_tints)
             _paint(material, colors[index])
         data.materials[index] = material

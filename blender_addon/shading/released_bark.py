@@ -9,9 +9,12 @@ from .bark import attribute
 _IS_ADAPTED = "sapwood_reads_grain"
 
 
-def adapt(material: Any) -> None:
-    """Works the old UVs out from `grain`, wherever there is that. The artist's edits stay."""
-    is_old = materials.is_outdated(material, "Sapwood Bark") and material.library is None
+def adapt(material: Any, origin: Any = None) -> None:
+    """Works the old UVs out from `grain`, wherever there is that. The artist's edits stay.
+
+    `origin` is the built-in material, if this is a copy of it for export.
+    """
+    is_old = materials.is_outdated(origin or material, "Sapwood Bark") and material.library is None
     if not is_old or _IS_ADAPTED in material:
         return
     material[_IS_ADAPTED] = True

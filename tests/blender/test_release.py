@@ -101,3 +101,14 @@ def test_a_released_plant_that_becomes_a_species_gets_materials_that_can_draw_it
     ops.scatter(preset="HAZEL")
     assert extension.module("shading.materials").is_current_bark(plant.material_slots[0].material)
     assert plant.material_slots[1].material != old[1] and all(each.use_fake_user for each in old)
+
+
+@each_release
+def test_the_bark_of_a_released_mesh_output_reads_the_grain_once_it_regrows(release):
+    bpy.ops.wm.open_mainfile(filepath=str(release / "scene.blend"))
+    meshed = bpy.data.objects["Meshed"]
+    artist.select(meshed)
+    ops.new_seed()
+    mesh = meshed.sapwood.output.data
+    read = {getattr(node, "attribute_name", "") for node in mesh.materials[0].node_tree.nodes}
+    assert "grain" in read and "grain" in mesh.attributes

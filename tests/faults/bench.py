@@ -20,7 +20,7 @@ from tests.plants import assert_whole, small
 _PATIENCE = 200
 _EXTREMES = (-1e30, -1e6, -1, 0, 1e-50, 1e-44, 1e-30, 1e-9, 1e-4, 1e6, 1e30, 10**30)
 # Values that keep a stage quick, where its defaults do not.
-YOUNG = {"Years": {"age": 7}}
+YOUNG = {"Years": {"age": 7}, "Strands": {"triangles": 4000}}
 _NONSENSE = (math.nan, math.inf, -math.inf)
 
 

@@ -69,12 +69,6 @@ def test_a_welded_tree_is_one_closed_piece_with_no_fold_and_no_thick_crossing():
     assert_sound(oak())
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 21))
-def test_and_so_it_is_for_twenty_seeds(seed):
-    assert_sound(oak.__wrapped__(60 if seed % 10 == 0 else 20 + seed, seed))
-
-
 def test_tubes_do_cross():
     tree = replace(oak(), strands=None)
     assert thick_crossings(tree, meshing.wood(tree)) > 100

@@ -5,6 +5,7 @@ import pytest
 
 from sapwood import Evaluator, Skeleton, presets
 from sapwood.analysis.habit import habit_of
+from tests.meshing.test_close_ups import assert_sound, oak
 from tools.fingerprints import fingerprint
 
 # Least and most, from scanned broadleaves; docs/years.md tells of them.
@@ -89,3 +90,9 @@ def test_the_oak_is_the_same_to_the_bit_everywhere():
         "d1e06e31ff4f",
         "cbadcf4cd2e9",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_a_welded_oak_is_one_closed_piece_with_no_fold_and_no_thick_crossing(seed):
+    assert_sound(oak.__wrapped__(60 if seed % 10 == 0 else 20 + seed, seed))
