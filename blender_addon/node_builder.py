@@ -71,7 +71,10 @@ class Builder:
         for link in sorted(self.tree.links, key=lambda link: -order[link.to_node]):
             depths[link.from_node] = max(depths[link.from_node], depths[link.to_node] + 1)
         filled: dict[int, int] = {}
-        for node, depth in depths.items():
+        locations: list[float] = []
+        for depth in depths.values():
             filled[depth] = filled.get(depth, 0) + 1
-            node.location = (-depth * _COLUMN, -filled[depth] * _ROW)
-            node.select = False
+            locations += (-depth * _COLUMN, -filled[depth] * _ROW)
+        # All at once, since each single assignment would update the whole tree.
+        self.tree.nodes.foreach_set("location", locations)
+        self.tree.nodes.foreach_set("select", [False] * len(depths))
