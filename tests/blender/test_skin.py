@@ -42,16 +42,22 @@ def test_tubes_do_not_twist(plant):
     assert np.quantile(cosines, 0.01) > np.cos(np.radians(10))
 
 
-def test_uvs_keep_one_scale_from_trunk_to_twig_and_across_the_seam(plant):
+def test_the_grain_keeps_one_scale_and_uvs_their_proportions_from_trunk_to_twig(plant):
     mesh = tubes(plant)
     loops = np.array([face.loop_indices[:] for face in mesh.polygons if len(face.vertices) == 4])
-    corners = values(mesh, "position")[values(mesh, ".corner_vert")][loops]
-    uvs = values(mesh, "UVMap")[loops]
-    round_it = np.linalg.norm(uvs[:, 1] - uvs[:, 0], axis=1)
-    round_it /= np.linalg.norm(corners[:, 1] - corners[:, 0], axis=1)
-    assert round_it.min() > 0.99 and round_it.max() < 1.22  # arc over chord, for three sides
-    along = (uvs[:, 3, 1] - uvs[:, 0, 1]) / np.linalg.norm(corners[:, 3] - corners[:, 0], axis=1)
-    assert np.median(along) == pytest.approx(1, abs=0.05)
+    vertices = values(mesh, ".corner_vert")[loops]
+
+    def sides(corners):
+        return np.linalg.norm(corners[:, (1, 3)] - corners[:, :1], axis=2)
+
+    on_wood = sides(values(mesh, "position")[vertices])
+    round_it, along = (sides(values(mesh, "grain")[vertices]) / on_wood).T
+    assert np.abs(round_it - 1).max() < 0.01 and np.median(along) == pytest.approx(1, abs=0.05)
+    round_it, along = (sides(values(mesh, "UVMap")[loops]) / on_wood).T
+    # A face that tapers cannot keep its proportions at both ends.
+    thickness = values(mesh, "thickness")[vertices]
+    ratios = (round_it / along)[thickness[:, 3] > 0.95 * thickness[:, 0]]
+    assert np.percentile(ratios, [10, 90]) == pytest.approx([1.1, 1.1], abs=0.15)
 
 
 def test_attributes_reach_the_tubes_for_shaders(plant):

@@ -147,7 +147,7 @@ def test_later_stages_work_on_it_and_its_shed_wood_stays_attached(name):
 
 
 def test_dead_branches_stay_for_their_years_and_carry_no_leaves():
-    tidy, usual = grown(age=40, dead_years=0), grown(age=40, dead_years=30)
+    tidy, usual = grown(age=40, dead_years=0), grown(target="Leaves", age=40, dead_years=30)
     assert not tidy.attributes["dead"].any() and usual.attributes["dead"].mean() > 0.05
     assert not usual.attributes["dead"][usual.foliage.nodes].any()
     assert (usual.attributes["year"][usual.foliage.nodes] == 39).all()
@@ -191,7 +191,7 @@ def test_the_seasons():
 def test_runaway_growth_stops_at_the_cap_with_a_warning():
     graph, evaluator = presets.load("ENGLISH_OAK"), Evaluator()
     graph.set("Years", age=500, leaf_area=0, side_vigour=1, recovery=1, max_nodes=50_000)
-    assert len(evaluator.cook(graph)) < 50_010
+    assert len(evaluator.cook(graph, target="Years")) < 50_010
     assert "Node Cap" in evaluator.reports["Years"].warnings[0]
 
 
