@@ -54,7 +54,8 @@ def outline(thick, height):
 
 
 def thick_crossings(tree, wood):
-    trunk = tree.attribute("pipe_radius")[0]
+    """In wood thicker than a tenth of the trunk at its base."""
+    trunk = tree.radii[0]
     is_thick = (wood.radii[wood.wedge_triangles] > 0.1 * trunk).all(axis=1)
     return len(crossing_pairs(wood.vertices, wood.triangles[is_thick]))
 
