@@ -65,6 +65,8 @@ def work():
     yield from start_over()
     yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
     yield from until(plants)
+    if "SAPWOOD_SCREENSHOTS" not in os.environ:  # twigs are slow to draw without a graphics card
+        extension.module("geonodes.skin").set_input(plant(), "Viewport Leaves", 0.02)
     yield from rest()
     assert plant().sapwood.graph.preset == "ENGLISH_OAK" and len(plant().data.points) > 100_000
     view = hands.area("VIEW_3D").spaces.active.region_3d
@@ -79,6 +81,7 @@ def work():
     yield from screenshot(FOLDER / "panel.jpg")
 
     nodes(plant())["Years"].age = 25  # quicker to draw without a graphics card
+    nodes(plant())["Strands"].triangles = 20_000
     yield from rest()
     bpy.ops.ed.undo_push()
     age, before = nodes(plant())["Years"].age, bits(plant())
