@@ -1,6 +1,8 @@
 """A short way to write Geometry Nodes and shader trees."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -10,6 +12,7 @@ Socket = Any
 Inputs = Mapping[Any, Any]
 
 _COLUMN, _ROW = 220, 190
+_SOCKET_TYPES = {"VALUE": "Float", "BOOLEAN": "Bool", "RGBA": "Color"}
 
 
 def _in_use(sockets: Any, key: str | int) -> Socket:
@@ -21,13 +24,62 @@ def output(node: Any, key: str | int) -> Socket:
     return _in_use(node.outputs, key)
 
 
+def add_socket(group: Any, name: str, like: Socket, side: str) -> None:
+    kind = _SOCKET_TYPES.get(like.type, like.type.title())
+    group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+
+
+@dataclass
+class _Group:
+    node: Any  # in the tree round it
+    inputs: Any
+    outputs: Any
+    # For each socket that crosses its boundary, the socket that stands for it on the other side.
+    crossings: dict[Socket, Socket] = field(default_factory=dict)
+
+    def crossed(self, value: Socket) -> Socket:
+        if value not in self.crossings:
+            tree = self.node.node_tree
+            leaves = value.id_data == tree
+            index = len(self.node.outputs if leaves else self.node.inputs)
+            add_socket(tree, value.name, value, "OUTPUT" if leaves else "INPUT")
+            start, end = (self.outputs, self.node) if leaves else (self.node, self.inputs)
+            value.id_data.links.new(value, start.inputs[index])
+            self.crossings[value] = end.outputs[index]
+        return self.crossings[value]
+
+
 class Builder:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
+        self._groups: dict[Any, _Group] = {}
+
+    @contextlib.contextmanager
+    def grouped(self, title: str) -> Iterator[None]:
+        """Nodes added meanwhile go into a group, whose sockets are made as links need them.
+        Blender looks a whole tree over after each new node or link, so a large one is slow."""
+        outer = self.tree
+        inner = bpy.data.node_groups.new(f".Sapwood {title}", outer.bl_idname)
+        node = self.node(outer.bl_idname.replace("Tree", "Group"), node_tree=inner, label=title)
+        self.tree = inner
+        ends = (self.node(kind) for kind in ("NodeGroupInput", "NodeGroupOutput"))
+        self._groups[inner] = _Group(node, *ends)
+        yield
+        self.tree = outer
+
+    def _groups_round(self, tree: Any) -> list[_Group]:
+        """The innermost is first."""
+        group = self._groups.get(tree)
+        return [group, *self._groups_round(group.node.id_data)] if group else []
 
     def feed(self, socket: Socket, value: Any) -> None:
         if isinstance(value, bpy.types.NodeSocket):
-            self.tree.links.new(value, socket)
+            left, entered = (self._groups_round(each.id_data) for each in (value, socket))
+            while left and entered and left[-1] is entered[-1]:
+                del left[-1], entered[-1]
+            for group in (*left, *reversed(entered)):
+                value = group.crossed(value)
+            socket.id_data.links.new(value, socket)
         else:
             socket.default_value = value
 
@@ -66,15 +118,21 @@ class Builder:
 
     def arrange(self) -> None:
         """Sets the nodes out in columns, for whoever opens the tree."""
-        depths = dict.fromkeys(self.tree.nodes, 0)
-        order = {node: index for index, node in enumerate(depths)}
-        for link in sorted(self.tree.links, key=lambda link: -order[link.to_node]):
-            depths[link.from_node] = max(depths[link.from_node], depths[link.to_node] + 1)
-        filled: dict[int, int] = {}
-        locations: list[float] = []
-        for depth in depths.values():
-            filled[depth] = filled.get(depth, 0) + 1
-            locations += (-depth * _COLUMN, -filled[depth] * _ROW)
-        # All at once, since each single assignment would update the whole tree.
-        self.tree.nodes.foreach_set("location", locations)
-        self.tree.nodes.foreach_set("select", [False] * len(depths))
+        for tree in (self.tree, *self._groups):
+            _arrange(tree)
+
+
+def _arrange(tree: Any) -> None:
+    depths = dict.fromkeys(tree.nodes, 0)
+    order = {node: index for index, node in enumerate(depths)}
+    order |= {node: len(order) for node in order if node.type == "GROUP_OUTPUT"}
+    for link in sorted(tree.links, key=lambda link: -order[link.to_node]):
+        depths[link.from_node] = max(depths[link.from_node], depths[link.to_node] + 1)
+    filled: dict[int, int] = {}
+    locations: list[float] = []
+    for depth in depths.values():
+        filled[depth] = filled.get(depth, 0) + 1
+        locations += (-depth * _COLUMN, -filled[depth] * _ROW)
+    # All at once, since each single assignment would update the whole tree.
+    tree.nodes.foreach_set("location", locations)
+    tree.nodes.foreach_set("select", [False] * len(depths))

@@ -7,9 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..node_builder import Builder, Socket, output
-
-_SOCKET_TYPES = {"VALUE": "Float", "BOOLEAN": "Bool"}
+from ..node_builder import Builder, Socket, add_socket, output
 
 
 class GeometryBuilder(Builder):
@@ -78,19 +76,19 @@ class GeometryBuilder(Builder):
     def only(self, points: Socket, selection: Socket) -> Socket:
         return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
 
+    def first_point(self) -> Socket:
+        """The index at which a point's curve starts."""
+        first = self.add("GeometryNodePointsOfCurve")
+        # Read on points, newer versions take a point's index for that of a curve.
+        return self.add("GeometryNodeFieldOnDomain", {0: first}, domain="CURVE", data_type="INT")
+
     def statistic(self, geometry: Socket, value: Socket, which: str) -> Socket:
         inputs = {0: geometry, "Attribute": value}
         return output(self.node("GeometryNodeAttributeStatistic", inputs), which)
 
 
-def _add_socket(group: Any, name: str, like: Socket, side: str) -> None:
-    kind = _SOCKET_TYPES.get(like.type, like.type.title())
-    group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
-
-
 def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:
-    """Puts the nodes of a function of sockets in a group of their own. Blender looks a whole tree
-    over after each new node or link, so one large tree takes seconds to build."""
+    """Puts the nodes of a function of sockets in one group, which all its calls share."""
 
     @functools.wraps(build)
     def add(b: GeometryBuilder, *sockets: Socket) -> Socket:
@@ -101,10 +99,10 @@ def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:
             for name, like in zip(
                 list(inspect.signature(build).parameters)[1:], sockets, strict=True
             ):
-                _add_socket(group, name.title(), like, "INPUT")
+                add_socket(group, name.title(), like, "INPUT")
             inner = GeometryBuilder(group, b.groups)
             result = build(inner, *inner.node("NodeGroupInput").outputs[: len(sockets)])
-            _add_socket(group, "Result", result, "OUTPUT")
+            add_socket(group, "Result", result, "OUTPUT")
             inner.node("NodeGroupOutput", {0: result})
             inner.arrange()
         return b.add("GeometryNodeGroup", dict(enumerate(sockets)), node_tree=b.groups[key])

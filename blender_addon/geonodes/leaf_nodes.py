@@ -110,7 +110,8 @@ def leaves(
     shown_share: Socket,
 ) -> Socket:
     """`past` has more leaves, which are in their places already."""
-    forms, index = _forms(b, inputs)
+    with b.grouped("Leaf Forms"):
+        forms, index = _forms(b, inputs)
     lot, wood = b.attribute("leaf_lot"), inputs["Geometry"]
     age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
     size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))

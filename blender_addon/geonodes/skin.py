@@ -89,7 +89,7 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
 def _thinned(b: GeometryBuilder, limbs: Socket, inputs: Mapping[str, Socket]) -> Socket:
     """Without the finest twigs: those that carry no others, and so are the thinnest."""
     radius = b.add("GeometryNodeInputRadius")
-    base = b.at_index(radius, b.add("GeometryNodePointsOfCurve"))
+    base = b.at_index(radius, b.first_point())
     is_kept = b.math(
         "GREATER_THAN", base, b.math("MULTIPLY", b.statistic(limbs, radius, "Min"), 1.15)
     )
@@ -107,19 +107,27 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
     has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
     is_young = b.math("MULTIPLY", has_lived, b.math("LESS_THAN", growth, 1))
-    shown = b.switch(
-        "GEOMETRY", b.math("MULTIPLY", has_lived, in_viewport), _thinned(b, limbs, inputs), limbs
-    )
-    young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
-    past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
-    surface, presence = surface_nodes.thick_wood(b, inputs)
+    with b.grouped("Viewport Twigs"):
+        is_thinned = b.math("MULTIPLY", has_lived, in_viewport)
+        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs, inputs), limbs)
+    with b.grouped("Earlier Years"):
+        young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
+        past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
+    with b.grouped("Thick Wood"):
+        surface, presence = surface_nodes.thick_wood(b, inputs)
     shown = b.switch("GEOMETRY", is_young, young, shown)
-    tubes = b.without(tube_nodes.wood(b, shown, growth, sides, presence), "leaf_span", "shed_time")
-    wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in (tubes, surface)))
+    with b.grouped("Wood"):
+        tubes = tube_nodes.wood(b, shown, growth, sides, presence)
+        parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
+        wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))
+    with b.grouped("Leaves"):
+        leaves = leaf_nodes.leaves(b, points, past, inputs, shown_share)
+    with b.grouped("Dots"):
+        dots = _dots(b, points, inputs)
     return b.join(
         b.unless(inputs["Hide Wood"], wood),
-        b.unless(inputs["Hide Leaves"], leaf_nodes.leaves(b, points, past, inputs, shown_share)),
-        _dots(b, points, inputs),
+        b.unless(inputs["Hide Leaves"], leaves),
+        dots,
         b.when(inputs["Keep Curves"], _inner_curves(b, limbs, growth)),
     )
 

@@ -1,7 +1,6 @@
 """Geometry Nodes that turn limbs into tubes, as far as they have grown."""
 
 import math
-from typing import Any
 
 from .. import versions
 from ..node_builder import Socket, output
@@ -53,7 +52,7 @@ def _with_texture_space(b: GeometryBuilder, limbs: Socket) -> Socket:
     """As `Limbs.repeats` and `Limbs.texture_vs`."""
     girth = b.math("MAXIMUM", b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), math.tau), 1e-6)
     distance, index = b.attribute("root_distance"), b.add("GeometryNodeInputIndex")
-    first = b.add("GeometryNodePointsOfCurve")
+    first = b.first_point()
     repeats = b.math("MAXIMUM", b.math("ROUND", b.at_index(girth, first)), 1)
     limbs = b.store(limbs, "bark_repeats", repeats, "FLOAT", "POINT")
     before = b.math("MAXIMUM", b.math("SUBTRACT", index, 1), first)
@@ -112,12 +111,12 @@ def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
 
 
 def wood(
-    b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket, presence: Any = 0
+    b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket, presence: Socket
 ) -> Socket:
     """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     limbs = _with_texture_space(b, limbs)
-    radius, first = b.add("GeometryNodeInputRadius"), b.add("GeometryNodePointsOfCurve")
+    radius, first = b.add("GeometryNodeInputRadius"), b.first_point()
     thinnest = b.math("MULTIPLY", b.statistic(limbs, radius, "Max"), _THIN)
     is_thick = b.math("GREATER_THAN", b.at_index(radius, first), thinnest)
     is_thick = b.math("MAXIMUM", is_thick, b.at_index(b.attribute("covered"), first))

@@ -84,15 +84,8 @@ def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socke
     return b.mix("RGBA", moss, color, green), moss
 
 
-def shader(b: Builder) -> Socket:
-    bark = BarkPattern(b, lambda name: attribute(b, name))
-    speckle = output(bark.noise(11, 9, 1), 0)
-    fibres = output(bark.noise(7, 0.45, 2), 0)
-    bands = output(bark.noise(0.22, 2.6, 3), 0)
-    stringy = b.math(
-        "MULTIPLY", bark.by_kind(0.12, furrowed=0.35, fibrous=0.75), b.remap(bark.girth, (0, 0.4))
-    )
-
+def _tinted(bark: BarkPattern) -> Socket:
+    b = bark.b
     color = _scaled(
         b, attribute(b, "tint"), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2)
     )
@@ -105,8 +98,16 @@ def shader(b: Builder) -> Socket:
     color = b.vector_math(
         "SCALE", color, b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.65, 1.3)))
     )
-    color, marked = _marked(bark, color, bands)
-    color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))
+    return color
+
+
+def _textured(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
+    """With grit and fibres, which are also returned."""
+    b = bark.b
+    fibres = output(bark.noise(7, 0.45, 2), 0)
+    stringy = b.math(
+        "MULTIPLY", bark.by_kind(0.12, furrowed=0.35, fibrous=0.75), b.remap(bark.girth, (0, 0.4))
+    )
     texture = b.mix("FLOAT", stringy, b.mix("FLOAT", 0.4, bark.grit, speckle), fibres)
     contrast = bark.by_kind(0.55, papery=0.1, smooth=0.25, banded=0.25)
     color = _scaled(
@@ -115,8 +116,11 @@ def shader(b: Builder) -> Socket:
     color = _scaled(b, color, bark.ridge, (0.3, 1), (1, 0.65))
     color = _scaled(b, color, bark.scar, (0.45, 0.85), (1, 0.3))
     color = _scaled(b, color, bark.height, (-8, 12), (0.65, 1))  # damp, and splashed with soil
-    color, moss = _overgrown(bark, color, speckle)
+    return color, texture
 
+
+def _height(bark: BarkPattern, texture: Socket, bands: Socket) -> Socket:
+    b = bark.b
     # Where the modifier has moved the surface, the bump adds only what its mesh cannot hold.
     height = b.math("MULTIPLY", bark.surface, b.remap(bark.relief, (0, 1), (1, 0.45)))
     height = b.math("MULTIPLY_ADD", texture, b.math("MULTIPLY_ADD", bark.depth, 0.2, 0.06), height)
@@ -124,8 +128,26 @@ def shader(b: Builder) -> Socket:
         "MULTIPLY_ADD", bands, bark.by_kind(smooth=0.05, papery=0.1, banded=0.14), height
     )
     rings = b.math("SINE", b.math("MULTIPLY_ADD", bark.scar, 26, b.math("MULTIPLY", bark.grit, 5)))
-    height = b.math("MULTIPLY_ADD", rings, b.remap(bark.scar, (0, 0.3), (0, 0.014)), height)
-    bump = {"Height": height, "Distance": bark.scale}
+    return b.math("MULTIPLY_ADD", rings, b.remap(bark.scar, (0, 0.3), (0, 0.014)), height)
+
+
+def shader(b: Builder) -> Socket:
+    with b.grouped("Bark Attributes"):
+        bark = BarkPattern(b, lambda name: attribute(b, name))
+    speckle = output(bark.noise(11, 9, 1), 0)
+    bands = output(bark.noise(0.22, 2.6, 3), 0)
+    with b.grouped("Bark Tint"):
+        color = _tinted(bark)
+    with b.grouped("Lenticels and Scars"):
+        color, marked = _marked(bark, color, bands)
+    with b.grouped("Cracks"):
+        color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))
+    with b.grouped("Grit and Fibres"):
+        color, texture = _textured(bark, color, speckle)
+    with b.grouped("Lichen and Moss"):
+        color, moss = _overgrown(bark, color, speckle)
+    with b.grouped("Bark Height"):
+        bump = {"Height": _height(bark, texture, bands), "Distance": bark.scale}
     gloss = b.math("MAXIMUM", b.math("MAXIMUM", marked, moss), bark.depth)
     surface = {
         "Base Color": color,

@@ -10,6 +10,14 @@ from sapwood.skeleton.bark import BARK_KINDS
 from ..node_builder import Builder, Socket, output
 
 
+def _grouped(build: Callable[["BarkPattern"], Socket]) -> "cached_property[Socket]":
+    def once(bark: "BarkPattern") -> Socket:
+        with bark.b.grouped(f"Bark {build.__name__.title()}"):
+            return build(bark)
+
+    return cached_property(once)
+
+
 class BarkPattern:
     """Lengths are in Bark Scales. `read` gives a named attribute as a vector."""
 
@@ -51,7 +59,7 @@ class BarkPattern:
     def _wander(self) -> Any:
         return self.noise(0.45, 0.22, 1)
 
-    @cached_property
+    @_grouped
     def depth(self) -> Socket:
         """From 0 to 1: how far the bark has cracked. Wood thinner than its ridges has not."""
         b = self.b
@@ -88,7 +96,7 @@ class BarkPattern:
     def _unevenness(self) -> Socket:
         return self.b.remap(output(self._wander, 0), (0.25, 0.75), (0.35, 1))
 
-    @cached_property
+    @_grouped
     def crest(self) -> Socket:
         """0 in a furrow or a crack, and 1 on top."""
         b = self.b
@@ -110,7 +118,7 @@ class BarkPattern:
         at = self.b.vector_math("MULTIPLY_ADD", self.plate, (9, 9, 9), self.at)
         return self.b.math("SNAP", output(self.noise(1.3, 0.55, 2, at), 0), 0.055)
 
-    @cached_property
+    @_grouped
     def surface(self) -> Socket:
         """The height of the cracked bark, about zero."""
         b = self.b

@@ -62,7 +62,8 @@ def test_grow_gives_the_surface_in_place_of_the_thick_tubes():
     assert count > 10_000 and surface(oak)[:, 2].min() < -0.2
     assert values(mesh, "thickness")[:-count].max() < 0.4 * values(mesh, "thickness").max()
     assert not {"anchor", "covered", "wood_points", "bark_v"} & set(mesh.attributes.keys())
-    assert [each.name for each in mesh.materials if each] == ["Sapwood Bark"]
+    used = set(values(mesh, "material_index")) if "material_index" in mesh.attributes else {0}
+    assert {mesh.materials[each].name for each in used} == {"Sapwood Bark"}
     assert set(bpy.context.scene.objects) == {oak, *oak.children}
 
 
