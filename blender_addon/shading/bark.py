@@ -52,7 +52,7 @@ def _marked(bark: BarkPattern, color: Socket, bands: Socket) -> tuple[Socket, So
 
 
 def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
-    """With lichen and moss. Also returns where the moss is."""
+    """With lichen and moss. Also returns how thick the moss is."""
     b = bark.b
     normal = output(b.node("ShaderNodeNewGeometry"), "Normal")
     low = b.remap(bark.height, (-10, 32), (1, 0))
@@ -76,12 +76,25 @@ def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socke
     is_wanted = b.math("MULTIPLY", is_old, b.remap(bark.moss, (0, 0.05)))
     film = b.math("MULTIPLY", b.remap(damp, (0.7, 1.03), (0, 0.55)), is_wanted)
     color = b.mix("RGBA", film, color, b.vector_math("MULTIPLY", color, (0.62, 0.8, 0.38)))
-    moss = b.remap(b.math("MULTIPLY_ADD", speckle, 0.2, damp), (1.09, 1.16))
-    moss = b.math("MULTIPLY", moss, is_wanted)
+    tufts = b.mix("FLOAT", 0.45, bark.grit, speckle)
+    damp = b.math("MULTIPLY_ADD", tufts, 0.3, damp)
+    moss = b.math("MULTIPLY", b.remap(damp, (1.15, 1.19)), is_wanted)
     green = b.mix(
-        "RGBA", b.remap(speckle, (0.3, 0.75)), (0.012, 0.028, 0.004, 1), (0.08, 0.095, 0.02, 1)
+        "RGBA", b.remap(tufts, (0.38, 0.64)), (0.008, 0.016, 0.003, 1), (0.085, 0.1, 0.018, 1)
     )
-    return b.mix("RGBA", moss, color, green), moss
+    cushion = b.math("MULTIPLY", b.remap(damp, (1.13, 1.26)), b.math("ADD", tufts, 0.3))
+    return b.mix("RGBA", moss, color, green), b.math("MULTIPLY", cushion, is_wanted)
+
+
+def _with_nodes(bark: BarkPattern, color: Socket) -> tuple[Socket, Socket]:
+    """Twigs get the dark, swollen rings that buds leave. Also returns where those are."""
+    b = bark.b
+    along = {"W": b.math("MULTIPLY_ADD", bark.grit, 0.25, bark.height), "Scale": 0.7}
+    ring = b.add("ShaderNodeTexVoronoi", along, voronoi_dimensions="1D", feature="DISTANCE_TO_EDGE")
+    is_thin = b.remap(bark.girth, (0.15, 0.6), (1, 0))
+    ring = b.math("MULTIPLY", b.remap(ring, (0, 0.09), (1, 0)), is_thin)
+    patchy = b.mix("FLOAT", is_thin, 1, b.remap(bark.grit, (0.35, 0.65), (0.55, 1.35)))
+    return _scaled(b, b.vector_math("SCALE", color, patchy), ring, (0, 1), (1, 0.5)), ring
 
 
 def _tinted(bark: BarkPattern) -> Socket:
@@ -92,11 +105,14 @@ def _tinted(bark: BarkPattern) -> Socket:
     # A conifer's twigs are grey, however red its limbs are, and these flake.
     is_plated = bark.by_kind(plated=1)
     color = b.mix(
-        "RGBA", b.remap(bark.girth, (0.2, 0.7), (is_plated, 0)), color, (0.075, 0.058, 0.042, 1)
+        "RGBA",
+        b.remap(b.math("MULTIPLY_ADD", bark.flakes, 2.4, bark.girth), (1.5, 2.5), (is_plated, 0)),
+        color,
+        (0.085, 0.068, 0.054, 1),
     )
     layers = b.math("FRACT", b.math("MULTIPLY", bark.flakes, 5.1))
     color = b.vector_math(
-        "SCALE", color, b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.65, 1.3)))
+        "SCALE", color, b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.55, 1.35)))
     )
     return color
 
@@ -127,6 +143,7 @@ def _height(bark: BarkPattern, texture: Socket, bands: Socket) -> Socket:
     height = b.math(
         "MULTIPLY_ADD", bands, bark.by_kind(smooth=0.05, papery=0.1, banded=0.14), height
     )
+    height = b.math("MULTIPLY_ADD", bark.flakes, bark.by_kind(plated=0.55), height)
     rings = b.math("SINE", b.math("MULTIPLY_ADD", bark.scar, 26, b.math("MULTIPLY", bark.grit, 5)))
     return b.math("MULTIPLY_ADD", rings, b.remap(bark.scar, (0, 0.3), (0, 0.014)), height)
 
@@ -144,11 +161,14 @@ def shader(b: Builder) -> Socket:
         color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))
     with b.grouped("Grit and Fibres"):
         color, texture = _textured(bark, color, speckle)
+    with b.grouped("Twig Nodes"):
+        color, ring = _with_nodes(bark, color)
     with b.grouped("Lichen and Moss"):
         color, moss = _overgrown(bark, color, speckle)
     with b.grouped("Bark Height"):
-        bump = {"Height": _height(bark, texture, bands), "Distance": bark.scale}
-    gloss = b.math("MAXIMUM", b.math("MAXIMUM", marked, moss), bark.depth)
+        height = b.math("MULTIPLY_ADD", ring, 0.05, _height(bark, texture, bands))
+        bump = {"Height": b.math("MULTIPLY_ADD", moss, 0.45, height), "Distance": bark.scale}
+    gloss = b.math("MAXIMUM", b.math("MAXIMUM", marked, b.remap(moss, (0, 0.2))), bark.depth)
     surface = {
         "Base Color": color,
         "Roughness": b.mix("FLOAT", gloss, bark.by_kind(0.75, papery=0.55, banded=0.42), 0.95),

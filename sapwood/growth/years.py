@@ -162,10 +162,12 @@ def _with_buried_kinks(tree: Skeleton) -> Skeleton:
     return replace(tree, positions=uncrossed(tree, positions) if tree.barriers else positions)
 
 
-def _flared(tree: Skeleton, amount: float) -> Skeleton:
-    """Without `exp`, whose last bit differs between platforms."""
+def _with_shaped_ends(tree: Skeleton, flare: float) -> Skeleton:
+    """The foot flares, without `exp`, whose last bit differs between platforms. A dead limb ends
+    in a splinter, and not as if sawn."""
     foot = 1 + tree.root_distances / (2.5 * tree.at_root(tree.radii))
-    radii = tree.radii * (1 + amount / (foot * foot * foot))
+    radii = tree.radii * (1 + flare / (foot * foot * foot))
+    radii[tree.is_tip & (tree.attributes["dead"] > 0)] *= 0.35
     return replace(
         tree,
         radii=radii.astype(np.float32),
@@ -197,4 +199,4 @@ def grow(site: Site, age: int, flare: float) -> Work[Skeleton]:
     if np.sum(site.stock.parents < 0) > MAX_PLANTS:
         raise ValueError(f"Years grows at most {MAX_PLANTS:,} trees")
     grown = yield from checkpoints.grow_to(age, site.key, site.start)
-    return _flared(_with_buried_kinks(cleared(_skeleton(site, grown))), flare)
+    return _with_shaped_ends(_with_buried_kinks(cleared(_skeleton(site, grown))), flare)
