@@ -14,8 +14,9 @@ from sapwood.stages import Trait
 from . import versions
 from .geonodes import skin, wind
 from .geonodes.modifiers import Modifier
-from .nodes import activity, translation
-from .nodes.stage_nodes import add_missing_sockets, missing_name, nodes_of
+from .nodes import activity, sockets, translation
+from .nodes.stage_nodes import missing_name, nodes_of
+from .nodes.tree import groups_in
 from .shading import materials, released_bark
 
 
@@ -37,14 +38,18 @@ def _restore(tree: Any, name: str) -> None:
 
 def upgrade_nodes(tree: Any) -> None:
     """Raises GraphError if a stage that was missing refuses the values that were kept for it."""
-    if tree.library or tree.override_library or tree.format_version > FORMAT_VERSION:
-        return
+    for each in (*reversed(groups_in(tree)), tree):
+        if not (each.library or each.override_library or each.format_version > FORMAT_VERSION):
+            _upgrade_own_nodes(each)
+
+
+def _upgrade_own_nodes(tree: Any) -> None:
     with activity.own_writes():
         for name in [node.name for node in nodes_of(tree) if missing_name(node) in stages.STAGES]:
             _restore(tree, name)
         for node in nodes_of(tree):
             if not missing_name(node):
-                add_missing_sockets(node)
+                sockets.add_missing(node)
 
 
 def upgrade_all_nodes(trees: list[Any]) -> None:

@@ -12,8 +12,11 @@ from .ui import (
     chart_icons,
     direction,
     editor,
+    fields,
     graph_files,
+    groups,
     growing,
+    hand_tools,
     meshes,
     outline,
     overlay,
@@ -24,7 +27,7 @@ from .ui import (
 )
 
 _MODULES = (settings, growing, roots, graph_files, editor, panels, direction, meshes, readouts)
-_CLASSES = [each for module in _MODULES for each in module.CLASSES]
+_CLASSES = [each for module in (*_MODULES, fields, groups, hand_tools) for each in module.CLASSES]
 _POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
 
@@ -54,6 +57,8 @@ def register() -> None:
     for handler_list, handler in _HANDLERS:
         handler_list.append(handler)
     overlay.start()
+    groups.add_keys()
+    hand_tools.add_tools()
     bpy.app.timers.register(live.tick, persistent=True)
 
 
@@ -64,6 +69,8 @@ def unregister() -> None:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)
     editor.follow_registry(is_enabled=False)
+    hand_tools.remove_tools()
+    groups.remove_keys()
     overlay.stop()
     outline.restore()
     activity.keep_only([])

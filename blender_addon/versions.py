@@ -107,3 +107,18 @@ def unevaluated(trees: list[Any]) -> Iterator[None]:
 def point_shader() -> str:
     """From 4.5, only a shader made for points draws them at a size."""
     return "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"
+
+
+GREASE_PENCIL = ("GPENCIL", "GREASEPENCIL")
+
+
+def strokes(pencil: Any) -> Iterator[tuple[Any, list[tuple[float, ...]], bool]]:
+    """Of the frames that are shown: each one's layer matrix, points, and whether it is closed."""
+    for layer in (layer for layer in pencil.layers if not layer.hide):
+        if bpy.app.version < (4, 3):
+            for stroke in layer.active_frame.strokes if layer.active_frame else ():
+                yield layer.matrix_layer, [each.co[:] for each in stroke.points], stroke.use_cyclic
+        elif (frame := layer.current_frame()) and frame.drawing:
+            for stroke in frame.drawing.strokes:
+                points = [each.position[:] for each in stroke.points]
+                yield layer.matrix_local, points, stroke.cyclic

@@ -3,9 +3,10 @@
 from . import files, meshing, presets, released_names, stages
 from .analysis.advice import advise
 from .analysis.readouts import read_out
+from .fields import Field
 from .geometry import AttributeKind, Mesh, Points, shapes
 from .geometry.scattering import ScatterWarning, scatter
-from .graph import Graph, GraphError, graph_json, wiring
+from .graph import Graph, GraphError, graph_json, groups, wiring
 from .graph.evaluator import Evaluator
 from .growth import Grower, grow
 from .growth.flow import flow_tree
@@ -17,6 +18,7 @@ released_names.install()
 __all__ = [
     "AttributeKind",
     "Evaluator",
+    "Field",
     "Graph",
     "GraphError",
     "Grower",
@@ -28,6 +30,7 @@ __all__ = [
     "files",
     "flow_tree",
     "graph_json",
+    "groups",
     "grow",
     "meshing",
     "presets",

@@ -20,7 +20,11 @@ def grower_create(
     kernel: int,
     threads: int,
     closed: bool,
-) -> object: ...
+    root_distances: Floats,
+    fields: tuple[Floats, ...],
+) -> object:
+    """`fields` are packed tables of the step, the path weight and the tropism."""
+
 def grower_advance(grower: object, iterations: int, effort: int, /) -> tuple[int, int, int, int]:
     """Returns nodes, iterations, attractors reached, and why it stopped."""
 
@@ -62,8 +66,10 @@ def years_start(
     room_origin: Vector,
     room_spacing: float,
     obstacles: list[tuple[object, float]],
+    fields: tuple[Floats, ...],
 ) -> object:
-    """The stand at age 0. Each obstacle is a surface and its clearance."""
+    """The stand at age 0. Each obstacle is a surface and its clearance. `fields` are packed
+    tables of the shoot, the limb cosine, the branch cosine and the tropism."""
 
 def years_next(stand: object, /) -> object: ...
 def years_status(stand: object, /) -> tuple[int, int, int]:

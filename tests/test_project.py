@@ -37,6 +37,7 @@ LAYERS = [
     "util",
     "geometry",
     "skeleton",
+    "fields",
     "growth",
     "meshing",
     "analysis",

@@ -9,7 +9,8 @@ _INTRODUCTION = """# Nodes
 `make reference` makes this page from the stages' declarations. A name in code type is the
 parameter in Python, in JSON and on the Blender node. Lengths are scene units. Angles are degrees,
 but radians on a Blender node, as everywhere in Blender's Python. Auto is `None` in Python, `null`
-in JSON, and the node's `auto_<name>` switch. Presets set their own values.
+in JSON, and the node's `auto_<name>` switch. Presets set their own values. A value marked ◇ takes
+a [field](fields.md) that varies along the plant.
 """
 
 
@@ -21,11 +22,14 @@ def _shown(value: Any) -> str:
 
 def _row(name: str, parameter: Parameter) -> str:
     default = parameter.auto if parameter.default is None else _shown(parameter.default)
+    if parameter.type == "rows":
+        default = "; ".join(map(_shown, parameter.default))
     unit = {"angle": "°", "length": " m", "metres": " m"}.get(parameter.unit, "") * (
         parameter.default is not None
     )
+    label = parameter.label + " ◇" * parameter.varies
     choices = "".join(f"<br>`{key}`: {text}" for key, text in parameter.choices.items())
-    return f"| {parameter.label} | `{name}` | {default}{unit} | {parameter.tooltip}{choices} |"
+    return f"| {label} | `{name}` | {default}{unit} | {parameter.tooltip}{choices} |"
 
 
 def _section(stage: type[Stage]) -> str:

@@ -6,6 +6,7 @@ from sapwood.meshing.curves import WOOD_GROWN_AT
 from sapwood.skeleton.layers import Layer
 
 from ..node_builder import Socket, output
+from . import bind
 from .builder import GeometryBuilder, as_group
 
 # How the modifier's inputs for the artist's own objects begin.
@@ -31,13 +32,27 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     return b.store(points, "anchor", index, "INT", "POINT")
 
 
+def _bound_turn(b: GeometryBuilder, wood: Socket) -> tuple[Socket, Socket]:
+    """Whether the plant is bound to a surface, and how that has turned the wood at an anchor."""
+    turn = b.attribute(bind.ROTATION, "QUATERNION")
+    is_bound = b.sample(wood, output(turn.node, "Exists"), 0, "BOOLEAN")
+    return is_bound, b.sample(wood, turn, b.attribute("anchor", "INT"), "QUATERNION")
+
+
 def shift_of_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     """How far the wood at an anchor has been moved, by wind, by other modifiers or by hand."""
     anchor, written = b.attribute("anchor", "INT"), b.attribute("written_position", "FLOAT_VECTOR")
     shift = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), written)
     ends = (anchor, b.math("SUBTRACT", anchor, 1))
-    shifts = (b.sample(wood, shift, index, "FLOAT_VECTOR") for index in ends)
-    return b.mix("VECTOR", b.attribute("anchor_back"), *shifts)
+
+    def at_anchor(value: Socket) -> Socket:
+        both = (b.sample(wood, value, index, "FLOAT_VECTOR") for index in ends)
+        return b.mix("VECTOR", b.attribute("anchor_back"), *both)
+
+    shift, (is_bound, turn) = at_anchor(shift), _bound_turn(b, wood)
+    out = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), at_anchor(written))
+    swing = b.vector_math("SUBTRACT", b.add("FunctionNodeRotateVector", {0: out, 1: turn}), out)
+    return b.switch("VECTOR", is_bound, b.vector_math("ADD", shift, swing), shift)
 
 
 @as_group
@@ -96,6 +111,10 @@ def _forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, So
 @as_group
 def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
     rest = _fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood)
+    is_bound, turn = _bound_turn(b, wood)
+    rest = b.switch(
+        "ROTATION", is_bound, b.add("FunctionNodeRotateRotation", {0: rest, 1: turn}), rest
+    )
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = b.vector_math("SUBTRACT", output(eye, "Location"), b.add("GeometryNodeInputPosition"))
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")

@@ -8,7 +8,7 @@ from sapwood.meshing.instances import NO_PROTOTYPE
 
 from ..node_builder import Socket, output
 from ..shading import materials
-from . import leaf_nodes, life_nodes, surface_nodes, tube_nodes
+from . import bind, leaf_nodes, life_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
@@ -53,7 +53,7 @@ INPUTS: Inputs = {
 
 _NOT_ON_TUBES = (
     *("part", "node", "sway", "point_id", "written_position"),
-    *("flutter_sine", "flutter_cosine"),
+    *("flutter_sine", "flutter_cosine", bind.ROTATION),
 )
 
 

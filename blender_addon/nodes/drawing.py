@@ -1,10 +1,12 @@
 """Draws a node's parameters and its report, for the node itself and for the panels."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from . import properties
+import bpy
+
+from . import properties, sockets, widgets
 
 
 def message(layout: Any, text: str, icon: str, pixels: float) -> None:
@@ -16,29 +18,86 @@ def message(layout: Any, text: str, icon: str, pixels: float) -> None:
         column.label(text=line, icon="BLANK1" if index else icon)
 
 
+def is_relevant(node: Any, name: str) -> bool:
+    """Whether the parameter has an effect, given the others."""
+    condition = node.stage.parameters[name].only_if
+    return condition is None or properties.read_one(node, condition[0]) in condition[1]
+
+
 def relevant(node: Any) -> list[str]:
-    """The names of the parameters that have an effect, given the others."""
-    values = properties.read(node)
-    return [
-        name
-        for name, parameter in node.stage.parameters.items()
-        if parameter.only_if is None or values[parameter.only_if[0]] in parameter.only_if[1]
-    ]
+    return [name for name in node.stage.parameters if is_relevant(node, name)]
 
 
-def parameters(layout: Any, node: Any, names: Iterable[str]) -> None:
+def value(layout: Any, node: Any, name: str, label: str = "") -> None:
+    parameter = node.stage.parameters[name]
+    text = label or parameter.label
+    if parameter.widget:
+        widgets.draw(layout, node, parameter)
+    elif parameter.type == "named":
+        for socket in node.inputs if layout.use_property_split else ():
+            if hasattr(socket, "value") and not socket.is_linked:
+                layout.prop(socket, "value", text=socket.name)
+    elif parameter.auto:
+        row = layout.row(align=True)
+        number = row.row(align=True)
+        number.active = not getattr(node, properties.auto_name(name))
+        number.prop(node, name, text=text)
+        row.prop(node, properties.auto_name(name), text="", icon="EVENT_A")
+    elif parameter.type == "rows":
+        return  # the viewport's tools write these
+    elif layout.use_property_split or parameter.type not in ("choice", "vector", "text"):
+        layout.prop(node, name, text=text)
+    elif parameter.type == "vector":
+        layout.column(align=True).prop(node, name, text=text)
+    else:
+        layout.prop(node, name, text="")
+
+
+def _button(layout: Any, operator: str, icon: str, node: Any, name: str) -> None:
+    button = layout.operator(f"sapwood.{operator}", text="", icon=icon, emboss=False)
+    button.tree, button.node, button.parameter = node.id_data.name, node.name, name
+
+
+def _field(layout: Any, node: Any, depth: int) -> None:
+    """The values of a field's node, after those of the nodes that feed it."""
+    for name in relevant(node) if hasattr(node, "stage") else ():
+        feeder = sockets.feeder(sockets.of_parameter(node, name))
+        if feeder and depth:
+            _field(layout, feeder, depth - 1)
+        elif not feeder and node.stage.parameters[name].panel == "field":
+            value(layout, node, name)
+
+
+def _wired(layout: Any, node: Any, name: str, label: str, feeder: Any) -> None:
+    box = layout.box().column()
+    header = box.row()
+    header.label(text=f"{label}: {feeder.label or feeder.name}".replace(f": {label} ", " "))
+    _button(header, "stop_varying", "X", node, name)
+    _field(box, feeder, 1)
+
+
+def parameters(layout: Any, node: Any, names: Iterable[str] | Mapping[str, str]) -> None:
+    """For the panels. `names` may give each a label."""
+    is_in_editor = getattr(bpy.context.space_data, "type", "") == "NODE_EDITOR"
     for name in names:
-        parameter = node.stage.parameters[name]
-        if parameter.auto:
-            is_auto = getattr(node, properties.auto_name(name))
-            row = layout.row(align=True)
-            value = row.row(align=True)
-            value.active = not is_auto
-            value.prop(node, name)
-            row.prop(node, properties.auto_name(name), text="", icon="EVENT_A")
-        elif layout.use_property_split or parameter.type not in ("choice", "vector"):
-            layout.prop(node, name)
-        elif parameter.type == "choice":
-            layout.prop(node, name, text="")
+        parameter, socket = node.stage.parameters[name], sockets.of_parameter(node, name)
+        label = (isinstance(names, Mapping) and names[name]) or parameter.label
+        if feeder := sockets.feeder(socket):
+            _wired(layout, node, name, label, feeder)
+            continue
+        is_drawn = parameter.type == "rows" if parameter.widget else parameter.type != "rows"
+        if not is_drawn:
+            continue
+        row = layout.row(align=True)
+        value(row.column(), node, name, label)
+        if is_in_editor:
+            if socket:
+                row.prop(socket, "hide", text="", icon="NODE", invert_checkbox=True)
+            else:
+                row.label(icon="BLANK1")
+            is_promoted = name in properties.promoted(node)
+            _button(row, "promote", "PINNED" if is_promoted else "UNPINNED", node, name)
+        elif parameter.varies and parameter.type != "vector":
+            _button(row, "vary", "FCURVE", node, name)
         else:
-            layout.column(align=True).prop(node, name)
+            row.label(icon="BLANK1")

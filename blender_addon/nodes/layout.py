@@ -4,8 +4,8 @@ from sapwood import Graph, GraphError
 
 from .stage_nodes import WIDTH
 
-COLUMN_WIDTH = WIDTH + 40
-ROW_HEIGHT = 260
+COLUMN_WIDTH = WIDTH + 60
+ROW_HEIGHT = 400
 # Nodes with a link that skips a column are raised this much, so that no link hides behind a node.
 _LIFT = 130
 

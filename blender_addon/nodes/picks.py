@@ -14,6 +14,8 @@ def _changed(node: Any, context: Any) -> None:
 
 def _source_changed(node: Any, context: Any) -> None:
     node.source_name = node.source.name if node.source else ""
+    if not activity.is_own_write():
+        node.rest_shape = None
     activity.mark_dirty(node.id_data)
 
 
@@ -45,6 +47,8 @@ SOURCE = {
     ),
     # Outlives a deleted source, which tells that from a source that was cleared.
     "source_name": StringProperty(options={"HIDDEN"}),
+    # With Bind, a hidden copy of the source in the pose that the plant grows on.
+    "rest_shape": PointerProperty(type=bpy.types.Object, options={"HIDDEN"}),
     "density": EnumProperty(
         name="Density",
         description="What says where the attractors lie thickest. Zero gets none",

@@ -1,14 +1,17 @@
 """A stage's parameters as Blender properties, and their values both ways."""
 
+import functools
+import json
 import math
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
+import bpy
 from bpy import props
 
 from sapwood.stages import Parameter
 
-from . import activity
+from . import activity, widgets
 
 _FLOAT_SUBTYPES = {
     "": "NONE",
@@ -51,6 +54,10 @@ def plain(parameter: Parameter, **more: Any) -> Any:
         "default": _converted(parameter, default, math.radians),
         **more,
     }
+    if parameter.type == "text":
+        return props.StringProperty(**common)
+    if parameter.type in ("rows", "named"):
+        return props.StringProperty(**common | {"default": json.dumps(default)})
     if parameter.type == "bool":
         return props.BoolProperty(**common)
     if parameter.type == "choice":
@@ -74,6 +81,8 @@ def plain(parameter: Parameter, **more: Any) -> Any:
 
 def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     """One property; and a switch beside it, if the parameter can be left to the stage."""
+    if parameter.widget:
+        return {"widgets": props.PointerProperty(type=bpy.types.NodeTree, options={"HIDDEN"})}
     declared = {
         name: plain(parameter, update=_turns_auto_off(name) if parameter.auto else _changed)
     }
@@ -87,22 +96,52 @@ def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     return declared
 
 
-def read(node: Any, animated: Container[str] = ()) -> dict[str, Any]:
+@functools.lru_cache(maxsize=256)
+def _rows(text: str) -> Any:
+    """Anything else is handed on as text, which the stage refuses."""
+    try:
+        rows = tuple(map(tuple, json.loads(text)))
+        hash(rows)
+    except (ValueError, TypeError):
+        return text
+    return rows
+
+
+def read_one(node: Any, name: str, animated: Container[str] = ()) -> Any:
     """`animated` holds data paths. Keys and drivers fire no update, yet must override Auto."""
-    values: dict[str, Any] = {}
-    for name, parameter in node.stage.parameters.items():
-        is_auto = parameter.auto and getattr(node, auto_name(name))
-        if is_auto and node.path_from_id(name) not in animated:
-            values[name] = None
-        else:
-            values[name] = _converted(parameter, getattr(node, name), math.degrees)
-    return values
+    parameter = node.stage.parameters[name]
+    is_auto = parameter.auto and getattr(node, auto_name(name))
+    if is_auto and node.path_from_id(name) not in animated:
+        return None
+    if parameter.widget:
+        return widgets.read(node, parameter)
+    if parameter.type in ("rows", "named"):
+        return _rows(getattr(node, name))
+    return _converted(parameter, getattr(node, name), math.degrees)
+
+
+def read(node: Any, animated: Container[str] = ()) -> dict[str, Any]:
+    return {name: read_one(node, name, animated) for name in node.stage.parameters}
 
 
 def write(node: Any, values: dict[str, Any]) -> None:
     for name, value in values.items():
         parameter = node.stage.parameters[name]
-        if value is not None:
+        if parameter.widget:
+            widgets.write(node, parameter, value)
+        elif parameter.type in ("rows", "named"):
+            setattr(node, name, json.dumps(value))
+        elif value is not None:
             setattr(node, name, _converted(parameter, value, math.radians))
         if parameter.auto:
             setattr(node, auto_name(name), value is None)
+
+
+def promoted(node: Any) -> dict[str, str]:
+    """The parameters that the N-panel shows, with their labels."""
+    pairs = _rows(getattr(node, "promoted", "") or "[]")
+    return {} if isinstance(pairs, str) else dict(pair for pair in pairs if len(pair) == 2)
+
+
+def write_promoted(node: Any, labels: Mapping[str, str]) -> None:
+    node.promoted = json.dumps(list(labels.items())) if labels else ""

@@ -10,8 +10,8 @@ from sapwood.graph.evaluator import Report
 from sapwood.graph.graph import Missing
 from sapwood.stages import Trait
 
-from . import activity, drawing, picks, properties
-from .tree import TREE_TYPE, socket_type
+from . import activity, drawing, picks, properties, sockets, widgets
+from .tree import TREE_TYPE
 
 WIDTH = 190
 # The rest are in the sidebar, so that a whole graph fits on a screen.
@@ -37,27 +37,26 @@ def missing_name(node: Any) -> str:
     return str(node.get(STAGE_KEY, "")) if getattr(node, "stage", Missing) is Missing else ""
 
 
-def add_missing_sockets(node: Any) -> None:
-    """Sockets are known by their identifiers, so those that are there keep their links."""
-    is_end = node.has_trait(Trait.OUTPUT)
-    sides = (
-        (node.inputs, {each.name: each for each in node.stage.inputs}),
-        (node.outputs, {} if is_end else {each.label: each for each in node.stage.outputs}),
-    )
-    for sockets, declared in sides:
-        for index, (identifier, wanted) in enumerate(declared.items()):
-            if all(socket.identifier != identifier for socket in sockets):
-                sockets.new(socket_type(wanted.kind), wanted.label, identifier=identifier)
-                sockets.move(len(sockets) - 1, min(index, len(sockets) - 1))
+def _whereabouts(node: Any) -> tuple[activity.Activity, tuple[str, ...]]:
+    """Its plant's state, and its path. In a group, that is by way of the editor that shows it."""
+    steps = [each.node_tree for each in getattr(bpy.context.space_data, "path", ())]
+    outer = [tree.nodes.active for tree in steps[:-1]] if steps[-1:] == [node.id_data] else []
+    if not (outer and all(outer)):
+        return activity.of(node.id_data), (node.name,)
+    return activity.of(steps[0]), tuple(each.name for each in (*outer, node))
 
 
 def _report(node: Any) -> Report:
-    return activity.of(node.id_data).evaluator.reports.get(node.name, Report())
+    state, path = _whereabouts(node)
+    return state.evaluator.reports.get("/".join(path), Report())
 
 
 def _error(node: Any) -> str:
-    error = activity.of(node.id_data).error
-    return error.reason if error and error.node == node.name else ""
+    state, path = _whereabouts(node)
+    error = state.error
+    if not error or (error.node, *error.inner)[: len(path)] != path:
+        return ""
+    return error.reason.removeprefix("".join(f"{each}: " for each in path[1:]))
 
 
 def _summary(node: Any) -> str:
@@ -83,7 +82,10 @@ class StageNode:
     def init(self: Any, context: Any) -> None:
         if not self.stage.is_built_in():
             self[STAGE_KEY] = self.stage.__name__
-        add_missing_sockets(self)
+        if hasattr(self, "widgets"):
+            self.widgets = widgets.new()
+            self.width = 240
+        sockets.add_missing(self)
 
     def has_trait(self, trait: Trait) -> bool:
         return self.stage.has_trait(trait, self)
@@ -91,6 +93,17 @@ class StageNode:
     def copy(self: Any, original: Any) -> None:
         with activity.own_writes():
             self.is_displayed = False
+            if getattr(self, "widgets", None):
+                self.widgets = self.widgets.copy()
+
+    def draw_input(self: Any, layout: Any, socket: Any) -> None:
+        """Of a socket that is not wired."""
+        if socket.identifier not in self.stage.parameters:
+            layout.label(text=socket.name)
+            return
+        column = layout.column()
+        column.active = drawing.is_relevant(self, socket.identifier)
+        drawing.value(column, self, socket.identifier)
 
     def shown_parameters(self) -> list[str]:
         return drawing.relevant(self)
@@ -101,7 +114,8 @@ class StageNode:
     def draw_buttons(self: Any, context: Any, layout: Any) -> None:
         row = layout.row(align=True)
         icon = "RESTRICT_VIEW_OFF" if self.is_displayed else "RESTRICT_VIEW_ON"
-        row.prop(self, "is_displayed", text="", icon=icon)
+        if not self.id_data.is_group:
+            row.prop(self, "is_displayed", text="", icon=icon)
         report = _report(self)
         counts, _, more = report.summary.partition(", ")
         leaves = more.partition(", ")[0]
@@ -114,7 +128,12 @@ class StageNode:
             if text:
                 drawing.message(layout, text, icon, self.width)
         self.draw_scene_inputs(layout)
-        drawing.parameters(layout.column(), self, self.shown_parameters()[:PARAMETERS_ON_NODE])
+        on_sockets = {each.identifier for each in self.inputs if not each.hide}
+        is_field = self.stage.output is stages.Kind.FIELD
+        column = layout.column()
+        for name in self.shown_parameters()[: None if is_field else PARAMETERS_ON_NODE]:
+            if name not in on_sockets:
+                drawing.value(column, self, name)
 
     def draw_buttons_ext(self, context: Any, layout: Any) -> None:
         layout.use_property_split = True
@@ -124,7 +143,9 @@ class StageNode:
 
 class ObjectNode(StageNode):
     def shown_parameters(self: Any) -> list[str]:
-        return [] if self.source or self.source_name else drawing.relevant(self)
+        has_source = bool(self.source or self.source_name)
+        bind = self.stage.traits_if.get(Trait.BOUND, ("",))[0]
+        return [name for name in drawing.relevant(self) if (name == bind) == has_source]
 
     def draw_scene_inputs(self: Any, layout: Any) -> None:
         layout.prop(self, "source", text="Source" if layout.use_property_split else "")
@@ -135,6 +156,41 @@ class ObjectNode(StageNode):
 class ObjectsNode(StageNode):
     def draw_scene_inputs(self, layout: Any) -> None:
         picks.draw_objects(layout, self)
+
+
+class GroupNode(StageNode):
+    def shown_parameters(self: Any) -> list[str]:
+        return ["numbers", "seed"]
+
+    def draw_label(self: Any) -> str:
+        return self.subgraph.name if self.subgraph else "Group"
+
+    def draw_scene_inputs(self, layout: Any) -> None:
+        layout.prop(self, "subgraph", text="Group" if layout.use_property_split else "")
+
+    def draw_input(self, layout: Any, socket: Any) -> None:
+        if hasattr(socket, "value"):
+            layout.prop(socket, "value", text=socket.name)
+        else:
+            layout.label(text=socket.name)
+
+
+class GroupEndNode(StageNode):
+    def draw_scene_inputs(self, layout: Any) -> None:
+        layout.prop(self, "name", text="Name" if layout.use_property_split else "")
+
+
+def _group_picked(node: Any, context: Any) -> None:
+    sockets.add_missing(node)
+    activity.mark_dirty(node.id_data)
+
+
+_SUBGRAPH = PointerProperty(
+    type=bpy.types.NodeTree,
+    name="Group",
+    poll=lambda node, tree: getattr(tree, "is_group", False) and tree != node.id_data,
+    update=_group_picked,
+)
 
 
 class MissingNode(StageNode):
@@ -154,6 +210,7 @@ _COMMON = {
         options=set(),
         update=_display_changed,
     ),
+    "promoted": StringProperty(options={"HIDDEN"}),
     "error": StringProperty(description="Why this node cannot cook", get=_error),
     "warning": StringProperty(get=lambda node: "; ".join(_report(node).warnings)),
     "summary": StringProperty(description="The counts and time of the last cook", get=_summary),
@@ -161,6 +218,9 @@ _COMMON = {
 _BY_TRAIT: dict[Trait, tuple[type, dict[str, Any]]] = {
     Trait.SOURCE: (ObjectNode, picks.SOURCE),
     Trait.PICKS: (ObjectsNode, picks.OBJECTS),
+    Trait.GROUP: (GroupNode, {"subgraph": _SUBGRAPH}),
+    Trait.GROUP_INPUT: (GroupEndNode, {}),
+    Trait.GROUP_OUTPUT: (GroupEndNode, {}),
     Trait.ROOT: (StageNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
 }
 

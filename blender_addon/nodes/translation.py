@@ -2,19 +2,21 @@
 
 import functools
 import json
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
+
+import bpy
 
 from sapwood import Graph, GraphError, graph_json
 from sapwood.graph import Node, configured
 from sapwood.graph.graph import Missing, SavedStage, missing_fault
-from sapwood.stages import Kind, Stage
+from sapwood.stages import Kind, Stage, Trait
 
 from .. import versions
-from . import activity, layout, properties
+from . import activity, layout, properties, sockets
 from .stage_nodes import STAGE_KEY, missing_name, node_type, nodes_of
-from .tree import socket_type
+from .tree import TREE_TYPE, groups_in, socket_type
 
 
 def _links(tree: Any) -> dict[str, dict[str, Any]]:
@@ -27,7 +29,7 @@ def _links(tree: Any) -> dict[str, dict[str, Any]]:
         for _ in reroutes:  # bounded, because reroutes can form a loop
             socket = reroutes.get(socket.node, socket)
         if socket.node.type != "REROUTE":
-            links.setdefault(link.to_node.name, {})[link.to_socket.identifier] = socket
+            links.setdefault(link.to_node.name, {})[sockets.key_of(link.to_socket)] = socket
     return links
 
 
@@ -35,6 +37,8 @@ def _output_name(socket: Any) -> str | None:
     """None for a node's first output."""
     if socket == socket.node.outputs[0]:
         return None
+    if sockets.is_group(socket.node):
+        return socket.name
     declared = () if missing_name(socket.node) else socket.node.stage.outputs
     names = (each.name for each in declared if each.label == socket.identifier)
     return next(names, socket.identifier.lower())
@@ -61,16 +65,17 @@ def _node(node: Any, animated: set[str]) -> Node:
         text = getattr(node, "saved_parameters", "")
         saved = SavedStage(name, json.loads(text)) if text else None
         return Node(Missing(), is_muted=node.mute, fault=missing_fault(name), saved=saved)
+    values = properties.read(node, animated)
+    if sockets.is_group(node):
+        numbers = tuple((each.name, each.value) for each in node.inputs if hasattr(each, "value"))
+        values |= {"group": node.subgraph.name if node.subgraph else "", "numbers": numbers}
     try:
-        return Node(
-            _stage(node.stage, *properties.read(node, animated).items()), is_muted=node.mute
-        )
+        return Node(_stage(node.stage, *values.items()), is_muted=node.mute)
     except GraphError as error:
         return Node(node.stage(), is_muted=node.mute, fault=error.reason)
 
 
-def to_graph(tree: Any, evaluated: Any = None) -> Graph:
-    """`evaluated` is the tree's evaluated copy, the only one with animated values in a render."""
+def _without_groups(tree: Any, evaluated: Any) -> Graph:
     graph_json.check_version(tree.format_version)
     links = _links(tree)
     animated = {curve.data_path for curve in versions.fcurves(tree)}
@@ -83,7 +88,25 @@ def to_graph(tree: Any, evaluated: Any = None) -> Graph:
             links={key: socket.node.name for key, socket in feeds.items()},
             sockets={key: name for key, each in feeds.items() if (name := _output_name(each))},
             location=_location(node),
+            promoted=properties.promoted(node),
         )
+    return graph
+
+
+def to_graph(tree: Any, evaluated: Any = None) -> Graph:
+    """`evaluated` is the tree's evaluated copy, the only one with animated values in a render."""
+    graph = _without_groups(tree, evaluated)
+    copies = {each.name: each for each in groups_in(evaluated)} if evaluated else {}
+    for group in groups_in(tree):
+        graph.groups[group.name] = _without_groups(group, copies.get(group.name))
+    if any(
+        each.values()["group"] == tree.name
+        for own in (graph, *graph.groups.values())
+        for each in own.with_trait(Trait.GROUP).values()
+    ):
+        graph.groups[tree.name] = Graph(
+            dict(graph.nodes), graph.size
+        )  # so the cook names the cycle
     return graph
 
 
@@ -104,6 +127,7 @@ def add_node(tree: Any, name: str, node: Node, location: tuple[float, float]) ->
     new = tree.nodes.new(node_type(type(node.stage)))
     new.name, new.mute, new.select, new.location = name, node.is_muted, False, location
     properties.write(new, node.stage.values())
+    properties.write_promoted(new, node.promoted)
     if node.saved:
         new[STAGE_KEY], new.saved_parameters = node.saved.name, json.dumps(node.saved.parameters)
         for key in node.links:
@@ -115,50 +139,97 @@ def add_node(tree: Any, name: str, node: Node, location: tuple[float, float]) ->
 def _output_socket(feeder: Any, name: str | None) -> Any | None:
     if name is None:
         return next(iter(feeder.outputs), None)
-    found = next((each for each in feeder.outputs if each.identifier == name.title()), None)
+    name = name if sockets.is_group(feeder) else name.title()
+    found = next((each for each in feeder.outputs if sockets.key_of(each) == name), None)
     # The link is kept even if there is no such output, so that the cook can say so.
-    return found or feeder.outputs.new(socket_type(Kind.SKELETON), name.title())
+    return found or feeder.outputs.new(socket_type(Kind.SKELETON), name)
 
 
 def link(tree: Any, made: dict[str, Any], name: str, node: Node, keys: Container[str]) -> None:
     """Makes the node's links into these inputs."""
     for socket in made[name].inputs:
-        key = socket.identifier
+        key = sockets.key_of(socket)
         feeder = made.get(node.links.get(key, "")) if key in keys else None
         if feeder and (output := _output_socket(feeder, node.sockets.get(key))):
+            socket.hide = False
             tree.links.new(output, socket)
+
+
+def pick_group(made: Any, node: Node, group: Any | None) -> None:
+    """Without a group, the sockets that are wired are made all the same, to keep the links."""
+    made.subgraph = group
+    for key in node.links.keys() - {each.name for each in made.inputs}:
+        made.inputs.new(socket_type(Kind.ANY), key)
+    if not made.outputs:
+        made.outputs.new(socket_type(Kind.ANY), "Result")
+    for name, value in node.stage.values()["numbers"]:
+        if hasattr(made.inputs.get(name), "value"):
+            made.inputs[name].value = value
+
+
+def _add_nodes(tree: Any, graph: Graph) -> dict[str, Any]:
+    tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
+    places, nodes = layout.locations(graph), graph.nodes.items()
+    return {name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes}
+
+
+def new_group(name: str) -> Any:
+    group = bpy.data.node_groups.new(name, TREE_TYPE)
+    group.is_group = True
+    return group
 
 
 def fill(tree: Any, graph: Graph) -> dict[str, Any]:
     """Replaces the tree's nodes with the graph's. Returns them by their names in the graph."""
     with activity.own_writes():
         tree.nodes.clear()
-        tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
-        places, nodes = layout.locations(graph), graph.nodes.items()
-        made = {
-            name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes
-        }
-        for name, node in nodes:
-            link(tree, made, name, node, node.links)
+        groups = {name: new_group(name) for name in graph.groups}
+        pairs = [(tree, graph), *((groups[name], each) for name, each in graph.groups.items())]
+        # All the nodes come first, since a Group node's sockets follow those inside it.
+        every = [_add_nodes(*pair) for pair in pairs]
+        for (owner, own), made in zip(pairs, every, strict=True):
+            for name, stage in own.with_trait(Trait.GROUP).items():
+                pick_group(made[name], own.nodes[name], groups.get(stage.group))
+            for name, node in own.nodes.items():
+                link(owner, made, name, node, node.links)
+    activity.mark_dirty(tree)
+    return every[0]
+
+
+def follow(
+    tree: Any, graph: Graph, places: Mapping[str, tuple[float, float]], group: Any = None
+) -> dict[str, Any]:
+    """Adds, removes and rewires what differs from the graph. The rest of the tree stays.
+
+    `places` has the new nodes' locations, and `group` the tree of a new Group node.
+    """
+    before = _without_groups(tree, None).nodes
+    with activity.own_writes():
+        for name in before.keys() - graph.nodes.keys():
+            tree.nodes.remove(tree.nodes[name])
+        made = {node.name: node for node in tree.nodes}
+        for name in (name for name in graph.nodes if name not in before):
+            made[name] = add_node(tree, name, graph.nodes[name], places[name])
+            if sockets.is_group(made[name]):
+                pick_group(made[name], graph.nodes[name], group)
+        for name, node in graph.nodes.items():
+            old = before.get(name, Node(node.stage))
+            changed = {key for key, _ in node.links.items() ^ old.links.items()}
+            changed |= {key for key, _ in node.sockets.items() ^ old.sockets.items()}
+            for socket in made[name].inputs if changed else ():
+                for each in socket.links if sockets.key_of(socket) in changed else ():
+                    tree.links.remove(each)
+            link(tree, made, name, node, changed)
     activity.mark_dirty(tree)
     return made
 
 
-def insert(tree: Any, graph: Graph, inserted: str, side_input: str) -> dict[str, Any]:
-    """Adds two nodes that the graph has gained, and makes room. The rest of the tree stays."""
-    made, before = {node.name: node for node in tree.nodes}, to_graph(tree).nodes
-    x, y = _location(made[next(iter(graph.nodes[inserted].links.values()))])
+def insert(tree: Any, graph: Graph, inserted: str, side_input: str = "") -> dict[str, Any]:
+    """Adds a node that the graph has gained, and one that feeds it, and makes room."""
+    x, y = graph.nodes[next(iter(graph.nodes[inserted].links.values()))].location or (0, 0)
     with activity.own_writes():
         for node in tree.nodes:
             if node.parent is None and node.location.x > x + 1:
                 node.location.x += layout.COLUMN_WIDTH
-        x += layout.COLUMN_WIDTH
-        made[inserted] = add_node(tree, inserted, graph.nodes[inserted], (x, y))
-        made[side_input] = add_node(
-            tree, side_input, graph.nodes[side_input], (x, y - layout.ROW_HEIGHT)
-        )
-        for name, node in graph.nodes.items():
-            old = before[name].links.items() if name in before else set()
-            link(tree, made, name, node, dict(node.links.items() - old))
-    activity.mark_dirty(tree)
-    return made
+    x += layout.COLUMN_WIDTH
+    return follow(tree, graph, {inserted: (x, y), side_input: (x, y - layout.ROW_HEIGHT)})

@@ -23,6 +23,8 @@ _SOCKET_COLORS = {
     Kind.MESH: (0.0, 0.84, 0.64, 1.0),
     Kind.POINTS: (0.35, 0.6, 1.0, 1.0),
     Kind.SKELETON: (0.9, 0.6, 0.25, 1.0),
+    Kind.FIELD: (0.63, 0.63, 0.63, 1.0),
+    Kind.ANY: (0.95, 0.95, 0.95, 1.0),
 }
 _IDENTITY = [float(row == column) for row in range(4) for column in range(4)]
 
@@ -40,6 +42,7 @@ class SapwoodTree(bpy.types.NodeTree):
 
     format_version: IntProperty(default=1, options={"HIDDEN"})
     preset: StringProperty(description="The preset that the graph started from")
+    is_group: BoolProperty(options={"HIDDEN"})
     size: FloatProperty(default=1, description="The size of source that the lengths suit")
 
     # Where the plant sits in its source's frame; plants/anchoring.py explains these.
@@ -73,20 +76,35 @@ def socket_type(kind: Kind) -> str:
 
 def _socket_class(kind: Kind) -> type:
     def draw(self: Any, context: Any, layout: Any, node: Any, text: str) -> None:
-        layout.label(text=text)
+        if self.is_output or self.is_linked or not hasattr(node, "draw_input"):
+            layout.label(text=text)
+        else:
+            node.draw_input(layout, self)
 
-    members = {
+    members: dict[str, Any] = {
         "bl_label": kind.value.title(),
         "draw": draw,
         "draw_color": lambda self, context, node: _SOCKET_COLORS[kind],
         "draw_color_simple": classmethod(lambda cls: _SOCKET_COLORS[kind]),
     }
+    if kind is Kind.FIELD:  # for a Group node's numbers; other nodes keep their own
+        value = FloatProperty(update=lambda socket, context: activity.mark_dirty(socket.id_data))
+        members["__annotations__"] = {"value": value}
     return type(socket_type(kind), (bpy.types.NodeSocket,), members)
 
 
 def all_trees() -> list[Any]:
     """None while Blender starts, when add-ons may not look at its data."""
     return [tree for tree in getattr(bpy.data, "node_groups", ()) if tree.bl_idname == TREE_TYPE]
+
+
+def groups_in(tree: Any) -> list[Any]:
+    """The trees of its Group nodes, at any depth, each once."""
+    found = [tree]
+    for each in found:
+        inner = (getattr(node, "subgraph", None) for node in each.nodes)
+        found += [group for group in dict.fromkeys(inner) if group and group not in found]
+    return found[1:]
 
 
 CLASSES = [SapwoodTree, *map(_socket_class, Kind)]

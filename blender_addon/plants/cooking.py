@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from sapwood import Graph, GraphError, Mesh, stages
-from sapwood.graph.evaluator import Status, fingerprints
+from sapwood.graph.evaluator import Status, fingerprints, prepared
 from sapwood.meshing.curves import check_showable
 from sapwood.stages import Trait
 
@@ -17,7 +17,7 @@ from .. import migrations
 from ..geonodes import skin
 from ..nodes import activity, translation
 from ..scene import curves, instances, thick_wood
-from . import anchoring, crown, finding, geometry, inputs, looping, making, outputs
+from . import anchoring, binding, crown, finding, geometry, inputs, looping, making, outputs
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
@@ -53,9 +53,9 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
             anchoring.place(tree, plants[0])
         if evaluated is None:  # not on a frame change, which may be on the render thread
             anchoring.keep_company(tree, plants[0], inputs.leaders(tree))
-    graph = translation.to_graph(tree, evaluated)
+            binding.keep_rest_shapes(tree)
+    graph, target = prepared(translation.to_graph(tree, evaluated), translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
-    target = translation.displayed(tree) or graph.output()
     meshes = inputs.meshes(tree, graph.upstream(target))
     stamp = fingerprints(graph, target, meshes)[target]
     steps = activity.of(tree).evaluator.work(graph, meshes, target)
@@ -176,6 +176,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
         return
     migrations.upgrade_plants(tree, plants)
     data = geometry.write(plants, value)
+    binding.follow(tree, plants)
     note_change(tree, plants)
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
     _show_chosen_values(tree, job.graph)
@@ -210,7 +211,7 @@ def _show_chosen_values(tree: Any, graph: Graph) -> None:
     for name, report in activity.of(tree).evaluator.reports.items():
         node = tree.nodes.get(name)
         for key, value in report.chosen.items():
-            was_auto = getattr(graph.nodes[name].stage, key) is None
+            was_auto = getattr(graph.nodes[name].stage, key, 0) is None
             is_auto = was_auto and getattr(node, f"auto_{key}", False)
             if is_auto and not math.isclose(getattr(node, key), value, rel_tol=1e-6):
                 setattr(node, key, value)

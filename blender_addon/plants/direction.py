@@ -41,6 +41,8 @@ def objects_nodes(tree: Any, role: str) -> list[Any]:
 def actor(objects: Any) -> Any | None:
     """The node that acts on an Objects node."""
     users = (link.to_node for link in objects.outputs[0].links)
+    if objects.role not in wiring.ROLES:
+        return None
     stage = wiring.ROLES[objects.role].stage
     return next((node for node in users if getattr(node, "stage", None) is stage), None)
 
@@ -64,6 +66,8 @@ def carry_over(tree: Any, graph: Graph) -> dict[str, dict[str, Any]]:
         name = next((each for each, stage in free.items() if stage.role == node.role), None)
         if name is not None:
             del free[name]
+        elif node.role not in wiring.ROLES:  # it fed the old graph's own nodes
+            continue
         carried[name or _wired(graph, node)] = picks.read(node, picks.OBJECTS)
     return carried
 

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sapwood import GraphError, Mesh
+from sapwood.growth.from_curves import RADIUS
 from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles
 
+from .. import versions
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
-from ..scene import paint, sources
+from ..scene import paint, paths, sources
 from . import anchoring, finding
 
 
@@ -35,7 +37,11 @@ def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
     # einsum, because a BLAS product may round differently from one machine to the next.
     vertices = np.einsum("ij,kj->ik", shape.vertices, matrix[:3, :3]) + matrix[:3, 3]
     mesh = Mesh.of(vertices, shape.triangles, shape.edges, name=f"'{source.name}'")
-    return replace(mesh, paint=shape.paint, **shape.custom.placed(matrix))
+    custom = shape.custom.placed(matrix)
+    if RADIUS in custom["attributes"]:
+        scale = np.float32(np.cbrt(abs(np.linalg.det(matrix[:3, :3]))))
+        custom["attributes"][RADIUS] = custom["attributes"][RADIUS] * scale
+    return replace(mesh, paint=shape.paint, **custom)
 
 
 def _kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
@@ -54,13 +60,20 @@ def forget(changed: set[int]) -> None:
 
 def shape(node: Any) -> sources.Shape:
     """Of an Object node's source."""
-    source, image = node.source, node.density_image
+    is_bound = node.rest_shape and node.has_trait(Trait.BOUND)
+    source, image = node.rest_shape if is_bound else node.source, node.density_image
     is_painted = node.density != "NONE" and (
         image if node.density == "IMAGE" else node.density_name
     )
     layer = paint.Layer(node.density, node.density_name, image) if is_painted else None
     key = (source.session_uid, node.density, node.density_name, image and image.session_uid)
-    return _kept(node.id_data, key, lambda: sources.read(source, layer, True))
+
+    def read() -> sources.Shape:
+        if is_bound:
+            sources.read_origin(node.source)
+        return sources.read(source, layer, True)
+
+    return _kept(node.id_data, key, read)
 
 
 def _assembled(node: Any, parts: list[_Part]) -> Mesh:
@@ -124,9 +137,14 @@ def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
     has_geometry = sources.has_geometry(member)
     if node.role == "ROOTS":
         return sources.read if has_geometry and member == node.object else sources.read_origin
+    if member.type in versions.GREASE_PENCIL and node.role in ("GUIDES", "FIELD", "CURVES"):
+        return paths.read_strokes
     if not has_geometry:
-        return None
-    return sources.read_paths if node.role == "GUIDES" else sources.read
+        return sources.read_origin if node.role == "FIELD" else None
+    if node.role == "CURVES":
+        return paths.read_with_radii
+    is_path = node.role == "GUIDES" or (node.role == "FIELD" and member.type == "CURVE")
+    return sources.read_paths if is_path else sources.read
 
 
 def _objects(node: Any) -> list[_Part]:
@@ -134,7 +152,7 @@ def _objects(node: Any) -> list[_Part]:
     for member in members(node):
         if reader := _reader(node, member):
             local = _kept(tree, (member.session_uid, reader), partial(reader, member))
-            is_wanted = node.role in ("GUIDES", "ROOTS") or len(local.triangles)
+            is_wanted = node.role not in ("OBSTACLES", "CUTTERS", "GROUND") or len(local.triangles)
             found += [(member, local)] if is_wanted and len(local.vertices) else []
     if tree.anchor:
         anchoring.check(tree.anchor)

@@ -12,9 +12,9 @@ from sapwood import GraphError
 from sapwood.stages import Trait
 
 from .. import migrations, versions
-from ..nodes import activity, translation
+from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
-from ..nodes.tree import TREE_TYPE, all_trees
+from ..nodes.tree import TREE_TYPE, all_trees, groups_in
 from . import cooking, finding, handles, inputs, looping, upkeep
 
 _IDLE_SECONDS = 0.02
@@ -25,7 +25,9 @@ _REST_SECONDS = 0.3
 
 
 def _is_animated(tree: Any) -> bool:
-    blocks = (tree, *handles.of(tree))
+    owners = (tree, *groups_in(tree))
+    ramps = (getattr(node, "widgets", None) for owner in owners for node in owner.nodes)
+    blocks = (*owners, *handles.of(tree), *filter(None, ramps))
     return looping.is_wanted(tree) or any(next(versions.fcurves(block), None) for block in blocks)
 
 
@@ -44,6 +46,10 @@ def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
     groups = upkeep.tend_all()
+    edited = {tree for tree in all_trees() if tree not in groups and activity.of(tree).is_dirty}
+    for tree in groups if edited else ():
+        if edited.intersection(groups_in(tree)):
+            activity.mark_dirty(tree)
     for tree in all_trees():
         state = activity.of(tree)
         if tree not in groups:
@@ -96,6 +102,10 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
                 reshaped.add(block.session_uid)
         elif getattr(block, "bl_idname", "") == TREE_TYPE:
             activity.mark_dirty(block)
+        elif isinstance(block, bpy.types.NodeTree) and widgets.OURS in block:
+            for tree in all_trees():
+                if any(getattr(node, "widgets", None) == block for node in tree.nodes):
+                    activity.mark_dirty(tree)
     is_relinked = depsgraph.id_type_updated("COLLECTION")
     if not (moved or is_relinked or depsgraph.id_type_updated("SCENE")) or not all_trees():
         return

@@ -87,6 +87,10 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
         for name, stage in graph.with_trait(Trait.OUTPUT).items():
             if stage == type(stage)():  # a preset that says what to give has its way
                 graph.set(name, **properties.read(end))
+    if nodes_of(tree, Trait.BOUND):
+        for name, stage in list(graph.with_trait(Trait.SOURCE).items())[:1]:
+            if condition := stage.traits_if.get(Trait.BOUND):
+                graph.set(name, **{condition[0]: condition[1][0]})
     picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, Trait.SOURCE)]
     old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
     made = translation.fill(tree, graph)

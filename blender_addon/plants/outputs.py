@@ -1,4 +1,4 @@
-"""The legacy Curve or the mesh that an Output node can give. An object cannot change its type, so
+"""The Curve, skeleton or mesh that an Output node can give. An object cannot change its type, so
 it is a child of the plant, whose own tubes are hidden for as long as it is there."""
 
 from typing import Any
@@ -8,9 +8,11 @@ import bpy
 from sapwood.meshing.curves import Part
 from sapwood.skeleton.layers import Layer
 
-from ..geonodes import skin
+from ..geonodes import plain_curves, skin
 from ..scene import bevelled, curves, meshes, own_leaves
 from . import modelling
+
+_FORMS = {"CURVE": "CURVE", "MESH": "MESH", "CURVES": "SKELETON"}  # by type of object
 
 
 def of(plant: Any) -> Any | None:
@@ -22,11 +24,11 @@ def of(plant: Any) -> Any | None:
 def show_the_rest(plant: Any) -> None:
     output = of(plant)
     skin.set_input(plant, "Hide Wood", output is not None)
-    skin.set_input(plant, "Hide Leaves", output is not None and output.type == "MESH")
+    skin.set_input(plant, "Hide Leaves", output is not None and output.type != "CURVE")
 
 
 def _checksum(output: Any) -> str:
-    return (meshes if output.type == "MESH" else bevelled).checksum(output.data)
+    return {"MESH": meshes, "CURVE": bevelled, "CURVES": curves}[output.type].checksum(output.data)
 
 
 def is_being_edited(plants: list[Any]) -> bool:
@@ -50,10 +52,14 @@ def remove(plant: Any) -> None:
 
 def _add(plant: Any, form: str, data: Any | None) -> Any:
     name = f"{plant.name} {form.title()}"
-    if data is None:
+    if data is None and form == "SKELETON":
+        data = bpy.data.hair_curves.new(name)
+    elif data is None:
         data = bpy.data.meshes.new(name) if form == "MESH" else bpy.data.curves.new(name, "CURVE")
     output = plant.sapwood.output = bpy.data.objects.new(name, data)
     output.parent = plant
+    if form == "SKELETON":
+        plain_curves.MODIFIER.ensure(output, "Skeleton")
     for collection in plant.users_collection:
         collection.objects.link(output)
     return output
@@ -61,7 +67,9 @@ def _add(plant: Any, form: str, data: Any | None) -> Any:
 
 def _write(plant: Any, data: Any, stage: Any) -> None:
     layout = curves.read(plant.data)
-    if stage.form == "CURVE":
+    if stage.form == "SKELETON":
+        curves.write(data, layout.plain())
+    elif stage.form == "CURVE":
         bevelled.write(data, layout, stage.sides, skin.get_input(plant, "Bark Material"))
     elif Part.LIMB in layout.curves["part"]:
         (model,), materials = modelling.levels(plant, stage.mesh_settings())
@@ -78,7 +86,7 @@ def stamp(plant: Any, stage: Any) -> str:
 
 
 def are_current(plants: list[Any], stage: Any) -> bool:
-    forms = {output.type if (output := of(plant)) else "TUBES" for plant in plants}
+    forms = {_FORMS[output.type] if (output := of(plant)) else "TUBES" for plant in plants}
     return forms == {stage.form} and (
         stage.form == "TUBES" or plants[0].data.sapwood.output_stamp == stamp(plants[0], stage)
     )
@@ -87,7 +95,9 @@ def are_current(plants: list[Any], stage: Any) -> bool:
 def follow(plants: list[Any], stage: Any) -> None:
     """Linked duplicates share one. Raises ValueError if the mesh would be too large."""
     for plant in plants:
-        if plant.sapwood.output and not ((output := of(plant)) and output.type == stage.form):
+        if plant.sapwood.output and not (
+            (output := of(plant)) and _FORMS[output.type] == stage.form
+        ):
             remove(plant)
     try:
         if stage.form != "TUBES":

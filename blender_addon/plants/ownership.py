@@ -4,16 +4,14 @@ from typing import Any
 
 from sapwood.stages import Trait
 
-from ..nodes import activity
+from ..nodes import activity, grouping
 from ..nodes.stage_nodes import nodes_of
 from . import finding, handles
 
 
 def _give_own_graph(copies: list[Any]) -> None:
     plant = copies[0]
-    tree = plant.sapwood.graph.copy()
-    if tree.animation_data and tree.animation_data.action:
-        tree.animation_data.action = tree.animation_data.action.copy()
+    tree = grouping.copy_of(plant.sapwood.graph)
     for each in copies:
         each.sapwood.graph = tree
     source, node = plant.sapwood.source_hint, finding.source_node(tree)

@@ -74,6 +74,7 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     )
     # See scene/hidden_objects.py.
     thick_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    rest_shape: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     instances: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.

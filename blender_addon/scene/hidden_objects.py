@@ -11,8 +11,8 @@ import bpy
 OURS = "sapwood_instances"
 
 
-def new(name: str) -> Any:
-    made = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+def new(name: str, mesh: Any = None) -> Any:
+    made = bpy.data.objects.new(name, mesh or bpy.data.meshes.new(name))
     made[OURS], made.scale = True, (0, 0, 0)
     return made
 
@@ -38,7 +38,9 @@ def take_out_of_scenes() -> None:
     """Append links whatever an object depends on into the scene."""
     ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
     hidden = {
-        block for each in ours for block in (each.instances, each.prototypes, each.thick_wood)
+        block
+        for each in ours
+        for block in (each.instances, each.prototypes, each.thick_wood, each.rest_shape)
     }
     hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
     hidden.discard(None)

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from sapwood.geometry import Paint
+from sapwood.growth.from_curves import RADIUS
 from sapwood.util.arrays import Array
 
 from ..geonodes.builder import GeometryBuilder
@@ -71,7 +72,7 @@ def _shape_of(
         )
 
 
-def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
+def _reader_group(source: Any, layer: paint.Layer | None, radius_scale: float) -> Any:
     """Makes one mesh of whatever the source is: instances, curves and points too."""
     group = bpy.data.node_groups.new(".Sapwood Reader", "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
@@ -84,9 +85,13 @@ def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
         geometry = b.store(geometry, name, b.attribute(each.name), "FLOAT", "POINT")
     real = b.add("GeometryNodeRealizeInstances", {0: geometry})
     parts = b.node("GeometryNodeSeparateComponents", {0: real})
+    curves = output(parts, "Curve")
+    if radius_scale:
+        radius = b.math("MULTIPLY", b.attribute("radius"), radius_scale)
+        curves = b.store(curves, RADIUS, radius, "FLOAT", "POINT")
     mesh = b.join(
         output(parts, "Mesh"),
-        b.add("GeometryNodeCurveToMesh", {0: output(parts, "Curve")}),
+        b.add("GeometryNodeCurveToMesh", {0: curves}),
         b.add("GeometryNodePointsToVertices", {0: output(parts, "Point Cloud")}),
     )
     b.node("NodeGroupOutput", {0: mesh})
@@ -94,9 +99,11 @@ def _reader_group(source: Any, layer: paint.Layer | None) -> Any:
 
 
 @contextmanager
-def _through_helper(source: Any, layer: paint.Layer | None = None) -> Iterator[Any]:
+def _through_helper(
+    source: Any, layer: paint.Layer | None = None, radius_scale: float = 0
+) -> Iterator[Any]:
     """Blender evaluates even a hidden object if a visible one's nodes refer to it."""
-    group, mesh = _reader_group(source, layer), bpy.data.meshes.new(".Sapwood Reader")
+    group, mesh = _reader_group(source, layer, radius_scale), bpy.data.meshes.new(".Sapwood Reader")
     helper = bpy.data.objects.new(mesh.name, mesh)
     try:
         helper.modifiers.new("Reader", "NODES").node_group = group
@@ -138,12 +145,24 @@ def read_paths(source: Any) -> Shape:
     shape = read(source)
     if source.type != "CURVE" or not len(shape.triangles):
         return shape
+    with without_bevel(source) as bare:
+        return _shape_of(bare, source)
+
+
+@contextmanager
+def without_bevel(source: Any) -> Iterator[Any]:
     source.update_from_editmode()
     bare = source.data.copy()
     helper = bpy.data.objects.new(".Sapwood Reader", bare)
     try:
         bare.dimensions, bare.bevel_object = "3D", None
         bare.bevel_depth = bare.extrude = 0
-        return _shape_of(helper, source)
+        yield helper
     finally:
         bpy.data.batch_remove([helper, bare])
+
+
+def read_through_nodes(source: Any, radius_scale: float) -> Shape:
+    """With its attributes, among which are the radii of its curves."""
+    with _through_helper(source, None, radius_scale) as shown:
+        return _shape_of(shown, source, None, True)

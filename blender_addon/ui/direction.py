@@ -94,6 +94,7 @@ class SAPWOOD_PT_direction(Details):
         layout.enabled = not plant.data.sapwood.frozen
         if (node := finding.source_node(tree)) and node.source:
             picks.draw_density(layout.column(), node)
+            drawing.parameters(layout.column(), node, node.shown_parameters())
         for role, (label, _) in _ROLES.items():
             if role == "GROUND" and not nodes_of(tree, Trait.USES_GROUND):
                 continue

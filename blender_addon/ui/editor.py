@@ -13,6 +13,7 @@ from sapwood.stages import STAGES
 from ..nodes.stage_nodes import node_type
 from ..nodes.tree import TREE_TYPE
 from ..plants import finding, live
+from . import groups
 from .base import select_only
 
 _LAYOUT = [("Frame", "NodeFrame"), ("Reroute", "NodeReroute")]
@@ -105,6 +106,8 @@ def _menu_class(category: str, entries: list[tuple[str, str]]) -> type:
         for label, kind in entries:
             button = self.layout.operator("node.add_node", text=label)
             button.type, button.use_transform = kind, True
+        if category == "Group":
+            groups.draw_menu(self.layout, context)
 
     is_plain = (
         category.isascii() and category.isalpha() and category.istitle() and len(category) < 40

@@ -1,4 +1,4 @@
-"""Draws the active plant's attractors, and its kill distance and reach to scale."""
+"""Draws the active plant's attractors, its kill distance and reach to scale, and a shown field."""
 
 import math
 import weakref
@@ -11,7 +11,8 @@ from bpy.props import BoolProperty
 from gpu_extras.batch import batch_for_shader
 
 from sapwood import Skeleton
-from sapwood.util.arrays import Array, norms
+from sapwood.graph.evaluator import PREVIEW
+from sapwood.util.arrays import Array, as_srgb, norms
 
 from .. import versions
 from ..nodes import activity
@@ -23,6 +24,7 @@ _MOST_DOTS = 300_000
 
 _handle: Any = None
 _batches: weakref.WeakKeyDictionary[Skeleton, list[Any]] = weakref.WeakKeyDictionary()
+_colored: weakref.WeakKeyDictionary[Skeleton, Any] = weakref.WeakKeyDictionary()
 
 
 def _circles(centre: Array, radius: float) -> Array:
@@ -47,13 +49,34 @@ def shapes(plant: Skeleton) -> list[tuple[str, Array, tuple[float, ...]]]:
     return found
 
 
+def _draw_field(plant: Any, result: Skeleton) -> None:
+    """Solid shading cannot show the plant's colours, so its wood is drawn over it in lines."""
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    if result not in _colored:
+        colors = as_srgb(np.pad(result.attribute("color"), ((0, 0), (0, 1)), constant_values=1))
+        points = {"pos": result.positions.copy(), "color": colors.astype(np.float32) / 255}
+        pairs = np.column_stack([result.parents_or_self, np.arange(len(result))]).astype(np.int32)
+        _colored[result] = batch_for_shader(shader, "LINES", points, indices=pairs)
+    with gpu.matrix.push_pop():
+        gpu.matrix.multiply_matrix(plant.matrix_world)
+        shader.bind()
+        _colored[result].draw(shader)
+
+
 def _draw() -> None:
     context = bpy.context
-    if not (context.window_manager.sapwood_overlay and context.space_data.overlay.show_overlays):
+    is_shown = context.window_manager.sapwood_overlay
+    has_field = any(PREVIEW in state.evaluator.reports for state in activity.everything())
+    if not ((is_shown or has_field) and context.space_data.overlay.show_overlays):
         return
     plant = finding.active_plant(context)
     result = plant and activity.of(plant.sapwood.graph).result
     if not isinstance(result, Skeleton):
+        return
+    is_solid = context.space_data.shading.type in ("SOLID", "WIREFRAME")
+    if is_solid and PREVIEW in activity.of(plant.sapwood.graph).evaluator.reports:
+        _draw_field(plant, result)
+    if not is_shown:
         return
     if result not in _batches:
         _batches[result] = []
@@ -83,6 +106,7 @@ def start() -> None:
 def stop() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handle, "WINDOW")
     _batches.clear()
+    _colored.clear()
 
 
 POINTERS = [

@@ -5,13 +5,15 @@ from typing import Any
 import bpy
 
 from sapwood import stages
+from sapwood.graph.evaluator import PREVIEW
 from sapwood.graph.graph import missing_fault
 from sapwood.stages import Trait
 
 from ..geonodes import skin
 from ..geonodes.modifiers import Modifier
-from ..nodes import activity, drawing, translation
+from ..nodes import activity, drawing, properties, translation
 from ..nodes.stage_nodes import missing_name, nodes_of
+from ..nodes.tree import groups_in
 from ..plants import finding, particles
 from . import preset_library
 from .base import check_editable
@@ -42,7 +44,18 @@ def promoted(layout: Any, tree: Any, panel: str) -> None:
     for stage in stages.STAGES.values():
         names = [name for name, each in stage.parameters.items() if each.panel == panel]
         if names and (node := firsts.get(stage)) and not node.mute:
-            drawing.parameters(layout, node, [n for n in node.shown_parameters() if n in names])
+            shown = [each for each in node.shown_parameters() if each in names]
+            drawing.parameters(
+                layout, node, [n for n in shown if n not in properties.promoted(node)]
+            )
+
+
+def _promoted_by_author(layout: Any, tree: Any) -> None:
+    for node in (node for owner in (tree, *groups_in(tree)) for node in nodes_of(owner)):
+        labels = properties.promoted(node)
+        drawing.parameters(
+            layout, node, {k: v for k, v in labels.items() if k in node.stage.parameters}
+        )
 
 
 def _buttons(layout: Any) -> None:
@@ -89,7 +102,12 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
             button.node, button.topic = name, advice.topic
     if shown := translation.displayed(tree):
         say(layout, context, f"Showing {shown}: press Grow for the plant")
-        if any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE)):
+        if preview := state.evaluator.reports.get(PREVIEW):
+            least, greatest = preview.chosen.values()
+            say(
+                layout, context, f"It runs from {least:.3g} (blue) to {greatest:.3g} (red)", "COLOR"
+            )
+        elif any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE)):
             say(layout, context, "With no Source there are no attractors, and the tree grows free")
 
 
@@ -149,6 +167,7 @@ class SAPWOOD_PT_plant(Tab):
         values.enabled = not plant.data.sapwood.frozen
         if source := finding.source_node(tree) or finding.first_node(tree, Trait.SOURCE):
             values.prop(source, "source")
+        _promoted_by_author(values, tree)
         promoted(values, tree, "first")
         promoted(values, tree, "main")
         growth = layout.column()
@@ -195,7 +214,7 @@ class SAPWOOD_PT_stages(Details):
                 continue
             header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
             header.alert = bool(node.error)
-            if node.stage.bypass():
+            if node.stage.bypass() or node.has_trait(Trait.GROUP):
                 header.prop(node, "mute", text="", invert_checkbox=True)
             header.label(text=node.label or node.name)
             if body:

@@ -7,6 +7,7 @@
 
 typedef struct {
     sw_grower *grower;
+    void *tables[3];
     int32_t attractor_count;
     bool is_busy; /* read and written only under the GIL */
 } handle;
@@ -14,6 +15,9 @@ typedef struct {
 static void free_handle(handle *owned) {
     if (owned) {
         sw_grower_destroy(owned->grower);
+        for (int i = 0; i < 3; i++) {
+            free(owned->tables[i]);
+        }
         free(owned);
     }
 }
@@ -44,19 +48,20 @@ static void take_waves(sw_call *call, PyObject *table, int32_t attractor_count,
 }
 
 static PyObject *grower_create(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"attractors",   "roots",       "root_paths", "waves",
-                            "step",         "path_weight", "noise",      "tropism",
-                            "plane_normal", "seed",        "max_nodes",  "max_iterations",
-                            "kernel",       "threads",     "closed",     NULL};
-    PyObject *attractors_in, *roots_in, *paths_in, *waves;
+    static char *names[] = {
+        "attractors", "roots",   "root_paths",   "waves",          "step",      "path_weight",
+        "noise",      "tropism", "plane_normal", "seed",           "max_nodes", "max_iterations",
+        "kernel",     "threads", "closed",       "root_distances", "fields",    NULL};
+    PyObject *attractors_in, *roots_in, *paths_in, *waves, *distances_in, *fields[3];
     sw_grow_settings s = {0};
     unsigned long long seed;
     int kernel, closed;
     if (!PyArg_ParseTupleAndKeywords(
-            args, keywords, "OOOOffd(ddd)(ddd)Kiiiip", names, &attractors_in, &roots_in, &paths_in,
-            &waves, &s.step, &s.path_weight, &s.noise, &s.tropism.x, &s.tropism.y, &s.tropism.z,
-            &s.plane_normal.x, &s.plane_normal.y, &s.plane_normal.z, &seed, &s.max_nodes,
-            &s.max_iterations, &kernel, &s.threads, &closed)) {
+            args, keywords, "OOOOffd(ddd)(ddd)KiiiipO(OOO)", names, &attractors_in, &roots_in,
+            &paths_in, &waves, &s.step, &s.path_weight, &s.noise, &s.tropism.x, &s.tropism.y,
+            &s.tropism.z, &s.plane_normal.x, &s.plane_normal.y, &s.plane_normal.z, &seed,
+            &s.max_nodes, &s.max_iterations, &kernel, &s.threads, &closed, &distances_in,
+            &fields[0], &fields[1], &fields[2])) {
         return NULL;
     }
     s.seed = seed;
@@ -70,20 +75,29 @@ static PyObject *grower_create(PyObject *Py_UNUSED(module), PyObject *args, PyOb
     const float *roots = sw_take_points(&call, roots_in, "roots", &root_count);
     const float *paths =
         sw_take(&call, paths_in, (sw_column){"root_paths", NPY_FLOAT32, 0}, &root_count);
+    const float *distances =
+        sw_take(&call, distances_in, (sw_column){"root_distances", NPY_FLOAT32, 0}, &root_count);
     take_waves(&call, waves, count, &s);
     sw_require(&call, root_count > 0, "roots", "is empty");
     sw_require(&call, s.step > 0 && isfinite(s.step), "step", "must be above zero");
     if (call.failed) {
         return sw_finish(&call);
     }
-    handle *made = sw_allocate(1, sizeof *made);
-    if (made) {
-        *made = (handle){sw_grower_create(&s, attractors, count, roots, paths, root_count), count,
-                         false};
-    }
-    if (!made || !made->grower) {
-        free_handle(made);
+    handle *made = sw_allocate_zeroed(1, sizeof *made);
+    if (!made) {
         return sw_finish_with(&call, PyErr_NoMemory());
+    }
+    made->attractor_count = count;
+    made->tables[0] = sw_take_table(&call, fields[0], &s.steps, 1, 1e-30, s.step);
+    made->tables[1] = sw_take_table(&call, fields[1], &s.path_weights, 1, 0, s.path_weight);
+    made->tables[2] = sw_take_table(&call, fields[2], &s.tropisms, 3, -1e12, 1e12);
+    if (!call.failed) {
+        made->grower = sw_grower_create(&s, attractors, count, roots, paths, distances, root_count);
+        sw_check_status(&call, made->grower ? SW_OK : SW_OUT_OF_MEMORY);
+    }
+    if (call.failed) {
+        free_handle(made);
+        return sw_finish(&call);
     }
     PyObject *capsule = PyCapsule_New(made, CAPSULE, free_capsule);
     if (!capsule) {

@@ -8,7 +8,7 @@
 #define SITE "sapwood.site"
 #define STAND "sapwood.stand"
 
-enum { SITE_ARRAYS = 7 };
+enum { SITE_ARRAYS = 11 };
 
 typedef struct {
     sw_site site;
@@ -137,18 +137,29 @@ static void take_obstacles(sw_call *call, held_site *held, PyObject *obstacles) 
     }
 }
 
+static void take_fields(sw_call *call, held_site *held, PyObject *const fields[4]) {
+    sw_site *site = &held->site;
+    void **copies = held->copies + held->copy_count;
+    copies[0] = sw_take_table(call, fields[0], &site->shoots, 1, 0.001, 10);
+    copies[1] = sw_take_table(call, fields[1], &site->limb_cosines, 1, -1, 1);
+    copies[2] = sw_take_table(call, fields[2], &site->branch_cosines, 1, -1, 1);
+    copies[3] = sw_take_table(call, fields[3], &site->tropisms, 3, -1e6, 1e6);
+    held->copy_count += 4;
+}
+
 static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
     static char *names[] = {"species",     "seed",         "positions",  "parents", "years",
                             "bare",        "groups",       "attractors", "room",    "room_size",
-                            "room_origin", "room_spacing", "obstacles",  NULL};
-    PyObject *species, *stock[5], *attractors, *room, *obstacles;
+                            "room_origin", "room_spacing", "obstacles",  "fields",  NULL};
+    PyObject *species, *stock[5], *attractors, *room, *obstacles, *fields[4];
     sw_space space = {0};
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!KOOOOOOO(iii)(ddd)dO", names, &PyDict_Type,
-                                     &species, &seed, &stock[0], &stock[1], &stock[2], &stock[3],
-                                     &stock[4], &attractors, &room, &space.size[0], &space.size[1],
-                                     &space.size[2], &space.origin.x, &space.origin.y,
-                                     &space.origin.z, &space.spacing, &obstacles)) {
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!KOOOOOOO(iii)(ddd)dO(OOOO)", names,
+                                     &PyDict_Type, &species, &seed, &stock[0], &stock[1], &stock[2],
+                                     &stock[3], &stock[4], &attractors, &room, &space.size[0],
+                                     &space.size[1], &space.size[2], &space.origin.x,
+                                     &space.origin.y, &space.origin.z, &space.spacing, &obstacles,
+                                     &fields[0], &fields[1], &fields[2], &fields[3])) {
         return NULL;
     }
     held_site *held = sw_allocate_zeroed(1, sizeof *held);
@@ -164,6 +175,7 @@ static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObje
     take_stock(&call, held, stock);
     take_crown(&call, held, attractors, room);
     take_obstacles(&call, held, obstacles);
+    take_fields(&call, held, fields);
     PyObject *site = call.failed ? NULL : PyCapsule_New(held, SITE, free_site);
     if (!site) {
         destroy_site(held);

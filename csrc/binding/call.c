@@ -62,6 +62,23 @@ const int32_t *sw_take_parents(sw_call *call, PyObject *object, int32_t *rows) {
     return parents;
 }
 
+void *sw_take_table(sw_call *call, PyObject *object, sw_table *table, int channels, double least,
+                    double most) {
+    int32_t count = -1;
+    const float *packed = sw_take(call, object, (sw_column){"fields", NPY_FLOAT32, 0}, &count);
+    if (call->failed || !count) {
+        return NULL;
+    }
+    float *copy = sw_allocate((size_t)count, sizeof *copy);
+    sw_check_status(call, copy ? SW_OK : SW_OUT_OF_MEMORY);
+    if (copy) {
+        memcpy(copy, packed, (size_t)count * sizeof *copy);
+        sw_require(call, sw_table_open(table, copy, (size_t)count, channels, least, most),
+                   "A field", "is out of range, or does not fit its lattice");
+    }
+    return copy;
+}
+
 void sw_check_indices(sw_call *call, const char *name, const int32_t *indices, size_t count,
                       int32_t limit) {
     int strays = 0;

@@ -12,7 +12,7 @@
 #endif
 #include <numpy/arrayobject.h>
 
-#include "base/base.h"
+#include "spatial/table.h"
 
 /* Holds a call's arrays. After one failure, with its exception set, the rest do nothing and
  * return NULL; so a function takes all its arrays first and checks `failed` once. */
@@ -32,6 +32,9 @@ typedef struct {
 void *sw_take(sw_call *call, PyObject *object, sw_column column, int32_t *rows);
 const float *sw_take_points(sw_call *call, PyObject *object, const char *name, int32_t *rows);
 const int32_t *sw_take_parents(sw_call *call, PyObject *object, int32_t *rows);
+/* Returns the copy of the array that the table points into, to be freed after the table's use. */
+void *sw_take_table(sw_call *call, PyObject *object, sw_table *table, int channels, double least,
+                    double most);
 void sw_check_indices(sw_call *call, const char *name, const int32_t *indices, size_t count,
                       int32_t limit);
 void sw_require(sw_call *call, bool condition, const char *name, const char *complaint);

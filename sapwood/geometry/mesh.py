@@ -56,13 +56,17 @@ class Mesh(Attributed):
 
     @classmethod
     def joined(cls, meshes: Sequence["Mesh"]) -> "Mesh":
-        """Without their paint and attributes."""
+        """Without their paint and corner attributes."""
+        kinds = attributes.merged_kinds(meshes)
+        values = attributes.concatenated([(m.attributes, m.element_count) for m in meshes], kinds)
         meshes = [cls.empty(), *meshes]
         starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])], dtype=np.int32)
         return cls(
             np.concatenate([mesh.vertices for mesh in meshes]),
             np.concatenate([mesh.triangles + n for mesh, n in zip(meshes, starts, strict=True)]),
             np.concatenate([mesh.edges + n for mesh, n in zip(meshes, starts, strict=True)]),
+            attributes=values,
+            kinds=kinds,
         )
 
     @classmethod

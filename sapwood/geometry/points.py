@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import _core
 from ..util import checks
-from ..util.arrays import Floats
-from .attributes import Attributed, Kinds, Values
+from ..util.arrays import Floats, Mask
+from .attributes import Attributed, Kinds, Values, taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,12 @@ class Points(Attributed):
         empty = cls(np.zeros((1, 3), np.float32))
         vars(empty)["positions"] = empty.positions[:0]
         return empty
+
+    def subset(self, is_kept: Mask) -> "Points":
+        if not is_kept.any():
+            return self.none()
+        kept = np.flatnonzero(is_kept)
+        return Points(self.positions[kept], taken(self.attributes, kept), self.kinds)
 
     @property
     def element_count(self) -> int:

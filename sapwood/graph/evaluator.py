@@ -8,14 +8,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..analysis.advice import Advice
+from ..fields import Field, FieldError
 from ..geometry import Mesh, Points
-from ..stages import STAGES, Context, Stage, Trait, Value
+from ..stages import STAGES, Context, GroupOutput, Kind, Stage, Trait, Value
+from ..stages.declaration import Result
+from ..stages.field.preview import Preview
 from ..util.freezing import frozen
 from ..util.work import finish
+from . import groups
 from .graph import Graph, GraphError, Node
 
 # From the name of an Object node to its mesh. One that is left out uses its built-in crown.
 Sources = Mapping[str, Mesh]
+# The node that colours the plant by a field. No file or Blender node can have this name.
+PREVIEW = "\tPreview"
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,21 @@ class Status(NamedTuple):
 
 class _Entry(NamedTuple):
     key: str
-    values: tuple[Value | None, ...]  # one for each output
+    values: tuple[Result | None, ...]  # one for each output
     outputs: tuple[str, ...]
     report: Report
+
+
+def prepared(graph: Graph, target: str | None = None) -> tuple[Graph, str]:
+    """What is really cooked: groups are expanded, and a field is shown on the plant."""
+    flat, target = groups.expanded(graph), target or graph.output()
+    if target in flat.nodes and groups.kind_given(flat, target) is Kind.FIELD:
+        path = flat.nodes[target].path or (target,)
+        flat.nodes[PREVIEW] = Node(
+            Preview(), {"skeleton": flat.output(), "shown": target}, path=path
+        )
+        return flat, PREVIEW
+    return flat, target
 
 
 def fingerprints(graph: Graph, target: str, sources: Sources) -> dict[str, str]:
@@ -90,8 +108,16 @@ class Evaluator:
         self, graph: Graph, sources: Sources | None = None, target: str | None = None
     ) -> Generator[Status, None, Value]:
         """`cook` in small steps. If it is dropped midway, the finished nodes stay cached."""
-        sources, target = sources or {}, target or graph.output()
+        sources, (graph, target) = sources or {}, prepared(graph, target)
         _check_sources(graph, sources)
+        try:
+            return (yield from self._work(graph, sources, target))
+        except GraphError as error:
+            if error.inner or error.node not in graph.nodes or not graph.nodes[error.node].path:
+                raise
+            raise graph.blamed(error.reason, error.node) from error.__cause__
+
+    def _work(self, graph: Graph, sources: Sources, target: str) -> Generator[Status, None, Value]:
         known = {entry.key: entry for entry in self._entries.values()}
         self._entries = {name: self._entries[name] for name in self._entries.keys() & graph.nodes}
         self.reports = {}
@@ -100,20 +126,21 @@ class Evaluator:
             if node.is_muted:
                 passed = next((self._fed(node, each) for each in graph.feeders(name)), None)
                 outputs = tuple(each.name for each in node.stage.outputs)
-                entry = _Entry(
-                    key, (passed, *[None] * (len(outputs) - 1)), outputs, Report("muted")
-                )
-            elif key in known:
+                is_relay = passed is not None and isinstance(node.stage, GroupOutput)
+                report = Report(passed.summary() if passed and is_relay else "muted")
+                entry = _Entry(key, (passed, *[None] * (len(outputs) - 1)), outputs, report)
+            # A field costs nothing to make, and holds its node's name, which may have changed.
+            elif key in known and not isinstance(known[key].values[0], Field):
                 entry = known[key]._replace(report=replace(known[key].report, was_cached=True))
             else:
-                entry = yield from self._run(name, node, key, Context(sources.get(name)))
+                entry = yield from self._run(name, _in_use(graph, name), key, sources.get(name))
             self._entries[name], self.reports[name] = entry, entry.report
         result = self._entries[target].values[0]
-        if result is None:
+        if result is None or isinstance(result, Field):
             raise GraphError("It is muted and has nothing to hand on", target)
         return result
 
-    def result(self, name: str, output: str | None = None) -> Value | None:
+    def result(self, name: str, output: str | None = None) -> Any:
         """A node's first or named output in the last cook; None if that did not get to it."""
         if name not in self.reports:
             return None
@@ -122,11 +149,11 @@ class Evaluator:
             raise GraphError(f"It has no output named {output!r}", name)
         return entry.values[entry.outputs.index(output) if output else 0]
 
-    def _fed(self, node: Node, key: str) -> Value | None:
+    def _fed(self, node: Node, key: str) -> Result | None:
         return self.result(node.links[key], node.sockets.get(key)) if key in node.links else None
 
-    def _inputs(self, name: str, node: Node) -> dict[str, Value | None]:
-        for stray in node.links.keys() - {each.name for each in node.stage.inputs}:
+    def _inputs(self, name: str, node: Node) -> dict[str, Result | None]:
+        for stray in node.links.keys() - {*node.stage.link_keys()}:
             raise GraphError(f"It has no input named {stray!r}", name)
         values = {}
         for wanted in node.stage.inputs:
@@ -139,31 +166,45 @@ class Evaluator:
                     )
                 value = values[wanted.name] = None
             if value is None and not wanted.is_optional:
-                why = f"is empty, because {feeder} is muted" if feeder else "is not connected"
+                is_relay = node.path and feeder and self.reports[feeder].summary == "muted"
+                cause = "gets nothing or is muted" if is_relay else "is muted"
+                why = f"is empty, because {feeder} {cause}" if feeder else "is not connected"
                 raise GraphError(f"Its {wanted.label} input {why}", name)
             found = type(value).__name__.lower()
-            if value is not None and found != wanted.kind.value:
+            if value is not None and not wanted.kind.admits(value):
                 reason = (
                     f"Its {wanted.label} input takes {wanted.kind.value} data, not {found} data"
                 )
                 raise GraphError(reason, name)
         return values
 
+    def _fields(self, name: str, node: Node) -> dict[str, Field]:
+        fields = {}
+        for key in node.links.keys() - {each.name for each in node.stage.inputs}:
+            if isinstance(value := self._fed(node, key), Field):
+                fields[key] = value
+            elif value is not None:  # a muted field leaves the typed value
+                label, found = node.stage.parameters[key].label, type(value).__name__.lower()
+                raise GraphError(f"Its {label} takes a field, not {found} data", name)
+        return fields
+
     def _run(
-        self, name: str, node: Node, key: str, context: Context
+        self, name: str, node: Node, key: str, source: Mesh | None
     ) -> Generator[Status, None, _Entry]:
         if node.fault:
             raise GraphError(node.fault, name)
         inputs = self._inputs(name, node)
-        seconds = 0.0
-        steps = _steps(node, context, inputs)
+        context, seconds = Context(source, fields=self._fields(name, node)), 0.0
+        steps = _steps(name, node.stage, context, inputs)
         while True:
             start = time.perf_counter()
             try:
                 share = next(steps)
             except StopIteration as end:
-                values: tuple[Value, ...] = end.value
+                values, summary = end.value
                 break
+            except FieldError as error:
+                raise GraphError(str(error), error.node) from error
             except ValueError as error:
                 raise GraphError(str(error), name) from error
             except MemoryError as error:
@@ -175,22 +216,47 @@ class Evaluator:
             finally:
                 seconds += time.perf_counter() - start
             yield Status(name, share)
-        report = Report(values[0].summary(), seconds, tuple(context.warnings), context.chosen)
+        report = Report(summary, seconds, tuple(context.warnings), context.chosen)
         outputs = tuple(each.name for each in node.stage.outputs)
         return _Entry(key, values, outputs, replace(report, advice=tuple(context.advice)))
 
 
+def _in_use(graph: Graph, name: str) -> Node:
+    return replace(graph.nodes[name], links=graph.feeders(name))
+
+
+def _with_constants(stage: Stage, context: Context) -> Stage:
+    """A constant field becomes the plain value, and so gives the same bits."""
+    plain = {}
+    for key, wired in sorted(context.fields.items()):
+        parameter = stage.parameters[key]
+        if wired.reads and not parameter.varies:
+            raise ValueError(
+                f"{parameter.label} is one value for the whole plant, "
+                f"and cannot take a field that varies {wired.summary()}"
+            )
+        if not (wired.reads or (parameter.varies and stage.takes_any_field)):
+            plain[key] = parameter.plain(wired.everywhere())
+    context.fields = {key: each for key, each in context.fields.items() if key not in plain}
+    return type(stage)(**stage.values() | plain) if plain else stage
+
+
 def _steps(
-    node: Node, context: Context, inputs: Mapping[str, Value | None]
-) -> Generator[float, None, tuple[Value, ...]]:
+    name: str, stage: Stage, context: Context, inputs: Mapping[str, Result | None]
+) -> Generator[float, None, tuple[tuple[Result, ...], str]]:
+    """Returns the outputs, and a summary of the first."""
     yield 0.0
-    result = node.stage.run(context, **inputs)
+    result = _with_constants(stage, context).run(context, **inputs)
     result = (yield from result) if isinstance(result, Generator) else result
-    values = result if isinstance(result, tuple) else (result,)
-    wanted = [each.kind.value for each in node.stage.outputs]
-    found = [type(value).__name__.lower() for value in values]
-    if found != wanted:
-        raise ValueError(f"Its run method must give {', '.join(wanted)}, not {', '.join(found)}")
-    for value in values:
-        value.check_attributes()
-    return tuple(map(frozen, values))
+    values = list(result) if isinstance(result, tuple) else [result]
+    kinds = [each.kind for each in stage.outputs]
+    if len(values) != len(kinds) or not all(map(Kind.admits, kinds, values)):
+        wanted = ", ".join(kind.value for kind in kinds)
+        found = ", ".join(type(value).__name__.lower() for value in values)
+        raise ValueError(f"Its run method must give {wanted}, not {found}")
+    for index, value in enumerate(values):
+        if isinstance(value, Field):
+            values[index] = replace(value, node=value.node or name)
+        else:
+            value.check_attributes()
+    return tuple(map(frozen, values)), values[0].summary()

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..geometry import Mesh, planes
-from ..stages import Cling, Object, Root, Trait
+from ..stages import Attribute, Cling, Distance, Object, Root, Stage, Trait
+from ..stages.field_stage import FieldStage
 from ..util.arrays import Vector, as_vector, bounds, diagonal
 from .graph import Graph
 
@@ -17,19 +18,41 @@ def _is_same(ratio: float) -> bool:
     return abs(ratio - 1) < 1e-5
 
 
+def _gives_lengths(stage: Stage) -> bool:
+    names = ("height", "position", "radius", "root_distance", "tip_distance")
+    return isinstance(stage, Distance) or (
+        isinstance(stage, Attribute) and stage.attribute in names
+    )
+
+
+def _lengths(graph: Graph, name: str) -> set[str]:
+    """A field node's numbers are lengths if it feeds lengths, or if it maps or compares one."""
+    node = graph.nodes[name]
+    found = {key for key, each in node.stage.parameters.items() if each.unit == "length"}
+    if not isinstance(node.stage, FieldStage):
+        return found
+    fed = [
+        getattr(user.stage.parameters.get(key), "unit", "")
+        for user in graph.nodes.values()
+        for key, feeder in user.links.items()
+        if feeder == name
+    ]
+    found.update(node.stage.in_its_result_unit if set(fed) == {"length"} else ())
+    first = graph.nodes.get(node.links.get("value") or node.links.get("a", ""))
+    return found.union(
+        node.stage.in_its_input_unit() if first and _gives_lengths(first.stage) else ()
+    )
+
+
 def rescale(graph: Graph, size: float) -> None:
     """Scales every length, so that a graph made for `graph.size` suits `size`."""
     ratio = size / graph.size
     if _is_same(ratio):
         return
     for name, node in list(graph.nodes.items()):
-        values = node.stage.values().items()
-        lengths = {
-            key: np.multiply(value, ratio).tolist()
-            for key, value in values
-            if node.stage.parameters[key].unit == "length" and value is not None
-        }
-        graph.set(name, **lengths)
+        keys = _lengths(graph, name)
+        values = ((k, v) for k, v in node.stage.values().items() if k in keys and v is not None)
+        graph.set(name, **{key: np.multiply(value, ratio).tolist() for key, value in values})
     graph.size = size
 
 

@@ -10,11 +10,12 @@ AnyStage = TypeVar("AnyStage", bound=Stage)
 
 
 class GraphError(ValueError):
-    """A graph cannot be read or cooked. `node` names the node at fault, if one is."""
+    """A graph cannot be read or cooked. `node` names the node at fault, if one is. If that is a
+    group, `inner` names the nodes within it, from the outermost."""
 
-    def __init__(self, reason: str, node: str | None = None) -> None:
-        super().__init__(f"{node}: {reason}" if node else reason)
-        self.reason, self.node = reason, node
+    def __init__(self, reason: str, node: str | None = None, inner: tuple[str, ...] = ()) -> None:
+        self.reason, self.node, self.inner = ": ".join([*inner, reason]), node, inner
+        super().__init__(f"{node}: {self.reason}" if node else self.reason)
 
 
 # A node's name, for its first output; or that and the name of an output.
@@ -41,7 +42,7 @@ def missing_fault(stage_name: str) -> str:
 @dataclass(frozen=True)
 class Node:
     stage: Stage
-    # From an input's name to the name of the node that feeds it.
+    # From an input's or a parameter's name to the name of the node that feeds it.
     links: Mapping[str, str] = field(default_factory=dict)
     is_muted: bool = False
     location: tuple[float, float] | None = None
@@ -50,6 +51,10 @@ class Node:
     # From an input's name to the output that feeds it, where that is not the feeder's first.
     sockets: Mapping[str, str] = field(default_factory=dict)
     saved: SavedStage | None = None
+    # The parameters that the N-panel shows, with their labels there.
+    promoted: Mapping[str, str] = field(default_factory=dict)
+    # Once groups are expanded: the Group nodes that it was in, and then its own name.
+    path: tuple[str, ...] = ()
 
 
 @dataclass
@@ -57,6 +62,8 @@ class Graph:
     nodes: dict[str, Node] = field(default_factory=dict)
     # The diagonal of the source that the lengths suit.
     size: float = 1.0
+    # What Group nodes name, at any depth.
+    groups: dict[str, "Graph"] = field(default_factory=dict)
 
     def add(self, name: str, stage: Stage, /, **links: Source) -> str:
         """Adds a node whose inputs are fed by the named nodes, and returns its name."""
@@ -68,7 +75,7 @@ class Graph:
         return name
 
     def link(self, name: str, key: str, source: Source | None) -> None:
-        """Feeds a node's input from another node, or with None from nothing."""
+        """Feeds a node's input or parameter from another node, or with None from nothing."""
         node = self._node(name)
         feeder, output = source if isinstance(source, tuple) else (source, None)
         links = {k: v for k, v in {**node.links, key: feeder}.items() if v is not None}
@@ -87,6 +94,39 @@ class Graph:
             raise GraphError(node.fault or "", name)
         stage = configured(type(node.stage), node.stage.values() | values, name)
         self.nodes[name] = replace(node, stage=stage)
+
+    def promote(self, name: str, parameter: str, label: str | None = "") -> None:
+        """Shows a value in the N-panel, under its own label or this one; or with None, no more."""
+        node = self._node(name)
+        if parameter not in node.stage.parameters:
+            raise GraphError(f"There is no parameter {parameter!r} to promote", name)
+        promoted = {k: v for k, v in {**node.promoted, parameter: label}.items() if v is not None}
+        self.nodes[name] = replace(node, promoted=promoted)
+
+    def free_name(self, name: str) -> str:
+        names = (name, *(f"{name}.{number:03}" for number in range(1, len(self.nodes) + 1)))
+        return next(each for each in names if each not in self.nodes)
+
+    def insert_after(self, place: str, name: str, stage: Stage) -> str:
+        """Adds a node that takes the first output of `place`, and feeds all that took it."""
+        name = self.free_name(name)
+        for user, node in list(self.nodes.items()):
+            for key, feeder in node.links.items():
+                if feeder == place and key not in node.sockets:
+                    self.link(user, key, name)
+        return self.add(name, stage, **{stage.inputs[0].name: place})
+
+    def dissolve(self, name: str) -> None:
+        """Takes out what `insert_after` has put in."""
+        place = next(iter(self.nodes.pop(name).links.values()), None)
+        for user, node in list(self.nodes.items()):
+            for key in (key for key, feeder in node.links.items() if feeder == name):
+                self.link(user, key, place)
+
+    def blamed(self, reason: str, name: str) -> GraphError:
+        """The error on this node, and on the groups that it came from."""
+        first, *inner = (name in self.nodes and self.nodes[name].path) or (name,)
+        return GraphError(reason, first, tuple(inner))
 
     def mute(self, name: str, is_muted: bool = True) -> None:
         self.nodes[name] = replace(self.nodes[name], is_muted=is_muted)
@@ -129,9 +169,9 @@ class Graph:
             if feeder is None:
                 done[path.popitem()[0]] = None
             elif feeder in path:
-                raise GraphError("Its links form a cycle", name)
+                raise self.blamed("Its links form a cycle", name)
             elif feeder not in self.nodes:
-                raise GraphError(f"It is linked to {feeder!r}, which does not exist", name)
+                raise self.blamed(f"It is linked to {feeder!r}, which does not exist", name)
             else:
                 path[feeder] = None
         return list(done)
@@ -140,8 +180,9 @@ class Graph:
         """The links that a node uses: a muted one needs only what it hands on."""
         node = self.nodes[name]
         if not node.is_muted:
-            return node.links
-        if isinstance(node.stage, Missing):
+            unused = node.stage.unused_inputs(node.links)
+            return {key: value for key, value in node.links.items() if key not in unused}
+        if isinstance(node.stage, Missing) or Trait.GROUP in node.stage.traits:
             return dict(list(node.links.items())[:1])
         bypass = node.stage.bypass()
         return {key: value for key, value in node.links.items() if bypass and key == bypass.name}

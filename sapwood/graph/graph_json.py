@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..stages import STAGES
+from ..stages import STAGES, Trait
+from ..stages.parameters import MAX_TEXT_BYTES, single
 from ..stages.registry import NAME
 from ..util import checks
 from ..util.atomic_write import replacing
@@ -29,31 +30,42 @@ def _shortest(value: Any) -> Any:
     """Parameters are float32, so 0.1 is written as that and not as 0.10000000149."""
     if isinstance(value, tuple):
         return [_shortest(each) for each in value]
-    return float(str(np.float32(value))) if isinstance(value, float) else value
+    is_single = isinstance(value, float) and value == float(np.float32(value))
+    return float(str(np.float32(value))) if is_single and not value.is_integer() else value
 
 
 def _node_data(node: Node) -> dict[str, Any]:
     values = {name: _shortest(value) for name, value in node.stage.values().items()}
+    values |= {
+        k: dict(values[k]) for k, each in node.stage.parameters.items() if each.type == "named"
+    }
     data = {
         "inputs": {
             key: [feeder, node.sockets[key]] if key in node.sockets else feeder
             for key, feeder in node.links.items()
         },
         "muted": node.is_muted,
-        "location": _shortest(node.location),
+        "promoted": dict(node.promoted),
+        "location": node.location and _shortest(tuple(map(single, node.location))),
     }
     extras = {key: value for key, value in data.items() if value}
     name, parameters = node.saved or (type(node.stage).__name__, values)
     return {"stage": name, **extras, "parameters": parameters}
 
 
-def dumps(graph: Graph) -> str:
+def _graph_data(graph: Graph) -> dict[str, Any]:
     for name, node in graph.nodes.items():
         if node.fault and not node.saved:
             raise GraphError(node.fault, name)
     nodes = {name: _node_data(node) for name, node in graph.nodes.items()}
-    data = {"format": _FORMAT, "version": FORMAT_VERSION, "size": _shortest(graph.size)}
-    return json.dumps(data | {"nodes": nodes}, indent=2, ensure_ascii=False) + "\n"
+    return {"size": _shortest(single(graph.size)), "nodes": nodes}
+
+
+def dumps(graph: Graph) -> str:
+    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph)}
+    if graph.groups:
+        data["groups"] = {name: _graph_data(group) for name, group in graph.groups.items()}
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
 def _table(value: Any, what: str, node: str | None = None) -> dict[str, Any]:
@@ -85,19 +97,32 @@ def _location(value: Any, node: str) -> tuple[float, float] | None:
     raise GraphError("'location' must be two numbers", node)
 
 
+def _is_name(text: object) -> bool:
+    return isinstance(text, str) and text.isprintable() and 0 < len(text.encode()) <= MAX_TEXT_BYTES
+
+
+def _promoted(value: Any, node: str) -> dict[str, str]:
+    promoted = _table(value, "'promoted'", node)
+    if not all(label == "" or _is_name(label) for label in promoted.values()):
+        raise GraphError(
+            f"A promoted value's label must be text of up to {MAX_TEXT_BYTES} bytes", node
+        )
+    return promoted
+
+
 def _links(
     inputs: dict[str, Any], node: str, names: Iterable[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     links, sockets = {}, {}
     for key, source in inputs.items():
         match source:
-            case [str() as feeder, str() as output] if feeder in names and output.isidentifier():
+            case [str() as feeder, str() as output] if feeder in names and _is_name(output):
                 links[key], sockets[key] = feeder, output
             case str() if source in names:
                 links[key] = source
             case _:
                 raise GraphError(f"It is linked to {source!r:.70}, which does not exist", node)
-        if not key.isidentifier():
+        if not _is_name(key):
             raise GraphError(f"{key!r:.70} is not a name that an input can have", node)
     return links, sockets
 
@@ -106,7 +131,7 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
     if not name or not name.isprintable():
         raise GraphError(f"{name!r:.70} is not a name that a node can have")
     data = _table(value, "A node", name)
-    _only_keys(data, ("stage", "inputs", "muted", "location", "parameters"), name)
+    _only_keys(data, ("stage", "inputs", "muted", "promoted", "location", "parameters"), name)
     if not isinstance(stage_name := data.get("stage"), str) or not NAME.fullmatch(stage_name):
         raise GraphError(f"There is no stage {stage_name!r:.40} in this Sapwood", name)
     links, sockets = _links(_table(data.get("inputs", {}), "'inputs'", name), name, names)
@@ -114,10 +139,36 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
         raise GraphError("'muted' must be true or false", name)
     values = _table(data.get("parameters", {}), "'parameters'", name)
     node = Node(Missing(), links, is_muted, _location(data.get("location"), name), sockets=sockets)
+    node = replace(node, promoted=_promoted(data.get("promoted", {}), name))
     if (stage := STAGES.get(stage_name)) is None:
         return replace(node, fault=missing_fault(stage_name), saved=SavedStage(stage_name, values))
-    _only_keys(links, [each.name for each in stage.inputs], name)
+    _only_keys(links, links if Trait.GROUP in stage.traits else stage.link_keys(), name)
+    _only_keys(dict(node.promoted), stage.parameters, name)
     return replace(node, stage=configured(stage, values, name))
+
+
+def _graph(data: dict[str, Any], room: int) -> Graph:
+    try:
+        size = checks.positive("'size'", data.get("size", 1.0))
+    except (TypeError, ValueError) as error:
+        raise GraphError(str(error)) from None
+    nodes = _table(data.get("nodes"), "'nodes'")
+    if len(nodes) > room:
+        raise GraphError(f"A graph can have at most {MAX_NODES:,} nodes")
+    return Graph({name: _node(name, value, nodes) for name, value in nodes.items()}, size)
+
+
+def _add_groups(graph: Graph, groups: Any) -> None:
+    room = MAX_NODES - len(graph.nodes)
+    for name, data in _table(groups, "'groups'").items():
+        if not _is_name(name):
+            raise GraphError(f"{name!r:.70} is not a name that a group can have")
+        try:
+            _only_keys(_table(data, "It"), ("size", "nodes"))
+            graph.groups[name] = _graph({"size": graph.size} | data, room)
+        except GraphError as error:
+            raise GraphError(f"In the group {name!r}: {error}") from None
+        room -= len(graph.groups[name].nodes) or 1
 
 
 def loads(text: str | bytes) -> Graph:
@@ -134,14 +185,12 @@ def loads(text: str | bytes) -> Graph:
         raise GraphError(f'The file is not a Sapwood graph: it lacks "format": "{_FORMAT}"')
     try:
         data = upgraded(data, math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
-        size = checks.positive("'size'", data.get("size", 1.0))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
-    _only_keys(data, ("format", "version", "size", "nodes"))
-    nodes = _table(data.get("nodes"), "'nodes'")
-    if len(nodes) > MAX_NODES:
-        raise GraphError(f"A graph can have at most {MAX_NODES:,} nodes")
-    return Graph({name: _node(name, value, nodes) for name, value in nodes.items()}, size)
+    _only_keys(data, ("format", "version", "size", "nodes", "groups"))
+    graph = _graph(data, MAX_NODES)
+    _add_groups(graph, data.get("groups", {}))
+    return graph
 
 
 def load(path: str | os.PathLike[str]) -> Graph:

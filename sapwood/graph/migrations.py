@@ -1,7 +1,7 @@
 """Brings what earlier formats stored up to the current one.
 
-Format 2 added links to named outputs and stages from other packages. A .blend of format 2 keeps
-its leaves apart from its curves; the add-on's migrations.py converts those of format 1.
+Format 2 added fields, groups, named outputs and stages from other packages. Its .blend keeps
+leaves apart from its curves; the add-on's migrations.py converts those of format 1.
 """
 
 from collections.abc import Callable, Mapping

@@ -58,13 +58,8 @@ def _place(graph: Graph, role: str) -> str | None:
     return next(iter(_in_use(graph, graph.with_trait(Trait.ROOT))), None)
 
 
-def _free_name(graph: Graph, name: str) -> str:
-    names = (name, *(f"{name}.{number:03}" for number in range(1, len(graph.nodes) + 1)))
-    return next(each for each in names if each not in graph.nodes)
-
-
 def add_objects(graph: Graph, role: str) -> str:
-    return graph.add(_free_name(graph, ROLES[role].objects_name), stages.Objects(role=role))
+    return graph.add(graph.free_name(ROLES[role].objects_name), stages.Objects(role=role))
 
 
 def direct(graph: Graph, role: str) -> tuple[str, str]:
@@ -74,15 +69,11 @@ def direct(graph: Graph, role: str) -> tuple[str, str]:
     stage, place = ROLES[role].stage, _place(graph, role)
     if place is None:
         raise GraphError(f"This plant's graph has no node that {role.lower()} could act on")
-    name = _free_name(graph, stage.label)
     clouds = _growers_inputs(graph, "attractors")
-    for user, node in list(graph.nodes.items()):
-        for key, feeder in node.links.items():
-            if feeder == place and key not in node.sockets:
-                graph.link(user, key, name)
     objects = add_objects(graph, role)
-    links = {stage.inputs[0].name: place, stage.inputs[1].name: objects}
-    if stage is stages.Plant and clouds:
-        links["attractors"] = clouds[-1]
     values = {"clearance": graph.size / 80} if stage is stages.Avoid else {}
-    return objects, graph.add(name, stage(**values), **links)
+    name = graph.insert_after(place, stage.label, stage(**values))
+    graph.link(name, stage.inputs[1].name, objects)
+    if stage is stages.Plant and clouds:
+        graph.link(name, "attractors", clouds[-1])
+    return objects, name

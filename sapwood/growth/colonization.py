@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
+from ..fields.tables import NO_TABLE
 from ..skeleton import Record, Skeleton, Stop
 from ..skeleton.thickness import EXPONENT_RANGE, pipe_radii
 from ..util import checks
@@ -31,6 +32,16 @@ class Progress(NamedTuple):
     iterations: int
     reached: int
     stop: Stop
+
+
+class Tables(NamedTuple):
+    """Settings that vary, as packed tables. `step` must then be the longest, and `fork_angle` the
+    narrowest."""
+
+    root_distances: Floats | None = None
+    steps: Floats = NO_TABLE
+    path_weights: Floats = NO_TABLE
+    tropisms: Floats = NO_TABLE
 
 
 def auto_step(spacing: float, attractors: Floats, roots: Floats, per_spacing: float = 2) -> float:
@@ -65,6 +76,12 @@ def _root_paths(value: ArrayLike | None, count: int) -> Floats:
     return paths
 
 
+def _moved(table: Any, origin: Doubles) -> Floats:
+    moved = table.copy()
+    moved[0:9:3] -= origin[: len(moved)]
+    return moved
+
+
 class Grower:
     """Growth that the caller steps. To cancel it, stop stepping.
 
@@ -94,7 +111,9 @@ class Grower:
         threads: int | None = None,
         root_paths: ArrayLike | None = None,
         kernel: str = "fastest",
+        tables: Tables | None = None,
     ) -> None:
+        tables = tables or Tables()
         cloud, starts = checks.points("attractors", attractors), checks.points("roots", roots)
         is_flat = cloud.shape[1] == 2 and not checks.in_3d(starts)[:, 2].any()
         cloud, starts = checks.in_3d(cloud), checks.in_3d(starts)
@@ -144,6 +163,8 @@ class Grower:
             max_iterations=self._max_iterations,
             closed=bool(closed),
             kernel=kernel_number(kernel),
+            root_distances=_root_paths(tables.root_distances, len(starts)),
+            fields=tuple(_moved(each, self._origin) for each in tables[1:]),
             threads=0 if threads is None else checks.whole("threads", threads, 1, 1024),
         )
         self.progress = Progress(len(starts), 0, 0, "growing")
@@ -225,6 +246,7 @@ def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:
         seed: for the noise and the waves.
         threads: the most to use; by default one for each processor, up to eight.
         root_paths: the length of branch that already leads to each root, for the fork angle.
+        tables: for the Grow stage, whose step, fork angle and tropism can be fields.
         kernel: one of `sapwood.kernels.KERNELS`. Neither it nor `threads` changes the result.
 
     Raises:

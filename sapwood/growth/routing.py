@@ -1,6 +1,7 @@
 """Grows a skeleton along a roadmap. docs/growth.md states the rule."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,17 +24,21 @@ class Rule:
     noise: float = 0.0
     reach: float = math.inf
     seed: int = 0
+    # Gives the tropism at points, in place of `tropism`.
+    tropisms: Callable[[Floats], Array] | None = None
 
     @property
     def path_weight(self) -> float:
         return math.sin(math.radians(90 - self.fork_angle))
 
-    def costs(self, spans: Array, lengths: Array) -> Floats:
+    def costs(self, spans: Array, lengths: Array, middles: Floats | None = None) -> Floats:
         """Each link's forward and backward cost: lower along the tropism, and with some noise."""
         rough = lengths * (
             1 + self.noise * (uniform(len(lengths), stream(self.seed, "links")) - 0.5)
         )
         bias = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
+        if self.tropisms and middles is not None:
+            bias = np.einsum("ij,ij->i", spans, self.tropisms(middles)) / 2
         return np.maximum(
             np.column_stack([rough - bias, rough + bias]), lengths[:, None] / 10
         ).astype("f")
@@ -59,10 +64,12 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     )
     spans = rows(points, links[:, 1]) - rows(points, links[:, 0])
     lengths = norms(spans)
+    middles = rows(points, links[:, 0]) + spans / 2 if rule.tropisms else None
+    costs = rule.costs(spans, lengths, middles)
     start_costs = np.append(np.full(count, np.inf), rule.path_weight * stock.root_distances[sites])
     shuffled = _core.shuffle(len(targets), stream(rule.seed, "targets"))
     parents, order, reached = _core.route(
-        links, lengths, rule.costs(spans, lengths), start_costs, targets[shuffled],
+        links, lengths, costs, start_costs, targets[shuffled],
         rule.path_weight, rule.kill_distance, rule.reach,
     )  # fmt: skip
     order = order[order >= 0]

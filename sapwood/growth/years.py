@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import _core
+from ..fields.tables import NO_TABLE
 from ..geometry import attributes, networks
 from ..geometry.barriers import Barrier
 from ..geometry.surfaces import Surface
@@ -41,6 +42,8 @@ class Site:
     stock: Skeleton
     attractors: Floats
     scale: float  # scene units to a metre of the tree
+    # Packed, in metres: of the shoot, the limb cosine, the branch cosine and the tropism.
+    tables: tuple[Floats, ...] = (NO_TABLE,) * 4
 
     @cached_property
     def origin(self) -> Doubles:
@@ -59,6 +62,8 @@ class Site:
             self.attractors,
         ):
             digest.update(array.tobytes())
+        for table in self.tables:
+            digest.update(hashlib.sha256(table.tobytes()).digest())
         obstacles = tuple((each.surface, each.clearance) for each in self.stock.barriers)
         return tuple(self.species.items()), self.seed, self.scale, obstacles, digest.digest()
 
@@ -95,6 +100,7 @@ class Site:
             room_origin=as_vector(space.origin) if space else (0, 0, 0),
             room_spacing=space.spacing if space else 0,
             obstacles=[self._obstacle(each) for each in stock.barriers],
+            fields=self.tables,
         )
 
 

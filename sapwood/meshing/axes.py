@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..skeleton.strand_recipe import STAYS_A_TUBE
 from ..util.arrays import Array, Doubles, Ints, Mask, bounds, eased, norms, rows
 from .limbs import Limbs
 
@@ -58,7 +59,7 @@ def _cell_within(limbs: Limbs, triangles: int) -> float:
 def _thick_points(limbs: Limbs, cell: float) -> Mask:
     """Each limb's run from its start, if it leaves thick wood. Joins stay tubes."""
     starts, owners = limbs.offsets[:-1], limbs.owners
-    is_thin = limbs.radii < THINNEST * cell
+    is_thin = (limbs.radii < THINNEST * cell) | (limbs.attributes.get(STAYS_A_TUBE, 0) > 0)
     thin_so_far = np.cumsum(is_thin)
     is_thick: Mask = thin_so_far == (thin_so_far - is_thin)[starts][owners]
     has_run = np.bincount(owners, is_thick * limbs.lengths) > cell

@@ -73,7 +73,7 @@ OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v
-    wood_points smooth_normal
+    wood_points smooth_normal bind_rotation
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -103,6 +103,16 @@ class Curves:
             self.kinds,
             self.close_up,
         )
+
+    def plain(self) -> "Curves":
+        """The limbs, without what only the skin reads."""
+        limbs, internal = self.only(Part.LIMB), ("form_", "leaf_", "faces_", "written_", "part")
+
+        def public(columns: dict[str, Array]) -> dict[str, Array]:
+            names = (n for n in columns if n in self.kinds or not n.startswith(internal))
+            return {name: columns[name] for name in names}
+
+        return Curves(limbs.sizes, public(limbs.points), public(limbs.curves), self.kinds)
 
     def custom(self) -> dict[str, Array]:
         return {name: self.points[name] for name in self.kinds}

@@ -90,7 +90,7 @@ def _outer_skins(axes: Axes, quads: Ints, samples: Ints) -> Mask:
     links = np.column_stack([np.repeat(quads[:, 0], 3), quads[:, 1:].ravel()])
     pieces = _core.label_groups(links, len(samples))
     trunks = axes.owners[samples]
-    on_trunk = np.flatnonzero((axes.hosts[trunks] < 0) & (samples >= 0))
+    on_trunk = np.flatnonzero(axes.hosts[trunks] < 0)
     keys = np.bincount(pieces)[pieces].astype(np.int64) * len(pieces) + pieces
     largest = np.full(len(axes.hosts), -1)
     np.maximum.at(largest, trunks[on_trunk], keys[on_trunk])

@@ -39,6 +39,16 @@ PRESETS = {
     "HAZEL": "A shrub of many rods from one stool",
 }
 
+# Graphs that show what fields can do. They load as presets do, and the same holds for their order.
+EXAMPLES = {
+    "COASTAL_PINE": "A Wind force, and less vigour on the side of the sea, in a group",
+    "HALF_DEAD_OAK": "A field marks one side dead, and masks a Prune",
+    "AUTUMN_CHERRY": "A ramp colours the leaves by the light that they get",
+    "ESPALIER": "Math on the position leaves attractors only along the wires",
+    "WINDOW_IVY": "Thins toward what is painted in the source's vertex group Window",
+    "ARM_VEINS": "Bound to their source, so that they follow it as it bends",
+}
+
 # How the picker groups them.
 GROUPS = {
     "Species": tuple(PRESETS)[18:30],
@@ -59,8 +69,8 @@ GROUPS = {
 def load(name: str, mesh: Mesh | None = None) -> Graph:
     """The preset's graph, fitted to `mesh` if one is given."""
     identifier = name.upper().replace(" ", "_").replace("-", "_")
-    if identifier not in PRESETS:
-        raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {name!r}")
+    if identifier not in PRESETS | EXAMPLES:
+        raise ValueError(f"preset must be one of {', '.join(PRESETS | EXAMPLES)}, not {name!r}")
     graph = graph_json.load(Path(__file__).with_name(f"{identifier.lower()}.json"))
     if mesh is not None:
         fitting.fit(graph, mesh)

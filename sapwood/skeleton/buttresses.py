@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from ..geometry import ground
 from ..util import checks
-from ..util.arrays import Array, diagonal, eased, norms, rows
+from ..util.arrays import Array, Mask, diagonal, eased, norms, rows
 from .rebuilding import append_nodes, cut_back
 from .skeleton import Skeleton
 
@@ -140,9 +140,9 @@ def _short_of_walls(tree: Skeleton, first: int) -> Skeleton:
     return cut_back(tree, tree.sum_from_root(is_stopped) == 0) if is_stopped.any() else tree
 
 
-def with_buttresses(tree: Skeleton, form: Buttresses) -> Skeleton:
+def with_buttresses(tree: Skeleton, form: Buttresses, only: Mask | bool = True) -> Skeleton:
     """The old nodes stay as they are, and first."""
-    bases = np.flatnonzero((tree.parents < 0) & ~tree.is_tip & (tree.radii > 0))
+    bases = np.flatnonzero((tree.parents < 0) & ~tree.is_tip & (tree.radii > 0) & only)
     bases = bases[norms(rows(tree.segments, tree.main_children[bases])) > 0]
     if not len(bases):
         return tree

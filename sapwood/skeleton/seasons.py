@@ -23,7 +23,7 @@ class LeafSeason(NamedTuple):
     is_evergreen: bool
 
 
-def _progress(season: float, start: Array, length: float) -> Array:
+def _progress(season: float | Array, start: Array, length: float) -> Array:
     return np.clip((season - start) / length, 0, 1)
 
 
@@ -31,7 +31,9 @@ def _toward(colors: Array, goal: Array | Vector, shares: Array) -> Array:
     return (colors + (goal - colors) * shares[:, None]).astype(np.float32)
 
 
-def in_season(leaves: Foliage, season: float, lateness: Array, autumn_color: Vector) -> Foliage:
+def in_season(
+    leaves: Foliage, season: float | Array, lateness: Array, autumn_color: Vector
+) -> Foliage:
     """`lateness`, from 0 to 1, is how late each leaf is in all of its year."""
     opened = _progress(season, 0.04 + 0.08 * lateness, 0.16)
     colors = _toward(

@@ -9,11 +9,11 @@ from .rebuilding import fresh_ids, keep_nodes, move_nodes, rebuild, with_attribu
 from .skeleton import Skeleton
 
 
-def decimate(skeleton: Skeleton, stride: int) -> Skeleton:
+def decimate(skeleton: Skeleton, stride: int, only: Mask | bool = True) -> Skeleton:
     """Keeps one node in `stride` between forks."""
     depths = skeleton.sum_from_root(skeleton.parents >= 0)
     is_needed = (skeleton.child_counts != 1) | skeleton.is_joined | (skeleton.parents < 0)
-    kept = is_needed | (depths % stride == 0)
+    kept = is_needed | (depths % stride == 0) | np.logical_not(only)
     while True:
         fewer = keep_nodes(skeleton, kept)
         crossers = np.flatnonzero(kept)[crossing(fewer, fewer.positions, np.arange(len(fewer)))]
@@ -63,9 +63,9 @@ def split(skeleton: Skeleton, pieces: Array) -> Skeleton:
     return with_attributes(rebuild(skeleton, sources, parents, new_nodes, back), id=ids)
 
 
-def subdivide(skeleton: Skeleton, pieces: int) -> Skeleton:
+def subdivide(skeleton: Skeleton, pieces: int, only: Mask | bool = True) -> Skeleton:
     """Cuts each segment into `pieces` along a cubic that passes through the old nodes."""
-    counts = np.full(len(skeleton), pieces)
+    counts = np.where(only, np.full(len(skeleton), pieces), 1)
     finer, (sources, back, _) = split(skeleton, counts), _pieces_of(skeleton, counts)
     directions = unit(skeleton.segments)
     onward = np.where(skeleton.is_tip, np.arange(len(skeleton)), skeleton.leading_children)

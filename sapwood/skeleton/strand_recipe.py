@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# The attribute that keeps wood out of the surface.
+STAYS_A_TUBE = "stays_a_tube"
+
 
 class StrandRecipe(NamedTuple):
     """It holds no lengths, so it suits the skeleton whatever later stages do to that."""

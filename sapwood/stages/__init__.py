@@ -1,8 +1,11 @@
 """Every stage that a graph can hold. docs/nodes.md is made from these declarations."""
 
 from . import parameters
+from .combine.group import Group, GroupInput, GroupOutput
 from .combine.merge import Merge
 from .combine.output import Output
+from .combine.separate import Separate, SeparatePoints
+from .combine.switch import Switch
 from .combine.transform import Transform
 from .declaration import Context, Input, Kind, Socket, Stage, Value
 from .direct.avoid import Avoid
@@ -10,12 +13,22 @@ from .direct.cut import Cut
 from .direct.ground import Ground
 from .direct.guides import Guides
 from .direct.plant import Plant
+from .field.attribute import Attribute
+from .field.constant import Constant
+from .field.distance import Distance, Inside
+from .field.math import Math, Mix
+from .field.noise import Noise, Random
+from .field.ranges import MapRange, Ramp
+from .field.set_attribute import SetAttribute, SetPointAttribute
+from .force.forces import Attract, CurveFlow, Vortex, Wind
 from .growth.cling import Cling
 from .growth.flow import Flow
 from .growth.grow import Grow
 from .growth.trace import Trace
 from .growth.trunk import Trunk
 from .growth.years import Years
+from .hand.edits import Bend, DrawnLimb, Snip
+from .input.from_curves import FromCurves
 from .input.object import Object
 from .input.objects import Objects
 from .input.root import Root
@@ -41,20 +54,28 @@ from .traits import Trait
 
 # In the order of the Add menu, and of the panel's main values.
 for _stage in (
-    *(Object, Shape, Root, Scatter, MergePoints, TransformPoints, Trunk),
+    *(Object, Shape, Root, FromCurves, Scatter, MergePoints, TransformPoints, Trunk),
     *(Years, Grow, Cling, Flow, Trace),
     *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses),
     *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Dots),
     *(Objects, Plant, Guides, Avoid, Cut, Ground),
-    *(Merge, Transform, Output),
+    *(Snip, Bend, DrawnLimb),
+    *(Attribute, Constant, Ramp, MapRange, Math, Mix, Noise, Random, Distance, Inside),
+    *(SetAttribute, SetPointAttribute),
+    *(Wind, Attract, Vortex, CurveFlow),
+    *(Merge, Separate, SeparatePoints, Switch, Transform, Output),
+    *(Group, GroupInput, GroupOutput),
 ):
     register(_stage)
 
 __all__ = [
-    "STAGES", "Avoid", "Blossom", "Buttresses", "Cling", "Colour", "Context", "Cut", "Dots",
-    "Droop", "Flow", "Fruit", "Gnarl", "Ground", "Grow", "Guides", "Input", "Kind", "Leaves",
-    "Litter", "Merge", "MergePoints", "Object", "Objects", "Output", "Parameter", "Plant", "Prune",
-    "Root", "Scatter", "Shape", "Smooth", "Socket", "Stage", "Strands", "Thickness", "Trace",
-    "Trait", "Transform", "TransformPoints", "Trunk", "Value", "Years", "parameters", "register",
-    "unregister",
+    "STAGES", "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Colour",
+    "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop", "Flow",
+    "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput", "GroupOutput", "Grow",
+    "Guides", "Input", "Inside", "Kind", "Leaves", "Litter", "MapRange", "Math", "Merge",
+    "MergePoints", "Mix", "Noise", "Object", "Objects", "Output", "Parameter", "Plant", "Prune",
+    "Ramp", "Random", "Root", "Scatter", "Separate", "SeparatePoints", "SetAttribute",
+    "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket", "Stage", "Strands", "Switch",
+    "Thickness", "Trace", "Trait", "Transform", "TransformPoints", "Trunk", "Value", "Vortex",
+    "Wind", "Years", "parameters", "register", "unregister",
 ]  # fmt: skip

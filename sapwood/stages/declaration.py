@@ -5,21 +5,35 @@ import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
-from typing import Any, ClassVar, dataclass_transform
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, ClassVar, TypeVar, dataclass_transform
+
+import numpy as np
 
 from ..analysis.advice import Advice
+from ..fields import Elements, Field, elements_of
+from ..fields.tables import Lattice, Table
 from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
+from ..util.arrays import Array
 from .parameters import Condition, Parameter
 from .traits import Trait
 
 Value = Mesh | Points | Skeleton
+Result = Value | Field
+AnyStage = TypeVar("AnyStage", bound="Stage")
 
 
 class Kind(Enum):
     MESH = "mesh"
     POINTS = "points"
     SKELETON = "skeleton"
+    FIELD = "field"
+    ANY = "any"
+
+    def admits(self, value: object) -> bool:
+        return self is Kind.ANY or type(value).__name__.lower() == self.value
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,41 @@ class Context:
     advice: list[Advice] = field(default_factory=list)
     # The values that the stage chose for parameters left on Auto.
     chosen: dict[str, float] = field(default_factory=dict)
+    # What is wired to the parameters that vary. A constant has become the plain value instead.
+    fields: Mapping[str, Field] = field(default_factory=dict)
+
+    def field_of(self, stage: "Stage", name: str) -> Field:
+        return self.fields.get(name) or Field.constant(getattr(stage, name))
+
+    def _values(self, stage: "Stage", name: str, elements: Elements) -> Array:
+        return stage.parameters[name].fitted(self.fields[name].on(elements))
+
+    def varied(self, stage: "Stage", owner: Skeleton | Points) -> Any:
+        """The stage's values, as attributes. One that a field varies is an array by element."""
+        if not self.fields:
+            return stage
+        elements = elements_of(owner)
+        found = {name: self._values(stage, name, elements) for name in self.fields}
+        return SimpleNamespace(**stage.values() | {k: _level(v) for k, v in found.items()})
+
+    def tabled(self, stage: AnyStage, lattice: Lattice) -> tuple[AnyStage, dict[str, Table]]:
+        """For a grower in C: a table of each field that varies, and the stage with their means."""
+        tables: dict[str, Table] = {}
+        means = {}
+        for name, wired in self.fields.items():
+            table = lattice.table(wired.reads, partial(self._values, stage, name))
+            is_varied = isinstance(_level(table.values), np.ndarray)
+            typical = table.values.mean(axis=0) if is_varied else table.values[0]
+            means[name] = stage.parameters[name].plain(np.asarray(typical))
+            tables |= {name: table} if is_varied else {}
+        return type(stage)(**stage.values() | means), tables
+
+
+def _level(values: Array) -> Any:
+    """A field that turns out the same everywhere gives the very bits of a plain value."""
+    if (values[0] != values[-1]).any() or (values != values[0]).any():
+        return values
+    return tuple(values[0].tolist()) if values.ndim > 1 else float(values[0])
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -64,6 +113,10 @@ class Stage:
     traits: ClassVar[Collection[Trait]] = ()
     # Traits that it has only while a parameter has one of some values.
     traits_if: ClassVar[Mapping[Trait, Condition]] = {}
+    # Its parameters that vary take numbers and vectors alike, so it reads even constants as fields.
+    takes_any_field: ClassVar[bool] = False
+    # For a grower: the measures that its fields can read, besides the height and the position.
+    knows_while_growing: ClassVar[tuple[str, ...]] = ()
     # Tells its results from those of other classes in the cache.
     cache_name: ClassVar[str]
     parameters: ClassVar[Mapping[str, Parameter]]
@@ -99,7 +152,20 @@ class Stage:
     @classmethod
     def bypass(cls) -> Input | None:
         """The input that a muted node hands on."""
+        if cls.output is Kind.FIELD:
+            names = (name for name, parameter in cls.parameters.items() if parameter.varies)
+            return next((Input(name, Kind.FIELD, is_optional=True) for name in names), None)
         return next((each for each in cls.inputs if each.kind == cls.output), None)
+
+    @classmethod
+    def link_keys(cls) -> list[str]:
+        """All that a link can feed: the inputs, and then the parameters."""
+        wired = (name for name, parameter in cls.parameters.items() if parameter.can_be_wired)
+        return list(dict.fromkeys([*(each.name for each in cls.inputs), *wired]))
+
+    def unused_inputs(self, wired: Collection[str]) -> Collection[str]:
+        """What feeds these is not cooked."""
+        return ()
 
     @classmethod
     def has_trait(cls, trait: Trait, settings: object) -> bool:

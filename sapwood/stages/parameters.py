@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..fields.field import as_numbers, as_vectors
 from ..util import checks
+from ..util.arrays import Array
 
-Type = Literal["int", "float", "bool", "choice", "vector", "color"]
+Type = Literal["int", "float", "bool", "choice", "vector", "color", "text", "rows", "named"]
 # A length is scaled with the graph, and metres are not.
 Unit = Literal["", "length", "angle", "factor", "metres"]
 Color = tuple[float, float, float]
@@ -19,6 +21,8 @@ Condition = tuple[str, Sequence[Any]]
 
 # The least, for what must be above zero: products of two are still above zero in float32.
 LEAST, MAX_LENGTH = 1e-9, 1e6
+MAX_TEXT_BYTES = 63  # as a name in Blender
+Rows = tuple[tuple[float, ...], ...]
 
 
 def single(value: float) -> float:
@@ -44,12 +48,44 @@ class Parameter:
     # The parameter matters only while this other parameter has one of these values.
     only_if: Condition | None = None
     # Where the N-panel shows it, besides All Settings: first or among the main values at the
-    # top, or under Several Roots.
-    panel: Literal["", "first", "main", "roots"] = ""
+    # top, under Several Roots, or in place of the value that its field node is wired to.
+    panel: Literal["", "first", "main", "roots", "field"] = ""
+    # It takes a field that differs along the plant. Other numbers take only a constant one.
+    varies: bool = False
+    # Of rows: the numbers in each, the most rows, and the widget that edits them.
+    columns: int = 0
+    most_rows: int = 0
+    widget: Literal["", "curve", "gradient"] = ""
+
+    @property
+    def can_be_wired(self) -> bool:
+        return self.type in ("int", "float", "bool", "vector", "color")
+
+    def fitted(self, values: Array) -> Array:
+        """A field's values in this parameter's shape, precision and limits."""
+        is_vector = self.type in ("vector", "color")
+        values = as_vectors(values) if is_vector else as_numbers(values, self.label)
+        least = LEAST if self.must_be_positive else self.limits[0]
+        return values.clip(least, self.limits[1]).astype(np.float32).astype(np.float64)
+
+    def plain(self, value: Array) -> Any:
+        """One value of a field, as if it had been typed."""
+        if self.type in ("vector", "color"):
+            return self.checked(as_vectors(value[None])[0].tolist())
+        number = float(as_numbers(value[None], self.label)[0])
+        if self.type == "float":
+            return self.checked(single(number))
+        return number >= 0.5 if self.type == "bool" else self.checked(round(number))
 
     def checked(self, value: Any) -> Any:
         if value is None and self.auto:
             return None
+        if self.type == "text":
+            return self._checked_text(value)
+        if self.type == "rows":
+            return self._checked_rows(value)
+        if self.type == "named":
+            return self._checked_named(value)
         if self.type == "int":
             value = int(value) if isinstance(value, float) and value.is_integer() else value
             return checks.whole(self.label, value, *self.limits)
@@ -67,6 +103,38 @@ class Parameter:
         if not isinstance(value, list | tuple | np.ndarray) or len(value) != 3:
             raise TypeError(f"{self.label} must be three numbers, not {value!r:.40}")
         return tuple(self._checked_float(each) for each in value)
+
+    def _checked_text(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise TypeError(f"{self.label} must be text, not {value!r:.40}")
+        if not value.isprintable() or len(value.encode()) > MAX_TEXT_BYTES:
+            raise ValueError(f"{self.label} must be one line of at most {MAX_TEXT_BYTES} bytes")
+        return value
+
+    def _checked_rows(self, value: Any) -> Rows:
+        """A curve's points may leave their handles out. With no unit, rows are not rounded."""
+        lists, short = list | tuple | np.ndarray, self.columns - (self.widget == "curve")
+        if not isinstance(value, lists) or not all(
+            isinstance(row, lists) and short <= len(row) <= self.columns for row in value
+        ):
+            raise TypeError(f"{self.label} must be rows of {self.columns}, not {value!r:.40}")
+        if not bool(self.widget) <= len(value) <= self.most_rows:
+            fewest = int(bool(self.widget))
+            raise ValueError(f"{self.label} must have {fewest} to {self.most_rows:,} rows")
+        rounded = single if self.unit or self.widget else float
+        return tuple(
+            tuple(rounded(checks.number(self.label, each, *self.limits)) for each in row)
+            + (0.0,) * (self.columns - len(row))
+            for row in value
+        )
+
+    def _checked_named(self, value: Any) -> tuple[tuple[str, float], ...]:
+        pairs = list(value.items()) if isinstance(value, Mapping) else value
+        if not isinstance(pairs, list | tuple) or not all(
+            isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
+        ):
+            raise TypeError(f"{self.label} must be numbers by name, not {value!r:.40}")
+        return tuple((self._checked_text(key), self._checked_float(each)) for key, each in pairs)
 
     def _checked_float(self, value: Any) -> float:
         # Degrees come back from Blender's float32 radians a hair off, and maybe past a limit.
@@ -128,3 +196,27 @@ def choice(label: str, tooltip: str, choices: Mapping[str, str], **more: Any) ->
 
 def random_seed(tooltip: str, **more: Any) -> Any:
     return integer(0, "Seed", tooltip, (-(2**31), 2**31 - 1), (0, 1000), **more)
+
+
+def number(default: float | None, label: str, tooltip: str, **more: Any) -> Any:
+    """Of any size or sign, and with no unit."""
+    limits = (-MAX_LENGTH, MAX_LENGTH)
+    return _declare(Parameter("float", default, label, tooltip, limits, (-100, 100), **more))
+
+
+def text(default: str, label: str, tooltip: str, **more: Any) -> Any:
+    return _declare(Parameter("text", default, label, tooltip, **more))
+
+
+def rows(default: Rows, label: str, tooltip: str, columns: int, most: int, **more: Any) -> Any:
+    more |= {"columns": columns, "most_rows": most}
+    more.setdefault("limits", (-(2**31), 2**31))
+    return _declare(Parameter("rows", default, label, tooltip, **more))
+
+
+def named_numbers(label: str, tooltip: str) -> Any:
+    return _declare(Parameter("named", (), label, tooltip, (-MAX_LENGTH, MAX_LENGTH)))
+
+
+def mask(tooltip: str = "How far it acts, from 0 to 1") -> Any:
+    return factor(1, "Mask", f"{tooltip}. Wire a field to act on only a part", varies=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from .declaration import Stage
-from .traits import REQUIRED
+from .traits import REQUIRED, Trait
 
 AnyStage = TypeVar("AnyStage", bound=type[Stage])
 
@@ -22,8 +22,8 @@ _NODE_MEMBERS = """
     id_data init inputs insert_link internal_links items keys label location location_absolute mute
     name outputs panel_states parent poll pop rna_type select show_options show_preview show_texture
     type update use_custom_color warning_propagation width
-    collection density density_image density_name error handle is_displayed last_place object source
-    source_name stage summary warning
+    collection density_image density_name error handle is_displayed last_place object promoted
+    rest_shape source source_name stage subgraph summary warning widgets
 """
 # A parameter becomes a property of a Blender node, beside Blender's own and the add-on's.
 RESERVED_NAMES = frozenset([*_NODE_MEMBERS.split(), *dir(Stage), *Stage.__annotations__])
@@ -40,7 +40,8 @@ def _check(stage: type[Stage]) -> None:
     if name in STAGES and STAGES[name].is_built_in():
         raise ValueError(f"There is a built-in stage named {name}: give yours another name")
     for parameter in stage.parameters:
-        if parameter in RESERVED_NAMES or parameter.startswith(("bl_", "auto_", "_")):
+        is_taken = parameter == "density" and Trait.SOURCE in stage.traits
+        if is_taken or parameter in RESERVED_NAMES or parameter.startswith(("bl_", "auto_", "_")):
             raise ValueError(f"{name} cannot have a parameter {parameter!r}: nodes use that name")
     conditions = [*stage.traits_if.values(), *(p.only_if for p in stage.parameters.values())]
     needed = [

@@ -22,8 +22,15 @@ class Trait(Enum):
     USES_GROUND = auto()  # the panel offers to pick a ground
     FACES_CAMERA = auto()  # its leaves need the scene's camera
     BARK_COLOR = auto()  # its `trunk_color` colours the wood in solid shading
+    BOUND = auto()  # a SOURCE whose deformation the plant follows
+    GROUP = auto()  # cooks another graph; only Group has it
+    GROUP_INPUT = auto()  # these two give a group its sockets
+    GROUP_OUTPUT = auto()
     OUTPUT = auto()  # ends the graph; only for subclasses of Output
 
+
+# The add-on looks for these only in a plant's own graph, so they stay out of groups.
+TIED_TO_THE_SCENE = (Trait.SOURCE, Trait.PICKS, Trait.ROOT, Trait.OUTPUT)
 
 # The parameters that a stage with the trait must have.
 REQUIRED = {

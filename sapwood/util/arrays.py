@@ -23,6 +23,11 @@ def rows(array: Array, indices: Array) -> Array:
     return array.take(indices, axis=0)
 
 
+def at(values: Any, indices: Array) -> Any:
+    """`rows` of a value that varies, and otherwise the plain value."""
+    return rows(values, indices) if isinstance(values, np.ndarray) else values
+
+
 def indices_of(ids: Array, wanted: Array) -> Array:
     """Where each wanted number first is among `ids`, or -1."""
     order = np.argsort(ids, kind="stable")

@@ -111,7 +111,7 @@ def _changed(value, draw):
         return value | {key: _number(float(value[key]), draw)}
     if isinstance(value, tuple):
         axis = draw(3)
-        return (*value[:axis], _number(value[axis], draw), *value[axis + 1 :])
+        return (*value[:axis], _changed(value[axis], draw), *value[axis + 1 :])
     return _number(value, draw) if isinstance(value, int | float) else None
 
 

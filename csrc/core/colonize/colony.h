@@ -81,6 +81,7 @@ struct sw_grower {
     sw_node *nodes;
     sw_lineage *lineage;
     int32_t *first_claims; /* by node; all zero between iterations */
+    float *distances;      /* by node, from the root; NULL unless a table needs them */
     size_t node_capacity;
     int32_t first_fresh; /* nodes from here on are new: not yet tested against the attractors */
 
@@ -116,18 +117,38 @@ sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *m
 
 static inline sw_vec sw_node_position(sw_node node) { return (sw_vec){node.x, node.y, node.z}; }
 
-static inline sw_node sw_step_from(const sw_grow_settings *settings, sw_node node,
-                                   sw_vec direction) {
-    sw_vec at = sw_advance(sw_node_position(node), direction, settings->step);
-    return (sw_node){(float)at.x, (float)at.y, (float)at.z,
-                     node.path_cost + settings->path_weight * settings->step};
+static inline bool sw_has_tables(const sw_grow_settings *settings) {
+    return settings->steps.values || settings->path_weights.values || settings->tropisms.values;
+}
+
+static inline sw_place sw_place_of(const sw_grower *grower, int32_t node) {
+    sw_node at = grower->nodes[node];
+    return (sw_place){{at.x, at.y, at.z, grower->distances[node]}};
+}
+
+/* A setting at a node. */
+static inline float sw_local(const sw_grower *grower, const sw_table *table, int32_t node,
+                             float plain) {
+    if (!table->values) {
+        return plain;
+    }
+    sw_place place = sw_place_of(grower, node);
+    return (float)sw_table_at(table, &place).x;
+}
+
+static inline sw_node sw_step_from(const sw_grower *grower, int32_t index, sw_vec direction) {
+    const sw_grow_settings *settings = &grower->settings;
+    float step = sw_local(grower, &settings->steps, index, settings->step);
+    float weight = sw_local(grower, &settings->path_weights, index, settings->path_weight);
+    sw_node node = grower->nodes[index];
+    sw_vec at = sw_advance(sw_node_position(node), direction, step);
+    return (sw_node){(float)at.x, (float)at.y, (float)at.z, node.path_cost + weight * step};
 }
 
 static inline sw_node sw_step_toward(const sw_grower *grower, int32_t node, int32_t attractor) {
     sw_vec goal = sw_load(grower->attractors, (size_t)attractor);
     sw_vec offset = sw_sub(goal, sw_node_position(grower->nodes[node]));
-    return sw_step_from(&grower->settings, grower->nodes[node],
-                        sw_scale(offset, 1 / sw_length(offset)));
+    return sw_step_from(grower, node, sw_scale(offset, 1 / sw_length(offset)));
 }
 
 static inline void sw_add_child(sw_grower *grower, int32_t parent, sw_node child) {
@@ -136,6 +157,10 @@ static inline void sw_add_child(sw_grower *grower, int32_t parent, sw_node child
     grower->nodes[index] = child;
     grower->lineage[index] = (sw_lineage){parent, grower->progress.iterations};
     grower->first_claims[index] = 0;
+    if (grower->distances) {
+        sw_vec segment = sw_sub(sw_node_position(child), sw_node_position(grower->nodes[parent]));
+        grower->distances[index] = grower->distances[parent] + (float)sw_length(segment);
+    }
 }
 
 static inline void sw_mark_reached(sw_grower *grower, int32_t attractor, int32_t node) {

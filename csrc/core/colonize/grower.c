@@ -19,6 +19,13 @@ static bool reserve_nodes(sw_grower *grower, size_t needed) {
     if (!nodes || !lineage || !claims) {
         return false;
     }
+    if (sw_has_tables(&grower->settings)) {
+        float *distances = sw_reallocate_large(grower->distances, capacity, sizeof *distances);
+        if (!distances) {
+            return false;
+        }
+        grower->distances = distances;
+    }
     grower->node_capacity = capacity;
     return true;
 }
@@ -37,11 +44,12 @@ static double farthest_from_zero(const float *points, int32_t count) {
 
 sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attractors,
                             int32_t attractor_count, const float *roots, const float *root_paths,
-                            int32_t root_count) {
+                            const float *root_distances, int32_t root_count) {
     sw_grower *grower = sw_allocate_zeroed(1, sizeof *grower);
     if (!grower) {
         return NULL;
     }
+    grower->settings = *settings;
     size_t count = (size_t)attractor_count;
     grower->attractors = sw_allocate_large(count, 3 * sizeof(float));
     grower->reached_by = sw_allocate_large(count, sizeof(int32_t));
@@ -50,14 +58,17 @@ sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attra
         sw_grower_destroy(grower);
         return NULL;
     }
-    grower->settings = *settings;
     grower->settings.threads = sw_pool_size(settings->threads);
     grower->attractor_count = attractor_count;
     memcpy(grower->attractors, attractors, count * 3 * sizeof(float));
     memset(grower->reached_by, 0xFF, count * sizeof(int32_t));
     for (size_t i = 0; i < (size_t)root_count; i++) {
-        grower->nodes[i] = (sw_node){roots[3 * i], roots[3 * i + 1], roots[3 * i + 2],
-                                     settings->path_weight * root_paths[i]};
+        grower->nodes[i] = (sw_node){roots[3 * i], roots[3 * i + 1], roots[3 * i + 2], 0};
+        if (grower->distances) {
+            grower->distances[i] = root_distances[i];
+        }
+        grower->nodes[i].path_cost = root_paths[i] * sw_local(grower, &settings->path_weights,
+                                                              (int32_t)i, settings->path_weight);
         grower->lineage[i] = (sw_lineage){-1, 0};
         grower->first_claims[i] = 0;
     }
@@ -84,6 +95,7 @@ void sw_grower_destroy(sw_grower *grower) {
     free(grower->nodes);
     free(grower->lineage);
     free(grower->first_claims);
+    free(grower->distances);
     free(grower->pulled);
     for (int i = 0; i < SW_MAX_WORKERS; i++) {
         free(grower->sweepers[i].claims);

@@ -4,7 +4,7 @@
 #ifndef SW_GROWER_H
 #define SW_GROWER_H
 
-#include "base/base.h"
+#include "spatial/table.h"
 
 /* Among the kernels that a processor supports, later ones are faster. */
 typedef enum {
@@ -36,6 +36,9 @@ typedef struct {
     float path_weight; /* the cosine of the fork angle; 0 is the plain rule */
     double noise;
     sw_vec tropism;
+    /* Where given, these take the place of the three above, and `step` and `path_weight` must be
+     * their largest values. They must outlive the grower. */
+    sw_table steps, path_weights, tropisms;
     sw_vec plane_normal; /* a unit vector for flat growth, or zero */
     bool is_closed;      /* the last wave is closed venation */
     uint64_t seed;
@@ -55,11 +58,12 @@ typedef struct sw_grower sw_grower;
 
 bool sw_can_run(sw_kernel kernel);
 
-/* Points are finite xyz triples. `root_paths` is the path length that already leads to each root.
+/* Points are finite xyz triples. `root_paths` is the path length that already leads to each root,
+ * as the fork angle counts it, and `root_distances` as the tables do.
  * Returns NULL when memory runs out. */
 sw_grower *sw_grower_create(const sw_grow_settings *settings, const float *attractors,
                             int32_t attractor_count, const float *roots, const float *root_paths,
-                            int32_t root_count);
+                            const float *root_distances, int32_t root_count);
 void sw_grower_destroy(sw_grower *grower);
 
 /* Runs at most `iterations`, and returns sooner once about `effort` boxes have been visited.

@@ -48,7 +48,8 @@ static bool wins_any(const sw_grower *grower, int32_t node, sw_node child) {
 static double sure_win_threshold(const sw_grower *grower) {
     double step = grower->settings.step, weight = grower->settings.path_weight;
     double kill = sqrt((double)grower->kill_squared);
-    return kill < step ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
+    bool is_unsure = kill < step || sw_has_tables(&grower->settings);
+    return is_unsure ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
 }
 
 static sw_pull pull_on(const sw_grower *grower, int32_t node) {
@@ -68,6 +69,10 @@ sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *m
     sw_vec sum = {(double)pull.sum[0], (double)pull.sum[1], (double)pull.sum[2]};
     *mean_pull = sw_scale(sum, 1 / ((double)pull.count * SW_PULL_UNIT));
     sw_vec push = settings->tropism;
+    if (settings->tropisms.values) {
+        sw_place place = sw_place_of(grower, node);
+        push = sw_table_at(&settings->tropisms, &place);
+    }
     if (settings->noise > 0) {
         sw_random random = sw_random_for(sw_hash(settings->seed, (uint64_t)node),
                                          (uint64_t)grower->progress.iterations);
@@ -95,7 +100,7 @@ static void take_ordinary_steps(void *job, size_t batch, int worker) {
     }
     for (size_t i = 0; i < count; i++) {
         sw_vec mean, direction = sw_heading(grower, pulled[i], pulls[i], &mean);
-        children[i] = sw_step_from(&grower->settings, grower->nodes[pulled[i]], direction);
+        children[i] = sw_step_from(grower, pulled[i], direction);
         double rounding = 4e-6 * (2 * grower->span + children[i].path_cost);
         is_sure[i] = (sw_dot(mean, direction) - threshold) * grower->settings.step > rounding;
     }
@@ -113,7 +118,8 @@ typedef struct {
 
 /* Marks the node's attractors within one step as reached, and finds the nearest of the rest. */
 static target stall(sw_grower *grower, int32_t index) {
-    float step_squared = grower->settings.step * grower->settings.step, nearest = INFINITY;
+    float step = sw_local(grower, &grower->settings.steps, index, grower->settings.step);
+    float step_squared = step * step, nearest = INFINITY;
     target found = {NULL, 0};
     for (const sw_claim *claim = first_claim(grower, index); claim;
          claim = claim_at(grower, claim->next)) {

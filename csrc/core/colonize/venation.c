@@ -202,7 +202,7 @@ sw_status sw_sprout_closed(sw_grower *grower) {
         int32_t index = grower->pulled[i];
         sw_pull *pull = &grower->venation->veins[index].pull;
         sw_vec mean, direction = sw_heading(grower, index, *pull, &mean);
-        children[i] = sw_step_from(&grower->settings, grower->nodes[index], direction);
+        children[i] = sw_step_from(grower, index, direction);
         *pull = (sw_pull){0};
         grower->first_claims[index] = (int32_t)i; /* reused as an index by `evaluate_steps` */
     }

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t key;
     uint8_t order, kind;
     sw_random random;
+    double side_cosine; /* of the angle at which its side buds stand */
 } apex;
 
 static double sine_of(double cosine) { return sqrt(1 - cosine * cosine); }
@@ -54,7 +55,7 @@ static void add_side_bud(sw_year *year, apex *tip, sw_vec outward, double vigour
             sw_scale(level, sw_dot(level, outward) < 0 ? -species->flatness : species->flatness);
         outward = sw_unit_or(sw_advance(level, outward, 1 - species->flatness), outward);
     }
-    double cosine = tip->order > 0 ? species->branch_cosine : species->limb_cosine;
+    double cosine = tip->side_cosine;
     sw_vec direction = sw_advance(sw_scale(tip->direction, cosine), outward, sine_of(cosine));
     add_bud(year->next,
             &(apex){direction, direction, tip->direction, .vigour = sw_least(vigour, 1),
@@ -213,13 +214,23 @@ static bool extend(sw_year *year, apex tip, double length) {
         return false;
     }
     tip.random = sw_draws(year, tip.key, SW_DRAW_SHOOT);
-    length *= species->shoot * (0.7 + 0.6 * sw_uniform(&tip.random));
+    const sw_site *site = year->site;
+    const sw_internode *base = &stand->nodes[tip.node];
+    sw_place place = {
+        {base->at[0], base->at[1], base->at[2], base->path, tip.order, year->year, tip.light}};
+    tip.side_cosine = tip.order > 0
+                          ? sw_number_or(&site->branch_cosines, &place, species->branch_cosine)
+                          : sw_number_or(&site->limb_cosines, &place, species->limb_cosine);
+    tip.side_cosine = sw_most(sw_least(tip.side_cosine, 1), -1);
+    length *=
+        sw_number_or(&site->shoots, &place, species->shoot) * (0.7 + 0.6 * sw_uniform(&tip.random));
     length = sw_most(length, 0.3 * species->internode);
     int count = (int)sw_least(1 + length / species->internode, MOST_INTERNODES);
     uint8_t flags = tip.kind == SW_SIDE_BUD ? SW_STARTS_BRANCH : 0;
     tip.kind = tip.kind == SW_LEADER_BUD && year->year < species->leader_years ? SW_LEADER_BUD
                                                                                : SW_TERMINAL_BUD;
-    sw_vec pull = tropism(year, &tip);
+    sw_vec push = {species->tropism_x, species->tropism_y, species->tropism_z};
+    sw_vec pull = sw_add(tropism(year, &tip), sw_vector_or(&site->tropisms, &place, push));
     pull = sw_advance(pull, sw_bell_vector(&tip.random),
                       species->noise * (tip.kind == SW_LEADER_BUD ? 0.4 : 1));
     size_t first_bud = stand->bud_count;
@@ -257,7 +268,8 @@ static bool grow_bud(sw_year *year, const sw_bud *bud, const sw_prospect *prospe
                 bud->key,
                 bud->order,
                 bud->kind,
-                {0}};
+                {0},
+                0};
     double length = supply(year, tip.node);
     if (prospect->callers) {
         sw_vec call = sw_unit_or(sw_load(prospect->call, 0), tip.direction);
@@ -298,7 +310,8 @@ static apex sprout(const sw_year *year, int32_t index, sw_random *random, double
                   (uint32_t)sw_random_bits(random),
                   (uint8_t)(node->order + (node->order < 255)),
                   SW_SIDE_BUD,
-                  {0}};
+                  {0},
+                  0};
 }
 
 static void lean(apex *tip, sw_vec direction) {

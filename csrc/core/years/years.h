@@ -8,6 +8,7 @@
 #define SW_YEARS_H
 
 #include "sampling/sampler.h"
+#include "spatial/table.h"
 
 /* Name, least and most. The Years stage's tooltips say what each does. */
 #define SW_SPECIES_VALUES(X)                                                                       \
@@ -55,6 +56,9 @@
     X(light_x, -1, 1)                                                                              \
     X(light_y, -1, 1)                                                                              \
     X(light_z, -1, 1)                                                                              \
+    X(tropism_x, -1e6, 1e6)                                                                        \
+    X(tropism_y, -1e6, 1e6)                                                                        \
+    X(tropism_z, -1e6, 1e6)                                                                        \
     X(max_nodes, 1, 5e7)
 
 typedef struct {
@@ -85,6 +89,8 @@ typedef struct {
 /* All that does not change over the years. It and its arrays must outlive its stands. */
 typedef struct {
     sw_species species;
+    /* Where given, these take the place of the species' values. */
+    sw_table shoots, limb_cosines, branch_cosines, tropisms;
     uint64_t seed;
     sw_stock stock;
     const int32_t *groups; /* by root: plants shade each other only within a group */

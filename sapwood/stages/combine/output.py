@@ -24,6 +24,7 @@ class Output(Stage):
             "TUBES": "Curves skinned by Geometry Nodes: the fastest, with Growth and Wind",
             "CURVE": "A legacy Curve with a bevel, to edit",
             "MESH": "A plain mesh with real leaves, to export",
+            "SKELETON": "Plain curves with radius and all attributes, for your own nodes",
         },
     )
     welded: bool = p.switch(

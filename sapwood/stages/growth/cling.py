@@ -1,15 +1,18 @@
 """The Cling stage."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ...geometry import Mesh, Points
+from ...geometry.sampling import points_with_attributes
 from ...growth import colonization, directing
 from ...growth.routing import Rule
 from ...skeleton import Skeleton
 from ...skeleton.grafting import with_pipe_radii
 from ...skeleton.rebuilding import with_nearest_attributes
+from ...util.arrays import Array, Floats
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -72,7 +75,7 @@ class Cling(Stage):
         manual=0.2,
     )
     tropism: tuple[float, float, float] = p.vector(
-        (0, 0, 0), "Tropism", "The way that it likes to grow: up, for a climber", 1
+        (0, 0, 0), "Tropism", "The way that it likes to grow: up, for a climber", 1, varies=True
     )
     noise: float = p.factor(0.5, "Noise", "Makes the branches wander", most=1.75)
     both_sides: bool = p.switch(
@@ -93,6 +96,13 @@ class Cling(Stage):
         rule = Rule(
             kill, self.fork_angle, self.tropism, self.noise, self.reach or math.inf, self.seed
         )
+        if context.fields:
+
+            def tropisms(places: Floats) -> Array:
+                pushes = context.varied(self, points_with_attributes(surface, places)).tropism
+                return np.broadcast_to(pushes, places.shape).astype(np.float32)
+
+            rule = replace(rule, tropisms=tropisms)
         # float32 cannot keep a smaller offset clear of the surface.
         offset = max(self.offset, 4e-5 * float(np.abs(surface.vertices).max()))
         grown = yield from directing.cling(

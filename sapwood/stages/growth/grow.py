@@ -1,10 +1,13 @@
 """The Grow stage."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from ...analysis import advice
+from ...fields.tables import Lattice, Table, cosines
 from ...geometry import Points, planes
 from ...growth import colonization, directing
 from ...growth.stems import bridge
@@ -12,7 +15,7 @@ from ...skeleton import Skeleton
 from ...skeleton.grafting import graft, with_pipe_radii
 from ...skeleton.rebuilding import with_nearest_attributes
 from ...util import checks
-from ...util.arrays import rows
+from ...util.arrays import Array, bounds, rows
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -24,6 +27,7 @@ class Grow(Stage):
 
     category = "Growth"
     traits = (Trait.GROWER,)
+    knows_while_growing = ("root_distance",)
     inputs = (Input("attractors", Kind.POINTS), Input("roots", Kind.SKELETON))
 
     fork_angle: float = p.angle(
@@ -32,6 +36,7 @@ class Grow(Stage):
         "Low for upright, brushy branches; high for spreading ones",
         (10, 90),
         panel="main",
+        varies=True,
     )
     limb_spread: float = p.factor(
         0,
@@ -45,6 +50,7 @@ class Grow(Stage):
         (0.001, 1),
         auto="Auto",
         manual=0.1,
+        varies=True,
     )
     detail: float = p.real(
         2,
@@ -90,7 +96,11 @@ class Grow(Stage):
         "Lets the veins of the last wave meet and join in loops, as in a leaf",
     )
     tropism: tuple[float, float, float] = p.vector(
-        (0, 0, 0), "Tropism", "Bends all growth one way: up to the light, or with the wind", 1
+        (0, 0, 0),
+        "Tropism",
+        "Bends all growth one way: up to the light, or with the wind",
+        1,
+        varies=True,
     )
     noise: float = p.factor(0, "Noise", "Makes each step stray, for crooked twigs", most=10)
     gap: float = p.length(
@@ -106,11 +116,39 @@ class Grow(Stage):
     seed: int = p.random_seed("Picks other main limbs and other noise")
 
     def run(self, context: Context, attractors: Points, roots: Skeleton) -> Work[Skeleton]:
+        if not context.fields:
+            return self._grow(context, attractors, roots, {})
+        low, high = bounds(np.concatenate([attractors.positions, roots.positions]))
+        ends = {"root_distance": roots.root_distances.max() + float(np.linalg.norm(high - low))}
+        lattice = Lattice(low, high, roots.positions[0].astype(np.float64), ends, attractors)
+        stage, tables = context.tabled(self, lattice)
+        return stage._grow(context, attractors, roots, tables)
+
+    def _varying(self, tables: Mapping[str, Table], distances: Array) -> dict[str, Any]:
+        """The grower's arguments that the fields replace."""
+        found: dict[str, Any] = {}
+        packed = colonization.Tables(distances.astype(np.float32))
+        if steps := tables.get("step"):
+            found["step"] = float(steps.values.max())
+            packed = packed._replace(steps=steps.packed())
+        if angles := tables.get("fork_angle"):
+            found["fork_angle"] = float(angles.values.min())
+            most = math.sin(math.radians(90 - found["fork_angle"]))
+            packed = packed._replace(path_weights=angles.packed(lambda a: cosines(a).clip(0, most)))
+        if pushes := tables.get("tropism"):
+            packed = packed._replace(tropisms=pushes.packed())
+        return found | {"tables": packed}
+
+    def _grow(
+        self, context: Context, attractors: Points, roots: Skeleton, tables: Mapping[str, Table]
+    ) -> Work[Skeleton]:
         cloud = attractors.positions
         step = self.step or colonization.auto_step(
             attractors.spacing, cloud, roots.positions, self.detail
         )
-        if self.step:
+        if "step" in tables:
+            self._check_step(float(tables["step"].values.min()), attractors)
+        elif self.step:
             self._check_step(step, attractors)
         has_rivals = self.gap > 0 and roots.plant_ids.any()
         if has_rivals:
@@ -121,16 +159,16 @@ class Grow(Stage):
                 cure = advice.out_of_reach(gap, self.influence_distance, attractors.spacing)
                 context.advice.append(cure._replace(sentence=f"{cure.sentence} A stem bridges it."))
         sites = np.flatnonzero(~roots.is_bare)
+        settings: dict[str, Any] = {"step": step, "fork_angle": self.fork_angle}
         grower = colonization.Grower(
             cloud,
             rows(roots.positions, sites),
             root_paths=roots.root_distances[sites] * (1 - self.limb_spread),
-            step=step,
-            kill_distance=self.kill_distance,
+            **settings | (self._varying(tables, roots.root_distances[sites]) if tables else {}),
+            kill_distance=2 * step if self.kill_distance is None else self.kill_distance,
             influence_distance=self.influence_distance or math.inf,
             tropism=self.tropism,
             noise=self.noise,
-            fork_angle=self.fork_angle,
             waves=self.waves,
             first_wave=self.first_wave,
             closed=self.closed,

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...fields.tables import NO_TABLE, Lattice, cosines
 from ...geometry import Points
 from ...growth import years
 from ...growth.directing import cleared
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_attributes, with_nearest_attributes
 from ...util import checks
-from ...util.arrays import unit
+from ...util.arrays import bounds, unit
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -44,6 +45,7 @@ class Years(Stage):
 
     category = "Growth"
     traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES)
+    knows_while_growing = ("root_distance", "order", "year", "light")
     inputs = (Input("attractors", Kind.POINTS, is_optional=True), Input("roots", Kind.SKELETON))
 
     age: int = p.integer(
@@ -110,6 +112,7 @@ class Years(Stage):
         "A year's shoot on a strong young stem",
         (0.01, 3),
         (0.1, 1.2),
+        varies=True,
         unit="metres",
     )
     reach: float = p.real(
@@ -141,9 +144,11 @@ class Years(Stage):
     whorl: int = p.integer(
         5, "Whorl", "The limbs in a ring", (2, 8), (3, 7), only_if=("buds", ("WHORLED",))
     )
-    limb_angle: float = p.angle(60, "Limb Angle", "Between the trunk and a new limb", (5, 120))
+    limb_angle: float = p.angle(
+        60, "Limb Angle", "Between the trunk and a new limb", (5, 120), varies=True
+    )
     branch_angle: float = p.angle(
-        55, "Branch Angle", "Between a branch and a new side shoot", (5, 120)
+        55, "Branch Angle", "Between a branch and a new side shoot", (5, 120), varies=True
     )
     flatness: float = p.factor(0, "Flat Sprays", "Keeps a limb's twigs in one level plane")
     branching: float = p.factor(1, "Branching", "The share of side buds that grow, in full light")
@@ -228,6 +233,9 @@ class Years(Stage):
         (100_000, 5_000_000),
     )
     seed: int = p.random_seed("Picks another tree of the same kind")
+    tropism: tuple[float, float, float] = p.vector(
+        (0, 0, 0), "Tropism", "Bends every shoot one way. Wire a force to it", 1, varies=True
+    )
 
     def species(self) -> dict[str, float]:
         """The values that the core takes."""
@@ -236,6 +244,7 @@ class Years(Stage):
         return {
             **{name: float(getattr(self, name)) for name in _AS_THEY_ARE.split()},
             **dict(zip(("light_x", "light_y", "light_z"), light, strict=True)),
+            **dict(zip(("tropism_x", "tropism_y", "tropism_z"), self.tropism, strict=True)),
             "branch_cosine": _cosine(self.branch_angle),
             "limb_cosine": _cosine(self.limb_angle),
             "buds_per_node": buds_per_node,
@@ -246,10 +255,45 @@ class Years(Stage):
             "pruned_at": self.pruned_at or -1,
         }
 
-    def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
+    def _lattice(self, attractors: Points | None, roots: Skeleton, scale: float) -> Lattice:
+        """It is the same at every age, or an older tree would not be the same tree."""
+        if attractors:
+            low, high = bounds(np.concatenate([attractors.positions, roots.positions]))
+        else:
+            low, high = bounds(roots.positions)
+            low, high = (
+                low - self.reach * np.array([0.5, 0.5, 0]),
+                high + self.reach * np.array([0.5, 0.5, 0.75]),
+            )
+        ends = {"root_distance": self.reach * scale, "order": 7, "year": 200, "light": 1}
+        root = roots.positions[0].astype(np.float64)
+        return Lattice(low, high, root, ends, attractors, root, scale)
+
+    def _site(self, context: Context, attractors: Points | None, roots: Skeleton) -> years.Site:
         cloud = attractors.positions if attractors else np.empty((0, 3), np.float32)
-        scale = years.scale_to_fill(roots, cloud, self.species()) if attractors else 1.0
-        site = years.Site(self.species(), self.seed, roots, cloud, scale)
+
+        def plain(stage: Years) -> years.Site:
+            scale = years.scale_to_fill(roots, cloud, stage.species()) if attractors else 1.0
+            return years.Site(stage.species(), self.seed, roots, cloud, scale)
+
+        if not context.fields:
+            return plain(self)
+        # The scale follows from the mean vigour, and the tables from the scale.
+        stage, tables = context.tabled(self, self._lattice(attractors, roots, plain(self).scale))
+        site = plain(stage)
+        if site.scale != plain(self).scale:
+            tables = context.tabled(self, self._lattice(attractors, roots, site.scale))[1]
+        packed = (
+            tables[name].packed(cosines if "angle" in name else np.asarray)
+            if name in tables
+            else NO_TABLE
+            for name in ("shoot", "limb_angle", "branch_angle", "tropism")
+        )
+        return replace(site, tables=tuple(packed))
+
+    def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
+        site = self._site(context, attractors, roots)
+        scale = site.scale
         if self.tree_height and not attractors and (len(roots) > 1 or roots.barriers):
             # Neighbours and obstacles must be met at about the final size.
             alone = replace(site, stock=Skeleton.of_roots(np.zeros((1, 3))))

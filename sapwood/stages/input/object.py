@@ -18,7 +18,7 @@ class Object(Stage):
 
     category = "Input"
     traits = (Trait.SOURCE,)
-    traits_if = {Trait.GROWS_FREE: ("crown", ("NONE",))}
+    traits_if = {Trait.GROWS_FREE: ("crown", ("NONE",)), Trait.BOUND: ("bind", (True,))}
     inputs = ()
     output = Kind.MESH
 
@@ -56,6 +56,9 @@ class Object(Stage):
         0, "Lumps", "Breaks the crown's outline into bulges and hollows", only_if=_SOLID
     )
     seed: int = p.random_seed("Picks another set of lumps", only_if=_SOLID)
+    bind: bool = p.switch(
+        False, "Bind", "Grows on the source's pose of now, and then follows it as it deforms"
+    )
 
     @property
     def is_flat(self) -> bool:

@@ -23,6 +23,8 @@ class Objects(Stage):
             "GUIDES": "Their curves and loose edges",
             "ROOTS": "An object's faces, curves or points; or the origins in a collection",
             "GROUND": "Their faces. What has none is skipped",
+            "FIELD": "For a field or a force: their faces, curves or points, or an Empty's place",
+            "CURVES": "Their curves and loose edges, with radii and attributes",
         },
     )
 

@@ -10,7 +10,7 @@ from ...skeleton import Skeleton, layers
 from ...skeleton.foliage import Foliage
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
-from ...util.arrays import Array, Floats, eased
+from ...util.arrays import Array, Floats, at, eased
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -22,12 +22,12 @@ from .colour import blend_colors
 _UPRIGHT = ("FLOWERS", "CONES", "NUTS")
 
 
-def _borne(tree: Skeleton, shape: str, amount: float, seed: int) -> tuple[Foliage, Floats]:
+def _borne(tree: Skeleton, shape: str, amount: float | Array, seed: int) -> tuple[Foliage, Floats]:
     """Near the living tips, and most in good light. Also returns a random number for each."""
     tips = np.flatnonzero(tree.is_tip & ~tree.is_bare & (tree.attribute("dead") == 0))
     tips = tips[tree.parents[tips] >= 0]
     light = tree.attributes["light"][tips] if "light" in tree.attributes else np.ones(len(tips))
-    wanted = amount * len(tips) * light / (light.sum() or 1)
+    wanted = at(amount, tips) * len(tips) * light / (light.sum() or 1)
     counts = (wanted + _core.uniform_by_key(tree.ids[tips], seed)).astype(np.intp)
     checks.room_for(len(tree.foliage) + int(counts.sum()), checks.MAX_LEAVES, "leaves and fruit")
     ends = np.repeat(tips, counts).astype(np.int32)
@@ -67,7 +67,7 @@ def _borne(tree: Skeleton, shape: str, amount: float, seed: int) -> tuple[Foliag
 
 
 class _Seasonal(Stage):
-    """A subclass has a `shape`, an `amount`, a `size`, a `start`, an `end` and a `seed`."""
+    """A subclass has `shape`, `amount`, `size`, `start`, `end`, `seed` and `mask`."""
 
     category = "Look"
     # The share of its time for which it swells.
@@ -77,18 +77,16 @@ class _Seasonal(Stage):
         raise NotImplementedError
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        own = self.values()
+        own = vars(context.varied(self, skeleton))
         season = skeleton.leaf_season.season if skeleton.leaf_season else None
         # Its time may run through the winter, into the next year.
         length = (own["end"] - own["start"]) % 1
         progress = (season - own["start"]) % 1 / length if length and season is not None else 0.75
-        if not 0 < progress < 1 or not own["amount"]:
+        if not 0 < progress < 1 or not np.any(amount := own["amount"] * own["mask"]):
             return skeleton
-        borne, draws = _borne(
-            skeleton, own["shape"], own["amount"], stream(own["seed"], self.label)
-        )
+        borne, draws = _borne(skeleton, own["shape"], amount, stream(own["seed"], self.label))
         progresses = (progress - 0.15 * draws) / 0.85
-        sizes = own["size"] * borne.sizes * eased(progresses, 0, self.swelling)
+        sizes = at(own["size"], borne.nodes) * borne.sizes * eased(progresses, 0, self.swelling)
         colors = self.colors(progresses, draws)
         borne = replace(borne, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
         is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (borne.lots * 1000 % 1))
@@ -109,12 +107,13 @@ class Blossom(_Seasonal):
     swelling = 0.25
 
     shape: str = p.choice("Shape", "Used unless you pick objects of your own", layers.BLOSSOMS)
-    amount: float = p.real(1, "Amount", "Bunches for each twig", (0, 100), (0, 5))
-    size: float = p.length(0.035, "Size", "Of one flower or catkin", (0.001, 0.3))
+    amount: float = p.real(1, "Amount", "Bunches for each twig", (0, 100), (0, 5), varies=True)
+    size: float = p.length(0.035, "Size", "Of one flower or catkin", (0.001, 0.3), varies=True)
     flower_color: Color = p.color((0.85, 0.72, 0.74), "Colour", "Of the petals or catkins")
     start: float = p.factor(0.06, "From", _START)
     end: float = p.factor(0.3, "Until", _END)
     seed: int = p.random_seed("Shuffles the blossom, and nothing else")
+    mask: float = p.mask("The share of the blossom that is there")
 
     def colors(self, progress: Array, draws: Array) -> Array:
         return np.outer(1 - 0.2 * draws, self.flower_color)
@@ -128,13 +127,16 @@ class Fruit(_Seasonal):
     swelling = 0.4
 
     shape: str = p.choice("Shape", "Used unless you pick objects of your own", layers.FRUITS)
-    amount: float = p.real(0.2, "Amount", "Bunches for each twig", (0, 100), (0, 2))
-    size: float = p.length(0.028, "Size", "The length of one fruit or cone", (0.001, 0.3))
+    amount: float = p.real(0.2, "Amount", "Bunches for each twig", (0, 100), (0, 2), varies=True)
+    size: float = p.length(
+        0.028, "Size", "The length of one fruit or cone", (0.001, 0.3), varies=True
+    )
     unripe_color: Color = p.color((0.16, 0.24, 0.04), "Unripe", "Its colour while it swells")
     ripe_color: Color = p.color((0.2, 0.09, 0.025), "Ripe", "Its colour when it falls")
     start: float = p.factor(0.35, "From", _START)
     end: float = p.factor(0.85, "Until", _END)
     seed: int = p.random_seed("Shuffles the fruit, and nothing else")
+    mask: float = p.mask("The share of the fruit that is there")
 
     def colors(self, progress: Array, draws: Array) -> Array:
         return blend_colors(self.unripe_color, self.ripe_color, eased(progress, 0.45, 0.72))

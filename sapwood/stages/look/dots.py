@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from ...geometry import Points
 from ...skeleton import Marker, Skeleton
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -16,6 +19,15 @@ class Dots(Stage):
     radius: float = p.length(0.015, "Dot Radius", "How large a dot is", (0.0001, 0.2))
     dot_color: Color = p.color((0.12, 0.12, 0.14), "Colour", "Keep it dim, so that veins stand out")
     keeps_reached: bool = p.switch(False, "Keep Reached", "Shows the reached attractors too")
+    mask: float = p.mask("Only the attractors that have a half or more stay")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        if len(skeleton.attractors):
+            kept = context.varied(self, Points(skeleton.attractors)).mask >= 0.5
+            if not np.all(kept):
+                kept = np.broadcast_to(kept, len(skeleton.attractors))
+                dots = {
+                    name: getattr(skeleton, name)[kept] for name in ("attractors", "reached_by")
+                }
+                skeleton = replace(skeleton, **dots)
         return replace(skeleton, marker=Marker(self.radius, self.dot_color, self.keeps_reached))

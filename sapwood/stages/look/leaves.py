@@ -1,15 +1,16 @@
 """The Leaves stage."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ... import _core
 from ...skeleton import Skeleton, layers, seasons
-from ...skeleton.foliage import Foliage
+from ...skeleton.foliage import Foliage, LeafForm
 from ...skeleton.rebuilding import with_foliage, with_settings
 from ...util import checks
-from ...util.arrays import Doubles, Floats, Ints, Mask, as_vector, bounds, rows, unit
+from ...util.arrays import Array, Doubles, Floats, Ints, Mask, as_vector, at, bounds, rows, unit
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -18,6 +19,14 @@ from ..traits import Trait
 from .colour import blend_colors
 
 _ON_SHOOTS = ("placement", ("SHOOTS",))
+_SHAPES = {
+    "BROAD": "Oval and pointed, like birch or beech",
+    "LOBED": "Like oak",
+    "NARROW": "Like willow",
+    "NEEDLES": "A spray of needles, like pine or fir",
+    "IVY": "With five points",
+    **layers.TWIGS,
+}
 
 
 def _by_bough(skeleton: Skeleton, seed: int) -> Doubles:
@@ -53,6 +62,7 @@ class Leaves(Stage):
         (0, 30),
         only_if=("placement", ("TWIGS", "SHOOTS")),
         panel="main",
+        varies=True,
     )
     leaf_years: int = p.integer(
         1,
@@ -71,6 +81,7 @@ class Leaves(Stage):
         "0.1 in bud, 0.3 in new leaf, 0.5 summer, 0.75 autumn colour, 0.87 leaf fall, 1 bare",
         only_if=_ON_SHOOTS,
         panel="first",
+        varies=True,
     )
     spread: float = p.length(
         0.5,
@@ -96,14 +107,7 @@ class Leaves(Stage):
     shape: str = p.choice(
         "Shape",
         "The built-in leaf, used unless you pick an object or collection of your own",
-        {
-            "BROAD": "Oval and pointed, like birch or beech",
-            "LOBED": "Like oak",
-            "NARROW": "Like willow",
-            "NEEDLES": "A spray of needles, like pine or fir",
-            "IVY": "With five points",
-            **layers.TWIGS,
-        },
+        _SHAPES,
     )
     sprig: int = p.integer(
         1,
@@ -112,7 +116,9 @@ class Leaves(Stage):
         (1, 24),
         (1, 12),
     )
-    size: float = p.length(0.12, "Leaf Size", "The length of one leaf", (0.001, 1), panel="main")
+    size: float = p.length(
+        0.12, "Leaf Size", "The length of one leaf", (0.001, 1), panel="main", varies=True
+    )
     size_variation: float = p.factor(0.3, "Size Variation", "Makes some leaves smaller")
     facing: str = p.choice(
         "Facing",
@@ -130,12 +136,21 @@ class Leaves(Stage):
     splay: float = p.angle(50, "Splay", "How far the leaves stand out from the twig", (0, 180))
     hang: float = p.factor(0.1, "Hang", "Makes the leaves dangle", most=10)
     jitter: float = p.factor(0.3, "Jitter", "Turns each leaf a little, so that they glint", most=5)
-    leaf_color: Color = p.color((0.05, 0.12, 0.015), "Colour", "The colour of most leaves")
-    second_color: Color = p.color((0.14, 0.22, 0.03), "Variation", "The colour that some tend to")
+    leaf_color: Color = p.color(
+        (0.05, 0.12, 0.015), "Colour", "The colour of most leaves", varies=True
+    )
+    second_color: Color = p.color(
+        (0.14, 0.22, 0.03), "Variation", "The colour that some tend to", varies=True
+    )
     autumn_color: Color = p.color(
         (0.45, 0.2, 0.02), "Autumn", "The colour that the leaves turn", only_if=_ON_SHOOTS
     )
     seed: int = p.random_seed("Shuffles the leaves, and nothing else")
+    second_shape: str = p.choice("Second Shape", "The shape that Second Share picks", _SHAPES)
+    second_share: float = p.factor(
+        0, "Second Share", "The share of the leaves that have the Second Shape", varies=True
+    )
+    mask: float = p.mask("The share of the leaves that are there")
 
     def _leafy_nodes(self, skeleton: Skeleton) -> Mask:
         is_leafy = ~skeleton.is_bare
@@ -151,7 +166,7 @@ class Leaves(Stage):
             return is_leafy & (skeleton.attribute("dead") == 0)
         return is_leafy if self.placement == "ATTRACTORS" else is_leafy & skeleton.is_tip
 
-    def _seats(self, skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
+    def _seats(self, skeleton: Skeleton, counts: Any) -> tuple[Ints, Ints, Ints]:
         """For each leaf: its node, the key of its random numbers, and its rank; 0 at a tip."""
         is_leafy, old = self._leafy_nodes(skeleton), len(skeleton.foliage)
         if self.placement == "ATTRACTORS":
@@ -159,10 +174,21 @@ class Leaves(Stage):
             checks.room_for(old + len(keys), checks.MAX_LEAVES, "leaves")
             return skeleton.reached_by[keys], keys, np.ones_like(keys)
         nodes = np.flatnonzero(is_leafy).astype(np.int32)
-        checks.room_for(old + len(nodes) * self.per_twig, checks.MAX_LEAVES, "leaves")
-        ends = np.repeat(nodes, self.per_twig)
-        ranks = np.tile(np.arange(self.per_twig, dtype=np.int32), len(nodes))
-        return ends, skeleton.ids[ends], ranks + ~skeleton.is_tip[ends]
+        counts = np.broadcast_to(at(counts, nodes), len(nodes))
+        if counts.dtype.kind == "f":  # a fraction is the chance of one more
+            counts = (counts + self._draws(skeleton.ids[nodes], "count")).astype(np.intp)
+        checks.room_for(old + int(counts.sum()), checks.MAX_LEAVES, "leaves")
+        ends = np.repeat(nodes, counts)
+        ranks = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts)
+        return ends, skeleton.ids[ends], ranks.astype(np.int32) + ~skeleton.is_tip[ends]
+
+    def _draws(self, keys: Array, purpose: str) -> Doubles:
+        return _core.uniform_by_key(keys.astype(np.int32, copy=False), stream(self.seed, purpose))
+
+    def _forms(self, shape: str) -> tuple[LeafForm, ...]:
+        return layers.variants_of(shape, self.sprig)[
+            : layers.VARIANTS if shape in layers.TWIGS else 1
+        ]
 
     def _lights(self, skeleton: Skeleton) -> Floats | None:
         if self.placement != "SHOOTS":
@@ -173,10 +199,15 @@ class Leaves(Stage):
         )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        ends, keys, ranks = self._seats(skeleton)
+        own = context.varied(self, skeleton)
+        ends, keys, ranks = self._seats(skeleton, own.per_twig)
+        if np.any(own.mask < 1):
+            is_kept = self._draws(64 * keys + ranks, "mask") < at(own.mask, ends)
+            ends, keys, ranks = ends[is_kept], keys[is_kept], ranks[is_kept]
         if self.placement == "SHOOTS":
             scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
-            state = (self.season, self.shape, self.size * scale, self.autumn_color, self.evergreen)
+            season, size = float(np.mean(own.season)), float(np.mean(own.size))
+            state = (season, self.shape, size * scale, self.autumn_color, self.evergreen)
             skeleton = with_settings(skeleton, leaf_season=seasons.LeafSeason(*state))
         if not len(ends):
             return skeleton
@@ -200,26 +231,37 @@ class Leaves(Stage):
             seed=stream(self.seed, "leaves"),
         )
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
-        tints = (draws[:, 1] + _core.uniform_by_key(keys, stream(self.seed, "tint"))) / 2
-        sizes = self.size * (1 - self.size_variation * draws[:, 0])
+        tints = (draws[:, 1] + self._draws(keys, "tint")) / 2
+        sizes = at(own.size, nodes) * (1 - self.size_variation * draws[:, 0])
         if "leaf_scale" in skeleton.attributes:
             sizes *= skeleton.attributes["leaf_scale"][nodes]
-        is_twig = self.shape in layers.TWIGS
-        forms = layers.variants_of(self.shape, self.sprig)[: layers.VARIANTS if is_twig else 1]
+        forms, picks = self._forms(self.shape), (draws[:, 0] * 999).astype(np.int32)
+        form_indices = picks % len(forms)
+        if np.any(own.second_share):
+            others = self._forms(self.second_shape)
+            is_other = self._draws(64 * keys + ranks, "shape") < at(own.second_share, nodes)
+            form_indices[is_other] = len(forms) + picks[is_other] % len(others)
+            forms += others
         leaves = Foliage(
             nodes,
             rows(skeleton.attractors, keys) if self.placement == "ATTRACTORS" else positions,
             rotations,
             sizes=sizes.astype(np.float32),
-            colors=blend_colors(self.leaf_color, self.second_color, tints * tints),
+            colors=blend_colors(
+                at(own.leaf_color, nodes), at(own.second_color, nodes), tints * tints
+            ),
             lots=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
-            form_indices=(draws[:, 0] * 999).astype(np.int32) % len(forms),
+            form_indices=form_indices,
             forms=forms,
         )
-        if self.placement == "SHOOTS" and not self.evergreen and self.season != seasons.SUMMER:
+        if (
+            self.placement == "SHOOTS"
+            and not self.evergreen
+            and np.any(own.season != seasons.SUMMER)
+        ):
             # Leaves in the sun turn first, and whole boughs turn together.
             lateness = 0.45 * (1 - skeleton.attribute("light")[nodes]) + 0.2 * draws[:, 1]
             lateness += 0.35 * _by_bough(skeleton, self.seed)[nodes]
-            leaves = seasons.in_season(leaves, self.season, lateness, self.autumn_color)
+            leaves = seasons.in_season(leaves, at(own.season, nodes), lateness, self.autumn_color)
         return with_foliage(skeleton, skeleton.foliage.joined(leaves))

@@ -8,7 +8,7 @@ from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
-from ...util.arrays import Array, diagonal, eased, rows, unit
+from ...util.arrays import Array, at, diagonal, eased, rows, unit
 from ...util.randomness import stream, uniform
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -39,6 +39,7 @@ class Litter(Stage):
     lasting: float = p.factor(0, "Lasting", "The share that lies there all year")
     drift: float = p.factor(0.15, "Drift", "How far a leaf blows as it falls", most=5)
     seed: int = p.random_seed("Shuffles the fallen leaves, and nothing else")
+    mask: float = p.mask("The share of a twig's leaves that lie on the ground")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         if (leaves := skeleton.leaf_season) is None:
@@ -53,6 +54,12 @@ class Litter(Stage):
         checks.room_for(len(skeleton.foliage) + count, checks.MAX_LEAVES, "leaves")
         draws = uniform(12 * count, stream(self.seed, "litter")).reshape(count, 12)
         tips = tips[(draws[:, 4] * len(tips)).astype(np.intp)]
+        is_kept = uniform(count, stream(self.seed, "mask")) < at(
+            context.varied(self, skeleton).mask, tips
+        )
+        tips, draws, count = tips[is_kept], draws[is_kept], int(is_kept.sum())
+        if not count:
+            return skeleton
         roots = skeleton.plant_ids[tips]
         places = rows(skeleton.positions, tips).astype(np.float64)
         drops = places[:, 2:] - skeleton.positions[roots, 2:]

@@ -1,8 +1,10 @@
 """The Strands stage."""
 
+import numpy as np
+
 from ...skeleton import Skeleton
-from ...skeleton.rebuilding import with_settings
-from ...skeleton.strand_recipe import StrandRecipe
+from ...skeleton.rebuilding import with_attributes, with_settings
+from ...skeleton.strand_recipe import STAYS_A_TUBE, StrandRecipe
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..traits import Trait
@@ -27,6 +29,13 @@ class Strands(Stage):
         (20_000, 1_000_000),
     )
     seed: int = p.random_seed("Picks other flutes and marks")
+    mask: float = p.mask("A limb is a tube from where this falls below a half")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        return with_settings(skeleton, strands=StrandRecipe(**self.values()))
+        is_tube = np.broadcast_to(context.varied(self, skeleton).mask < 0.5, len(skeleton))
+        if is_tube.all():
+            return skeleton
+        if is_tube.any():
+            skeleton = with_attributes(skeleton, **{STAYS_A_TUBE: is_tube})
+        recipe = StrandRecipe(*(getattr(self, name) for name in StrandRecipe._fields))
+        return with_settings(skeleton, strands=recipe)

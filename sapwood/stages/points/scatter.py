@@ -2,10 +2,13 @@
 
 from dataclasses import fields, replace
 
+import numpy as np
+
 from ...geometry import Mesh, Points
 from ...geometry.sampling import points_with_attributes
 from ...geometry.scattering import Scattering
 from ...util import checks
+from ...util.randomness import stream, uniform
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -88,6 +91,12 @@ class Scatter(Stage):
         False, "Fresh Each Loop", "Scatters anew each time that a keyed Growth starts over"
     )
     seed: int = p.random_seed("Picks another set of attractors")
+    density: float = p.factor(
+        1,
+        "Density",
+        "The share of the attractors that stay. Wire a field to thin a part",
+        varies=True,
+    )
 
     def run(self, context: Context, mesh: Mesh) -> Work[Points]:
         if mesh.is_open_space:
@@ -99,4 +108,11 @@ class Scatter(Stage):
         values = {each.name: getattr(self, each.name) for each in fields(Scattering)}
         settings = replace(Scattering(**values), mode=self.mode.lower())
         positions = yield from settings.work(mesh, context.warnings.append)
-        return points_with_attributes(mesh, positions)
+        points = points_with_attributes(mesh, positions)
+        density = context.varied(self, points).density
+        if np.all(density == 1):
+            return points
+        points = points.subset(uniform(len(positions), stream(self.seed, "thinning")) < density)
+        if not points.element_count:
+            raise ValueError("Density is so low that no attractor is left")
+        return points

@@ -24,8 +24,11 @@ class Buttresses(Stage):
         3, "Reach", "How far they run over the ground, in radii of the trunk", (0.2, 100), (1, 15)
     )
     seed: int = p.random_seed("Picks other roots")
+    mask: float = p.mask("Only the trunks whose foot has a half or more get roots")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         seed = stream(self.seed, "buttresses") >> 1
         form = buttresses.Buttresses(self.count, self.size, self.reach, seed)
-        return buttresses.with_buttresses(skeleton, form)
+        return buttresses.with_buttresses(
+            skeleton, form, context.varied(self, skeleton).mask >= 0.5
+        )

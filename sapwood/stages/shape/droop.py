@@ -22,29 +22,46 @@ class Droop(Stage):
         (-1, 1),
         unit="factor",
         panel="main",
+        varies=True,
     )
     bend_length: float = p.length(
-        0.5, "Bend Length", "How long a twig takes to bend over. Short is limp", (0.001, 5)
+        0.5,
+        "Bend Length",
+        "How long a twig takes to bend over. Short is limp",
+        (0.001, 5),
+        varies=True,
     )
     stiffness: float = p.factor(
-        0.5, "Limb Stiffness", "High keeps limbs in place, so that only twigs hang", most=2
+        0.5,
+        "Limb Stiffness",
+        "High keeps limbs in place, so that only twigs hang",
+        most=2,
+        varies=True,
     )
     trail: float = p.real(
-        0, "Trail", "Lengthens what hangs into streamers, as on a willow", (0, 50), (0, 10)
+        0,
+        "Trail",
+        "Lengthens what hangs into streamers, as on a willow",
+        (0, 50),
+        (0, 10),
+        varies=True,
     )
+    mask: float = p.mask()
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        if self.amount == 0:
+        own = context.varied(self, skeleton)
+        amount = own.amount * own.mask
+        if not np.any(amount):
             return skeleton
         lengths = skeleton.segment_lengths
-        give = skeleton.tip_counts ** (-2 * self.stiffness) * ~(
+        give = skeleton.tip_counts ** (-2 * own.stiffness) * ~(
             skeleton.is_bare | skeleton.is_pinned
         )
-        load = skeleton.sum_from_root(lengths * give / self.bend_length)
-        sag = abs(self.amount) * (1 - np.exp(-load))
+        load = skeleton.sum_from_root(lengths * give / own.bend_length)
+        sag = abs(amount) * (1 - np.exp(-load))
         directions = unit(skeleton.segments) * (1 - sag[:, None])
-        directions[:, 2] -= np.copysign(sag, self.amount)
-        stretch = lengths * (1 + self.trail * sag**2) / np.maximum(norms(directions), 1e-9)
+        directions[:, 2] -= np.copysign(sag, amount)
+        stretch = lengths * (1 + own.trail * sag**2) / np.maximum(norms(directions), 1e-9)
         bent = directions * stretch[:, None]
         positions = skeleton.positions + skeleton.sum_from_root(bent - skeleton.segments)
         # What stood above its root comes to rest on the ground, and does not sink in.

@@ -15,14 +15,23 @@ class Gnarl(Stage):
 
     category = "Shape"
 
-    amount: float = p.factor(0.3, "Gnarl", "How sharply the limbs bend", most=3, panel="main")
+    amount: float = p.factor(
+        0.3, "Gnarl", "How sharply the limbs bend", most=3, panel="main", varies=True
+    )
     wavelength: float = p.length(
-        0.4, "Bend Length", "The length of a twig's bends. Heavy limbs take longer", (0.001, 3)
+        0.4,
+        "Bend Length",
+        "The length of a twig's bends. Heavy limbs take longer",
+        (0.001, 3),
+        varies=True,
     )
     seed: int = p.random_seed("Picks other bends")
+    mask: float = p.mask()
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        if self.amount == 0:
+        own = context.varied(self, skeleton)
+        amount = own.amount * own.mask
+        if not np.any(amount):
             return skeleton
         # Young twigs are still nearly straight, and so is the trunk, which carries most tips.
         ages = 1 - 0.6 / np.sqrt(skeleton.tip_counts)
@@ -32,8 +41,8 @@ class Gnarl(Stage):
             skeleton.leading_children,
             skeleton.ids,
             skeleton.positions,
-            self.wavelength * np.sqrt(np.sqrt(skeleton.tip_counts)),
-            self.amount * ages * (1 - 0.85 * np.sqrt(shares)) * ~skeleton.is_pinned,
+            own.wavelength * np.sqrt(np.sqrt(skeleton.tip_counts)),
+            amount * ages * (1 - 0.85 * np.sqrt(shares)) * ~skeleton.is_pinned,
             stream(self.seed, "gnarl"),
         )
         return move_nodes(skeleton, positions)

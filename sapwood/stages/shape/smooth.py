@@ -1,6 +1,10 @@
 """The Smooth stage."""
 
+import numpy as np
+
 from ...skeleton import Skeleton, smoothing
+from ...skeleton.rebuilding import with_attributes
+from ...util.arrays import indices_of
 from .. import parameters as p
 from ..declaration import Context, Stage
 
@@ -23,10 +27,19 @@ class Smooth(Stage):
         (1, 16),
         (1, 4),
     )
+    mask: float = p.mask("It acts only where this is a half or more")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        only = np.broadcast_to(context.varied(self, skeleton).mask >= 0.5, len(skeleton))
+        if not only.any():
+            return skeleton
         if self.decimate > 1:
-            skeleton = smoothing.decimate(skeleton, self.decimate)
+            ids = skeleton.ids
+            skeleton = skeleton if only.all() else with_attributes(skeleton, id=ids)
+            skeleton = smoothing.decimate(skeleton, self.decimate, only)
+            only = only[: len(skeleton)] if only.all() else only[indices_of(ids, skeleton.ids)]
         if self.relax > 0:
-            skeleton = smoothing.relax(skeleton, self.relax)
-        return smoothing.subdivide(skeleton, self.subdivide) if self.subdivide > 1 else skeleton
+            skeleton = smoothing.relax(skeleton, self.relax, only=only)
+        return (
+            smoothing.subdivide(skeleton, self.subdivide, only) if self.subdivide > 1 else skeleton
+        )

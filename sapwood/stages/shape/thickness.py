@@ -24,6 +24,7 @@ class Thickness(Stage):
         "How thick the finest twigs are, before the taper",
         (0.0001, 0.1),
         only_if=("size_by", ("TIP",)),
+        varies=True,
         panel="main",
     )
     trunk_radius: float = p.length(
@@ -32,6 +33,7 @@ class Thickness(Stage):
         "How thick the trunk is, before the flare",
         (0.0001, 2),
         only_if=("size_by", ("TRUNK",)),
+        varies=True,
         panel="main",
     )
     exponent: float = p.real(
@@ -54,11 +56,15 @@ class Thickness(Stage):
     blend: float = p.factor(
         0, "Fork Blend", "Lets a limb narrow gradually after a fork, not in a step", most=5
     )
+    mask: float = p.mask()
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        own = context.varied(self, skeleton)
+        if not np.any(own.mask):
+            return skeleton
         model = thickness.pipe_radii if self.model == "PIPE" else thickness.descendant_radii
         radii = model(skeleton.parents, self.exponent)
-        radii *= self.tip_radius if self.size_by == "TIP" else self.trunk_radius / radii.max()
+        radii *= own.tip_radius if self.size_by == "TIP" else own.trunk_radius / radii.max()
         plain = radii.astype(np.float32)
         for change, amount in (
             (thickness.blended, self.blend),
@@ -67,5 +73,10 @@ class Thickness(Stage):
         ):
             if amount > 0:
                 radii = change(skeleton, radii, amount)
-        thick = with_radii(skeleton, radii, self.exponent if self.model == "PIPE" else None)
+        is_pipe = self.model == "PIPE" and not context.fields and own.mask == 1
+        if np.any(own.mask < 1):
+            radii = skeleton.radii + (radii - skeleton.radii) * own.mask
+            old = skeleton.attribute("pipe_radius")
+            plain = (old + (plain - old) * own.mask).astype(np.float32)
+        thick = with_radii(skeleton, radii, self.exponent if is_pipe else None)
         return with_attributes(thick, pipe_radius=plain)

@@ -1,0 +1,52 @@
+"""Moves nodes of a tree into a group."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from sapwood import graph_json, groups
+from sapwood.stages import Trait
+
+from . import activity, layout, translation
+
+
+def copy_of(tree: Any) -> Any:
+    """With keys of its own."""
+    copy = tree.copy()
+    if copy.animation_data and copy.animation_data.action:
+        copy.animation_data.action = copy.animation_data.action.copy()
+    return copy
+
+
+def make_group(tree: Any, names: Collection[str]) -> Any:
+    """Returns the Group node. The group starts as a copy, so keys, labels and ramps come along."""
+    graph = translation.to_graph(tree)
+    name = groups.make_group(graph, names)
+    inner = graph.groups[graph.nodes[name].stage.values()["group"]]
+    spots = np.array([node.location for node in inner.nodes.values() if node.location])
+    (left, _), (right, top) = spots.min(axis=0), spots.max(axis=0)
+    places = {
+        end: (x, top - 160 * index)
+        for trait, x in (
+            (Trait.GROUP_INPUT, left - layout.COLUMN_WIDTH),
+            (Trait.GROUP_OUTPUT, right + layout.COLUMN_WIDTH + 50),
+        )
+        for index, end in enumerate(inner.with_trait(trait))
+    }
+    with activity.own_writes():
+        group = copy_of(tree)
+        group.name, group.is_group, group.anchor, group.preset = "Group", True, None, ""
+        group.format_version = graph_json.FORMAT_VERSION
+        for node in list(group.nodes):
+            is_member = node.name in inner.nodes and node.name not in places
+            if not (is_member or (node.type == "FRAME" and node.name in names)):
+                group.nodes.remove(node)
+            elif is_member and hasattr(node, "stage"):
+                node.is_displayed = False
+    translation.follow(group, inner, places)
+    made = translation.follow(tree, graph, {name: tuple(spots.mean(axis=0))}, group)[name]
+    for node in tree.nodes:
+        node.select = node == made
+    tree.nodes.active = made
+    return made

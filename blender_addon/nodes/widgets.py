@@ -1,0 +1,85 @@
+"""A node's curve and gradient. Only Blender's own nodes can hold those, so each node that has
+them points to a hidden shader tree with one of each."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from sapwood.stages import Parameter
+
+OURS = "sapwood_widgets"
+
+_HANDLES = ("AUTO", "AUTO_CLAMPED", "VECTOR")
+_MOST_STOPS = 32
+
+
+def new() -> Any:
+    holder = bpy.data.node_groups.new(".Sapwood Ramp", "ShaderNodeTree")
+    holder[OURS] = True
+    holder.nodes.new("ShaderNodeFloatCurve").name = "curve"
+    holder.nodes.new("ShaderNodeValToRGB").name = "gradient"
+    holder.nodes["curve"].mapping.extend = "HORIZONTAL"
+    return holder
+
+
+def _read_gradient(ramp: Any, parameter: Parameter) -> Any:
+    """A blend that the stage does not have is sampled."""
+    is_known = ramp.color_mode == "RGB" and ramp.interpolation in ("LINEAR", "EASE", "CONSTANT")
+    if parameter.type == "choice":
+        return ramp.interpolation if is_known else "LINEAR"
+    if is_known:
+        return tuple((each.position, *each.color[:3]) for each in ramp.elements)
+    places = np.linspace(0, 1, _MOST_STOPS).tolist()
+    return tuple((at, *(max(each, 0) for each in ramp.evaluate(at)[:3])) for at in places)
+
+
+def read(node: Any, parameter: Parameter) -> Any:
+    if node.widgets is None:
+        return parameter.default
+    own = node.widgets.nodes[parameter.widget]
+    if parameter.widget == "gradient":
+        return _read_gradient(own.color_ramp, parameter)
+    points = own.mapping.curves[0].points
+    return tuple((*each.location, _HANDLES.index(each.handle_type)) for each in points)
+
+
+def _write_curve(mapping: Any, rows: Any) -> None:
+    points, rows = mapping.curves[0].points, sorted(rows, key=lambda row: row[0])
+    rows = rows * 2 if len(rows) == 1 else rows
+    while len(points) > len(rows):
+        points.remove(points[1])
+    while len(points) < len(rows):
+        points.new(0.5, 0.5)
+    for point, (x, y, handle) in zip(points, rows, strict=True):
+        point.location = x, y
+        point.handle_type = _HANDLES[int(handle)] if handle in (1, 2) else "AUTO"
+    mapping.update()
+
+
+def _write_stops(stops: Any, rows: Any) -> None:
+    while len(stops) > 1:
+        stops.remove(stops[1])
+    for index, (position, *color) in enumerate(sorted(rows, key=lambda row: row[0])):
+        stop = stops.new(position) if index else stops[0]
+        stop.position, stop.color = position, (*color, 1)
+
+
+def write(node: Any, parameter: Parameter, value: Any) -> None:
+    own = node.widgets.nodes[parameter.widget]
+    if parameter.widget == "curve":
+        _write_curve(own.mapping, value)
+    elif parameter.type == "choice":
+        own.color_ramp.interpolation = value
+    else:
+        _write_stops(own.color_ramp.elements, value)
+
+
+def draw(layout: Any, node: Any, parameter: Parameter) -> None:
+    if node.widgets and parameter.type == "rows":
+        column = layout.column()
+        column.use_property_split = False
+        if parameter.widget == "curve":
+            column.template_curve_mapping(node.widgets.nodes["curve"], "mapping")
+        else:
+            column.template_color_ramp(node.widgets.nodes["gradient"], "color_ramp")

@@ -1,0 +1,60 @@
+"""Binds a plant to its source: it grows on a kept copy of one pose, and follows the others."""
+
+from typing import Any
+
+import bpy
+
+from sapwood import GraphError
+from sapwood.stages import Trait
+
+from ..geonodes import bind
+from ..nodes.stage_nodes import nodes_of
+from ..scene import hidden_objects, sources
+from . import anchoring, inputs
+
+
+def _copy_of_pose(node: Any) -> Any:
+    inputs.check(node)
+    sources.check(node.source)
+    with sources.evaluated(node.source) as shown:
+        mesh = bpy.data.meshes.new_from_object(
+            shown, preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get()
+        )
+    if not mesh.polygons:
+        bpy.data.meshes.remove(mesh)
+        raise ValueError(f"Bind needs faces, and '{node.source.name}' has none")
+    mesh.materials.clear()
+    return hidden_objects.new(f"{node.source.name} Rest", mesh)
+
+
+def keep_rest_shapes(tree: Any) -> None:
+    for node in nodes_of(tree, Trait.SOURCE):
+        is_bound = node.has_trait(Trait.BOUND) and node.source
+        if is_bound and node.rest_shape is None:
+            try:
+                node.rest_shape = _copy_of_pose(node)
+            except ValueError as error:
+                raise GraphError(str(error), node.name) from None
+        elif node.rest_shape and not is_bound:
+            node.rest_shape = None
+
+
+def follow(tree: Any, plants: list[Any]) -> None:
+    """Call it with new geometry, which has grown on the rest shape."""
+    node = next((each for each in nodes_of(tree, Trait.BOUND) if each.rest_shape), None)
+    if plants[0].data.sapwood.rest_shape != (rest := node and node.rest_shape):
+        plants[0].data.sapwood.rest_shape = rest
+    for plant in plants:
+        if node is None:
+            if modifier := bind.MODIFIER.find(plant):
+                plant.modifiers.remove(modifier)
+            continue
+        bind.MODIFIER.ensure(plant, "Bind")
+        columns = anchoring.to_plant_space(tree, node.source)[:3].T.tolist()
+        values = {
+            "Surface": node.source,
+            "Rest": rest,
+            **dict(zip(bind.FRAME, columns, strict=True)),
+        }
+        for name, value in values.items():
+            bind.MODIFIER.set_input(plant, name, value)

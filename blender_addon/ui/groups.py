@@ -1,0 +1,168 @@
+"""Making groups, going in and out of them, and keeping them in the artist's library."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from sapwood import graph_json
+from sapwood.stages import STAGES, Trait
+
+from ..nodes import grouping, translation
+from ..nodes.stage_nodes import node_type
+from ..nodes.tree import TREE_TYPE, all_trees
+from ..plants import finding
+from . import library
+from .base import Operator
+
+_keys: list[tuple[Any, Any]] = []
+
+
+def _edited_tree(context: Any) -> Any:
+    """That of the editor; or, for a script, the active plant's."""
+    if getattr(context.space_data, "type", "") == "NODE_EDITOR":
+        tree = context.space_data.edit_tree
+    else:
+        tree = (plant := finding.active_plant(context)) and plant.sapwood.graph
+    return tree if tree and tree.bl_idname == TREE_TYPE and not tree.library else None
+
+
+class _InATree(Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _edited_tree(context) is not None
+
+
+class SAPWOOD_OT_make_group(_InATree):
+    """Put the selected nodes into a group"""
+
+    bl_idname = "sapwood.make_group"
+    bl_label = "Make Group"
+
+    def run(self, context: Any) -> None:
+        tree = _edited_tree(context)
+        made = grouping.make_group(tree, {node.name for node in tree.nodes if node.select})
+        if path := getattr(context.space_data, "path", None):
+            path.append(made.subgraph, node=made)
+
+
+class SAPWOOD_OT_edit_group(bpy.types.Operator):
+    """Go into the selected group, or back out of this one"""
+
+    bl_idname = "sapwood.edit_group"
+    bl_label = "Edit Group"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        space = context.space_data
+        return getattr(space, "tree_type", "") == TREE_TYPE and space.edit_tree is not None
+
+    def execute(self, context: Any) -> set[Any]:
+        path, node = context.space_data.path, context.space_data.edit_tree.nodes.active
+        if node and node.select and getattr(node, "subgraph", None):
+            path.append(node.subgraph, node=node)
+        elif len(path) > 1:
+            path.pop()
+        return {"FINISHED"}
+
+
+class SAPWOOD_OT_save_group(_InATree):
+    """Keep the selected group, or the one that you are in, for use in other files"""
+
+    bl_idname = "sapwood.save_group"
+    bl_label = "Save Group to Library"
+    bl_options = set()
+
+    name: StringProperty(name="Name", options={"SKIP_SAVE"})
+    replace: BoolProperty(
+        name="Replace", description="Overwrite your group of this name", options={"SKIP_SAVE"}
+    )
+
+    def _group(self, context: Any) -> Any:
+        tree = _edited_tree(context)
+        return getattr(tree.nodes.active, "subgraph", None) or (tree if tree.is_group else None)
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if (group := self._group(context)) is None:
+            return self.execute(context)
+        self.name = group.name
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any) -> None:
+        if (group := self._group(context)) is None:
+            raise ValueError("Select a Group node")
+        library.save("group", translation.to_graph(group), self.name or group.name, self.replace)
+
+
+class SAPWOOD_OT_add_group(_InATree):
+    """Add a node for this group"""
+
+    bl_idname = "sapwood.add_group"
+    bl_label = "Add Group"
+
+    name: StringProperty(name="Name")
+    from_library: BoolProperty(options={"SKIP_SAVE"})
+
+    def _loaded(self) -> Any:
+        graph = graph_json.load(library.path("group", library.stem_of(self.name)))
+        group = translation.new_group(self.name)
+        translation.fill(group, graph)
+        return group
+
+    def run(self, context: Any) -> None:
+        group = self._loaded() if self.from_library else bpy.data.node_groups.get(self.name)
+        if not getattr(group, "is_group", False):
+            raise ValueError(f"There is no group named '{self.name}'")
+        tree = _edited_tree(context)
+        stage = next(each for each in STAGES.values() if Trait.GROUP in each.traits)
+        made = tree.nodes.active = tree.nodes.new(node_type(stage))
+        made.subgraph, made.name = group, group.name
+        made.location = getattr(context.space_data, "cursor_location", (0, 0))
+        for node in tree.nodes:
+            node.select = node == made
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        context.space_data.cursor_location_from_region(event.mouse_region_x, event.mouse_region_y)
+        if "FINISHED" in (result := self.execute(context)):
+            bpy.ops.node.translate_attach_remove_on_cancel("INVOKE_DEFAULT")
+        return result
+
+
+def draw_menu(layout: Any, context: Any) -> None:
+    """What follows the stages in the Add menu's Group."""
+    layout.separator()
+    for each in (SAPWOOD_OT_make_group, SAPWOOD_OT_edit_group, SAPWOOD_OT_save_group):
+        layout.operator(each.bl_idname)
+    own = [tree.name for tree in all_trees() if tree.is_group and tree != _edited_tree(context)]
+    kept = [library.name_of(stem) for stem in library.stems("group")]
+    for names, icon in ((own, "NODETREE"), (kept, "ASSET_MANAGER")):
+        if names:
+            layout.separator()
+        for name in names:
+            button = layout.operator("sapwood.add_group", text=name, icon=icon, translate=False)
+            button.name, button.from_library = name, names is kept
+
+
+def add_keys() -> None:
+    if config := bpy.context.window_manager.keyconfigs.addon:
+        keymap = config.keymaps.new("Node Editor", space_type="NODE_EDITOR")
+        _keys.append(
+            (keymap, keymap.keymap_items.new("sapwood.make_group", "G", "PRESS", ctrl=True))
+        )
+        _keys.append((keymap, keymap.keymap_items.new("sapwood.edit_group", "TAB", "PRESS")))
+
+
+def remove_keys() -> None:
+    while _keys:
+        keymap, item = _keys.pop()
+        keymap.keymap_items.remove(item)
+
+
+CLASSES = [
+    SAPWOOD_OT_make_group,
+    SAPWOOD_OT_edit_group,
+    SAPWOOD_OT_save_group,
+    SAPWOOD_OT_add_group,
+]

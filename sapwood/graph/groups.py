@@ -1,0 +1,179 @@
+"""Makes groups of nodes, and expands them again for a cook."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..stages import Constant, Group, GroupInput, GroupOutput, Kind, Trait
+from ..stages.traits import TIED_TO_THE_SCENE
+from . import fitting
+from .graph import Graph, GraphError, Node, Source
+
+MAX_EXPANDED_NODES, MAX_DEPTH = 5000, 32
+
+
+def can_be_grouped(node: Node) -> bool:
+    ends = (Trait.GROUP_INPUT, Trait.GROUP_OUTPUT)
+    return not any(trait in node.stage.traits for trait in (*TIED_TO_THE_SCENE, *ends))
+
+
+def _source(node: Node, key: str) -> Source:
+    return (node.links[key], node.sockets[key]) if key in node.sockets else node.links[key]
+
+
+def _relay(path: tuple[str, ...]) -> Node:
+    """Muted, since that hands on whatever comes in, even nothing."""
+    return Node(GroupOutput(), is_muted=True, path=path)
+
+
+def _fault(node: Node, groups: dict[str, Graph], within: tuple[str, ...]) -> str | None:
+    name = node.stage.values()["group"]
+    if name in within:
+        return f"The group {name!r} is inside itself"
+    if name not in groups:
+        return f"There is no group named {name!r}" if name else "Pick a group"
+    if len(within) == MAX_DEPTH:
+        return f"Groups can be at most {MAX_DEPTH} deep"
+    if not groups[name].stages(GroupOutput):
+        return f"The group {name!r} has no Group Output node"
+    strays = sorted(node.links.keys() - groups[name].stages(GroupInput).keys())
+    return f"The group has no input named {strays[0]!r}" if strays else None
+
+
+def _contents(inner: Graph, stage: Group, size: float) -> Graph:
+    own = Graph(dict(inner.nodes), inner.size)
+    fitting.rescale(own, size)
+    if stage.seed:
+        own.reseed(stage.seed)
+    return own
+
+
+def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
+    """Afterwards the node hands on the group's first output."""
+    node = flat.nodes[name]
+    assert isinstance(node.stage, Group)
+    path = node.path or (name,)
+    try:
+        if fault := node.fault or _fault(node, flat.groups, within):
+            raise GraphError(fault)
+        inner = _contents(flat.groups[node.stage.group], node.stage, flat.size)
+    except GraphError as error:
+        flat.nodes[name] = replace(node, fault=str(error))
+        return
+    if len(flat.nodes) + len(inner.nodes) > MAX_EXPANDED_NODES:
+        raise flat.blamed(f"With its groups, a graph can have {MAX_EXPANDED_NODES:,} nodes", name)
+    names = {each: f"{name}/{each}" for each in inner.nodes}
+    if taken := sorted(flat.nodes.keys() & names.values()):
+        raise flat.blamed(f"Another node is named {taken[0]!r}, as one in this group is", name)
+    for own, each in inner.nodes.items():
+        links = {key: f"{name}/{feeder}" for key, feeder in each.links.items()}
+        made = replace(each, links=links, path=(*path, own))
+        if any(trait in each.stage.traits for trait in TIED_TO_THE_SCENE):
+            made = replace(made, fault="It cannot be in a group: use a Group Input or Output")
+        elif isinstance(each.stage, GroupOutput):
+            made = replace(made, is_muted=True)
+        elif isinstance(each.stage, GroupInput) and own in node.links:
+            made = _relay(made.path)
+        elif isinstance(each.stage, GroupInput) and each.stage.takes == "FIELD":
+            value = dict(node.stage.numbers).get(own, each.stage.value)
+            made = replace(made, stage=Constant(value=value), links={})
+        elif isinstance(each.stage, GroupInput):
+            made = _relay(made.path)
+        flat.nodes[names[own]] = made
+        if own in node.links:
+            flat.link(names[own], "result", _source(node, own))
+    outputs = {each: names[each] for each in inner.stages(GroupOutput)}
+    flat.nodes[name] = _relay(path)
+    flat.link(name, "result", next(iter(outputs.values())))
+    for user, each in list(flat.nodes.items()):
+        for key in (key for key in each.sockets if each.links[key] == name):
+            if each.sockets[key] in outputs:
+                flat.link(user, key, outputs[each.sockets[key]])
+    for own in inner.stages(Group):
+        if not inner.nodes[own].is_muted:
+            _expand(flat, names[own], (*within, node.stage.group))
+
+
+def expanded(graph: Graph) -> Graph:
+    """With each group's nodes in place of its Group node, named as in `Group/Droop`."""
+    flat = Graph(dict(graph.nodes), graph.size, graph.groups)
+    for name in graph.stages(Group):
+        if not graph.nodes[name].is_muted:
+            _expand(flat, name, ())
+    for name, node in list(flat.nodes.items()):
+        for key in node.sockets:  # a group that is muted or at fault has but one output
+            feeder = flat.nodes.get(node.links[key])
+            if feeder and isinstance(feeder.stage, Group):
+                flat.link(name, key, node.links[key])
+    return flat
+
+
+def kind_given(graph: Graph, source: Source) -> Kind:
+    """Of an expanded graph. It looks past the nodes that hand on anything."""
+    for _ in graph.nodes:
+        name, output = source if isinstance(source, tuple) else (source, None)
+        node = graph.nodes[name]
+        kind = next((e.kind for e in node.stage.outputs if e.name == output), node.stage.output)
+        if isinstance(node.stage, GroupInput):
+            return Kind[node.stage.takes]
+        keys = [key for key in graph.feeders(name) if key not in node.stage.parameters]
+        if kind is not Kind.ANY or not keys or node.links[keys[0]] not in graph.nodes:
+            return kind
+        source = _source(node, keys[0])
+    return Kind.ANY
+
+
+def _add_input(graph: Graph, inner: Graph, user: str, key: str) -> str:
+    stage = graph.nodes[user].stage
+    if parameter := stage.parameters.get(key):
+        value = getattr(stage, key) if parameter.type in ("int", "float") else 0
+        return inner.add(
+            inner.free_name(parameter.label), GroupInput(takes="FIELD", value=value or 0)
+        )
+    probe = Graph(dict(graph.nodes), graph.size, graph.groups)
+    end = probe.add(probe.free_name("Probe"), GroupOutput(), result=_source(graph.nodes[user], key))
+    kind = kind_given(expanded(probe), end)
+    takes = (Kind.SKELETON if kind is Kind.ANY else kind).name
+    return inner.add(inner.free_name(key.title()), GroupInput(takes=takes))
+
+
+def make_group(graph: Graph, names: Collection[str], title: str = "Group") -> str:
+    """Moves nodes into a new group, and returns the Group node that takes their place.
+
+    Nodes that read the scene stay outside, and so does the Output.
+    """
+    members = {n: node for n, node in graph.nodes.items() if n in names and can_be_grouped(node)}
+    if not members:
+        raise GraphError(
+            "Select nodes to group. Those that read the scene, and the Output, stay out"
+        )
+    trial = Graph({n: node for n, node in graph.nodes.items() if n not in members}, graph.size)
+    inner = Graph(dict(members), graph.size)
+    fed: dict[Source, str] = {}
+    for user, node in members.items():
+        for key in (key for key, feeder in node.links.items() if feeder not in members):
+            source = _source(node, key)
+            fed[source] = fed.get(source) or _add_input(graph, inner, user, key)
+            inner.link(user, key, fed[source])
+    title = Graph(dict.fromkeys(graph.groups, _relay(()))).free_name(title)
+    name = trial.add(trial.free_name(title), Group(group=title))
+    given: dict[Source, str] = {}
+    for user, node in list(trial.nodes.items()):
+        for key in (key for key, feeder in node.links.items() if feeder in members):
+            source = _source(node, key)
+            if source not in given:
+                given[source] = inner.add(inner.free_name("Result"), GroupOutput(), result=source)
+            trial.link(user, key, name if len(given) == 1 else (name, given[source]))
+    if not given:
+        used = {feeder for node in members.values() for feeder in node.links.values()}
+        last = next((each for each in members if each not in used), next(iter(members)))
+        inner.add(inner.free_name("Result"), GroupOutput(), result=last)
+    for source, key in fed.items():
+        trial.link(name, key, source)
+    try:
+        trial.upstream(name)
+    except GraphError:
+        raise GraphError(
+            "A node between those selected is left out, and would form a cycle"
+        ) from None
+    graph.nodes, graph.groups[title] = trial.nodes, inner
+    return name

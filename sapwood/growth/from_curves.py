@@ -1,0 +1,70 @@
+"""Makes a skeleton of any curves, point for point."""
+
+import numpy as np
+
+from .. import _core
+from ..geometry import Mesh, attributes, networks
+from ..skeleton import Skeleton
+from ..skeleton.grafting import with_pipe_radii
+from ..util.arrays import Array, Floats, Ints, diagonal, norms
+
+# The attribute of a mesh that holds the radius of its curves.
+RADIUS = "curve_radius"
+_CANDIDATES = 24
+
+
+def _welded(mesh: Mesh, radii: Array) -> tuple[Array, Ints]:
+    """Of the vertices at one place, the thickest stands for all. Returns those, and the edges."""
+    used = np.unique(mesh.edges)
+    used = used[np.argsort(-radii[used], kind="stable")]
+    _, firsts, welds = np.unique(mesh.vertices[used] + 0, True, True, axis=0)
+    order = np.argsort(used[firsts])
+    renumbered = np.empty(len(mesh.vertices), np.int32)
+    renumbered[used] = np.argsort(order)[welds.ravel()]
+    edges = renumbered[mesh.edges]
+    return used[firsts][order], edges[edges[:, 0] != edges[:, 1]]
+
+
+def _bases(points: Floats, radii: Array, edges: Ints) -> tuple[Ints, Array]:
+    """Each point's piece; and each piece's thickest end, or of equals the lowest."""
+    pieces = _core.label_groups(edges, len(points))
+    is_inner = np.bincount(edges.ravel(), minlength=len(points)) > 1
+    ranks = np.argsort(np.lexsort([points[:, 2], -radii, is_inner]))
+    return pieces, networks.least_of_each(pieces, ranks)
+
+
+def _attachments(points: Floats, pieces: Ints, bases: Array, snap: float) -> Ints:
+    """From each base to the nearest point of another piece, if that is within `snap`."""
+    near = _core.nearest_points(points, points[bases], min(_CANDIDATES, len(points)))
+    near = near.reshape(len(bases), -1)
+    gaps = norms((points[near] - points[bases, None]).reshape(-1, 3)).reshape(near.shape)
+    gaps[pieces[near] == pieces[bases, None]] = np.inf
+    links = np.column_stack([bases, near[np.arange(len(bases)), gaps.argmin(axis=1)]])
+    return links[gaps.min(axis=1) <= snap].astype(np.int32)
+
+
+def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
+    """Curves that touch make one plant. A loop is opened where it is farthest from the root."""
+    given = np.abs(mesh.attributes.get(RADIUS, np.zeros(len(mesh.vertices))))
+    sources, edges = _welded(mesh, given)
+    points, radii = mesh.vertices[sources], given[sources]
+    pieces, bases = _bases(points, radii, edges)
+    links = np.concatenate([edges, _attachments(points, pieces, bases, snap)])
+    ranks = np.argsort(np.lexsort([points[bases, 2], -radii[bases]]))
+    starts = np.full(len(points), np.inf)
+    starts[bases[networks.least_of_each(_core.label_groups(links, len(points))[bases], ranks)]] = 0
+    size = diagonal(points) or 1
+    lengths = networks.link_lengths(points, links) + np.float32(size * 1e-7)
+    distances, previous = _core.shortest_paths(links, lengths, starts)
+    order = np.argsort(distances, kind="stable")
+    parents = np.append(np.argsort(order), -1)[previous[order]].astype(np.int32)
+    own = attributes.custom({k: v for k, v in mesh.attributes.items() if k != RADIUS})
+    tree = Skeleton(
+        points[order],
+        parents,
+        np.maximum(radii[order], size * 1e-7),
+        _core.sum_from_root(parents, (parents >= 0).astype(float)).astype(np.int32),
+        attributes=attributes.taken(own, sources[order]),
+        kinds=mesh.kinds,
+    )
+    return tree if keeps_radii and np.ptp(given) > 0 else with_pipe_radii(tree, size / 80)

@@ -1,0 +1,1 @@
+"""The Field category of the Add menu."""

@@ -1,0 +1,1 @@
+"""The Force category of the Add menu: vector fields for a grower's Tropism."""
