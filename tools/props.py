@@ -63,3 +63,47 @@ def stroke(*paths: Sequence[Triple]) -> Any:
     drawn = bpy.data.objects.new("Stroke", curve)
     bpy.context.scene.collection.objects.link(drawn)
     return drawn
+
+
+def window_wall() -> Any:
+    """5 by 3.4 m, with a window whose surroundings are painted in the vertex group Window."""
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=50, y_subdivisions=34, size=1)
+    wall = bpy.context.object
+    for vertex in wall.data.vertices:
+        vertex.co = (5 * vertex.co.x, 0, 3.4 * vertex.co.y + 1.7)
+    group = wall.vertex_groups.new(name="Window")
+    for vertex in wall.data.vertices:
+        beyond = np.maximum(np.abs(np.subtract(vertex.co.xz, (0.7, 1.9))) - (0.5, 0.6), 0)
+        group.add([vertex.index], 1 - min(float(np.hypot(*beyond)) / 1.3, 1), "REPLACE")
+    return wall
+
+
+def arm() -> tuple[Any, Any]:
+    """A skin along X, 0.6 m long, and the pose bone that bends its elbow."""
+    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
+    bpy.context.scene.collection.objects.link(rig)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, start in (("Upper", -0.3), ("Fore", 0)):
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail = (start, 0, 0), (start + 0.3, 0, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=32, ring_count=80)
+    skin = bpy.context.object
+    upper, fore = (skin.vertex_groups.new(name=name) for name in ("Upper", "Fore"))
+    for vertex in skin.data.vertices:
+        x, round_it = 0.3 * vertex.co.z, vertex.co.xy.normalized()
+        muscles = 0.017 * np.exp(-(((x + 0.15) / 0.09) ** 2)) + 0.011 * np.exp(
+            -((x / 0.07 - 1) ** 2)
+        )
+        radius = (0.036 - 0.04 * x + muscles) * (1 - vertex.co.z**16) ** 0.5
+        vertex.co = (x, *(round_it * radius))
+        share = float(np.clip(0.5 + x / 0.12, 0, 1))
+        upper.add([vertex.index], 1 - share, "REPLACE")
+        fore.add([vertex.index], share, "REPLACE")
+    skin.data.shade_smooth()
+    modifier = skin.modifiers.new("Rig", "ARMATURE")
+    modifier.object, modifier.use_deform_preserve_volume = rig, True
+    elbow = rig.pose.bones["Fore"]
+    elbow.rotation_mode = "XYZ"
+    return skin, elbow

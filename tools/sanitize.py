@@ -11,7 +11,16 @@ from .platforms import PROJECT, run
 # The copy is imported before pytest puts the checkout on the path.
 _PYTEST = "import sys; sys.path[0] = sys.argv.pop(1); import sapwood, pytest; exit(pytest.main())"
 _ON_PURPOSE = "WARNING: AddressSanitizer failed to allocate"
-_USE_THE_CORE = ("geometry", "skeleton", "growth", "meshing", "analysis", "stages", "graph")
+_USE_THE_CORE = (
+    "geometry",
+    "skeleton",
+    "fields",
+    "growth",
+    "meshing",
+    "analysis",
+    "stages",
+    "graph",
+)
 _WRAPPED = ("realloc", "calloc", "free", "sw_make", "sw_make_copy", "pthread_create")
 
 

@@ -12,9 +12,10 @@ def _list_presets(name: str | None) -> None:
     if name:
         print(*settings_of(presets.load(name)), sep="\n")
         return
-    for group, identifiers in presets.GROUPS.items():
+    descriptions = presets.PRESETS | presets.EXAMPLES
+    for group, identifiers in (*presets.GROUPS.items(), ("Examples", tuple(presets.EXAMPLES))):
         for identifier in identifiers:
-            print(f"{identifier.lower():<17}{group:<20}{presets.PRESETS[identifier]}")
+            print(f"{identifier.lower():<17}{group:<20}{descriptions[identifier]}")
 
 
 def _reason(error: Exception) -> str:

@@ -23,7 +23,7 @@ class Elements:
     def attribute(self, name: str) -> Array:
         if name not in self.readers:
             names = ", ".join(sorted(self.readers))
-            raise ValueError(f"There is no attribute {name!r} on {self.title}, only {names}")
+            raise ValueError(f"There is no attribute named {name!r} on {self.title}, only {names}")
         return self.readers[name]()
 
 

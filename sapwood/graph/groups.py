@@ -62,7 +62,7 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
     if len(flat.nodes) + len(inner.nodes) > MAX_EXPANDED_NODES:
         raise flat.blamed(f"With its groups, a graph can have {MAX_EXPANDED_NODES:,} nodes", name)
     names = {each: f"{name}/{each}" for each in inner.nodes}
-    if taken := sorted(flat.nodes.keys() & names.values()):
+    if taken := sorted(each for each in names.values() if each in flat.nodes):
         raise flat.blamed(f"Another node is named {taken[0]!r}, as one in this group is", name)
     for own, each in inner.nodes.items():
         links = {key: f"{name}/{feeder}" for key, feeder in each.links.items()}
@@ -84,7 +84,7 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
     outputs = {each: names[each] for each in inner.stages(GroupOutput)}
     flat.nodes[name] = _relay(path)
     flat.link(name, "result", next(iter(outputs.values())))
-    for user, each in list(flat.nodes.items()):
+    for user, each in [pair for pair in flat.nodes.items() if pair[1].sockets]:
         for key in (key for key in each.sockets if each.links[key] == name):
             if each.sockets[key] in outputs:
                 flat.link(user, key, outputs[each.sockets[key]])

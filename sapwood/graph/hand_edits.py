@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..skeleton import Skeleton, picking
-from ..stages import Bend, Buttresses, DrawnLimb, Snip, Stage
+from ..stages import Bend, Buttresses, DrawnLimb, Snip, Stage, Thickness
 from ..util.arrays import Array, as_vector, diagonal
 from .graph import Graph, GraphError
 
@@ -15,7 +15,7 @@ def place(graph: Graph) -> str:
     """The last node that shapes the wood, so that what dresses it follows the edits."""
     name = graph.upstream(graph.output())[-1]
     while "skeleton" in (node := graph.nodes[name]).links and "skeleton" not in node.sockets:
-        is_late = node.stage.category == "Look" or isinstance(node.stage, Buttresses)
+        is_late = node.stage.category == "Look" or isinstance(node.stage, Buttresses | Thickness)
         if not (is_late or name == graph.output()):
             break
         name = node.links["skeleton"]

@@ -25,22 +25,31 @@ def _welded(mesh: Mesh, radii: Array) -> tuple[Array, Ints]:
     return used[firsts][order], edges[edges[:, 0] != edges[:, 1]]
 
 
-def _bases(points: Floats, radii: Array, edges: Ints) -> tuple[Ints, Array]:
-    """Each point's piece; and each piece's thickest end, or of equals the lowest."""
-    pieces = _core.label_groups(edges, len(points))
-    is_inner = np.bincount(edges.ravel(), minlength=len(points)) > 1
-    ranks = np.argsort(np.lexsort([points[:, 2], -radii, is_inner]))
-    return pieces, networks.least_of_each(pieces, ranks)
-
-
 def _attachments(points: Floats, pieces: Ints, bases: Array, snap: float) -> Ints:
-    """From each base to the nearest point of another piece, if that is within `snap`."""
+    """For each piece, the shortest link within `snap` from one of its bases to another piece."""
     near = _core.nearest_points(points, points[bases], min(_CANDIDATES, len(points)))
     near = near.reshape(len(bases), -1)
     gaps = norms((points[near] - points[bases, None]).reshape(-1, 3)).reshape(near.shape)
     gaps[pieces[near] == pieces[bases, None]] = np.inf
     links = np.column_stack([bases, near[np.arange(len(bases)), gaps.argmin(axis=1)]])
-    return links[gaps.min(axis=1) <= snap].astype(np.int32)
+    best = networks.least_of_each(pieces[bases], gaps.min(axis=1))
+    return links[best[gaps[best].min(axis=1) <= snap]].astype(np.int32)
+
+
+def _joined(points: Floats, radii: Array, edges: Ints, snap: float) -> tuple[Ints, Array]:
+    """The edges with those that attach pieces, and each plant's root: its thickest end, or of
+    equals the lowest."""
+    is_inner = np.bincount(edges.ravel(), minlength=len(points)) > 1
+    ranks = np.argsort(np.lexsort([points[:, 2], -radii, is_inner]))
+    # Two twigs of one fork may be nearest to each other, and find their limb only as a pair.
+    while True:
+        pieces = _core.label_groups(edges, len(points))
+        roots = networks.least_of_each(pieces, ranks)
+        own = roots[np.unique(pieces, return_inverse=True)[1]]
+        bases = np.flatnonzero((radii == radii[own]) & (is_inner == is_inner[own]))
+        if not len(links := _attachments(points, pieces, bases, snap)):
+            return edges, roots
+        edges = np.concatenate([edges, links])
 
 
 def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
@@ -48,11 +57,9 @@ def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
     given = np.abs(mesh.attributes.get(RADIUS, np.zeros(len(mesh.vertices))))
     sources, edges = _welded(mesh, given)
     points, radii = mesh.vertices[sources], given[sources]
-    pieces, bases = _bases(points, radii, edges)
-    links = np.concatenate([edges, _attachments(points, pieces, bases, snap)])
-    ranks = np.argsort(np.lexsort([points[bases, 2], -radii[bases]]))
+    links, roots = _joined(points, radii, edges, snap)
     starts = np.full(len(points), np.inf)
-    starts[bases[networks.least_of_each(_core.label_groups(links, len(points))[bases], ranks)]] = 0
+    starts[roots] = 0
     size = diagonal(points) or 1
     lengths = networks.link_lengths(points, links) + np.float32(size * 1e-7)
     distances, previous = _core.shortest_paths(links, lengths, starts)

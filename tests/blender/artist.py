@@ -48,6 +48,20 @@ def nodes(plant):
     return plant.sapwood.graph.nodes
 
 
+def link(plant, feeder, fed, socket=0):
+    return plant.sapwood.graph.links.new(
+        nodes(plant)[feeder].outputs[0], nodes(plant)[fed].inputs[socket]
+    )
+
+
+def new(plant, stage, name, **values):
+    node = nodes(plant).new(f"SapwoodNode{stage}")
+    node.name = name
+    for key, value in values.items():
+        setattr(node, key, value)
+    return node
+
+
 def state(plant):
     return extension.module("nodes.activity").of(plant.sapwood.graph)
 

@@ -9,24 +9,12 @@ import pytest
 import sapwood
 from sapwood.meshing.curves import to_curves
 from tests.blender import artist
-from tests.blender.artist import bits, grow, nodes, ops, wait
+from tests.blender.artist import bits, grow, link, new, nodes, ops, wait
 
 
 @pytest.fixture
 def plant():
     return grow()
-
-
-def link(plant, feeder, fed, socket=0):
-    return plant.sapwood.graph.links.new(
-        nodes(plant)[feeder].outputs[0], nodes(plant)[fed].inputs[socket]
-    )
-
-
-def new(plant, stage, name):
-    node = nodes(plant).new(f"SapwoodNode{stage}")
-    node.name = name
-    return node
 
 
 @pytest.mark.parametrize("stage", sapwood.stages.STAGES.values())
@@ -35,6 +23,8 @@ def test_every_stage_is_a_node_with_its_defaults_units_and_tooltips(plant, stage
     translation = artist.extension.module("nodes.translation")
     assert translation.to_graph(plant.sapwood.graph).nodes["New"].stage == stage()
     for name, parameter in stage.parameters.items():
+        if parameter.widget:
+            continue
         shown = node.bl_rna.properties[name]
         assert len(shown.description) > 10 and shown.is_animatable
         if parameter.unit in ("length", "angle"):

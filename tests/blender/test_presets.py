@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.presets import GROUPS, PRESETS
+from sapwood.presets import EXAMPLES, GROUPS, PRESETS
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, wait
 from tools import extension
@@ -63,7 +63,7 @@ def test_an_own_preset_is_saved_used_and_deleted(name):
     ops.grow(preset=identifier)
     assert bits(bpy.context.object) == bits(plant)
     ops.delete_preset()
-    assert len(library.items()) == len(PRESETS)
+    assert len(library.items()) == len(PRESETS | EXAMPLES)
 
 
 def test_new_seed_grows_another_plant_of_the_kind():

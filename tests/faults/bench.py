@@ -4,6 +4,7 @@ import itertools
 import math
 import traceback
 from collections.abc import Generator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +12,10 @@ import numpy as np
 
 import sapwood
 from sapwood import Evaluator, Mesh, Points, Skeleton, meshing
+from sapwood.fields import Field, elements_of
+from sapwood.fields.field import FieldError
 from sapwood.meshing.curves import to_curves
-from sapwood.stages import Context, Kind
+from sapwood.stages import STAGES, Context, Group, Kind
 from tests import meshes
 from tests.plants import assert_whole, small
 
@@ -20,7 +23,15 @@ from tests.plants import assert_whole, small
 _PATIENCE = 200
 _EXTREMES = (-1e30, -1e6, -1, 0, 1e-50, 1e-44, 1e-30, 1e-9, 1e-4, 1e6, 1e30, 10**30)
 # Values that keep a stage quick, where its defaults do not.
-YOUNG = {"Years": {"age": 7}, "Strands": {"triangles": 4000}}
+_MARK = {"ids": [(40,)], "places": [(0, 0, 3, 0.1)]}
+YOUNG = {
+    "Bend": _MARK | {"move": (1, 0, 0)},
+    "DrawnLimb": _MARK | {"stroke": [(0, 0, 3), (2, 0, 4)]},
+    "GroupInput": {"takes": "FIELD"},
+    "Years": {"age": 7},
+    "Strands": {"triangles": 4000},
+}
+RUN_ALONE = [stage for stage in STAGES.values() if stage is not Group]
 _NONSENSE = (math.nan, math.inf, -math.inf)
 
 
@@ -28,6 +39,10 @@ def values_of(parameter):
     numbers = sorted({*_EXTREMES, *parameter.limits}) + list(_NONSENSE)
     if parameter.type in ("vector", "color"):
         return [form for each in numbers for form in ((each,) * 3, (1, 1, each))]
+    if parameter.type == "rows":
+        return [[(each,) * parameter.columns] * count for each in numbers for count in (1, 3)]
+    if parameter.type == "text":
+        return ["", "a" * 64, "a\nb", "radius", "position", "color", "dead", "id", "normal", 3]
     return [*numbers, *parameter.choices, True, False]
 
 
@@ -55,6 +70,7 @@ def _usual():
         Kind.MESH: crown,
         Kind.POINTS: Points(sapwood.scatter(crown.vertices, crown.triangles, 200)),
         Kind.SKELETON: Evaluator().cook(small(count=200)),
+        Kind.ANY: crown,
         "roots": Skeleton.of_roots(np.zeros((1, 3))),
         "obstacles": wall,
         "cutters": wall,
@@ -68,6 +84,7 @@ def usual_inputs(stage):
 
 def assert_deliberate(error):
     """Sapwood raised it, with words of its own: not numpy, deep in a calculation."""
+    error = error.__cause__ or error if isinstance(error, FieldError) else error
     last = traceback.extract_tb(error.__traceback__)[-1]
     is_ours = Path(sapwood.__file__).parent in Path(last.filename).parents
     if not (is_ours and (last.line.startswith("raise") or "_core." in last.line)):
@@ -76,6 +93,14 @@ def assert_deliberate(error):
 
 def assert_usable(value):
     """It can be shown, and a skeleton can be read out and meshed."""
+    if isinstance(value, tuple):
+        for each in (each for each in value if each.element_count):
+            assert_usable(each)
+        return
+    if isinstance(value, Field):
+        values = replace(value, node="Field").on(elements_of(_usual()[Kind.SKELETON]))
+        assert np.isfinite(values).all()
+        return
     if isinstance(value, Skeleton):
         assert_whole(value)
     curves = to_curves(value)

@@ -14,15 +14,24 @@ from benchmarks import scenes
 from sapwood import Evaluator, GraphError, _core, graph_json, meshing, stages
 from sapwood.growth import checkpoints
 from sapwood.meshing.curves import to_curves
-from sapwood.stages import STAGES, Kind
+from sapwood.stages import Kind
 from tests import meshes
 
-from .bench import YOUNG, assert_deliberate, outcome, right_or_refused, usual_inputs, values_of
+from .bench import (
+    RUN_ALONE,
+    YOUNG,
+    assert_deliberate,
+    outcome,
+    right_or_refused,
+    usual_inputs,
+    values_of,
+)
 
 ENTRY_POINTS = {name: each for name, each in vars(_core).items() if not name.startswith("_")}
 LIGHT = {"Scatter": {"count": 50}, "Cling": {"step": 1}, "Flow": {"ticks": 100}} | YOUNG
 WHOLE = (-(2**31), -2, -1, 0, 1, 2, 3, 17, 64, 65, 1000, 2**31 - 1)
 REAL = (math.nan, math.inf, -math.inf, -1e30, -1, -0.0, 1e-300, 1e-44, 1e-20, 1e-6, 1, 1e14, 1e300)
+_KINDS = {sapwood.Mesh: Kind.MESH, sapwood.Points: Kind.POINTS, sapwood.Skeleton: Kind.SKELETON}
 
 
 class Lots:
@@ -45,7 +54,7 @@ def _use_everything():
     _core.can_run(0)
     for rule in ({}, {"fork_angle": 55, "waves": 3, "noise": 0.2}, {"closed": True}):
         plant = scene.grow(8, **rule)
-    for stage in (each(**LIGHT.get(name, {})) for name, each in STAGES.items()):
+    for stage in (each(**LIGHT.get(each.__name__, {})) for each in RUN_ALONE):
         outcome(stage, **usual_inputs(stage))
     wall, roots = usual_inputs(stages.Avoid)["obstacles"], usual_inputs(stages.Grow)["roots"]
     drawn = outcome(stages.Guides(), **usual_inputs(stages.Guides))
@@ -174,7 +183,7 @@ def graph(data):
 
 
 def _odd_stage(draw):
-    kind = draw.among(list(STAGES.values()))
+    kind = draw.among(RUN_ALONE)
     stage = kind(**LIGHT.get(kind.__name__, {}))
     for name in (draw.among(list(kind.parameters)) for _ in range(draw(4) * bool(kind.parameters))):
         parameter = kind.parameters[name]
@@ -187,7 +196,7 @@ def _odd_stage(draw):
 def _is_light(value):
     if isinstance(value, sapwood.Skeleton):
         return len(value) + len(value.foliage) < 5000 and value.is_tip.sum() < 300
-    return value is not None and len(getattr(value, "positions", ())) < 500
+    return len(getattr(value, "positions", ())) < 500
 
 
 def wiring(data):
@@ -202,5 +211,7 @@ def wiring(data):
         }
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
             value = right_or_refused(stage, **inputs)
-        if _is_light(value):
-            made[stage.output].append(value)
+        for each in value if isinstance(value, tuple) else [value]:
+            if type(each) in _KINDS and _is_light(each):
+                made[_KINDS[type(each)]].append(each)
+                made[Kind.ANY].append(each)

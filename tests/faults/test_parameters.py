@@ -2,13 +2,11 @@
 
 import pytest
 
-from sapwood.stages import STAGES
-
-from .bench import YOUNG, right_or_refused, values_of
+from .bench import RUN_ALONE, YOUNG, right_or_refused, values_of
 
 
 @pytest.mark.parametrize(
-    ("stage", "name"), [(stage, name) for stage in STAGES.values() for name in stage.parameters]
+    ("stage", "name"), [(stage, name) for stage in RUN_ALONE for name in stage.parameters]
 )
 def test_a_value_gives_a_right_result_or_an_error_that_names_its_cause(stage, name):
     parameter = stage.parameters[name]
@@ -16,7 +14,7 @@ def test_a_value_gives_a_right_result_or_an_error_that_names_its_cause(stage, na
     needed = {
         key: value for key, value in YOUNG.get(stage.__name__, {}).items() if key != name
     } | needed
-    assert right_or_refused(stage(**needed)) is not None
+    assert right_or_refused(stage(**YOUNG.get(stage.__name__, {}) | needed)) is not None
     for value in values_of(parameter):
         print(value)  # shown if it fails
         try:

@@ -69,6 +69,8 @@ def test_a_broken_graph_blames_a_node(node, change, blamed, cause):
 @pytest.mark.parametrize("stage", stages.STAGES.values())
 def test_every_parameter_refuses_nonsense_by_name(stage, value):
     for name, parameter in stage.parameters.items():
+        if (parameter.type, value) in (("text", "a"), ("named", {})):
+            continue
         with pytest.raises((ValueError, TypeError), match=parameter.label):
             stage(**{name: value})
 

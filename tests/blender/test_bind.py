@@ -1,0 +1,82 @@
+"""Growth that follows a deforming surface."""
+
+import bpy
+import numpy as np
+import pytest
+
+from tests.blender import artist
+from tests.blender.artist import bits, grow, in_world, nodes, values, wait
+from tests.blender.inspection import distances
+from tests.blender.test_lifecycle import disabled
+from tools import props
+
+
+def skin_of(plant):
+    return in_world(plant, values(artist.tubes(plant), "position"))
+
+
+def test_veins_follow_a_bending_arm_without_regrowing_and_without_the_add_on(tmp_path):
+    arm, elbow = props.arm()
+    plant = grow(arm, "ARM_VEINS", 800)
+    before, straight, names = bits(plant), skin_of(plant), (plant.name, arm.name)
+    for frame, angle in ((1, 0), (10, 1.4)):
+        elbow.rotation_euler.x = angle
+        elbow.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_set(10)
+    wait()
+    bent, lift = skin_of(plant), distances(straight[straight[:, 0] < -0.1], arm).max()
+    assert bits(plant) == before and np.abs(bent - straight).max() > 0.2
+    assert distances(bent, arm).max() < lift + 0.003
+
+    nodes(plant)["Scatter"].seed += 1
+    wait()
+    bent = skin_of(plant)
+    assert artist.wood(plant)[:, 2].max() < 0.1 and distances(bent, arm).max() < lift + 0.003
+    bpy.context.scene.frame_set(1)
+    with disabled():
+        artist.reopen(tmp_path / "arm.blend")
+        bpy.context.scene.frame_set(10)
+        np.testing.assert_allclose(skin_of(bpy.data.objects[names[0]]), bent, atol=1e-5)
+
+
+@pytest.fixture
+def flag():
+    """Ivy on a cloth whose shape key turns it a quarter about Z."""
+    wall = props.window_wall()
+    wall.shape_key_add()
+    key = wall.shape_key_add()
+    key.value = 0
+    for point in key.data:
+        point.co = (-point.co.y, point.co.x, point.co.z)
+    plant = grow(wall, "IVY", 500)
+    nodes(plant)["Object"].bind = True
+    wait()
+    return plant, wall, key
+
+
+def test_leaves_turn_with_the_surface(flag):
+    plant, wall, key = flag
+    wall.location, wall.scale = (3, 1, 0), (2, 2, 2)
+    wait()
+    before = np.array([matrix for matrix, _ in artist.leaves(plant)])
+    key.value = 1
+    wait()
+    turn = np.array([(0, -1, 0, 4), (1, 0, 0, -2), (0, 0, 1, 0), (0, 0, 0, 1)])
+    np.testing.assert_allclose([each for each, _ in artist.leaves(plant)], turn @ before, atol=5e-3)
+
+
+def test_a_surface_with_other_vertices_leaves_the_plant_at_rest_and_says_so(flag):
+    plant, wall, _ = flag
+    before = skin_of(plant)
+    wall.modifiers.new("Finer", "SUBSURF")
+    wait()
+    np.testing.assert_allclose(skin_of(plant), before, atol=1e-4)
+    assert "Bind" in artist.state(plant).notice
+
+
+def test_turning_it_off_grows_on_the_pose_and_leaves_nothing_behind(flag):
+    plant, _, key = flag
+    key.value, nodes(plant)["Object"].bind = 1, False
+    wait()
+    assert np.ptp(in_world(plant)[:, 1]) > 4 and len(plant.modifiers) == 1
+    assert not any(each.users for each in bpy.data.objects if each.name.endswith("Rest"))

@@ -1,0 +1,151 @@
+"""Groups: making, cooking, saving and scaling them."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sapwood import Evaluator, Graph, GraphError, graph_json, groups, stages
+from sapwood.graph import fitting, varying
+from tests.plants import small
+
+
+def shape(graph):
+    plant = Evaluator().cook(graph)
+    return plant.positions.tobytes(), plant.radii.tobytes(), plant.foliage.sizes.tobytes()
+
+
+def with_fields():
+    graph = small(count=100)
+    _, ramp = varying.vary(graph, "Droop", "amount", "height")
+    graph.set(ramp, curve=[(0, 0), (1, 1)])
+    graph.link("Gnarl", "mask", ramp)
+    graph.link("Grow", "noise", graph.add("Constant", stages.Constant(value=0.3)))
+    return graph
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_any_nodes_can_be_grouped_and_nested_and_saved_and_give_the_same_plant(data):
+    graph = with_fields()
+    wanted = shape(graph)
+    for _ in range(3):
+        before = graph_json.dumps(graph)
+        try:
+            groups.make_group(
+                graph, data.draw(st.sets(st.sampled_from(list(graph.nodes)), max_size=4))
+            )
+        except GraphError as error:
+            assert graph_json.dumps(graph) == before and (
+                "cycle" in str(error) or "Select" in str(error)
+            )
+    assert shape(graph) == shape(graph_json.loads(graph_json.dumps(graph))) == wanted
+
+
+def sagging():
+    graph = small(count=100)
+    inner = graph.groups["Sag"] = Graph(size=graph.size)
+    inner.add("Wood", stages.GroupInput())
+    inner.add("Weight", stages.GroupInput(takes="FIELD", value=0.3))
+    inner.add("Gnarl", stages.Gnarl(), skeleton="Wood")
+    inner.add("Droop", stages.Droop(), skeleton="Gnarl", amount="Weight")
+    inner.add("Sagged", stages.GroupOutput(), result="Droop")
+    inner.add("Gnarled", stages.GroupOutput(), result="Gnarl")
+    graph.link("Output", "skeleton", graph.add("Sag", stages.Group(group="Sag"), Wood="Colour"))
+    return graph
+
+
+def plain(amount=0.3, seed=0):
+    graph = small(count=100)
+    graph.insert_after("Colour", "Bends", stages.Gnarl(seed=seed))
+    graph.insert_after("Bends", "Sag", stages.Droop(amount=amount))
+    return graph
+
+
+def test_named_inputs_outputs_and_the_seed():
+    graph = sagging()
+    assert shape(graph) == shape(plain())
+    graph.set("Sag", numbers={"Weight": 0.7}, seed=4)
+    assert shape(graph_json.loads(graph_json.dumps(graph))) == shape(plain(0.7, 4))
+    graph.link("Output", "skeleton", ("Sag", "Gnarled"))
+    assert shape(graph) == shape(plain(0, 4))
+    graph.mute("Sag")
+    assert shape(graph) == shape(small(count=100))
+
+
+def test_a_groups_lengths_follow_the_graphs_size():
+    graph, other = sagging(), plain()
+    for each in (graph, other):
+        fitting.rescale(each, 4 * each.size)
+    assert shape(graph) == shape(other)
+
+
+def _into_itself(graph):
+    graph.groups["Sag"].add("Again", stages.Group(group="Sag"), Wood="Wood")
+    graph.groups["Sag"].link("Gnarl", "skeleton", "Again")
+
+
+def _with_a_root(graph):
+    graph.groups["Sag"].link("Gnarl", "skeleton", graph.groups["Sag"].add("Root", stages.Root()))
+
+
+@pytest.mark.parametrize(
+    ("change", "inner", "cause"),
+    [
+        (_into_itself, ("Again",), "'Sag' is inside itself"),
+        (_with_a_root, ("Root",), "cannot be in a group"),
+        (lambda graph: graph.groups.clear(), (), "no group named 'Sag'"),
+        (lambda graph: graph.link("Sag", "Wod", "Colour"), (), "no input named 'Wod'"),
+        (lambda graph: graph.link("Sag", "Wood", None), ("Gnarl",), "gets nothing"),
+        (lambda graph: graph.link("Sag", "Wood", "Scatter"), ("Gnarl",), "not points"),
+        (lambda graph: graph.set("Sag", numbers={"Weight": 9}), ("Droop",), "between"),
+        (lambda graph: graph.groups["Sag"].link("Gnarl", "skeleton", "Droop"), ("Gnarl",), "cycle"),
+    ],
+)
+def test_a_fault_is_on_the_group_and_names_the_node_within(change, inner, cause):
+    graph = sagging()
+    change(graph)
+    with pytest.raises(GraphError, match=cause) as caught:
+        Evaluator().cook(graph)
+    assert (caught.value.node, caught.value.inner) == ("Sag", inner)
+
+
+def test_groups_that_double_at_each_depth_are_refused():
+    graph = sagging()
+    for depth in range(25):
+        inner = graph.groups[f"G{depth}"] = Graph()
+        for name in "ab":
+            inner.add(name, stages.Group(group=f"G{depth - 1}" if depth else "Sag"))
+        inner.add("Out", stages.GroupOutput(), result="a")
+    graph.add("Many", stages.Group(group="G24"))
+    with pytest.raises(GraphError, match="5,000 nodes") as caught:
+        Evaluator().cook(graph)
+    assert caught.value.node == "Many"
+
+
+@pytest.mark.parametrize(
+    ("groups_given", "cause"),
+    [
+        ([], "must be a JSON object"),
+        ({"": {"nodes": {}}}, "not a name"),
+        ({"A": {"nodes": {}, "groups": {}}}, "In the group 'A'.*'groups'"),
+        ({"A": {"nodes": {"D": {"stage": "Droop", "promoted": {"x": ""}}}}}, "In the group 'A': D"),
+        ({f"G{i}": {"nodes": {}} for i in range(2000)}, "at most 1,000"),
+    ],
+)
+def test_bad_groups_in_a_file_are_named(groups_given, cause):
+    data = json.loads(graph_json.dumps(small())) | {"groups": groups_given}
+    with pytest.raises(GraphError, match=cause):
+        graph_json.loads(json.dumps(data))
+
+
+def test_an_edit_inside_cooks_only_what_follows():
+    graph, evaluator = sagging(), Evaluator()
+    before = evaluator.cook(graph).positions
+    graph.groups["Sag"].set("Droop", trail=3)
+    assert not np.array_equal(evaluator.cook(graph).positions, before)
+    assert (
+        evaluator.reports["Sag/Gnarl"].was_cached and not evaluator.reports["Sag/Droop"].was_cached
+    )
