@@ -67,12 +67,14 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.meshing
 	$(BIN)/python -m benchmarks.years
 	$(BIN)/python -m benchmarks.close_ups
+	$(BIN)/python -m benchmarks.fields
 	tools/in-blender benchmarks/tweaks.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
 	tools/in-blender tools/species_gallery.py
 	tools/in-blender tools/close_ups.py
+	tools/in-blender tools/example_gallery.py
 
 screenshots: zip $(TOOLS)/core
 	SAPWOOD_SCREENSHOTS=docs/images $(BIN)/python -m pytest tests/window

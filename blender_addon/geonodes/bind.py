@@ -53,6 +53,8 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     turns = b.add("GeometryNodeFieldOnDomain", {0: turns}, domain="FACE", data_type="QUATERNION")
     rest = b.store(rest, ROTATION, turns, "QUATERNION", "POINT")
     moved = b.sample(posed, position, b.add("GeometryNodeInputIndex"), "FLOAT_VECTOR")
+    # Sample Nearest Surface reads its value on corners, where the index is another.
+    moved = b.add("GeometryNodeFieldOnDomain", {0: moved}, domain="POINT", data_type="FLOAT_VECTOR")
 
     def nearest(value: Socket, data_type: str) -> Socket:
         return b.add(

@@ -87,12 +87,10 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
 
 
 def _thinned(b: GeometryBuilder, limbs: Socket, inputs: Mapping[str, Socket]) -> Socket:
-    """Without the finest twigs: those that carry no others, and so are the thinnest."""
-    radius = b.add("GeometryNodeInputRadius")
-    base = b.at_index(radius, b.first_point())
-    is_kept = b.math(
-        "GREATER_THAN", base, b.math("MULTIPLY", b.statistic(limbs, radius, "Min"), 1.15)
-    )
+    """Without the finest twigs: those that carry no others, which are most of the limbs."""
+    base = b.at_index(b.add("GeometryNodeInputRadius"), b.first_point())
+    bases = b.node("GeometryNodeAttributeStatistic", {0: limbs, "Attribute": base}, domain="CURVE")
+    is_kept = b.math("GREATER_THAN", base, b.math("MULTIPLY", output(bases, "Median"), 1.15))
     count = b.node("GeometryNodeAttributeDomainSize", {0: limbs}, component="CURVE")
     is_heavy = b.math("GREATER_THAN", output(count, "Spline Count"), _MANY_LIMBS)
     is_heavy = b.math("GREATER_THAN", is_heavy, inputs["Viewport Twigs"])

@@ -8,15 +8,28 @@ import numpy as np
 from sapwood import graph_json, groups
 from sapwood.stages import Trait
 
-from . import activity, layout, translation
+from . import activity, layout, translation, widgets
+from .tree import PARTS, groups_in
 
 
 def copy_of(tree: Any) -> Any:
-    """With keys of its own."""
+    """With keys and ramps of its own."""
     copy = tree.copy()
+    copy.pop(PARTS, None)
+    widgets.unshare(copy)
     if copy.animation_data and copy.animation_data.action:
         copy.animation_data.action = copy.animation_data.action.copy()
     return copy
+
+
+def with_own_groups(tree: Any) -> Any:
+    """A copy that shares no group with the tree, so that editing one plant leaves the other."""
+    copies = {each: copy_of(each) for each in (tree, *groups_in(tree))}
+    with activity.own_writes():
+        for node in (node for copy in copies.values() for node in copy.nodes):
+            if getattr(node, "subgraph", None) in copies:
+                node.subgraph = copies[node.subgraph]
+    return copies[tree]
 
 
 def make_group(tree: Any, names: Collection[str]) -> Any:
@@ -45,7 +58,7 @@ def make_group(tree: Any, names: Collection[str]) -> Any:
             elif is_member and hasattr(node, "stage"):
                 node.is_displayed = False
     translation.follow(group, inner, places)
-    made = translation.follow(tree, graph, {name: tuple(spots.mean(axis=0))}, group)[name]
+    made = translation.follow(tree, graph, {name: tuple(spots[spots[:, 0].argmax()])}, group)[name]
     for node in tree.nodes:
         node.select = node == made
     tree.nodes.active = made

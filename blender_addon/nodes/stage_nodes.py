@@ -93,8 +93,6 @@ class StageNode:
     def copy(self: Any, original: Any) -> None:
         with activity.own_writes():
             self.is_displayed = False
-            if getattr(self, "widgets", None):
-                self.widgets = self.widgets.copy()
 
     def draw_input(self: Any, layout: Any, socket: Any) -> None:
         """Of a socket that is not wired."""

@@ -18,6 +18,8 @@ from . import activity
 
 TREE_TYPE = "SapwoodTree"
 ICON = "OUTLINER_OB_CURVES"
+# The custom property by which a plant's tree depends on `parts_of` it.
+PARTS = "sapwood_parts"
 
 _SOCKET_COLORS = {
     Kind.MESH: (0.0, 0.84, 0.64, 1.0),
@@ -105,6 +107,21 @@ def groups_in(tree: Any) -> list[Any]:
         inner = (getattr(node, "subgraph", None) for node in each.nodes)
         found += [group for group in dict.fromkeys(inner) if group and group not in found]
     return found[1:]
+
+
+def parts_of(tree: Any) -> list[Any]:
+    """The other trees that hold its values: its groups, and its ramps' and theirs."""
+    groups = groups_in(tree)
+    ramps = (getattr(node, "widgets", None) for owner in (tree, *groups) for node in owner.nodes)
+    return [*groups, *filter(None, ramps)]
+
+
+def depend_on_parts(tree: Any, plant: Any) -> None:
+    """Blender animates a group or a ramp, and reports edits to it, only if the plant depends on it.
+    In Blender 5, a node's pointer does not count."""
+    if (parts := parts_of(tree)) != list(tree.get(PARTS, {}).values()):
+        tree[PARTS] = {str(index): each for index, each in enumerate(parts)}
+        plant.instance_type = plant.instance_type  # makes Blender rebuild its dependencies
 
 
 CLASSES = [SapwoodTree, *map(_socket_class, Kind)]

@@ -8,6 +8,8 @@ import numpy as np
 
 from sapwood.stages import Parameter
 
+from .tree import all_trees
+
 OURS = "sapwood_widgets"
 
 _HANDLES = ("AUTO", "AUTO_CLAMPED", "VECTOR")
@@ -21,6 +23,18 @@ def new() -> Any:
     holder.nodes.new("ShaderNodeValToRGB").name = "gradient"
     holder.nodes["curve"].mapping.extend = "HORIZONTAL"
     return holder
+
+
+def unshare(tree: Any) -> None:
+    """Gives copied nodes their own. Their `copy` must not: while a whole tree is copied, Blender
+    has not counted the new user yet, and the original's widgets would be dropped on saving."""
+    others = (node for each in all_trees() if each != tree for node in each.nodes)
+    own = [] if tree.library else [node for node in tree.nodes if getattr(node, "widgets", None)]
+    taken = {getattr(node, "widgets", None) for node in others} if own else set()
+    for node in own:
+        if node.widgets in taken:
+            node.widgets = node.widgets.copy()
+        taken.add(node.widgets)
 
 
 def _read_gradient(ramp: Any, parameter: Parameter) -> Any:

@@ -58,3 +58,15 @@ def follow(tree: Any, plants: list[Any]) -> None:
         }
         for name, value in values.items():
             bind.MODIFIER.set_input(plant, name, value)
+
+
+def fault(tree: Any, depsgraph: Any) -> str:
+    """Why the plant does not follow its source, if it does not."""
+    for node in nodes_of(tree, Trait.BOUND):
+        if node.rest_shape and node.source and node.source.type == "MESH":
+            shown = node.source.evaluated_get(depsgraph)
+            if shown.is_evaluated and len(shown.data.vertices) != len(
+                node.rest_shape.data.vertices
+            ):
+                return f"'{node.source.name}' has other vertices now: turn Bind off and on"
+    return ""

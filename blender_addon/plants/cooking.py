@@ -16,6 +16,7 @@ from sapwood.stages import Trait
 from .. import migrations
 from ..geonodes import skin
 from ..nodes import activity, translation
+from ..nodes.tree import depend_on_parts
 from ..scene import curves, instances, thick_wood
 from . import anchoring, binding, crown, finding, geometry, inputs, looping, making, outputs
 
@@ -54,6 +55,7 @@ def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
         if evaluated is None:  # not on a frame change, which may be on the render thread
             anchoring.keep_company(tree, plants[0], inputs.leaders(tree))
             binding.keep_rest_shapes(tree)
+            depend_on_parts(tree, plants[0])
     graph, target = prepared(translation.to_graph(tree, evaluated), translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
     meshes = inputs.meshes(tree, graph.upstream(target))

@@ -14,7 +14,7 @@ from sapwood.stages import Trait
 from .. import migrations, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
-from ..nodes.tree import TREE_TYPE, all_trees, groups_in
+from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
 from . import cooking, finding, handles, inputs, looping, upkeep
 
 _IDLE_SECONDS = 0.02
@@ -25,9 +25,7 @@ _REST_SECONDS = 0.3
 
 
 def _is_animated(tree: Any) -> bool:
-    owners = (tree, *groups_in(tree))
-    ramps = (getattr(node, "widgets", None) for owner in owners for node in owner.nodes)
-    blocks = (*owners, *handles.of(tree), *filter(None, ramps))
+    blocks = (tree, *parts_of(tree), *handles.of(tree))
     return looping.is_wanted(tree) or any(next(versions.fcurves(block), None) for block in blocks)
 
 
@@ -52,6 +50,9 @@ def work(seconds: float) -> None:
             activity.mark_dirty(tree)
     for tree in all_trees():
         state = activity.of(tree)
+        if state.is_dirty:
+            with activity.own_writes():
+                widgets.unshare(tree)
         if tree not in groups:
             state.job, state.is_dirty, state.changed_at = None, False, None
         elif (state.is_dirty or state.job) and time.monotonic() < deadline:

@@ -6,14 +6,16 @@ from sapwood.stages import Trait
 
 from ..nodes import activity, grouping
 from ..nodes.stage_nodes import nodes_of
+from ..nodes.tree import depend_on_parts
 from . import finding, handles
 
 
 def _give_own_graph(copies: list[Any]) -> None:
     plant = copies[0]
-    tree = grouping.copy_of(plant.sapwood.graph)
+    tree = grouping.with_own_groups(plant.sapwood.graph)
     for each in copies:
         each.sapwood.graph = tree
+    depend_on_parts(tree, plant)
     source, node = plant.sapwood.source_hint, finding.source_node(tree)
     if node and source and node.source == tree.anchor != source:
         node.source = tree.anchor = source

@@ -14,7 +14,7 @@ from ..geonodes.modifiers import Modifier
 from ..nodes import activity, drawing, properties, translation
 from ..nodes.stage_nodes import missing_name, nodes_of
 from ..nodes.tree import groups_in
-from ..plants import finding, particles
+from ..plants import binding, finding, particles
 from . import preset_library
 from .base import check_editable
 
@@ -89,6 +89,8 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
     if particles.users(plant):
         say(layout, context, "Particles can show only bare wood, unless they get a mesh", "ERROR")
         layout.operator("sapwood.mesh_for_particles")
+    if fault := binding.fault(tree, context.view_layer.depsgraph):
+        say(layout, context, fault, "ERROR")
     if state.notice:
         say(layout, context, state.notice)
     for name, report in state.evaluator.reports.items():

@@ -13,16 +13,19 @@ RADIUS = "curve_radius"
 _CANDIDATES = 24
 
 
-def _welded(mesh: Mesh, radii: Array) -> tuple[Array, Ints]:
-    """Of the vertices at one place, the thickest stands for all. Returns those, and the edges."""
-    used = np.unique(mesh.edges)
+def _welded(mesh: Mesh, radii: Array) -> tuple[Array, Ints, Array]:
+    """Of the vertices at one place, the thickest stands for all. Returns those, the edges, and
+    whether a curve ends at each."""
+    degrees = np.bincount(mesh.edges.ravel())
+    used = np.flatnonzero(degrees)
     used = used[np.argsort(-radii[used], kind="stable")]
     _, firsts, welds = np.unique(mesh.vertices[used] + 0, True, True, axis=0)
     order = np.argsort(used[firsts])
     renumbered = np.empty(len(mesh.vertices), np.int32)
     renumbered[used] = np.argsort(order)[welds.ravel()]
     edges = renumbered[mesh.edges]
-    return used[firsts][order], edges[edges[:, 0] != edges[:, 1]]
+    is_end = np.bincount(renumbered[np.flatnonzero(degrees == 1)], minlength=len(order)) > 0
+    return used[firsts][order], edges[edges[:, 0] != edges[:, 1]], is_end
 
 
 def _attachments(points: Floats, pieces: Ints, bases: Array, snap: float) -> Ints:
@@ -36,17 +39,18 @@ def _attachments(points: Floats, pieces: Ints, bases: Array, snap: float) -> Int
     return links[best[gaps[best].min(axis=1) <= snap]].astype(np.int32)
 
 
-def _joined(points: Floats, radii: Array, edges: Ints, snap: float) -> tuple[Ints, Array]:
+def _joined(
+    points: Floats, radii: Array, edges: Ints, is_end: Array, snap: float
+) -> tuple[Ints, Array]:
     """The edges with those that attach pieces, and each plant's root: its thickest end, or of
     equals the lowest."""
-    is_inner = np.bincount(edges.ravel(), minlength=len(points)) > 1
-    ranks = np.argsort(np.lexsort([points[:, 2], -radii, is_inner]))
+    ranks = np.argsort(np.lexsort([points[:, 2], -radii, ~is_end]))
     # Two twigs of one fork may be nearest to each other, and find their limb only as a pair.
     while True:
         pieces = _core.label_groups(edges, len(points))
         roots = networks.least_of_each(pieces, ranks)
         own = roots[np.unique(pieces, return_inverse=True)[1]]
-        bases = np.flatnonzero((radii == radii[own]) & (is_inner == is_inner[own]))
+        bases = np.flatnonzero((radii == radii[own]) & (is_end == is_end[own]))
         if not len(links := _attachments(points, pieces, bases, snap)):
             return edges, roots
         edges = np.concatenate([edges, links])
@@ -55,9 +59,9 @@ def _joined(points: Floats, radii: Array, edges: Ints, snap: float) -> tuple[Int
 def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
     """Curves that touch make one plant. A loop is opened where it is farthest from the root."""
     given = np.abs(mesh.attributes.get(RADIUS, np.zeros(len(mesh.vertices))))
-    sources, edges = _welded(mesh, given)
+    sources, edges, is_end = _welded(mesh, given)
     points, radii = mesh.vertices[sources], given[sources]
-    links, roots = _joined(points, radii, edges, snap)
+    links, roots = _joined(points, radii, edges, is_end, snap)
     starts = np.full(len(points), np.inf)
     starts[roots] = 0
     size = diagonal(points) or 1

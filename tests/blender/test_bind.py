@@ -8,7 +8,7 @@ from tests.blender import artist
 from tests.blender.artist import bits, grow, in_world, nodes, values, wait
 from tests.blender.inspection import distances
 from tests.blender.test_lifecycle import disabled
-from tools import props
+from tools import extension, props
 
 
 def skin_of(plant):
@@ -18,13 +18,15 @@ def skin_of(plant):
 def test_veins_follow_a_bending_arm_without_regrowing_and_without_the_add_on(tmp_path):
     arm, elbow = props.arm()
     plant = grow(arm, "ARM_VEINS", 800)
-    before, straight, names = bits(plant), skin_of(plant), (plant.name, arm.name)
+    before, straight, name = bits(plant), skin_of(plant), plant.name
+    lift = distances(straight, arm).max()
+    assert lift < 0.006
     for frame, angle in ((1, 0), (10, 1.4)):
         elbow.rotation_euler.x = angle
         elbow.keyframe_insert("rotation_euler", frame=frame)
     bpy.context.scene.frame_set(10)
     wait()
-    bent, lift = skin_of(plant), distances(straight[straight[:, 0] < -0.1], arm).max()
+    bent = skin_of(plant)
     assert bits(plant) == before and np.abs(bent - straight).max() > 0.2
     assert distances(bent, arm).max() < lift + 0.003
 
@@ -36,7 +38,7 @@ def test_veins_follow_a_bending_arm_without_regrowing_and_without_the_add_on(tmp
     with disabled():
         artist.reopen(tmp_path / "arm.blend")
         bpy.context.scene.frame_set(10)
-        np.testing.assert_allclose(skin_of(bpy.data.objects[names[0]]), bent, atol=1e-5)
+        np.testing.assert_allclose(skin_of(bpy.data.objects[name]), bent, atol=1e-5)
 
 
 @pytest.fixture
@@ -67,11 +69,12 @@ def test_leaves_turn_with_the_surface(flag):
 
 def test_a_surface_with_other_vertices_leaves_the_plant_at_rest_and_says_so(flag):
     plant, wall, _ = flag
-    before = skin_of(plant)
+    fault, before = extension.module("plants.binding").fault, skin_of(plant)
+    assert not fault(plant.sapwood.graph, bpy.context.view_layer.depsgraph)
     wall.modifiers.new("Finer", "SUBSURF")
     wait()
     np.testing.assert_allclose(skin_of(plant), before, atol=1e-4)
-    assert "Bind" in artist.state(plant).notice
+    assert "other vertices" in fault(plant.sapwood.graph, bpy.context.view_layer.depsgraph)
 
 
 def test_turning_it_off_grows_on_the_pose_and_leaves_nothing_behind(flag):
@@ -79,4 +82,5 @@ def test_turning_it_off_grows_on_the_pose_and_leaves_nothing_behind(flag):
     key.value, nodes(plant)["Object"].bind = 1, False
     wait()
     assert np.ptp(in_world(plant)[:, 1]) > 4 and len(plant.modifiers) == 1
-    assert not any(each.users for each in bpy.data.objects if each.name.endswith("Rest"))
+    (rest,) = (each for each in bpy.data.objects if each.name.endswith("Rest"))
+    assert not bpy.data.user_map(subset=[rest])[rest]

@@ -23,10 +23,10 @@ def test_every_stage_is_a_node_with_its_defaults_units_and_tooltips(plant, stage
     translation = artist.extension.module("nodes.translation")
     assert translation.to_graph(plant.sapwood.graph).nodes["New"].stage == stage()
     for name, parameter in stage.parameters.items():
-        if parameter.widget:
+        if parameter.widget or parameter.type in ("rows", "named"):
             continue
         shown = node.bl_rna.properties[name]
-        assert len(shown.description) > 10 and shown.is_animatable
+        assert len(shown.description) > 10 and (shown.is_animatable or shown.type == "STRING")
         if parameter.unit in ("length", "angle"):
             assert shown.unit == {"length": "LENGTH", "angle": "ROTATION"}[parameter.unit]
 

@@ -47,7 +47,7 @@ def test_a_named_input_is_a_value_of_the_group_node_and_can_be_renamed(plant):
     inner = node.subgraph
     weight = inner.nodes.new("SapwoodNodeGroupInput")
     weight.name, weight.takes = "Weight", "FIELD"
-    inner.links.new(weight.outputs[0], inner.nodes["Droop"].inputs["Amount"])
+    inner.links.new(weight.outputs[0], inner.nodes["Droop"].inputs["Droop"])
     wait()
     assert bits(plant) != wanted
     node.inputs["Weight"].value = 0.75
@@ -70,7 +70,7 @@ def test_keys_and_ramps_go_into_the_group(plant):
         return bits(plant)
 
     before = [at(9), at(1)]
-    grouped(plant, "Droop", "Gnarl", "Amount Ramp")
+    grouped(plant, "Droop", "Gnarl", "Gnarl Ramp")
     assert [at(9), at(1)] == before and before[0] != before[1]
 
 

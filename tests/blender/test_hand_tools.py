@@ -18,7 +18,7 @@ def use(tool, *places):
 
 def test_each_tool_adds_a_node_that_outlives_a_tweak():
     plant = grow()
-    before = bits(plant)
+    before, height = bits(plant), wood(plant)[:, 2].max()
     use(ops.prune_branch, (-20, 8), (20, 8))
     assert wood(plant)[:, 2].max() <= 8
     use(ops.draw_limb, (0, 1.5), (5, 1.5), (10, 2))
@@ -28,7 +28,7 @@ def test_each_tool_adds_a_node_that_outlives_a_tweak():
     assert wood(plant)[wood(plant)[:, 0].argmax(), 2] > z + 2
     nodes(plant)["Gnarl"].seed += 1
     wait()
-    assert wood(plant)[:, 2].max() < 8.5 and wood(plant)[:, 0].max() > 8.5
+    assert wood(plant)[:, 2].max() < height - 1 and wood(plant)[:, 0].max() > 8.5
     nodes(plant)["Gnarl"].seed -= 1
     for name in ("Snip", "Drawn Limb", "Bend"):
         nodes(plant)[name].mute = True

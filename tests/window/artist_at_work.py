@@ -1,35 +1,20 @@
 """Runs inside a Blender window. It notes each step that it gets through, and then quits."""
 
+import importlib
 import os
 import sys
 import traceback
 from pathlib import Path
 
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 sys.path.append(str(Path(__file__).parents[2]))
 from tests.blender.artist import bits, nodes, plants, state
 from tests.window import hands
+from tests.window.graph_work import by_hand, group, vary
 from tests.window.hands import find, pause, press, screenshot, until
+from tests.window.steps import FOLDER, done, plant, rest, start_over
 from tools import extension, props
-
-FOLDER = Path(extension.script_arguments()[0])
-
-
-def done(step):
-    with (FOLDER / "steps").open("a") as file:
-        print(step, file=file)
-
-
-def plant():
-    (only,) = plants()
-    return only
-
-
-def rest():
-    yield from pause()
-    yield from until(lambda: not (state(plant()).is_dirty or state(plant()).job))
 
 
 def set_up():
@@ -44,19 +29,12 @@ def set_up():
     yield from press("ESC", (300, 500))  # the splash screen
 
 
-def start_over():
-    bpy.data.batch_remove(bpy.data.objects[:])
-    bpy.context.window_manager.sapwood_overlay = False
-    view = hands.area("VIEW_3D").spaces.active.region_3d
-    view.view_location, view.view_distance = (1, 1, 5.3), 23
-    view.view_rotation = (0.707, 0.6, 0.24, 0.28)
-    hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
-    bpy.ops.ed.undo_push()
-    yield from pause(10)
-
-
 def work():
     yield from set_up()
+    for task in (by_hand, vary):
+        yield from start_over()
+        yield from task()
+    yield from start_over()
     yield from explain()
     yield from start_over()
     yield from direct()
@@ -137,12 +115,16 @@ def work():
     done("add by search")
 
     # The test looks for exceptions in what Blender prints.
+    for name, stage in importlib.import_module("sapwood.stages").STAGES.items():
+        if stage.category in ("Field", "Force", "Group", "By Hand"):
+            nodes(plant()).new(f"SapwoodNode{name}")
     for node in nodes(plant()):
         nodes(plant()).active = node
         editor.spaces.active.show_region_ui = True
         editor.tag_redraw()
         yield from pause()
     done("draw every node")
+    yield from group()
 
 
 def opened(names, picture):
@@ -195,14 +177,7 @@ def paint():
         with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
             bpy.ops.brush.asset_activate(**wanted)
     hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
-    canvas, view = hands.region("VIEW_3D", "WINDOW"), hands.area("VIEW_3D").spaces.active.region_3d
-    spots = (location_3d_to_region_2d(canvas, view, (3, y, 0)) for y in range(6))
-    first, *others = ((canvas.x + spot.x, canvas.y + spot.y) for spot in spots)
-    yield from hands.move(first)
-    yield from hands.event("LEFTMOUSE", "PRESS", first)
-    for spot in others:
-        yield from hands.move(spot)
-    yield from hands.event("LEFTMOUSE", "RELEASE", others[-1])
+    yield from hands.drag(*(hands.on_screen((3, y, 0)) for y in range(6)))
     yield from rest()
     yield from opened(["direction"], "paint.jpg")
     assert bits(plant()) != before, "the plant must follow the brush"

@@ -3,6 +3,7 @@
 import time
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 
 def window():
@@ -54,10 +55,10 @@ def _hovered():
         return bpy.context.property[1] if bpy.context.property else ""
 
 
-def find(name, across):
+def find(name, across, below=None):
     """Feels down the sidebar, at this share of its width, and returns where the button is."""
     sidebar = region("VIEW_3D", "UI")
-    for y in range(sidebar.y + sidebar.height - 120, sidebar.y, -13):
+    for y in range(below or sidebar.y + sidebar.height - 120, sidebar.y, -13):
         place = (sidebar.x + across * sidebar.width, y)
         yield from move(place)
         if _hovered().endswith(name):
@@ -70,3 +71,18 @@ def screenshot(path):
     yield from pause(10)
     path.with_suffix(".wanted").touch()
     yield from until(path.exists)
+
+
+def drag(first, *others):
+    yield from move(first)
+    yield from event("LEFTMOUSE", "PRESS", first)
+    for place in others:
+        yield from move(place)
+    yield from event("LEFTMOUSE", "RELEASE", (first, *others)[-1])
+
+
+def on_screen(point):
+    """Of a point in the world."""
+    canvas = region("VIEW_3D", "WINDOW")
+    spot = location_3d_to_region_2d(canvas, area("VIEW_3D").spaces.active.region_3d, point)
+    return canvas.x + spot.x, canvas.y + spot.y

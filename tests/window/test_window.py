@@ -48,9 +48,18 @@ def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_p
     blender.kill()
     assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()
     assert (tmp_path / "steps").read_text().splitlines() == [
+        *("draw a limb", "bend a limb", "prune", "vary"),
         *("take advice", "read out", "direct", "paint"),
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node"),
+        "group",
     ]
     if folder := os.environ.get("SAPWOOD_SCREENSHOTS"):
-        for name in ("panel.jpg", "editor.jpg", "readouts.jpg", "direction.jpg"):
+        for name in (
+            "panel.jpg",
+            "editor.jpg",
+            "readouts.jpg",
+            "direction.jpg",
+            "vary.jpg",
+            "hand_tools.jpg",
+        ):
             shutil.copy(tmp_path / name, folder)

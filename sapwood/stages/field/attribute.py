@@ -14,7 +14,7 @@ class Attribute(FieldStage):
 
     attribute: str = p.text(
         "height",
-        "Name",
+        "Attribute",
         "height, position, radius, order, age, light, root_distance, tip_distance, direction; "
         "or a source's vertex group or attribute, or one of your own",
         panel="field",

@@ -20,14 +20,18 @@ class Constant(FieldStage):
     value: float = p.real(
         0,
         "Value",
-        "The number",
+        "What it gives everywhere",
         (-(2**31), 2**31),
         (-100, 100),
         only_if=("gives", ("NUMBER",)),
         panel="field",
     )
-    vector: Vector = p.vector((0, 0, 1), "Vector", "The vector", 10, only_if=("gives", ("VECTOR",)))
-    tint: Vector = p.color((0.5, 0.5, 0.5), "Colour", "The colour", only_if=("gives", ("COLOUR",)))
+    vector: Vector = p.vector(
+        (0, 0, 1), "Vector", "What it gives everywhere", 10, only_if=("gives", ("VECTOR",))
+    )
+    tint: Vector = p.color(
+        (0.5, 0.5, 0.5), "Colour", "What it gives everywhere", only_if=("gives", ("COLOUR",))
+    )
 
     def run(self, context: Context) -> Field:
         if self.gives == "NUMBER":

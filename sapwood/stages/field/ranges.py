@@ -13,7 +13,7 @@ from ..field_stage import FieldStage
 class _Ranged(FieldStage):
     in_its_result_unit = ("to_min", "to_max")
 
-    value: float = p.number(0, "Value", "The input", varies=True)
+    value: float = p.number(0, "Value", "The field that is mapped", varies=True)
     from_min: float | None = p.number(
         None, "From Min", "The input that counts as 0. Auto is its least", auto="Auto"
     )
