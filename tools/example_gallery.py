@@ -13,6 +13,7 @@ SAMPLES = 12
 
 def coastal_pine() -> None:
     gallery.outdoors(gallery.grown("COASTAL_PINE"))
+    bpy.context.scene.camera.data.lens = 46
 
 
 def half_dead_oak() -> None:
