@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from sapwood.stages import Parameter
+from sapwood.stages import Parameter, Trait
 
 from . import activity, widgets
 
@@ -35,6 +35,8 @@ def _converted(parameter: Parameter, value: Any, convert_angle: Callable[[float]
 
 
 def _changed(node: Any, context: Any) -> None:
+    if getattr(node, "rest_shape", None) and not node.has_trait(Trait.BOUND):
+        node.rest_shape = None
     activity.mark_dirty(node.id_data)
 
 

@@ -35,6 +35,9 @@ def _links(tree: Any) -> dict[str, dict[str, Any]]:
 
 def _output_name(socket: Any) -> str | None:
     """None for a node's first output."""
+    if sockets.is_group(socket.node) and socket.node.subgraph:
+        ends = nodes_of(socket.node.subgraph, Trait.GROUP_OUTPUT)
+        return None if ends and socket.name == ends[0].name else socket.name
     if socket == socket.node.outputs[0]:
         return None
     if sockets.is_group(socket.node):

@@ -3,9 +3,11 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from sapwood import GraphError
 from sapwood.stages import Trait
+from sapwood.util.arrays import diagonal
 
 from ..geonodes import bind
 from ..nodes.stage_nodes import nodes_of
@@ -28,15 +30,12 @@ def _copy_of_pose(node: Any) -> Any:
 
 
 def keep_rest_shapes(tree: Any) -> None:
-    for node in nodes_of(tree, Trait.SOURCE):
-        is_bound = node.has_trait(Trait.BOUND) and node.source
-        if is_bound and node.rest_shape is None:
+    for node in nodes_of(tree, Trait.BOUND):
+        if node.source and node.rest_shape is None:
             try:
                 node.rest_shape = _copy_of_pose(node)
             except ValueError as error:
                 raise GraphError(str(error), node.name) from None
-        elif node.rest_shape and not is_bound:
-            node.rest_shape = None
 
 
 def follow(tree: Any, plants: list[Any]) -> None:
@@ -70,3 +69,11 @@ def fault(tree: Any, depsgraph: Any) -> str:
             ):
                 return f"'{node.source.name}' has other vertices now: turn Bind off and on"
     return ""
+
+
+def is_posed(tree: Any) -> bool:
+    """Whether the plant is shown elsewhere than it has grown."""
+    for node in (each for each in nodes_of(tree, Trait.BOUND) if each.rest_shape):
+        now, rest = (sources.read(each).vertices for each in (node.source, node.rest_shape))
+        return now.shape == rest.shape and not np.allclose(now, rest, 0, 1e-3 * diagonal(rest))
+    return False

@@ -10,6 +10,7 @@ from mathutils import Matrix
 from sapwood import Skeleton
 from sapwood.skeleton.rebuilding import separate
 
+from ..geonodes import bind
 from ..scene import thick_wood
 from . import geometry, outputs
 
@@ -33,6 +34,8 @@ def split(plant: Any, skeleton: Skeleton) -> list[Any]:
                 ids.data.foreach_set("value", np.full(len(ids.data), number, np.int32))
         thick_wood.complete([part])
         part.matrix_basis = plant.matrix_basis @ Matrix.Translation(root)
+        if origin := bind.MODIFIER.get_input(part, "Origin"):
+            bind.MODIFIER.set_input(part, "Origin", (origin[:] - root).tolist())
         for collection in plant.users_collection:
             collection.objects.link(part)
         parts.append(part)

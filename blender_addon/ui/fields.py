@@ -83,6 +83,8 @@ class SAPWOOD_OT_vary(_OnAValue):
         graph = translation.to_graph(node.id_data)
         _unwire(graph, node.name, self.parameter)
         translation.follow(node.id_data, graph, {})
+        if properties.read_one(node, self.parameter) is None:  # on Auto, it shows the value in use
+            graph.set(node.name, **{self.parameter: getattr(node, self.parameter)})
         values = _attributes(context, node).get(self.attribute)
         is_vector = values is not None and values.ndim > 1
         source, ramp = varying.vary(

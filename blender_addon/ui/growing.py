@@ -23,9 +23,13 @@ class Starter(Operator):
         plant = making.create(context, graph, name, finding.chosen_object(context))
         try:
             self.show(context, plant, shown)
-        except ValueError:
-            making.remove(plant)
-            raise
+        except ValueError as error:
+            if not graph.with_trait(Trait.PICKS):
+                making.remove(plant)
+                raise
+            # It may only lack the objects that the artist has yet to pick.
+            select_only(context, plant)
+            self.report({"WARNING"}, str(error))
         return plant
 
     def show(self, context: Any, plant: Any, shown: Trait | None = None) -> None:

@@ -15,7 +15,7 @@ from sapwood.stages import Stage
 from sapwood.util.arrays import Array
 
 from ..nodes import activity, properties, translation
-from ..plants import cooking, finding
+from ..plants import binding, cooking, finding
 from .base import PlantOperator
 
 
@@ -28,6 +28,8 @@ def _wood(plant: Any) -> Skeleton:
         raise ValueError(f"The viewport shows {shown}: press Grow for the plant")
     if error := cooking.cook(tree, finding.twins(plant)):
         raise error
+    if binding.is_posed(tree):
+        raise ValueError(f"'{plant.name}' is bound: put its source in the pose that it grew on")
     wood = activity.of(tree).evaluator.result(hand_edits.place(translation.to_graph(tree)))
     if not isinstance(wood, Skeleton):
         raise ValueError(f"'{plant.name}' is out of date: press Grow")

@@ -1,58 +1,37 @@
 """Suits a graph to a mesh of another size and place."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..geometry import Mesh, planes
-from ..stages import Attribute, Cling, Distance, Object, Root, Stage, Trait
-from ..stages.field_stage import FieldStage
+from ..stages import Cling, Group, Object, Root, Trait
 from ..util.arrays import Vector, as_vector, bounds, diagonal
+from . import groups
 from .graph import Graph
+from .lengths import is_same, lengths_of, scaled
 
 
 def size_of(mesh: Mesh) -> float:
     return diagonal(mesh.vertices) or 1.0
 
 
-def _is_same(ratio: float) -> bool:
-    """A stored size is rounded, and growth is chaotic: a change in a last bit is another plant."""
-    return abs(ratio - 1) < 1e-5
-
-
-def _gives_lengths(stage: Stage) -> bool:
-    names = ("height", "position", "radius", "root_distance", "tip_distance")
-    return isinstance(stage, Distance) or (
-        isinstance(stage, Attribute) and stage.attribute in names
-    )
-
-
-def _lengths(graph: Graph, name: str) -> set[str]:
-    """A field node's numbers are lengths if it feeds lengths, or if it maps or compares one."""
-    node = graph.nodes[name]
-    found = {key for key, each in node.stage.parameters.items() if each.unit == "length"}
-    if not isinstance(node.stage, FieldStage):
-        return found
-    fed = [
-        getattr(user.stage.parameters.get(key), "unit", "")
-        for user in graph.nodes.values()
-        for key, feeder in user.links.items()
-        if feeder == name
-    ]
-    found.update(node.stage.in_its_result_unit if set(fed) == {"length"} else ())
-    first = graph.nodes.get(node.links.get("value") or node.links.get("a", ""))
-    return found.union(
-        node.stage.in_its_input_unit() if first and _gives_lengths(first.stage) else ()
-    )
-
-
 def rescale(graph: Graph, size: float) -> None:
-    """Scales every length, so that a graph made for `graph.size` suits `size`."""
+    """Scales every length, so that a graph made for `graph.size` suits `size`. A group keeps its
+    own size, and is scaled when it is cooked."""
     ratio = size / graph.size
-    if _is_same(ratio):
+    if is_same(ratio):
         return
+    unmuted = {name: replace(node, is_muted=False) for name, node in graph.nodes.items()}
+    keys = lengths_of(groups.expanded(replace(graph, nodes=unmuted)))
     for name, node in list(graph.nodes.items()):
-        keys = _lengths(graph, name)
-        values = ((k, v) for k, v in node.stage.values().items() if k in keys and v is not None)
-        graph.set(name, **{key: np.multiply(value, ratio).tolist() for key, value in values})
+        values = scaled(node.stage, keys[name], ratio)
+        if isinstance(node.stage, Group):
+            values["numbers"] = {
+                key: number * (ratio if "value" in keys.get(f"{name}/{key}", ()) else 1)
+                for key, number in node.stage.numbers
+            }
+        graph.set(name, **values)
     graph.size = size
 
 
@@ -121,7 +100,7 @@ def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
 
 def scale_to(graph: Graph, mesh: Mesh) -> None:
     """Scales the graph about its origin, and lays any row of stems along the mesh."""
-    if _is_same(size_of(mesh) / graph.size):
+    if is_same(size_of(mesh) / graph.size):
         return
     rescale(graph, size_of(mesh))
     low, high = bounds(mesh.vertices)

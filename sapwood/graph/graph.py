@@ -182,10 +182,21 @@ class Graph:
         if not node.is_muted:
             unused = node.stage.unused_inputs(node.links)
             return {key: value for key, value in node.links.items() if key not in unused}
-        if isinstance(node.stage, Missing) or Trait.GROUP in node.stage.traits:
-            return dict(list(node.links.items())[:1])
+        key = self.main_input(name)
+        return {} if key is None else {key: node.links[key]}
+
+    def main_input(self, name: str) -> str | None:
+        """The linked input that the node hands on when muted. A group's is its wood, if it can."""
+        node = self.nodes[name]
+        if Trait.GROUP in node.stage.traits:
+            inner = self.groups.get(node.stage.values()["group"], Graph())
+            takes = {key: each.takes for key, each in inner.with_trait(Trait.GROUP_INPUT).items()}
+            order = ("SKELETON", "POINTS", "MESH", "FIELD")
+            return min(node.links, key=lambda k: order.index(takes.get(k, "FIELD")), default=None)
+        if isinstance(node.stage, Missing):
+            return next(iter(node.links), None)
         bypass = node.stage.bypass()
-        return {key: value for key, value in node.links.items() if bypass and key == bypass.name}
+        return bypass.name if bypass and bypass.name in node.links else None
 
 
 def configured(stage: type[Stage], values: Mapping[str, Any], node: str) -> Stage:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..stages import Constant, Group, GroupInput, GroupOutput, Kind, Trait
 from ..stages.traits import TIED_TO_THE_SCENE
-from . import fitting
 from .graph import Graph, GraphError, Node, Source
+from .lengths import is_same, lengths_of, scaled
 
 MAX_EXPANDED_NODES, MAX_DEPTH = 5000, 32
 
@@ -39,23 +39,23 @@ def _fault(node: Node, groups: dict[str, Graph], within: tuple[str, ...]) -> str
     return f"The group has no input named {strays[0]!r}" if strays else None
 
 
-def _contents(inner: Graph, stage: Group, size: float) -> Graph:
+def _contents(inner: Graph, stage: Group) -> Graph:
     own = Graph(dict(inner.nodes), inner.size)
-    fitting.rescale(own, size)
     if stage.seed:
         own.reseed(stage.seed)
     return own
 
 
-def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
-    """Afterwards the node hands on the group's first output."""
+def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, float]) -> None:
+    """Afterwards the node hands on the group's first output. `sizes` gains the size that each new
+    node's lengths suit."""
     node = flat.nodes[name]
     assert isinstance(node.stage, Group)
     path = node.path or (name,)
     try:
         if fault := node.fault or _fault(node, flat.groups, within):
             raise GraphError(fault)
-        inner = _contents(flat.groups[node.stage.group], node.stage, flat.size)
+        inner = _contents(flat.groups[node.stage.group], node.stage)
     except GraphError as error:
         flat.nodes[name] = replace(node, fault=str(error))
         return
@@ -79,6 +79,8 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
         elif isinstance(each.stage, GroupInput):
             made = _relay(made.path)
         flat.nodes[names[own]] = made
+        is_typed = own in dict(node.stage.numbers)
+        sizes[names[own]] = sizes.get(name, flat.size) if is_typed else inner.size
         if own in node.links:
             flat.link(names[own], "result", _source(node, own))
     outputs = {each: names[each] for each in inner.stages(GroupOutput)}
@@ -90,15 +92,29 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...]) -> None:
                 flat.link(user, key, outputs[each.sockets[key]])
     for own in inner.stages(Group):
         if not inner.nodes[own].is_muted:
-            _expand(flat, names[own], (*within, node.stage.group))
+            _expand(flat, names[own], (*within, node.stage.group), sizes)
+
+
+def _rescale(flat: Graph, sizes: dict[str, float]) -> None:
+    ratios = {
+        name: flat.size / size for name, size in sizes.items() if not is_same(flat.size / size)
+    }
+    keys = lengths_of(flat) if ratios else {}
+    for name, ratio in ratios.items():
+        try:
+            flat.set(name, **scaled(flat.nodes[name].stage, keys[name], ratio))
+        except GraphError as error:
+            flat.nodes[name] = replace(flat.nodes[name], fault=error.reason)
 
 
 def expanded(graph: Graph) -> Graph:
     """With each group's nodes in place of its Group node, named as in `Group/Droop`."""
     flat = Graph(dict(graph.nodes), graph.size, graph.groups)
+    sizes: dict[str, float] = {}
     for name in graph.stages(Group):
         if not graph.nodes[name].is_muted:
-            _expand(flat, name, ())
+            _expand(flat, name, (), sizes)
+    _rescale(flat, sizes)
     for name, node in list(flat.nodes.items()):
         for key in node.sockets:  # a group that is muted or at fault has but one output
             feeder = flat.nodes.get(node.links[key])

@@ -3,7 +3,17 @@
 import numpy as np
 
 from ..skeleton import Skeleton, picking
-from ..stages import Bend, Buttresses, DrawnLimb, Snip, Stage, Thickness
+from ..stages import (
+    Bend,
+    Buttresses,
+    DrawnLimb,
+    Group,
+    Output,
+    SetAttribute,
+    Snip,
+    Stage,
+    Thickness,
+)
 from ..util.arrays import Array, as_vector, diagonal
 from .graph import Graph, GraphError
 
@@ -11,14 +21,28 @@ from .graph import Graph, GraphError
 _CLICK = 6
 
 
+def _leaves_the_wood(graph: Graph, stage: Stage, within: tuple[str, ...] = ()) -> bool:
+    """Whether all of the wood stays where it is."""
+    if isinstance(stage, Group):
+        inner = graph.groups[stage.group].nodes if stage.group in graph.groups else {}
+        within = (*within, stage.group)
+        return stage.group not in within[:-1] and all(
+            _leaves_the_wood(graph, each.stage, within) for each in inner.values()
+        )
+    if isinstance(stage, SetAttribute):
+        return stage.attribute != "position"
+    is_late = isinstance(stage, Buttresses | Thickness | Output)
+    return is_late or stage.category in ("Look", "Field", "Force", "Group")
+
+
 def place(graph: Graph) -> str:
     """The last node that shapes the wood, so that what dresses it follows the edits."""
     name = graph.upstream(graph.output())[-1]
-    while "skeleton" in (node := graph.nodes[name]).links and "skeleton" not in node.sockets:
-        is_late = node.stage.category == "Look" or isinstance(node.stage, Buttresses | Thickness)
-        if not (is_late or name == graph.output()):
+    while _leaves_the_wood(graph, (node := graph.nodes[name]).stage):
+        key = graph.main_input(name)
+        if key is None or key in node.sockets:
             break
-        name = node.links["skeleton"]
+        name = node.links[key]
     if name == graph.output():
         raise GraphError("A hand edit needs a node whose first output feeds this one", name)
     return name

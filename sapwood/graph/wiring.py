@@ -68,7 +68,8 @@ def direct(graph: Graph, role: str) -> tuple[str, str]:
         raise ValueError(f"role must be one of {', '.join(ROLES)}, not {role!r}")
     stage, place = ROLES[role].stage, _place(graph, role)
     if place is None:
-        raise GraphError(f"This plant's graph has no node that {role.lower()} could act on")
+        where = ", outside its groups," if graph.with_trait(Trait.GROUP) else ""
+        raise GraphError(f"This plant's graph has no node{where} that {role.lower()} could act on")
     clouds = _growers_inputs(graph, "attractors")
     objects = add_objects(graph, role)
     values = {"clearance": graph.size / 80} if stage is stages.Avoid else {}

@@ -1,5 +1,7 @@
 """Makes a skeleton of any curves, point for point."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import _core
@@ -10,7 +12,7 @@ from ..util.arrays import Array, Floats, Ints, diagonal, norms
 
 # The attribute of a mesh that holds the radius of its curves.
 RADIUS = "curve_radius"
-_CANDIDATES = 24
+_CANDIDATES, _MOST_PAIRS = 24, 5_000_000
 
 
 def _welded(mesh: Mesh, radii: Array) -> tuple[Array, Ints, Array]:
@@ -56,12 +58,49 @@ def _joined(
         edges = np.concatenate([edges, links])
 
 
-def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
-    """Curves that touch make one plant. A loop is opened where it is farthest from the root."""
+def _split_near(mesh: Mesh, loose: Array, snap: float) -> Mesh:
+    """With a new vertex wherever one of these lies beside an edge, but far from its ends."""
+    vertices, edges, sources = mesh.vertices, mesh.edges.copy(), np.arange(len(mesh.vertices))
+    radii = mesh.attributes.get(RADIUS, np.zeros(len(vertices), np.float32))
+    is_long = networks.link_lengths(vertices, edges) > snap
+    pieces = _core.label_groups(edges, len(vertices))
+    for vertex in loose[: _MOST_PAIRS // len(edges)]:
+        own = np.flatnonzero(is_long & (pieces[sources[edges[:, 0]]] != pieces[vertex]))
+        starts, spans = vertices[edges[own, 0]], np.diff(vertices[edges[own]], axis=1)[:, 0]
+        shares = np.einsum("ij,ij->i", vertices[vertex] - starts, spans) / (
+            norms(spans) ** 2 + 1e-30
+        )
+        places = starts + spans * shares.clip(0, 1)[:, None]
+        gaps = norms(places - vertices[vertex])
+        if len(own) and gaps[best := gaps.argmin()] <= snap and 0 < shares[best] < 1:
+            (first, second), share, new = edges[own[best]], shares[best], len(vertices)
+            vertices = np.vstack([vertices, places[best]])
+            radii = np.append(radii, radii[first] + (radii[second] - radii[first]) * share)
+            sources = np.append(sources, sources[first])
+            edges, is_long = (
+                np.vstack([edges, np.array([new, second], np.int32)]),
+                np.append(is_long, True),
+            )
+            edges[own[best], 1] = new
+    values = attributes.taken(mesh.attributes, sources) | {RADIUS: radii}
+    return replace(Mesh.of(vertices, edges=edges), attributes=values, kinds=mesh.kinds)
+
+
+def _linked(mesh: Mesh, snap: float) -> tuple[Array, Array, Ints, Array]:
+    """The vertices that are used, their radii, the links between them, and the roots."""
     given = np.abs(mesh.attributes.get(RADIUS, np.zeros(len(mesh.vertices))))
     sources, edges, is_end = _welded(mesh, given)
-    points, radii = mesh.vertices[sources], given[sources]
-    links, roots = _joined(points, radii, edges, is_end, snap)
+    radii = given[sources]
+    return sources, radii, *_joined(mesh.vertices[sources], radii, edges, is_end, snap)
+
+
+def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
+    """Curves that touch make one plant. A loop is opened where it is farthest from the root."""
+    sources, radii, links, roots = _linked(mesh, snap)
+    if len(roots) > 1:
+        mesh = _split_near(mesh, sources[roots], snap)
+        sources, radii, links, roots = _linked(mesh, snap)
+    points = mesh.vertices[sources]
     starts = np.full(len(points), np.inf)
     starts[roots] = 0
     size = diagonal(points) or 1
@@ -78,4 +117,4 @@ def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
         attributes=attributes.taken(own, sources[order]),
         kinds=mesh.kinds,
     )
-    return tree if keeps_radii and np.ptp(given) > 0 else with_pipe_radii(tree, size / 80)
+    return tree if keeps_radii and np.ptp(radii) > 0 else with_pipe_radii(tree, size / 80)

@@ -84,3 +84,24 @@ def test_turning_it_off_grows_on_the_pose_and_leaves_nothing_behind(flag):
     assert np.ptp(in_world(plant)[:, 1]) > 4 and len(plant.modifiers) == 1
     (rest,) = (each for each in bpy.data.objects if each.name.endswith("Rest"))
     assert not bpy.data.user_map(subset=[rest])[rest]
+
+
+def test_off_and_on_takes_the_new_pose_and_hand_tools_refuse_another(flag):
+    plant, _, key = flag
+    key.value = 1
+    with pytest.raises(RuntimeError, match="is bound"):
+        artist.ops.prune_branch()
+    for bind in (False, True):
+        nodes(plant)["Object"].bind = bind
+    wait()
+    assert np.ptp(in_world(plant)[:, 1]) > 4
+
+
+def test_split_plants_stay_bound(flag):
+    plant, wall, key = flag
+    nodes(plant)["Root"].count, nodes(plant)["Root"].row = 2, (3, 0, 0)
+    wait()
+    artist.ops.split_plants()
+    key.value = 1
+    parts = [each for each in artist.plants() if each != plant]
+    assert len(parts) == 2 and all(distances(skin_of(each), wall).max() < 0.1 for each in parts)

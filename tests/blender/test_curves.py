@@ -69,3 +69,13 @@ def test_a_geometry_nodes_result_becomes_a_skeleton():
     spiral.inputs["Height"].default_value = 5
     wait()
     assert len(wood(plant)) == 65 and np.isclose(np.ptp(wood(plant)[:, 2]), 5)
+
+
+def test_a_graph_that_lacks_its_curves_is_imported_all_the_same(tmp_path):
+    plant = grow(count=100)
+    fed_from(plant, props.stroke([(0, 0, 0), (0, 0, 4)]))
+    artist.select(plant)
+    artist.ops.export_graph(filepath=str(tmp_path / "graph.json"))
+    artist.select()
+    artist.ops.import_graph(filepath=str(tmp_path / "graph.json"))
+    assert "no curves" in nodes(bpy.context.object)["From Curves"].error

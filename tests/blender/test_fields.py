@@ -154,3 +154,10 @@ def test_an_example_becomes_a_tree_that_holds_the_same_graph(name):
                 node.promoted,
             )
             assert own.fault is None
+
+
+def test_vary_by_on_an_auto_value_starts_from_the_value_in_use(plant):
+    before = len(wood(plant))
+    ops.vary(node="Grow", parameter="step")
+    wait()
+    assert len(wood(plant)) == pytest.approx(before, rel=0.1)

@@ -123,3 +123,14 @@ def test_a_promoted_value_is_kept_in_the_graph(plant):
     for wanted in ({"value": "Sag"}, {}):
         ops.promote(node="Constant", parameter="value", label=" Sag ")
         assert translation.to_graph(plant.sapwood.graph).nodes["Constant"].promoted == wanted
+
+
+def test_a_link_from_an_output_that_was_deleted_is_an_error(plant):
+    node = grouped(plant, "Droop")
+    inner = node.subgraph
+    other = inner.nodes.new("SapwoodNodeGroupOutput")
+    inner.links.new(inner.nodes["Skeleton"].outputs[0], other.inputs[0])
+    wait()
+    inner.nodes.remove(inner.nodes["Result"])
+    wait()
+    assert "no output named 'Result'" in node.error

@@ -92,7 +92,8 @@ def test_every_stage_that_takes_a_skeleton_keeps_them(stage):
     tree = inputs["skeleton"]
     inputs["skeleton"] = tree.with_attribute("wet", np.ones((len(tree), 3)), "color")
     result = outcome(stage(), **inputs)
-    assert stage.output is Kind.SKELETON and result.kind_of("wet") is AttributeKind.COLOR
+    result = result[0] if isinstance(result, tuple) else result
+    assert result.kind_of("wet") is AttributeKind.COLOR
     assert (
         result.attributes["wet"].shape == (len(result), 3) and (result.attributes["wet"] == 1).all()
     )

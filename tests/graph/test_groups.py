@@ -149,3 +149,35 @@ def test_an_edit_inside_cooks_only_what_follows():
     assert (
         evaluator.reports["Sag/Gnarl"].was_cached and not evaluator.reports["Sag/Droop"].was_cached
     )
+
+
+@pytest.mark.parametrize("members", [["Above", "Droop"], ["Above"], ["Height"], ["Droop", "Bends"]])
+def test_a_length_is_known_for_one_across_the_ends_of_a_group(members):
+    def made():
+        graph = small(count=100)
+        graph.set("Droop", amount=0.8)
+        height = graph.add("Height", stages.Attribute())
+        above = stages.Math(operation="GREATER", b=6)
+        graph.link("Droop", "mask", graph.add("Above", above, a=height))
+        graph.link("Droop", "bend_length", graph.add("Bends", stages.Constant(value=2)))
+        return graph
+
+    plain, grouped = made(), made()
+    groups.make_group(grouped, members)
+    for each in (plain, grouped):
+        fitting.rescale(each, 2 * each.size)
+    assert plain.nodes["Above"].stage.b == 12 and shape(grouped) == shape(plain)
+
+
+def test_a_typed_length_scales_and_a_muted_group_hands_on_its_wood():
+    graph = small(count=100)
+    graph.link("Droop", "bend_length", graph.add("Bends", stages.Constant(value=2)))
+    graph.link("Droop", "skeleton", None)
+    graph.link("Droop", "skeleton", "Gnarl")
+    name = groups.make_group(graph, ["Droop"])
+    graph.mute(name)
+    assert shape(graph) == shape(small(count=100))
+    graph.link(name, "Bend Length", None)
+    graph.set(name, numbers={"Bend Length": 3})
+    fitting.rescale(graph, 2 * graph.size)
+    assert graph.nodes[name].stage.numbers == (("Bend Length", 6),)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sapwood import Evaluator, Mesh, graph_json, presets, stages
+from sapwood import Evaluator, Mesh, graph_json, groups, presets, stages
 from sapwood.graph import hand_edits
 from sapwood.growth.from_curves import RADIUS
 from sapwood.skeleton import picking
@@ -164,3 +164,22 @@ def test_curves_that_nearly_touch_join_and_others_stand_alone():
     assert np.sum(run(stages.FromCurves(snap=0), curves).parents < 0) > 0.9 * oak().is_tip.sum()
     ring = Mesh.of([(0, 0, 1), (1, 0, 0), (2, 0, 1)], edges=[(0, 1), (1, 2), (2, 0)])
     assert run(stages.FromCurves(), ring).parents.tolist() == [-1, 0, 0]
+
+
+def test_branches_join_a_curve_between_its_points():
+    points = [(0, 0, 0), (0, 0, 4), (0, 0, 2), (2, 0, 3), (0.01, 0, 3), (-2, 0, 4)]
+    tree = run(stages.FromCurves(), Mesh.of(points, edges=[(0, 1), (2, 3), (4, 5)]))
+    assert np.sum(tree.parents < 0) == 1 and tree.is_tip.sum() == 3
+    assert tree.root_distances.max() == pytest.approx(3 + 5**0.5, abs=0.03)
+
+
+def test_an_edit_goes_before_groups_and_attributes_that_only_dress_the_wood():
+    graph = small()
+    graph.insert_after("Colour", "Set", stages.SetAttribute())
+    groups.make_group(graph, ["Leaves", "Thickness", "Colour"])
+    assert hand_edits.place(graph) == "Droop"
+    graph.insert_after("Set", "Sag", stages.Droop())
+    edited(graph, hand_edits.draw, (6, 0))
+    evaluator = Evaluator()
+    evaluator.cook(graph)
+    assert "no leaves" in evaluator.reports["Drawn Limb"].warnings[0]

@@ -37,6 +37,8 @@ class HandEdit(Stage):
             context.warnings.append(f"{self.label} is empty: make it with its tool in the viewport")
         elif (nodes < 0).all():
             context.warnings.append(f"{self.label} does nothing, because its branch is gone")
+        elif lost := int(np.sum(nodes < 0)):
+            context.warnings.append(f"{self.label} has lost {lost} of its {len(nodes)} branches")
         return nodes[nodes >= 0]
 
 
@@ -78,6 +80,8 @@ class DrawnLimb(HandEdit):
         for node in self.nodes(context, skeleton)[:1]:
             if diagonal(stroke) <= 1e-4 * diagonal(skeleton.positions):
                 raise ValueError("Its Stroke is too short to be a limb")
+            if len(skeleton.foliage):
+                context.warnings.append(f"{self.label} gets no leaves: put it before Leaves")
             grown = yield from drawn_limbs.with_limb(
                 skeleton, node, stroke, self.twigs, self.spread, self.seed
             )

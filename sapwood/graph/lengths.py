@@ -1,0 +1,59 @@
+"""Tells which of a node's values are lengths, and scales those."""
+
+from typing import Any
+
+import numpy as np
+
+from ..stages import Attribute, Distance, GroupOutput, Stage
+from ..stages.field_stage import FieldStage
+from .graph import Graph
+
+
+def is_same(ratio: float) -> bool:
+    """A stored size is rounded, and growth is chaotic: a change in a last bit is another plant."""
+    return abs(ratio - 1) < 1e-5
+
+
+def _gives_lengths(stage: Stage) -> bool:
+    names = ("height", "position", "radius", "root_distance", "tip_distance")
+    return isinstance(stage, Distance) or (
+        isinstance(stage, Attribute) and stage.attribute in names
+    )
+
+
+def _origin(flat: Graph, name: str) -> str:
+    """It looks past the ends of groups."""
+    for _ in flat.nodes:
+        if name not in flat.nodes or not isinstance(flat.nodes[name].stage, GroupOutput):
+            break
+        name = flat.nodes[name].links.get("result", "")
+    return name
+
+
+def lengths_of(flat: Graph) -> dict[str, set[str]]:
+    """By node of an expanded graph. A field node's numbers are lengths if it feeds lengths, or if
+    it maps or compares one."""
+    fed: dict[str, set[str]] = {}
+    for user in (each for each in flat.nodes.values() if not isinstance(each.stage, GroupOutput)):
+        for key, feeder in user.links.items():
+            unit = getattr(user.stage.parameters.get(key), "unit", "")
+            fed.setdefault(_origin(flat, feeder), set()).add(unit)
+    found = {}
+    for name, node in flat.nodes.items():
+        own = found[name] = {
+            k for k, each in node.stage.parameters.items() if each.unit == "length"
+        }
+        if isinstance(node.stage, FieldStage):
+            own.update(node.stage.in_its_result_unit if fed.get(name) == {"length"} else ())
+            first = flat.nodes.get(
+                _origin(flat, node.links.get("value") or node.links.get("a", ""))
+            )
+            own.update(
+                node.stage.in_its_input_unit() if first and _gives_lengths(first.stage) else ()
+            )
+    return found
+
+
+def scaled(stage: Stage, keys: set[str], ratio: float) -> dict[str, Any]:
+    values = ((k, v) for k, v in stage.values().items() if k in keys and v is not None)
+    return {key: np.multiply(value, ratio).tolist() for key, value in values}
