@@ -1,6 +1,6 @@
 """The C core. Its arrays are exactly typed; csrc/core's headers say what each function does."""
 
-from .util.arrays import Doubles, Floats, Ints, Mask, Vector
+from .util.arrays import Array, Doubles, Floats, Ints, Mask, Vector
 
 def can_run(kernel: int, /) -> bool: ...
 def grower_create(
@@ -104,6 +104,21 @@ def mesh_wood(
     /,
 ) -> tuple[Floats, Floats, Doubles, Ints, Floats, Ints]:
     """Returns vertices, normals, places, welds, uvs and triangles."""
+
+def rasterize(
+    corners: Floats,
+    uvs: Floats,
+    offsets: Ints,
+    masked_by: Ints,
+    masks: Array,
+    mask_size: int,
+    kinds: Ints,
+    matrices: Floats,
+    width: int,
+    height: int,
+    /,
+) -> tuple[Ints, Floats, Floats]:
+    """By pixel: the copy and the triangle or -1, the UV, and the depth. See mesher/raster.h."""
 
 def unfold(vertices: Floats, triangles: Ints, /) -> tuple[Floats, Floats]:
     """Returns vertices and normals that no face points against."""

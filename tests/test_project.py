@@ -40,6 +40,7 @@ LAYERS = [
     "fields",
     "growth",
     "meshing",
+    "assets",
     "analysis",
     "stages",
     "graph",

@@ -1,9 +1,11 @@
 /* Meshing. */
 #include "call.h"
 
+#include "mesher/raster.h"
 #include "mesher/unfold.h"
 #include "mesher/wood.h"
 
+#define MOST_PIXELS 8192
 /* A bound on the planner's memory. The limit that users meet is lower, and is Python's. */
 #define MOST_SLOTS (INT32_MAX / 16)
 
@@ -101,9 +103,50 @@ static PyObject *unfold(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *corners, *uvs, *offsets, *masked_by, *masks, *copied, *placed;
+    sw_forms forms;
+    sw_picture picture;
+    if (!PyArg_ParseTuple(args, "OOOOOiOOii", &corners, &uvs, &offsets, &masked_by, &masks,
+                          &forms.mask_size, &copied, &placed, &picture.width, &picture.height)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t triangles = -1, ends = -1, texels = -1, count = -1, size = forms.mask_size;
+    forms.corners = sw_take(&call, corners, (sw_column){"corners", NPY_FLOAT32, 9}, &triangles);
+    forms.uvs = sw_take(&call, uvs, (sw_column){"uvs", NPY_FLOAT32, 6}, &triangles);
+    forms.offsets = sw_take(&call, offsets, (sw_column){"offsets", NPY_INT32, 0}, &ends);
+    forms.masked_by = sw_take(&call, masked_by, (sw_column){"masked_by", NPY_INT32, 0}, &triangles);
+    forms.masks = sw_take(&call, masks, (sw_column){"masks", NPY_UINT8, 0}, &texels);
+    const int32_t *kinds = sw_take(&call, copied, (sw_column){"kinds", NPY_INT32, 0}, &count);
+    const float *matrices =
+        sw_take(&call, placed, (sw_column){"matrices", NPY_FLOAT32, 12}, &count);
+    const int32_t sizes[] = {size, picture.width, picture.height};
+    for (size_t i = 0; i < 3; i++) {
+        sw_require(&call, sizes[i] > 0 && sizes[i] <= MOST_PIXELS, "sizes", "must be 1 to 8192");
+    }
+    sw_check_indices(&call, "offsets", forms.offsets, (size_t)ends, triangles + 1);
+    sw_check_indices(&call, "kinds", kinds, (size_t)count, ends > 0 ? ends - 1 : 0);
+    for (int32_t i = 0; i < triangles && !call.failed; i++) {
+        sw_require(&call, forms.masked_by[i] < texels / (size * size), "masked_by",
+                   "must name one of the masks");
+    }
+    npy_intp pixels = call.failed ? 0 : (npy_intp)picture.width * picture.height;
+    picture.hits = sw_make(&call, NPY_INT32, pixels, 2);
+    picture.uvs = sw_make(&call, NPY_FLOAT32, pixels, 2);
+    picture.depths = sw_make(&call, NPY_FLOAT32, pixels, 0);
+    if (!call.failed) {
+        PyThreadState *thread = PyEval_SaveThread();
+        sw_rasterize(&forms, kinds, matrices, count, picture);
+        PyEval_RestoreThread(thread);
+    }
+    return sw_finish(&call);
+}
+
 PyMethodDef sw_mesh_methods[] = {
     {"count_wood", count_wood, METH_VARARGS, NULL},
     {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
+    {"rasterize", rasterize, METH_VARARGS, NULL},
     {"unfold", unfold, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

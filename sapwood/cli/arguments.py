@@ -3,18 +3,22 @@
 import argparse
 import contextlib
 import importlib.metadata
+import itertools
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..assets import TEXTURE_SIZES
+from ..assets.engines import ENGINES
 from ..graph import Graph, graph_json
 
 MAX_SEEDS = 10_000
 
 _EXAMPLES = """examples:
   sapwood grow crown.obj -o oak.glb
+  sapwood grow -o oak.glb --preset english_oak --engine godot
   sapwood grow -o leaf.svg --preset leaf_veins --report
   sapwood grow scan.xyz -o tree.ply --preset scan
   sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100
@@ -42,6 +46,19 @@ def _columns(text: str) -> list[int]:
     return [int(each) - 1 for each in text.split(",")]
 
 
+def _budgets(text: str) -> list[int]:
+    try:
+        budgets = [int(each) for each in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 20000 or 20000,5000") from None
+    # So that 20,000 or 1,500 is not taken for two levels.
+    if any(after >= before or after == 0 for before, after in itertools.pairwise(budgets)):
+        raise argparse.ArgumentTypeError(
+            f"{text!r}: commas part the LODs, and each must have fewer triangles than the last"
+        )
+    return budgets
+
+
 def _add_grow(commands: Any) -> None:
     grow = commands.add_parser(
         "grow",
@@ -55,7 +72,7 @@ def _add_grow(commands: Any) -> None:
         help="a mesh (OBJ, PLY, STL, glTF) or points (PLY, XYZ, CSV, NPY); "
         "without it, the preset's own shape")  # fmt: skip
     add("-o", "--output", type=Path, required=True,
-        help="a mesh (GLB, OBJ, PLY), a drawing of flat growth (SVG), "
+        help="a mesh (GLB, OBJ, PLY, STL, USDA, USDC, USDZ), a drawing of flat growth (SVG), "
         "or a skeleton (SWC, NPZ)")  # fmt: skip
     recipe = grow.add_mutually_exclusive_group().add_argument
     recipe("--preset", metavar="NAME", help="see `sapwood presets`; by default oak")
@@ -77,9 +94,19 @@ def _add_grow(commands: Any) -> None:
         "by default full if they are few")  # fmt: skip
     add("--welded", action="store_true", default=None,
         help="join the forks: one closed piece for each root")  # fmt: skip
-    add("--triangles", metavar="N", type=int, help="fit the mesh into this many")
+    add("--triangles", metavar="N", type=_budgets,
+        help="fit the mesh into this many; or a number for each LOD: 20000,5000,1500")  # fmt: skip
     add("--lods", metavar="N", type=int, default=1,
         help="write this many meshes, each with half the triangles of the last")  # fmt: skip
+    add("--textures", action="store_true",
+        help="bake bark and leaves, and put cards in place of twigs and leaves")  # fmt: skip
+    add("--engine", choices=list(ENGINES), type=str.lower,
+        help="one textured file, with LODs, a billboard and a collider")  # fmt: skip
+    add("--texture-size", metavar="N", type=int, default=2048, choices=TEXTURE_SIZES,
+        help="of the largest texture; by default 2048")  # fmt: skip
+    add("--bones", metavar="N", type=int, default=0,
+        help="in a textured GLB: an armature of at most this many, with looping wind")  # fmt: skip
+    add("--curves", action="store_true", help="in USD: the wood as curves with widths")
 
 
 def parser() -> argparse.ArgumentParser:

@@ -6,14 +6,17 @@ import runpy
 import sys
 import time
 from collections.abc import Generator
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from .. import files, meshing, presets, stages
 from ..analysis.readouts import read_out
+from ..files.choices import Choices
 from ..files.extras import library
+from ..files.writing import checked_paths
 from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
 from ..graph.evaluator import Evaluator, Status
@@ -81,15 +84,19 @@ def _report(plant: Skeleton, evaluator: Evaluator) -> None:
             print(f"  {advice.sentence} Try {cure}")
 
 
+def _flags(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given, of the choices for a mesh."""
+    given = {each.name: getattr(arguments, each.name) for each in fields(Choices)}
+    return {name: value for name, value in given.items() if value is not None}
+
+
 def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
     if arguments.sides is not None:
         checks.whole("--sides", arguments.sides, 3, 64)
-    if arguments.triangles is not None:
-        checks.whole(
-            "--triangles", arguments.triangles, meshing.LEAST_BUDGET, meshing.MAX_TRIANGLES
-        )
-    for path in (each for output in outputs for each in files.lod_paths(output, arguments.lods)):
-        files.check_writable(path)
+    for budget in arguments.triangles or ():
+        checks.whole("--triangles", budget, meshing.LEAST_BUDGET, meshing.MAX_TRIANGLES)
+    choices = Choices(**_flags(arguments))
+    for path in (each for output in outputs for each in checked_paths(output, choices)):
         if arguments.input and path.exists() and path.samefile(arguments.input):
             raise ValueError(f"{path}: it is the input, and would be overwritten")
     if charts := arguments.charts:
@@ -105,8 +112,7 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
 def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace) -> None:
     """What no flag says, the graph's Output does."""
     choices = asdict(graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings())
-    choices |= {name: flag for name in choices if (flag := getattr(arguments, name)) is not None}
-    written = files.write(plant, path, **choices, lods=arguments.lods, is_y_up=arguments.up == "y")
+    written = files.write(plant, path, **choices | _flags(arguments), is_y_up=arguments.up == "y")
     for each, triangles in written.items():
         size = "" if triangles is None else f", {triangles:,} triangles"
         print(f"{each}: {plant.summary()}{size}", flush=True)

@@ -1,4 +1,4 @@
-"""Reads sources and writes plants. Mesh formats need the `files` extra; the add-on uses none."""
+"""Reads sources and writes plants. docs/command-line.md says which formats need an extra."""
 
 from .reading import Source, read
 from .writing import check_writable, lod_paths, write

@@ -1,93 +1,37 @@
-"""A plant's triangles as GLB, OBJ and PLY."""
+"""A model without textures as GLB, OBJ, PLY and STL."""
 
-import math
-import re
-from collections.abc import Callable, Iterable
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from ..geometry.attributes import AttributeKind, Kinds, Values
-from ..geometry.rotations import about, product
+from ..assets import untextured
+from ..geometry.attributes import Kinds, Values
 from ..meshing import Model, joined
-from ..util.arrays import Array, Doubles, as_srgb, rows
-from .extras import library
+from ..util import checks
+from ..util.arrays import Array, Doubles, as_srgb, rows, unit
+from . import gltf, obj
+from .scene import Placing, Scene, file_names, turned_y_up, y_up
 
-# From the plant's own space to the file's.
-Placing = Callable[[Array], Doubles]
-
-_GLTF_NAMES = {"_COLOR": "COLOR_0", "_PIVOT_XY": "TEXCOORD_1", "_PIVOT_Z_STIFFNESS": "TEXCOORD_2"}
-
-
-def y_up(vectors: Array) -> Array:
-    return vectors[..., [0, 2, 1]] * np.array([1, 1, -1], vectors.dtype)
-
-
-def _name_attributes(tree: dict[str, Any]) -> None:
-    """trimesh writes a second UV set, or float colours, only under names of its own."""
-    for primitive in (each for mesh in tree["meshes"] for each in mesh["primitives"]):
-        attributes = primitive["attributes"].items()
-        primitive["attributes"] = {_GLTF_NAMES.get(name, name): at for name, at in attributes}
-
-
-def _file_names(
-    names: Iterable[str], taken: Iterable[str], form: str, case: Callable[[str], str] = str
-) -> dict[str, str]:
-    """For each custom attribute, a name of only letters, digits and underscores that is free."""
-    used = set(taken)
-    found: dict[str, str] = {}
-    for name in names:
-        shown = form.format(case(re.sub(r"\W", "_", name, flags=re.ASCII)))
-        while shown in used:
-            shown += "_"
-        used.add(found.setdefault(name, shown))
-    return found
-
-
-def _turned_y_up(values: Array, kind: AttributeKind) -> Array:
-    if kind is AttributeKind.ROTATION:
-        return product(about((1, 0, 0), -math.pi / 2), values).astype(np.float32)
-    return y_up(values) if kind in (AttributeKind.VECTOR, AttributeKind.DIRECTION) else values
+__all__ = ["Placing", "write_glb", "write_obj", "write_ply", "write_stl", "y_up"]
 
 
 def write_glb(model: Model, origin: Doubles, file: BinaryIO) -> None:
-    """The origin goes on the node, where it keeps the digits that float32 vertices would lose."""
-    trimesh = library("trimesh")
-    scene = trimesh.Scene()
-    place = trimesh.transformations.translation_matrix(y_up(origin))
-    for name, part in model.parts.items():
-        material = trimesh.visual.material.PBRMaterial(
-            name=name, metallicFactor=0.0, roughnessFactor=0.8, doubleSided=name == "leaves"
-        )
-        mesh = trimesh.Trimesh(
-            y_up(rows(part.vertices, part.welds)),
-            part.wedge_triangles,
-            vertex_normals=y_up(rows(part.normals, part.welds)),
-            visual=trimesh.visual.TextureVisuals(uv=part.uvs, material=material),
-            process=False,
-        )
-        wind = rows(np.column_stack([part.pivots, part.stiffness(model.most_give)]), part.welds)
-        wind[:, 1::2] = 1 - wind[:, 1::2]  # glTF's v runs down
-        values = (rows(part.colors, part.welds), wind[:, :2], wind[:, 2:])
-        mesh.vertex_attributes.update(zip(_GLTF_NAMES, values, strict=True))
-        for key, shown in _file_names(part.attributes, _GLTF_NAMES, "_{}", str.upper).items():
-            column = rows(part.attributes[key], part.welds).astype(np.float32)
-            mesh.vertex_attributes[shown] = _turned_y_up(column, model.kinds[key])
-        scene.add_geometry(mesh, name, name, transform=place)
-    file.write(scene.export(file_type="glb", tree_postprocessor=_name_attributes))
+    gltf.write(Scene(untextured([model]), "", origin), file)
 
 
 def write_obj(model: Model, in_world: Placing, file: BinaryIO) -> None:
-    """Not by trimesh, which has no colours beside UVs, and would tear the mesh at its seams."""
-    vertices = wedges = 1
-    for name, part in model.parts.items():
-        file.write(f"o {name}\ns 1\n".encode())
-        table = np.column_stack([in_world(part.vertices), as_srgb(part.colors) / 255])
-        np.savetxt(file, table, "v %.8f %.8f %.8f %.3f %.3f %.3f")
-        np.savetxt(file, part.uvs, "vt %.6g %.6g")
-        corners = np.stack([part.triangles + vertices, part.wedge_triangles + wedges], axis=2)
-        np.savetxt(file, corners.reshape(-1, 6), "f %d/%d %d/%d %d/%d")
-        vertices, wedges = vertices + len(part.vertices), wedges + len(part.uvs)
+    """Without a material library, which needs a path."""
+    obj.write_geometry(Scene(untextured([model]), ""), in_world, file)
+
+
+def write_stl(model: Model, in_world: Placing, file: BinaryIO) -> None:
+    """STL holds float32, so a plant in survey coordinates is moved to zero."""
+    world = in_world(model.wood.vertices)
+    corners = rows(world - checks.nearby_origin(world), model.wood.triangles)
+    faces = np.zeros(len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("_", "u2")])
+    faces["corners"] = corners
+    faces["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    file.writelines([b"Sapwood".ljust(80), len(faces).to_bytes(4, "little"), faces.data])
 
 
 _PLY_NAMES = ("x", "y", "z", "nx", "ny", "nz", "s", "t", "u", "v", "red", "green", "blue", "alpha")
@@ -110,11 +54,11 @@ def _ply_columns(custom: Values, kinds: Kinds, is_y_up: bool) -> dict[str, Array
     """A PLY property is one number, so an attribute of several becomes name_0, name_1 and so on."""
     columns: dict[str, Array] = {}
     for name, values in custom.items():
-        values = _turned_y_up(values, kinds[name]) if is_y_up else values
+        values = turned_y_up(values, kinds[name]) if is_y_up else values
         values = values.astype("<f4" if values.dtype.kind == "f" else "<i4")
         named = enumerate(values.T) if values.ndim > 1 else ()
         columns |= {f"{name}_{index}": column for index, column in named} or {name: values}
-    names = _file_names(columns, _PLY_NAMES, "{}")
+    names = file_names(columns, _PLY_NAMES, "{}")
     return {names[name]: values for name, values in columns.items()}
 
 

@@ -26,12 +26,12 @@ class Form:
     corners: Floats
     uvs: Floats
     materials: Ints
-    layer: Layer = Layer.LEAVES  # whose built-in forms an artist's own replaces
+    layer: Layer = Layer.LEAVES
 
     @classmethod
     def built_in(cls, form: LeafForm, is_simple: bool) -> "Form":
         corners, uvs = leaf_mesh(form, is_simple)
-        return cls(corners, uvs, np.ones(len(corners) // 3, np.int32))
+        return cls(corners, uvs, np.ones(len(corners) // 3, np.int32), layer_of(form.shape))
 
     def __len__(self) -> int:
         return len(self.materials)
@@ -93,6 +93,10 @@ class Leaves:
 
     def __len__(self) -> int:
         return len(self.kinds)
+
+    def subset(self, chosen: Array) -> "Leaves":
+        by_leaf = {n: rows(v, chosen) for n, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **by_leaf, attributes=taken(self.attributes, chosen))  # type: ignore[arg-type]
 
     def costs(self, forms: Sequence[Form]) -> Array:
         """Each leaf's triangles."""

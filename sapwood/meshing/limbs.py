@@ -66,6 +66,18 @@ class Limbs:
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     @cached_property
+    def parents(self) -> Ints:
+        """Each point's point before; at a limb's start its anchor, or -1."""
+        parents = np.arange(len(self.radii), dtype=np.int32) - 1
+        parents[self.offsets[:-1]] = self.anchors[:, 0]
+        return parents
+
+    @cached_property
+    def is_clinging(self) -> Mask:
+        """By point: wind does not move wood that lies on a surface."""
+        return (self.gives == 0) & (self.gives[self.offsets[1:] - 1] == 0)[self.owners]
+
+    @cached_property
     def lengths(self) -> Floats:
         """From the point before; 0 at a limb's start."""
         lengths = norms(np.diff(self.positions, axis=0, prepend=self.positions[:1]))

@@ -43,6 +43,8 @@ def _patches(limbs: Limbs) -> Array:
 class _Reducer:
     def __init__(self, limbs: Limbs) -> None:
         self.limbs, self.bends, self.patches = limbs, _bends(limbs), _patches(limbs)
+        # Wood that clings must not cut through the corners that it goes round.
+        self.clearances = np.where(limbs.is_clinging, limbs.radii.max(), np.inf)
         # Without dither, all twigs would gain a side at once, and the count would jump.
         self.dither = uniform(len(limbs.sizes), 1)
 
@@ -57,14 +59,17 @@ class _Reducer:
             has_limb &= has_hosts
         ideal = math.pi * np.sqrt(2 * limbs.girths * limbs.radii.max() / tolerance)
         sides = np.clip(ideal + self.dither, 3, 64).astype(np.int32)[has_limb]
-        kept = limbs.subset(has_limb, self.bends > tolerance / 2)
+        kept = limbs.subset(has_limb, self.bends > np.minimum(tolerance / 2, self.clearances))
         # A polygon is narrower than its circle, and would thin the silhouette.
         widening = np.pi / (sides * np.sin(np.pi / sides))
         return replace(kept, radii=(kept.radii * widening[kept.owners]).astype(np.float32)), sides
 
 
-def within(limbs: Limbs, triangles: int, is_welded: bool) -> tuple[Limbs, Ints]:
-    """The limbs and sides whose mesh comes nearest to this many triangles."""
+def within(
+    limbs: Limbs, triangles: int, is_welded: bool, is_limit: bool = False
+) -> tuple[Limbs, Ints]:
+    """The limbs and sides whose mesh comes nearest to this many triangles; from below, if it
+    `is_limit`."""
     reducer, size = _Reducer(limbs), diagonal(limbs.positions) or 1
     low, high = math.log(size) - 25, math.log(size) + 2
     best, least_miss = reducer.at(math.exp(high)), math.inf
@@ -72,7 +77,7 @@ def within(limbs: Limbs, triangles: int, is_welded: bool) -> tuple[Limbs, Ints]:
         middle = (low + high) / 2
         kept, sides = reducer.at(math.exp(middle))
         miss = kept.count(sides, is_welded) / triangles - 1
-        if abs(miss) <= least_miss:
+        if abs(miss) <= least_miss and not (is_limit and miss > 0):
             best, least_miss = (kept, sides), abs(miss)
         if least_miss < _CLOSE_ENOUGH:
             break

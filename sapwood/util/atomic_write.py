@@ -1,6 +1,7 @@
 """Replaces a file only once the new one is complete."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,3 +16,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_with_side_files(path: Path) -> Iterator[Path]:
+    """As `replacing`, for a writer that also puts files beside the one that it is given."""
+    with tempfile.TemporaryDirectory(".part", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        for each in sorted(draft.parent.iterdir(), key=lambda each: each == draft):
+            each.replace(path.with_name(each.name))

@@ -12,9 +12,12 @@ import numpy as np
 
 import sapwood
 from sapwood import Evaluator, Mesh, Points, Skeleton, meshing
+from sapwood.assets.pieces import Pieces
 from sapwood.fields import Field, elements_of
 from sapwood.fields.field import FieldError
 from sapwood.meshing.curves import to_curves
+from sapwood.meshing.leaves import Leaves
+from sapwood.meshing.limbs import Limbs
 from sapwood.stages import STAGES, Context, Group, Kind
 from tests import meshes
 from tests.plants import assert_whole, small
@@ -123,3 +126,11 @@ def right_or_refused(stage, cause="", **inputs):
         assert cause.lower() in str(error).lower()
         return None
     return value
+
+
+def drawn_with_a_mask(plant):
+    """The depths of a small picture of its wood, cut out by a checkerboard."""
+    curves = to_curves(plant)
+    pieces = Pieces.of(Limbs.of(curves), Leaves.of(curves), {0: np.dstack([np.eye(2)] * 4)})
+    view = np.column_stack([8 * np.eye(3), (16, 16, 0)])
+    return pieces.drawn(np.arange(len(pieces.kinds)), view, 32).depths

@@ -21,6 +21,7 @@ from .bench import (
     RUN_ALONE,
     YOUNG,
     assert_deliberate,
+    drawn_with_a_mask,
     outcome,
     right_or_refused,
     usual_inputs,
@@ -64,6 +65,7 @@ def _use_everything():
     sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 20, "shell", even=True)
     meshing.model(to_curves(plant), meshing.Settings(welded=True, triangles=3000))
     meshing.wood(outcome(stages.Strands(triangles=1000, burls=1, hollow=1), skeleton=plant))
+    drawn_with_a_mask(plant)
 
 
 @cache

@@ -1,0 +1,129 @@
+"""Draws cards into the tiles of one texture."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..util.arrays import Array, as_srgb, rows, unit
+from ..util.randomness import uniform
+from . import leaf_colors
+from .cards import Cards
+from .parts import normal_map
+from .pieces import Pieces
+
+_MARGIN = 2  # texels round each tile
+_RELIEF = 0.6  # of the leaves' own tilt, in the normal map
+
+
+class Grid(NamedTuple):
+    size: int
+    across: int
+
+    @classmethod
+    def holding(cls, tiles: int, size: int) -> "Grid":
+        return cls(size, math.ceil(math.sqrt(tiles)))
+
+    @property
+    def tile(self) -> int:
+        return self.size // self.across
+
+    def uvs(self, tiles: Array) -> Array:
+        """(n, 4, 2), in the order of `Cards.corners`."""
+        firsts = np.column_stack([tiles % self.across, tiles // self.across]) * self.tile + _MARGIN
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.tile - 2 * _MARGIN)
+        return (firsts[:, None] + square) / self.size
+
+
+class _Texels(NamedTuple):
+    """Those that something covers."""
+
+    places: Array
+    coverage: Array
+    pieces: Array
+    triangles: Array
+    uvs: Array
+    depths: Array  # from 0 at the back to 1 at the front
+    cards: Array
+
+
+def _tile(pieces: Pieces, chosen: Array, cards: Cards, card: int, tile: int, grid: Grid) -> _Texels:
+    """With four samples a texel, of which the nearest gives its colour."""
+    size = grid.tile - 2 * _MARGIN
+    scales = np.append(2 * size / np.diff(cards.spans[card])[:, 0], 1)
+    shifts = -cards.frames[card] @ cards.origins[card] - np.append(cards.spans[card, :, 0], 0)
+    hits = pieces.drawn(
+        chosen, np.column_stack([cards.frames[card], shifts]) * scales[:, None], 2 * size
+    )
+    is_hit = (hits.triangles >= 0).view(np.uint8).reshape(size, 2, size, 2)
+    counts = is_hit[:, 0, :, 0] + is_hit[:, 0, :, 1] + is_hit[:, 1, :, 0] + is_hit[:, 1, :, 1]
+    y, x = np.nonzero(counts)
+    samples = (4 * size * y + 2 * x)[:, None] + (0, 1, 2 * size, 2 * size + 1)
+    nearest = samples[np.arange(len(y)), hits.depths[samples].argmax(axis=1)]
+    depths = hits.depths[nearest]
+    depths = (depths - depths.min()) / (np.ptp(depths) or 1) if len(depths) else depths
+    row, column = (each * grid.tile + _MARGIN for each in divmod(tile, grid.across))
+    return _Texels(
+        (y + row) * grid.size + x + column,
+        counts[y, x] / 4,
+        hits.pieces[nearest],
+        hits.triangles[nearest],
+        rows(hits.uvs, nearest),
+        depths,
+        np.full(len(y), card),
+    )
+
+
+def _alphas(coverage: Array) -> Array:
+    """Shifted so that a cut at one half leaves as much as is covered, which thin needles need."""
+    dithered = coverage + 0.24 * (uniform(len(coverage), 0) - 0.5) * (coverage < 1)
+    cut = np.quantile(dithered, 1 - coverage.mean()).clip(0.1, 0.9) if len(coverage) else 0.5
+    return np.rint(255 * np.interp(dithered, (0, cut, 1), (0, 0.5, 1))).astype(np.uint8)
+
+
+def _padded(values: Array, places: Array, size: int, step: int = 4) -> Array:
+    """An image of bytes in which empty texels have the colour of the nearest that are not, so that
+    mipmaps get no fringes."""
+    image = np.zeros((1, 1, values.shape[1]), np.uint8)
+    if size > 1 and len(places):
+        coarse = math.ceil(size / step)
+        blocks = places // size // step * coarse + places % size // step
+        counts = np.bincount(blocks)
+        used = np.flatnonzero(counts)
+        means = np.column_stack([np.bincount(blocks, each)[used] for each in values.T])
+        image = _padded(means / counts[used, None], used, coarse, 2)
+    image = image.repeat(size if len(image) == 1 else step, 0).repeat(
+        size if len(image) == 1 else step, 1
+    )
+    image = np.ascontiguousarray(image[:size, :size])
+    image.reshape(size * size, -1)[places] = values
+    return image
+
+
+def baked(
+    pieces: Pieces,
+    cards: Cards,
+    shown: Iterable[tuple[int, Array]],
+    grid: Grid,
+    shade: Array | None,
+) -> dict[str, Array]:
+    """The maps of a Material. `shown` has each tile's card and pieces, which `shade` darkens."""
+    pieces = pieces.for_pixels_of(float(np.diff(cards.spans).mean()) / grid.tile)
+    tiles = (_tile(pieces, chosen, cards, card, i, grid) for i, (card, chosen) in enumerate(shown))
+    texels = _Texels(*map(np.concatenate, zip(*tiles, strict=True)))
+    normals = rows(unit(pieces.triangles.normals).astype(np.float32), texels.triangles)
+    normals = np.einsum(
+        "nij,nj->ni", rows(pieces.matrices[:, :, :3].copy(), texels.pieces), normals
+    )
+    normals = unit(np.einsum("nij,nj->ni", rows(cards.frames.astype("f4"), texels.cards), normals))
+    normals *= np.copysign(_RELIEF, normals[:, 2:])
+    normals[:, 2] += 1 - _RELIEF
+    colors, glows = leaf_colors.of(pieces, texels.pieces, texels.triangles, texels.uvs)
+    light = 0.72 + 0.4 * texels.depths[:, None] if shade is None else rows(shade, texels.pieces)
+    values = np.hstack([as_srgb(colors * light), normal_map(normals), as_srgb(glows * light)])
+    image = _padded(values, texels.places, grid.size)
+    alpha = np.zeros((grid.size, grid.size), np.uint8)
+    alpha.ravel()[texels.places] = _alphas(texels.coverage)
+    color = np.dstack([image[..., :3], alpha])
+    return {"color": color, "normal": image[..., 3:6], "translucency": image[..., 6:]}

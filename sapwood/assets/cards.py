@@ -1,0 +1,232 @@
+"""Flat cards that stand for the twigs and leaves that a budget drops."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _core
+from ..meshing.limbs import Limbs
+from ..util.arrays import Array, Mask, norms, rows, unit
+from ..util.randomness import uniform
+from .pieces import Pieces, across
+
+_ROUNDS = 5
+_CELLS = 5
+
+
+class Clusters(NamedTuple):
+    """Their pieces are `members[offsets[i]:offsets[i + 1]]`."""
+
+    members: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, members: Array, labels: Array) -> "Clusters":
+        sizes = np.bincount(labels)
+        return cls(
+            members[np.argsort(labels, kind="stable")], np.append(0, np.cumsum(sizes[sizes > 0]))
+        )
+
+    @property
+    def labels(self) -> Array:
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def sums(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.offsets[:-1])
+
+    def means(self, values: Array, weights: Array) -> Array:
+        return self.sums(values * weights[:, None]) / self.sums(weights)[:, None]
+
+    def spans(self, lows: Array, highs: Array) -> Array:
+        starts = self.offsets[:-1]
+        return np.column_stack(
+            [np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Cards:
+    origins: Array
+    frames: Array  # (n, 3, 3): the axes across, along and out of the card
+    spans: Array  # (n, 2, 2): from where to where it reaches, across and along
+    clusters: Array  # the one that it shows
+    points: Array  # of the limbs: where it is attached
+    stems: Array  # of the limbs: the wood from here down to `points` is drawn on it too
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def corners(self) -> Array:
+        """(n, 4, 3), anticlockwise from the least of both spans."""
+        x, y = self.spans[:, 0, [0, 1, 1, 0], None], self.spans[:, 1, [0, 0, 1, 1], None]
+        return self.origins[:, None] + x * self.frames[:, None, 0] + y * self.frames[:, None, 1]
+
+
+def clustered(pieces: Pieces, limbs: Limbs, is_kept: Mask, count: int, exposure: Array) -> Clusters:
+    """By k-means over the leaves and the dropped limbs' tips. A limb goes where its tip does.
+    Exposed pieces weigh more, and so get smaller cards."""
+    tips = limbs.offsets[1:] - 1
+    items: Array = np.append(tips[~is_kept[tips]], np.arange(len(is_kept), len(pieces.kinds)))
+    places = rows(pieces.centres, items)
+    areas = pieces.areas.astype(float)
+    areas[tips] = np.add.reduceat(areas[: len(is_kept)], limbs.offsets[:-1])
+    weights = areas[items] * (exposure[items] + 0.03) ** 1.5 + 1e-30
+    # A sample in proportion to area, without repeats.
+    lots = np.log(uniform(len(items), 0) + 1e-30) / weights
+    centres = rows(places, np.argsort(-lots, kind="stable")[:count])
+    for _ in range(_ROUNDS):
+        labels = _core.nearest_points(centres, places)
+        totals = np.bincount(labels, weights)
+        sums = np.column_stack([np.bincount(labels, weights * each) for each in places.T])
+        centres = (sums[totals > 0] / totals[totals > 0, None]).astype(np.float32)
+    by_piece = np.full(len(areas), -1)
+    by_piece[items] = labels
+    by_piece[: len(is_kept)] = by_piece[tips][limbs.owners]
+    members = np.flatnonzero(by_piece >= 0)
+    return Clusters.of(members, by_piece[members])
+
+
+def holders(limbs: Limbs, is_kept: Mask) -> Array:
+    """For each point, the first kept one on the way to the root; or the root, if none is."""
+    found = np.where(is_kept | (limbs.parents < 0), np.arange(len(is_kept)), limbs.parents)
+    while not np.array_equal(further := found[found], found):
+        found = further
+    return found
+
+
+def _spans(pieces: Pieces, clusters: Clusters, origins: Array, axes: Array) -> Array:
+    """Along one axis for each cluster. Only its leaves and the tips of its limbs must fit."""
+    labels, members = clusters.labels, clusters.members
+    offsets = rows(pieces.centres, members) - rows(origins, labels)
+    along = np.einsum("ij,ij->i", offsets, rows(axes, labels))
+    reach = pieces.reach(members, rows(axes, labels))
+    is_inner = (pieces.kinds[members] == 0) & (np.roll(members, -1) == members + 1)
+    is_inner &= pieces.areas[np.roll(members, -1)] > 0
+    is_inner[clusters.offsets[1:] - 1] = False
+    lows, highs = (np.where(is_inner, 0, each) for each in (along - reach, along + reach))
+    spans = clusters.spans(np.minimum(lows, 0), np.maximum(highs, 0))
+    return spans + np.array([-1, 1]) * (1e-3 * np.abs(spans).max() or 1e-6)
+
+
+def _carded(
+    pieces: Pieces,
+    clusters: Clusters,
+    origins: Array,
+    x: Array,
+    y: Array,
+    points: Array,
+    stems: Array,
+) -> Cards:
+    spans = np.stack([_spans(pieces, clusters, origins, each) for each in (x, y)], axis=1)
+    frames = np.stack([x, y, np.cross(x, y)], axis=1)
+    return Cards(origins, frames, spans, np.arange(len(origins)), points, stems)
+
+
+def joined(parts: list[Cards]) -> Cards:
+    return Cards(
+        **{name: np.concatenate([vars(each)[name] for each in parts]) for name in vars(parts[0])}
+    )
+
+
+def _middles(pieces: Pieces, clusters: Clusters) -> tuple[Array, Array]:
+    """Each one's centre of area, and the point of the limbs that carries the piece nearest it."""
+    places = rows(pieces.centres, clusters.members)
+    middles = clusters.means(places, pieces.areas[clusters.members] + 1e-30)
+    order = np.lexsort([norms(places - rows(middles, clusters.labels)), clusters.labels])
+    return middles, pieces.points[clusters.members[order[clusters.offsets[:-1]]]]
+
+
+def crossed(pieces: Pieces, clusters: Clusters, held_by: Array, seats: Array) -> Cards:
+    """Two for each cluster, at right angles, which meet in a line from the wood through its middle.
+
+    `seats` are where the points of the limbs lie on the reduced wood.
+    """
+    middles, stems = _middles(pieces, clusters)
+    points = held_by[stems]
+    origins = rows(seats, points)
+    y = unit(middles - origins + (0, 0, 1e-9))
+    level, rolls = across(y), np.pi * uniform(len(y), 2)[:, None]
+    x = level * np.cos(rolls) + np.cross(y, level) * np.sin(rolls)
+    return joined(
+        [_carded(pieces, clusters, origins, each, y, points, stems) for each in (x, np.cross(y, x))]
+    )
+
+
+def lying(pieces: Pieces, clusters: Clusters) -> Cards:
+    """One for each cluster of a climber. It faces as the leaves do, and lies on top of them, so
+    that it keeps out of what they cover."""
+    members, labels = clusters.members, clusters.labels
+    middles, stems = _middles(pieces, clusters)
+    offsets = rows(pieces.centres, members) - rows(middles, labels)
+    weights = pieces.areas[members] * (pieces.kinds[members] > 0) + 1e-30
+    facing = clusters.means(unit(pieces.matrices[members, :, 2]), weights)
+    scatter = clusters.sums(offsets[:, :, None] * offsets[:, None])
+    # Where the leaves are too few to span a plane, their own facing decides.
+    scale = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + 1e-30
+    out = np.linalg.eigh(scatter / scale - 0.3 * facing[:, :, None] * facing[:, None])[1][:, :, 0]
+    out *= np.where(np.einsum("ij,ij->i", out, facing) < 0, -1, 1)[:, None]
+    heights = np.einsum("ij,ij->i", offsets, rows(out, labels))
+    origins = middles + out * clusters.spans(heights, heights)[:, 1:]
+    x = across(out)
+    return _carded(pieces, clusters, origins, x, np.cross(out, x), stems, stems)
+
+
+def billboard(pieces: Pieces, root: Array) -> tuple[Clusters, Cards]:
+    """Three upright cards through the root, each of which shows the whole plant."""
+    count, first = len(pieces.kinds), np.zeros(1, np.intp)
+    whole, up = Clusters(np.arange(count), np.array([0, count])), np.array([[0.0, 0, 1]])
+    sides = (np.array([[np.cos(each), np.sin(each), 0]]) for each in np.radians([0, 60, 120]))
+    return whole, joined([_carded(pieces, whole, root[None], x, up, first, first) for x in sides])
+
+
+def _looks(pieces: Pieces, clusters: Clusters, cards: Cards) -> tuple[Array, Array]:
+    """For each card: a coarse picture of its cluster, its proportions and its colour. And its size
+    across and along, which is the cluster's spread and how far out its middle is."""
+    count, members, labels = len(clusters.offsets) - 1, clusters.members, clusters.labels
+    areas = pieces.areas[members] + 1e-30
+    colors = np.sqrt(clusters.means(rows(pieces.colors, members), areas))
+    looks, sizes = [], []
+    for first in range(0, len(cards), count):
+        offsets = rows(pieces.centres, members) - rows(cards.origins, first + labels)
+        flat = np.einsum("nij,nj->ni", rows(cards.frames[:, :2], first + labels), offsets)
+        middles = clusters.means(flat, areas)
+        flat -= rows(middles, labels)
+        spreads = np.sqrt(clusters.means(flat**2, areas) + clusters.sums(areas)[:, None] / 12)
+        at = ((flat / rows(spreads, labels) / 4 + 0.5) * _CELLS).astype(np.intp)
+        spots = labels * _CELLS**2 + at.clip(0, _CELLS - 1) @ (1, _CELLS)
+        depths = np.bincount(spots, areas, count * _CELLS**2).reshape(count, -1)
+        depths = depths * (_CELLS / 4) ** 2 / spreads.prod(axis=1, keepdims=True)
+        size = np.column_stack([spreads[:, 0], np.hypot(middles[:, 1], spreads[:, 1])])
+        shape = (
+            np.column_stack([spreads[:, 1], size[:, 0], clusters.sums(areas) ** 0.5]) / size[:, 1:]
+        )
+        looks.append(
+            np.column_stack(
+                [1.5 * depths / (1 + depths), 4 * np.log(shape), np.log(size[:, 1]), 6 * colors]
+            )
+        )
+        sizes.append(size)
+    return np.concatenate(looks), np.concatenate(sizes)
+
+
+def _nearest(looks: Array, others: Array) -> Array:
+    return np.argmin(np.square(others).sum(axis=1) - 2 * looks @ others.T, axis=1)
+
+
+def shared(
+    pieces: Pieces, clusters: Clusters, cards: Cards, most: int
+) -> tuple[Array, Array, Cards]:
+    """Picks the cards that get a picture. Returns those, the one that each card shows, and the
+    cards with the shape of that, so that leaves keep their proportions and stems meet the wood."""
+    if len(cards) <= most:
+        return np.arange(len(cards)), np.arange(len(cards)), cards
+    looks, sizes = _looks(pieces, clusters, cards)
+    centres = looks[np.argsort(uniform(len(looks), 3))[:most]]
+    for _ in range(_ROUNDS):
+        alike = Clusters.of(np.arange(len(looks)), _nearest(looks, centres))
+        centres = alike.means(looks[alike.members], np.ones(len(looks)))
+    models = np.unique(_nearest(centres, looks))
+    tiles = _nearest(looks, looks[models])
+    scales = sizes / sizes[models][tiles]
+    return models, tiles, replace(cards, spans=cards.spans[models][tiles] * scales[:, :, None])

@@ -1,0 +1,182 @@
+"""Binary glTF 2.0. Not by trimesh, which writes no 16-bit indices, tangents, skins or animation,
+and which Blender does not ship."""
+
+import json
+import struct
+from collections import defaultdict
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ..assets import Material, Part, Rig
+from ..assets.parts import TRANSLUCENCY
+from ..assets.rig import SECONDS
+from ..util.arrays import Array, Doubles, unit
+from .scene import Scene, file_names, turned_y_up, y_up
+
+_VERTICES, _INDICES = 34962, 34963
+_COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
+_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_EXTENSION = "KHR_materials_diffuse_transmission"
+
+
+class _Document:
+    def __init__(self) -> None:
+        self.tree: dict[str, Any] = defaultdict(list)
+        self._chunks: list[Any] = []
+        self._size = 0
+
+    def add(self, kind: str, **values: Any) -> int:
+        self.tree[kind].append(values)
+        return len(self.tree[kind]) - 1
+
+    def view(self, data: memoryview, **more: Any) -> int:
+        start, padding = self._size, -data.nbytes % 4
+        self._chunks += [data, bytes(padding)]
+        self._size += data.nbytes + padding
+        return self.add("bufferViews", buffer=0, byteOffset=start, byteLength=data.nbytes, **more)
+
+    def accessor(self, values: Array, target: int = 0, has_bounds: bool = False) -> int:
+        values = np.ascontiguousarray(values, np.float32 if values.dtype.kind != "u" else None)
+        values = values.reshape(len(values), -1)
+        bounds = (
+            {"min": values.min(0).tolist(), "max": values.max(0).tolist()} if has_bounds else {}
+        )
+        return self.add(
+            "accessors",
+            bufferView=self.view(values.data, **({"target": target} if target else {})),
+            componentType=_COMPONENTS[values.dtype.name],
+            count=len(values),
+            type=_TYPES[values.shape[1]],
+            **bounds,
+        )
+
+    def texture(self, name: str, png: bytes) -> dict[str, int]:
+        view = self.view(memoryview(png))
+        image = self.add("images", name=name, bufferView=view, mimeType="image/png")
+        return {"index": self.add("textures", source=image, sampler=0)}
+
+    def write(self, file: BinaryIO) -> None:
+        self.add("buffers", byteLength=self._size)
+        self.tree["asset"] = {"version": "2.0", "generator": "Sapwood"}
+        text = json.dumps(self.tree, separators=(",", ":"), allow_nan=False).encode()
+        text += b" " * (-len(text) % 4)
+        total = 28 + len(text) + self._size
+        file.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text)
+        file.writelines([struct.pack("<I4s", self._size, b"BIN"), *self._chunks])
+
+
+def _base_color(part: Part) -> Array:
+    """It shows where vertex colours are ignored. They multiply it, and cannot exceed 1."""
+    return np.ones(3) if part.material.maps else part.colors.max(axis=0).clip(1e-4, 1)
+
+
+def _material(document: _Document, scene: Scene, part: Part) -> int:
+    name, maps = scene.material_name(part.material), dict(part.material.maps)
+    if "roughness" in maps:  # glTF reads it from green
+        maps["roughness"] = maps["roughness"] * np.array([0, 1, 0], np.uint8)
+    pngs = zip(maps, scene.encode(list(maps.values())), strict=True)
+    found = {each: document.texture(f"{name}_{each}", png) for each, png in pngs}
+    surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": 0.8}
+    more: dict[str, Any] = {"doubleSided": part.name == "leaves"}
+    if maps:
+        surface["baseColorTexture"], more["normalTexture"] = found["color"], found["normal"]
+    else:
+        surface["baseColorFactor"] = [*_base_color(part).tolist(), 1]
+    if "roughness" in maps:
+        surface |= {"metallicRoughnessTexture": found["roughness"], "roughnessFactor": 1}
+    if "translucency" in maps:
+        through = {
+            "diffuseTransmissionFactor": TRANSLUCENCY,
+            "diffuseTransmissionColorTexture": found["translucency"],
+        }
+        more |= {"alphaMode": "MASK", "extensions": {_EXTENSION: through}}
+        document.tree["extensionsUsed"] = [_EXTENSION]
+    return document.add("materials", name=name, pbrMetallicRoughness=surface, **more)
+
+
+def _skinning(rig: Rig, points: Array) -> dict[str, Array]:
+    joints, weights = np.zeros((len(points), 4), np.uint8), np.zeros((len(points), 4), np.float32)
+    weights[:, 0], weights[:, 1] = rig.weights[points], 1 - rig.weights[points]
+    joints[:, :2] = rig.bones[points]
+    return {"JOINTS_0": joints * (weights > 0), "WEIGHTS_0": weights}
+
+
+def _geometry(document: _Document, columns: dict[str, Array], triangles: Array) -> dict[str, Any]:
+    # The greatest index of its type would restart the primitive.
+    index_type = np.uint16 if len(columns["POSITION"]) <= 0xFFFF else np.uint32
+    return {
+        "attributes": {
+            name: document.accessor(values, _VERTICES, name == "POSITION")
+            for name, values in columns.items()
+        },
+        "indices": document.accessor(triangles.astype(index_type).ravel(), _INDICES),
+    }
+
+
+def _columns(scene: Scene, part: Part) -> dict[str, Array]:
+    normals = unit(part.normals)
+    normals[~normals.any(axis=1)] = (0, 0, 1)
+    columns = {"POSITION": y_up(part.vertices), "NORMAL": y_up(normals)}
+    columns["COLOR_0"] = np.clip(part.colors / _base_color(part), 0, 1)
+    for index, pairs in enumerate((part.uvs, part.wind[:, :2], part.wind[:, 2:])):
+        columns[f"TEXCOORD_{index}"] = np.column_stack([pairs[:, 0], 1 - pairs[:, 1]])
+    if part.material.maps:
+        tangents = part.tangents()
+        columns["TANGENT"] = np.column_stack([y_up(tangents[:, :3]), tangents[:, 3]])
+    if scene.asset.rig:
+        columns |= _skinning(scene.asset.rig, part.points)
+    for name, shown in file_names(part.attributes, (), "_{}", str.upper).items():
+        values = np.nan_to_num(part.attributes[name].astype(np.float32))
+        columns[shown] = turned_y_up(values, scene.asset.kinds[name])
+    return columns
+
+
+def _armature(document: _Document, rig: Rig, origin: Doubles) -> None:
+    """Its bones are the first nodes."""
+    heads = y_up(rig.heads.astype(float))
+    shifts = heads - np.vstack([heads, -y_up(origin)])[rig.parents]
+    for bone, shift in enumerate(shifts.tolist()):
+        children = np.flatnonzero(rig.parents == bone).tolist()
+        more = {"children": children} if children else {}
+        document.add("nodes", name=Rig.name(bone), translation=shift, **more)
+    inverses = np.tile(np.eye(4), (len(heads), 1, 1))
+    inverses[:, 3, :3] = -heads
+    bones = list(range(len(heads)))
+    document.add("skins", joints=bones, skeleton=0, inverseBindMatrices=document.accessor(inverses))
+    times = document.accessor(np.linspace(0, SECONDS, len(rig.turns)), has_bounds=True)
+    turns = np.dstack([y_up(rig.turns[..., 1:]), rig.turns[..., 0]])
+    document.add(
+        "animations",
+        name="Wind-loop",  # Godot loops an animation by this ending
+        samplers=[{"input": times, "output": document.accessor(turns[:, i])} for i in bones],
+        channels=[{"sampler": i, "target": {"node": i, "path": "rotation"}} for i in bones],
+    )
+
+
+def write(scene: Scene, file: BinaryIO) -> None:
+    """The origin goes on the nodes, where it keeps the digits that float32 vertices would lose."""
+    document, rig = _Document(), scene.asset.rig
+    place = {"translation": y_up(scene.origin).tolist()}
+    materials: dict[Material, int] = {}
+    tops = []
+    if rig:
+        _armature(document, rig, scene.origin)
+        tops.append(0)
+    for name, parts in scene.meshes.items():
+        primitives = []
+        for part in parts:
+            if part.material not in materials:
+                materials[part.material] = _material(document, scene, part)
+            geometry = _geometry(document, _columns(scene, part), part.triangles)
+            primitives.append(geometry | {"material": materials[part.material]})
+        mesh = document.add("meshes", name=name, primitives=primitives)
+        tops.append(document.add("nodes", name=name, mesh=mesh, **({"skin": 0} if rig else place)))
+    for name, hull in scene.colliders.items():
+        shape = _geometry(document, {"POSITION": y_up(hull.vertices)}, hull.triangles)
+        mesh = document.add("meshes", name=name, primitives=[shape])
+        tops.append(document.add("nodes", name=name, mesh=mesh, **place))
+    if "textures" in document.tree:
+        document.add("samplers", magFilter=9729, minFilter=9987)  # linear, with mipmaps
+    document.tree["scene"] = document.add("scenes", nodes=tops)
+    document.write(file)

@@ -1,0 +1,108 @@
+"""An asset as the named meshes of a file, and its textures as PNG."""
+
+import io
+import math
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..assets import Asset, Hull, Material, Part
+from ..assets.engines import Engine, plain_name
+from ..geometry.attributes import AttributeKind
+from ..geometry.rotations import about, product
+from ..util.arrays import Array, Doubles
+from .extras import library
+
+# From the plant's own space to the file's.
+Placing = Callable[[Array], Doubles]
+
+
+def y_up(vectors: Array) -> Array:
+    return vectors[..., [0, 2, 1]] * np.array([1, 1, -1], vectors.dtype)
+
+
+def turned_y_up(values: Array, kind: AttributeKind) -> Array:
+    if kind is AttributeKind.ROTATION:
+        return product(about((1, 0, 0), -math.pi / 2), values).astype(np.float32)
+    return y_up(values) if kind in (AttributeKind.VECTOR, AttributeKind.DIRECTION) else values
+
+
+def file_names(
+    names: Iterable[str], taken: Iterable[str], form: str, case: Callable[[str], str] = str
+) -> dict[str, str]:
+    """For each custom attribute, a plain name that is free."""
+    used = set(taken)
+    found: dict[str, str] = {}
+    for name in names:
+        shown = form.format(case(plain_name(name)))
+        while shown in used:
+            shown += "_"
+        used.add(found.setdefault(name, shown))
+    return found
+
+
+def _png(pixels: Array) -> bytes:
+    file = io.BytesIO()
+    library("PIL.Image").fromarray(np.squeeze(pixels[::-1])).save(file, "PNG", compress_level=2)
+    return file.getvalue()
+
+
+def _pngs(images: list[Array]) -> list[bytes]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(_png, images))
+
+
+@dataclass(frozen=True)
+class Scene:
+    asset: Asset
+    name: str
+    origin: Doubles = field(default_factory=lambda: np.zeros(3))
+    engine: Engine | None = None
+    is_y_up: bool = False  # glTF always is
+    encode: Callable[[list[Array]], list[bytes]] = _pngs  # as PNG, with row 0 at the bottom
+
+    @property
+    def meshes(self) -> dict[str, list[Part]]:
+        """For an engine, one for each level. Otherwise the first level's wood and leaves."""
+        if self.engine is None:
+            return {part.name: [part] for part in self.asset.levels[0]}
+        levels = enumerate(self.asset.levels)
+        return {self._named(self.engine.level, index): level for index, level in levels}
+
+    @property
+    def colliders(self) -> dict[str, Hull]:
+        if self.engine is None:
+            return {}
+        hulls = enumerate(self.asset.colliders)
+        return {self._named(self.engine.collider, index): hull for index, hull in hulls}
+
+    @property
+    def units_per_metre(self) -> float:
+        return self.engine.units_per_metre if self.engine else 1
+
+    def _named(self, form: str, each: int | str) -> str:
+        return form.format(name=plain_name(self.name), each=each)
+
+    def material_name(self, material: Material) -> str:
+        return self._named(self.engine.material, material.name) if self.engine else material.name
+
+    def turned(self, vectors: Array) -> Array:
+        return y_up(vectors) if self.is_y_up else vectors
+
+    def in_world(self, points: Array) -> Doubles:
+        return self.turned(points + self.origin) * self.units_per_metre
+
+    def side_file(self, ending: str) -> str:
+        """The name of a file that goes beside the main one."""
+        kept = (each if each.isalnum() or each in "-." else "_" for each in self.name)
+        return "".join(kept) + ending
+
+    def write_textures(self, material: Material, folder: Path) -> dict[str, str]:
+        """Returns each map's file name."""
+        names = {each: self.side_file(f"_{material.name}_{each}.png") for each in material.maps}
+        for name, png in zip(names.values(), self.encode([*material.maps.values()]), strict=True):
+            (folder / name).write_bytes(png)
+        return names

@@ -1,0 +1,137 @@
+"""A plant as a USD file, with its levels of detail as variants."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..assets import Material, Part
+from ..assets.engines import plain_name
+from ..assets.film import Film, Foliage
+from ..assets.leaf_colors import TWIG_COLOR, is_twig
+from ..meshing import Form
+from . import usd_prims as prims
+from .scene import Scene
+from .usd_prims import pxr
+
+SUFFIXES = (".usda", ".usdc", ".usd", ".usdz")
+
+
+def _root(stage: Any, scene: Scene) -> Any:
+    geom = pxr("UsdGeom")
+    root = geom.Xform.Define(stage, f"/{prims.identifier(plain_name(scene.name))}")
+    stage.SetDefaultPrim(root.GetPrim())
+    pxr("Usd").ModelAPI(root).SetKind("component")
+    geom.SetStageUpAxis(stage, "Y" if scene.is_y_up else "Z")
+    geom.SetStageMetersPerUnit(stage, 1 / scene.units_per_metre)
+    if scene.units_per_metre != 1:
+        root.AddScaleOp().Set((scene.units_per_metre,) * 3)
+    if scene.is_y_up:
+        root.AddRotateXOp().Set(-90)
+    root.AddTranslateOp().Set(tuple(scene.origin.tolist()))
+    return root.GetPrim()
+
+
+@contextlib.contextmanager
+def _variant(prim: Any, level: int, count: int) -> Iterator[None]:
+    if count == 1:
+        yield
+        return
+    variants = prim.GetVariantSets().AddVariantSet("LOD")
+    variants.AddVariant(f"LOD{level}")
+    variants.SetVariantSelection(f"LOD{level}")
+    with variants.GetVariantEditContext():
+        yield
+    variants.SetVariantSelection("LOD0")
+
+
+def _prototype(stage: Any, path: str, form: Form, look: Any) -> None:
+    """Its blades take their colour from the instance, and its twig has its own."""
+    pxr("UsdGeom").Xform.Define(stage, path)
+    for name, is_own in (("Blades", ~is_twig(form)), ("Twig", is_twig(form))):
+        if is_own.any():
+            corners = np.repeat(is_own, 3)
+            vertices, triangles = np.unique(form.corners[corners], axis=0, return_inverse=True)
+            made = prims.bare_mesh(stage, f"{path}/{name}", vertices, triangles.reshape(-1, 3))
+            made.CreateDoubleSidedAttr(True)
+            prims.set_primvar(made, "st", form.uvs[corners], "TexCoord2f", "faceVarying")
+            prims.bind(made, look)
+            if name == "Twig":
+                prims.set_primvar(
+                    made, "displayColor", np.array([TWIG_COLOR]), "Color3f", "constant"
+                )
+
+
+def _instancer(stage: Any, path: str, foliage: Foliage, look: Any, scene: Scene) -> None:
+    made = pxr("UsdGeom").PointInstancer.Define(stage, path)
+    pxr("UsdGeom").Scope.Define(stage, f"{path}/Prototypes")
+    for index, form in enumerate(foliage.forms):
+        _prototype(stage, own := f"{path}/Prototypes/Form{index}", form, look)
+        made.CreatePrototypesRel().AddTarget(own)
+    prims.set_instances(made, foliage.leaves, scene.asset.kinds)
+    always = pxr("Usd").TimeCode.Default()
+    made.CreateExtentAttr(made.ComputeExtentAtTime(always, always))
+
+
+def _colliders(stage: Any, top: str, scene: Scene) -> None:
+    physics = pxr("UsdPhysics")
+    for name, hull in scene.colliders.items():
+        made = prims.bare_mesh(stage, f"{top}/{prims.identifier(plain_name(name))}", *hull)
+        made.CreatePurposeAttr("guide")
+        physics.CollisionAPI.Apply(made.GetPrim())
+        physics.MeshCollisionAPI.Apply(made.GetPrim()).CreateApproximationAttr("convexHull")
+
+
+def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
+    root, levels, kinds = _root(stage, scene), scene.asset.levels, scene.asset.kinds
+    top = str(root.GetPath())
+    pxr("UsdGeom").Scope.Define(stage, f"{top}/Materials")
+    looks: dict[str, Any] = {}
+
+    def add_look(material: Material, color: Any) -> None:
+        if material.name not in looks:
+            used = {n: each for n, each in material.maps.items() if n != "translucency"}
+            files = scene.write_textures(Material(material.name, used), folder)
+            path = f"{top}/Materials/{prims.identifier(scene.material_name(material))}"
+            looks[material.name] = prims.material(stage, path, color, files, material.is_cutout)
+
+    def add_mesh(name: str, parts: list[Part]) -> None:
+        own = [looks[part.material.name] for part in parts]
+        prims.mesh(stage, f"{top}/{prims.identifier(name)}", parts, own, kinds)
+
+    for part in (part for level in levels for part in level):
+        add_look(part.material, part.mean_color)
+    if film and len(leaves := film.foliage[0].leaves):
+        add_look(Material("leaves", {}), leaves.colors.mean(axis=0, dtype=float))
+    for index, level in enumerate(levels):
+        with _variant(root, index, len(levels)):
+            if scene.engine:
+                add_mesh(list(scene.meshes)[index], level)
+            elif film and film.limbs:
+                prims.curves(stage, f"{top}/Wood", film.limbs, looks[level[0].material.name], kinds)
+            else:
+                for part in level:
+                    add_mesh(part.name.title(), [part])
+            if film and len(film.foliage[index].leaves):
+                _instancer(stage, f"{top}/Leaves", film.foliage[index], looks["leaves"], scene)
+    _colliders(stage, top, scene)
+
+
+def write(scene: Scene, path: Path, film: Film | None = None) -> None:
+    """`path` is alone in its folder. With `film`, the scene's asset is that one's wood."""
+    stage, is_package = pxr("Usd").Stage.CreateInMemory(), path.suffix.lower() == ".usdz"
+    _fill(stage, scene, film, path.parent)
+    # USD reads brackets in a path as a package, and knows only suffixes in lower case.
+    layer = path.with_name("plant" + (".usdc" if is_package else path.suffix.lower()))
+    stage.GetRootLayer().Export(str(layer))
+    if not is_package:
+        layer.replace(path)
+        return
+    members = [layer, *sorted(path.parent.glob("*.png"))]
+    with pxr("Sdf").ZipFileWriter.CreateNew(str(path)) as package:
+        for each in members:
+            package.AddFile(str(each), each.name)
+    for each in members:
+        each.unlink()
