@@ -68,13 +68,16 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.years
 	$(BIN)/python -m benchmarks.close_ups
 	$(BIN)/python -m benchmarks.fields
+	$(BIN)/python -m benchmarks.assets
 	tools/in-blender benchmarks/tweaks.py
+	tools/in-blender benchmarks/make_mesh.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
 	tools/in-blender tools/species_gallery.py
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
+	$(BIN)/python -m tools.godot
 
 screenshots: zip $(TOOLS)/core
 	SAPWOOD_SCREENSHOTS=docs/images $(BIN)/python -m pytest tests/window
@@ -103,9 +106,10 @@ $(TOOLS)/release $(TOOLS)/fuzz: $(TOOLS)/ready
 	$(BIN)/pip install --quiet --upgrade --target $(@D) pytest
 	touch $@
 
+# Blender 4.2 ships USD's Python package, but its wheel does not.
 $(OLDEST)/ready:
 	python=$$(tools/find-python 3.11) && $$python -m venv $(OLDEST)
-	$(OLDEST)/bin/pip install --quiet bpy==4.2.0 "numpy<2"
+	$(OLDEST)/bin/pip install --quiet bpy==4.2.0 "numpy<2" usd-core
 	touch $@
 
 $(NEWEST)/ready:

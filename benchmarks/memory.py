@@ -10,7 +10,7 @@ def _resident(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def _peak_of(action: Callable[[], object]) -> int:
+def peak_of(action: Callable[[], object]) -> int:
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     before = _resident("VmRSS")
     action()
@@ -20,4 +20,4 @@ def _peak_of(action: Callable[[], object]) -> int:
 def peak_bytes(action: Callable[[], object]) -> int:
     """Beyond what the action holds already, and with its result. It runs in a fresh process."""
     with multiprocessing.get_context("spawn").Pool(1) as fresh:
-        return fresh.apply(_peak_of, [action])
+        return fresh.apply(peak_of, [action])

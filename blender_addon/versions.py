@@ -122,3 +122,9 @@ def strokes(pencil: Any) -> Iterator[tuple[Any, list[tuple[float, ...]], bool]]:
             for stroke in frame.drawing.strokes:
                 points = [each.position[:] for each in stroke.points]
                 yield layer.matrix_local, points, stroke.cyclic
+
+
+def expose_usd() -> None:
+    """From 4.4, Blender as a Python module keeps its `pxr` off the path until it is asked."""
+    if bpy.app.version >= (4, 4):
+        bpy.utils.expose_bundled_modules()

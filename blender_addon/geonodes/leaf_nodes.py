@@ -65,13 +65,18 @@ def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     return b.add("GeometryNodeSetPosition", {0: points, "Offset": shift_of_wood(b, wood)})
 
 
-def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
+def flutter(b: GeometryBuilder, wood: Socket, lot: Socket) -> Socket:
     """Wind leaves a sine and a cosine on the wood, from which each leaf gets its own phase."""
-    lead, turns = b.math("MULTIPLY", b.attribute("leaf_lot"), 999), (0, 0, 0)
+    lead, turns = b.math("MULTIPLY", lot, 999), (0, 0, 0)
     for name, wave in (("flutter_sine", "COSINE"), ("flutter_cosine", "SINE")):
         value = b.attribute(name, "FLOAT_VECTOR")
         value = b.sample(wood, value, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
         turns = b.vector_math("MULTIPLY_ADD", value, b.math(wave, lead), turns)
+    return turns
+
+
+def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
+    turns = flutter(b, wood, b.attribute("leaf_lot"))
     turns = b.vector_math("SCALE", turns, b.math("LESS_THAN", b.attribute("layer"), Layer.FALLEN))
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
     has_wind = output(b.attribute("flutter_sine", "FLOAT_VECTOR").node, "Exists")

@@ -8,7 +8,7 @@ from sapwood.meshing.instances import NO_PROTOTYPE
 
 from ..node_builder import Socket, output
 from ..shading import materials
-from . import bind, leaf_nodes, life_nodes, surface_nodes, tube_nodes
+from . import bind, leaf_nodes, life_nodes, motion, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
@@ -123,7 +123,9 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     with b.grouped("Dots"):
         dots = _dots(b, points, inputs)
     return b.join(
-        b.unless(inputs["Hide Wood"], wood),
+        b.switch(
+            "GEOMETRY", inputs["Hide Wood"], motion.carrier(b, inputs["Geometry"], growth), wood
+        ),
         b.unless(inputs["Hide Leaves"], leaves),
         dots,
         b.when(inputs["Keep Curves"], _inner_curves(b, limbs, growth)),

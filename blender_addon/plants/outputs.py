@@ -8,7 +8,7 @@ import bpy
 from sapwood.meshing.curves import Part
 from sapwood.skeleton.layers import Layer
 
-from ..geonodes import plain_curves, skin
+from ..geonodes import motion, plain_curves, skin
 from ..scene import bevelled, curves, meshes, own_leaves
 from . import modelling
 
@@ -22,7 +22,8 @@ def of(plant: Any) -> Any | None:
 
 
 def show_the_rest(plant: Any) -> None:
-    output = of(plant)
+    if output := of(plant):
+        motion.MODIFIER.set_input(output, "Plant", plant)
     skin.set_input(plant, "Hide Wood", output is not None)
     skin.set_input(plant, "Hide Leaves", output is not None and output.type != "CURVE")
 
@@ -72,7 +73,7 @@ def _write(plant: Any, data: Any, stage: Any) -> None:
     elif stage.form == "CURVE":
         bevelled.write(data, layout, stage.sides, skin.get_input(plant, "Bark Material"))
     elif Part.LIMB in layout.curves["part"]:
-        (model,), materials = modelling.levels(plant, stage.mesh_settings())
+        (model,), materials = modelling.levels(plant, stage.mesh_settings(), is_anchored=True)
         meshes.write(data, model, materials)
     else:
         data.clear_geometry()
@@ -103,7 +104,9 @@ def follow(plants: list[Any], stage: Any) -> None:
         if stage.form != "TUBES":
             data = next((output.data for output in map(of, plants) if output), None)
             for plant in plants:
-                data = (of(plant) or _add(plant, stage.form, data)).data
+                output = of(plant) or _add(plant, stage.form, data)
+                data = output.data
+                motion.MODIFIER.ensure(output, "Motion")
             _write(plants[0], data, stage)
             settings = plants[0].data.sapwood
             settings.output_stamp = stamp(plants[0], stage)

@@ -17,6 +17,7 @@ _TYPES = {
     ("f", 3): ("FLOAT_VECTOR", "vector"),
     ("f", 4): ("FLOAT_COLOR", "color"),
     ("i", 1): ("INT", "value"),
+    ("i", 2): ("INT32_2D", "value"),
     ("b", 1): ("BOOLEAN", "value"),
 }
 
@@ -71,16 +72,22 @@ def write_points(data: Any, columns: Mapping[str, Array], kinds: Kinds) -> None:
     data[_CUSTOM] = {name: kind.value for name, kind in kinds.items()}
 
 
-def read_points(data: Any, count: int, layout: Layout) -> tuple[dict[str, Array], Kinds]:
-    """Those of the layout, and the custom ones that Sapwood wrote."""
+def custom_kinds(data: Any) -> Kinds:
+    return {name: AttributeKind(kind) for name, kind in data.get(_CUSTOM, {}).items()}
+
+
+def read_points(
+    data: Any, count: int, layout: Layout, custom: Kinds | None = None
+) -> tuple[dict[str, Array], Kinds]:
+    """Those of the layout, and the custom ones: by default, those that Sapwood wrote."""
     layouts = {blender: (kind, width) for (kind, width), (blender, _) in _TYPES.items()}
     layouts["QUATERNION"] = ("f", 4)
     found, kinds = dict(layout), {}
-    for name, kind in data.get(_CUSTOM, {}).items():
+    for name, kind in (custom or custom_kinds(data)).items():
         if (attribute := data.attributes.get(name)) and attribute.data_type in layouts:
             letter, width = layouts[attribute.data_type]
             found[name] = ({"f": np.float32, "i": np.int32, "b": np.bool_}[letter], width)
-            kinds[name] = AttributeKind(kind)
+            kinds[name] = kind
     columns = {n: read(data, n, "POINT", count, *each, kinds.get(n)) for n, each in found.items()}
     return columns, kinds
 

@@ -1,15 +1,20 @@
 """Writes a plant's triangles into a Mesh."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from sapwood import meshing
-from sapwood.util.arrays import Floats, Ints, rows
+from sapwood.meshing.copies import Copies
+from sapwood.meshing.surface import Edges, edges_of, stiffness
+from sapwood.util.arrays import Array, Floats, Ints, rows
 
 from ..shading import plain_materials
-from . import attributes
+from . import attributes, memory
+
+# Measured, with the array that each attribute passes through.
+_BYTES_A_TRIANGLE = 200
 
 
 def set_faces(mesh: Any, vertices: Floats, faces: Ints) -> None:
@@ -23,37 +28,132 @@ def set_faces(mesh: Any, vertices: Floats, faces: Ints) -> None:
     attributes.write(mesh, ".corner_vert", "CORNER", faces.ravel())
 
 
-def write(mesh: Any, model: meshing.Model, materials: Sequence[Any]) -> None:
-    whole = meshing.joined(list(model.parts.values()))
-    wedges, corners = whole.wedge_triangles.ravel(), whole.triangles.ravel()
-    set_faces(mesh, whole.vertices, corners.reshape(-1, 3))
-    # UV maps are the only extra data that both FBX and glTF carry unasked.
-    wind = rows(np.column_stack([whole.pivots, whole.stiffness(model.most_give)]), corners)
-    for name, domain, values in (
-        ("material_index", "FACE", whole.materials),
-        ("UVMap", "CORNER", rows(whole.uvs, wedges)),
-        ("PivotXY", "CORNER", wind[:, :2]),
-        ("PivotZStiffness", "CORNER", wind[:, 2:]),
-        ("thickness", "CORNER", whole.radii[wedges]),
-        ("tint", "POINT", np.pad(whole.colors, ((0, 0), (0, 1)), constant_values=1)),
-        ("bark", "POINT", whole.barks),
-    ):
-        attributes.write(mesh, name, domain, values)
-    for name, values in whole.shading.items():
-        attributes.write(mesh, name, "CORNER", rows(values, wedges))
-    attributes.write_points(mesh, whole.attributes, model.kinds)
-    mesh.update(calc_edges=True)
+def opaque(colors: Array) -> Array:
+    return np.pad(colors, ((0, 0), (0, 1)), constant_values=1)
+
+
+class _Columns:
+    """Writes the wood's values and then the leaves', one attribute at a time."""
+
+    def __init__(self, mesh: Any, leaves: list[Copies]) -> None:
+        self.mesh, self.leaves = mesh, leaves
+        self.sizes = {"POINT": len(mesh.vertices), "EDGE": len(mesh.edges)}
+        self.sizes |= {"FACE": len(mesh.polygons), "CORNER": len(mesh.loops)}
+
+    def joined(
+        self, domain: str, wood: Array, of_leaves: Callable[[Copies], Array] | None
+    ) -> Array:
+        """Without `of_leaves`, they get zeros."""
+        whole, end = np.zeros((self.sizes[domain], *wood.shape[1:]), wood.dtype), len(wood)
+        whole[:end] = wood
+        for values in map(of_leaves, self.leaves) if of_leaves else ():
+            whole[end : (end := end + len(values))] = values
+        return whole
+
+    def write(
+        self,
+        name: str,
+        domain: str,
+        wood: Array,
+        of_leaves: Callable[[Copies], Array] | None = None,
+    ) -> None:
+        attributes.write(self.mesh, name, domain, self.joined(domain, wood, of_leaves))
+
+
+def _write_topology(columns: _Columns, triangles: Ints, edges: Edges, vertex_count: int) -> None:
+    """Each leaf has the edges of its form, which is much faster than Blender's search for them."""
+    leaves = columns.leaves
+
+    def starts(first: int, counts: list[int]) -> dict[Copies, int]:
+        return dict(zip(leaves, np.cumsum([first, *counts])[:-1].tolist(), strict=True))
+
+    vertex = starts(vertex_count, [each.vertex_count for each in leaves])
+    edge = starts(len(edges.ends), [each.edge_count for each in leaves])
+    columns.write(
+        ".corner_vert", "CORNER", triangles.ravel(), lambda c: c.triangles.ravel() + vertex[c]
+    )
+    columns.write(".corner_edge", "CORNER", edges.by_corner, lambda c: c.corner_edges + edge[c])
+    columns.write(".edge_verts", "EDGE", edges.ends, lambda c: c.edge_ends + vertex[c])
+    firsts = np.arange(0, columns.sizes["CORNER"], 3, dtype="u4")
+    columns.mesh.polygons.foreach_set("loop_start", firsts)
+
+
+def _write_uvs(columns: _Columns, draft: meshing.Draft) -> None:
+    """UV maps are the only extra data that both FBX and glTF carry unasked."""
+    wood = draft.wood
+    columns.write(
+        "UVMap", "CORNER", rows(wood.uvs, wood.wedge_triangles.ravel()), lambda c: c.corner_uvs
+    )
+
+    def write_pair(name: str, pair: slice) -> None:
+        def wind(pivots: Array, gives: Floats) -> Array:
+            return np.column_stack([pivots, stiffness(gives, draft.most_give)])[:, pair]
+
+        own = rows(wind(wood.pivots, wood.gives), wood.triangles.ravel())
+        columns.write(name, "CORNER", own, lambda c: c.by_corner(wind(c.positions, c.gives)))
+
+    write_pair("PivotXY", slice(2))
+    write_pair("PivotZStiffness", slice(2, 4))
+
+
+def _write_looks(columns: _Columns, wood: meshing.Surface) -> None:
+    wedges = wood.wedge_triangles.ravel()
+    columns.write("thickness", "CORNER", wood.radii[wedges])
+    columns.write("material_index", "FACE", wood.materials, lambda c: c.materials)
+    columns.write("tint", "POINT", opaque(wood.colors), lambda c: c.by_vertex(opaque(c.colors)))
+    columns.write("bark", "POINT", wood.barks)
+    for name, values in wood.shading.items():
+        by_vertex = np.zeros((len(wood.vertices), *values.shape[1:]), values.dtype)
+        by_vertex[wood.welds] = values
+        # Only a welded fork needs corners, which take four times the memory.
+        if np.allclose(rows(by_vertex, wood.welds), values, atol=1e-5):
+            columns.write(name, "POINT", by_vertex)
+        else:
+            columns.write(name, "CORNER", rows(values, wedges))
+
+
+def write(mesh: Any, draft: meshing.Draft, materials: Sequence[Any]) -> None:
+    wood, leaves, count = draft.wood, draft.leaves, draft.triangle_count
+    memory.check(
+        count * _BYTES_A_TRIANGLE,
+        f"A mesh of {count:,} triangles",
+        "use simple leaves or a triangle budget",
+    )
+    triangles = wood.triangles
+    edges = edges_of(triangles)
+    mesh.clear_geometry()
+    mesh.vertices.add(len(wood.vertices) + sum(each.vertex_count for each in leaves))
+    mesh.edges.add(len(edges.ends) + sum(each.edge_count for each in leaves))
+    mesh.loops.add(3 * count)
+    mesh.polygons.add(count)
+    # The largest arrays pass through while the mesh is still small.
+    columns = _Columns(mesh, leaves)
+    _write_uvs(columns, draft)
+    _write_topology(columns, triangles, edges, len(wood.vertices))
+    columns.write("position", "POINT", wood.vertices, lambda c: c.vertices)
+    _write_looks(columns, wood)
+    attributes.write_points(mesh, {}, draft.kinds)
+    for name, values in wood.attributes.items():
+        whole = columns.joined("POINT", values, lambda c, n=name: c.by_vertex(c.attributes[n]))  # type: ignore[misc]
+        attributes.write(mesh, name, "POINT", whole, draft.kinds[name])
+    finish(mesh, "tint")
+
+    # By thickness, or the twigs' many vertices would outvote the trunk's.
+    weights = np.square(wood.radii, dtype=np.float64) + 1e-30
+    colors = [np.average(rows(wood.colors, wood.welds), axis=0, weights=weights)]
+    colors += (
+        [np.concatenate([c.colors for c in leaves]).mean(axis=0, dtype=float)] if leaves else []
+    )
+    used = materials[: max([0, *(int(each.shape.materials.max()) for each in leaves)]) + 1]
+    plain_materials.fill_slots(mesh, used, colors, has_tints=True)
+
+
+def finish(mesh: Any, color: str) -> None:
+    mesh.update()
     mesh.shade_smooth()
     mesh.uv_layers.active = mesh.uv_layers["UVMap"]
     mesh.uv_layers["UVMap"].active_render = True
-    mesh.attributes.active_color_name = mesh.attributes.default_color_name = "tint"
-
-    # By thickness, or the twigs' many vertices would outvote the trunk's.
-    weights = np.square(model.wood.radii, dtype=np.float64) + 1e-30
-    colors = [np.average(rows(model.wood.colors, model.wood.welds), axis=0, weights=weights)]
-    colors += [model.leaves.colors.mean(axis=0, dtype=np.float64)] if model.leaves else []
-    used = materials[: int(whole.materials.max()) + 1]
-    plain_materials.fill_slots(mesh, used, colors, has_tints=True)
+    mesh.attributes.active_color_name = mesh.attributes.default_color_name = color
 
 
 def checksum(mesh: Any) -> str:

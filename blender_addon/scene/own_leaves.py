@@ -1,5 +1,6 @@
 """Reads the leaves that an artist has modelled, as the modifier sees them."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,19 +15,32 @@ from ..geonodes.leaf_nodes import LAYER_NAMES
 from . import sources
 from .columns import column
 
+_EMPTY = Form(np.empty((0, 3), "f4"), np.empty((0, 2), "f4"), np.empty(0, "i4"))
 
-def objects(plant: Any, layer: Layer = Layer.LEAVES) -> list[Any]:
-    """In the order in which the modifier numbers them."""
+
+def _by_name(member: Any) -> list[tuple[str, int]]:
+    """As Blender sorts names: whatever their case, with numbers by value, and a dot first."""
+    parts = re.findall(r"[0-9]+|.", member.name.encode().lower().decode(), re.DOTALL)
+    return [("0", int(p)) if "0" <= p[0] <= "9" else (p.replace(".", ""), 0) for p in parts]
+
+
+def _members(plant: Any, layer: Layer) -> list[Any]:
+    """In the order in which the modifier numbers them. A sub-collection is one leaf."""
     name = LAYER_NAMES[layer]
     collection, single = (skin.get_input(plant, f"{name} {k}") for k in ("Collection", "Object"))
-    several = sorted(collection.all_objects if collection else (), key=lambda each: each.name)
-    return [each for each in (*several, single) if each and sources.has_geometry(each)]
+    several = [*collection.children, *collection.objects] if collection else []
+    return sorted(several, key=_by_name) + [single] * bool(single and sources.has_geometry(single))
+
+
+def objects(plant: Any, layer: Layer = Layer.LEAVES) -> list[Any]:
+    members = _members(plant, layer)
+    return [each for member in members for each in getattr(member, "all_objects", [member])]
 
 
 def _form(leaf: Any, materials: list[Any]) -> Form:
     with sources.evaluated(leaf) as shown, sources.mesh_of(shown) as mesh:
         if mesh is None or not len(mesh.loop_triangles):
-            return Form(np.empty((0, 3), "f4"), np.empty((0, 2), "f4"), np.empty(0, "i4"))
+            return _EMPTY
         loops = column(mesh.loop_triangles, "loops", np.uint32, 3).ravel()
         corners = column(mesh.attributes[".corner_vert"].data, "value", np.int32)[loops, 0]
         positions = column(mesh.attributes["position"].data, "vector", np.float32, 3)[corners]
@@ -39,7 +53,21 @@ def _form(leaf: Any, materials: list[Any]) -> Form:
     return Form(positions, uvs, numbers.take(slots, mode="clip"))
 
 
+def _form_of_member(member: Any, materials: list[Any]) -> Form:
+    if isinstance(member, bpy.types.Object):
+        return _form(member, materials) if sources.has_geometry(member) else _EMPTY
+    stand_in = bpy.data.objects.new(".Sapwood Reader", None)
+    try:
+        stand_in.instance_type, stand_in.instance_collection = "COLLECTION", member
+        return _form(stand_in, materials)
+    finally:
+        bpy.data.objects.remove(stand_in)
+
+
 def forms(plant: Any, materials: list[Any]) -> list[Form]:
     """Appends their materials to the plant's two."""
-    found = ((_form(each, materials), layer) for layer in Layer for each in objects(plant, layer))
-    return [replace(form, layer=layer) for form, layer in found if len(form)]
+    return [
+        replace(_form_of_member(each, materials), layer=layer)
+        for layer in Layer
+        for each in _members(plant, layer)
+    ]

@@ -1,20 +1,34 @@
 """Copies of the built-in materials whose colour an exporter can read."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
+
+import bpy
+import numpy as np
 
 from sapwood.util.arrays import Array
 
 from ..node_builder import Builder
 from . import materials, released_bark
 
-_ORIGIN = "sapwood_plain_copy_of"
+_ORIGIN, _STATE = "sapwood_plain_copy_of", "sapwood_plain_state"
+
+
+def _state(material: Any, has_tints: bool) -> str:
+    """Changes when the artist edits the material's values or links."""
+    tree = material.node_tree
+    sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
+    values = [np.array(getattr(each, "default_value", 0)).tolist() for each in sockets]
+    links = [(link.from_node.name, link.to_node.name) for link in tree.links]
+    return f"{zlib.crc32(repr((has_tints, values, links)).encode()):08x}"
 
 
 def _copy(material: Any, has_tints: bool) -> Any:
     """A renderer takes the output that names it, and an exporter the active one."""
     copy = material.copy()
     copy.name, copy[_ORIGIN] = f"{material.name} Plain", material.name
+    copy[_STATE] = _state(material, has_tints)
     del copy[materials.TAG]
     b = Builder(copy.node_tree)
     for old in [node for node in b.tree.nodes if node.type == "OUTPUT_MATERIAL"]:
@@ -39,6 +53,24 @@ def _paint(material: Any, color: Array) -> None:
             node.inputs["Base Color"].default_value = material.diffuse_color
 
 
+def plain(material: Any, color: Array, has_tints: bool, held: Any = None) -> Any:
+    """A copy in about this colour: an earlier one if it fits. `held` is the one in use so far."""
+    is_own = held and held.get(_ORIGIN) == material.name
+    if is_own and held.users == 1:
+        if has_tints:
+            released_bark.adapt(held, material)
+        _paint(held, color)
+        return held
+    key = (material.name, _state(material, has_tints), None)
+    for each in bpy.data.materials:
+        is_alike = (each.get(_ORIGIN), each.get(_STATE), each.library) == key
+        if is_alike and np.allclose(each.diffuse_color[:3], color, rtol=0.05, atol=0.004):
+            return each
+    copy = _copy(material, has_tints)
+    _paint(copy, color)
+    return copy
+
+
 def fill_slots(data: Any, wanted: Sequence[Any], colors: Sequence[Array], has_tints: bool) -> None:
     """The artist's own materials go in as they are, and stay if they were put in these slots."""
     for index, material in enumerate(wanted):
@@ -48,10 +80,6 @@ def fill_slots(data: Any, wanted: Sequence[Any], colors: Sequence[Array], has_ti
         if held and _ORIGIN not in held and held.name != data.get(f"sapwood_slot_{index}"):
             continue
         if material and materials.TAG in material and index < len(colors):
-            is_current = held and held.get(_ORIGIN) == material.name
-            if is_current and has_tints:
-                released_bark.adapt(held, material)
-            material = held if is_current else _copy(material, has_tints)
-            _paint(material, colors[index])
+            material = plain(material, colors[index], has_tints, held)
         data.materials[index] = material
         data[f"sapwood_slot_{index}"] = material.name if material else ""

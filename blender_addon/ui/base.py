@@ -50,8 +50,8 @@ class Operator(bpy.types.Operator):
             context.view_layer.update()
             upkeep.tend_all()
             self.run(context)
-        except (ValueError, OSError) as error:
-            self.report({"ERROR"}, str(error))
+        except (ValueError, OSError, MemoryError) as error:
+            self.report({"ERROR"}, str(error) or "There is not enough memory")
             return {"CANCELLED"}
         return {"FINISHED"}
 

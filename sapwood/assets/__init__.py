@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs
 from ..skeleton.layers import Layer
 from ..util import checks
-from ..util.arrays import Array, Floats, rows
+from ..util.arrays import Array, Floats, rows, unit
 from . import bark, levels
 from .colliders import colliders
 from .coverage import Coverage
@@ -33,6 +33,7 @@ __all__ = [
     "Settings",
     "asset",
     "chain",
+    "scaled",
     "untextured",
 ]
 
@@ -162,3 +163,21 @@ def untextured(models: Sequence[Model]) -> Asset:
         for model in models
     ]
     return Asset(made, [], None, models[0].kinds)
+
+
+def scaled(whole: Asset, factors: Array) -> Asset:
+    """A textured asset, by a positive factor along each axis."""
+    factors = factors.astype(np.float32)
+    distances = np.array([*[factors.mean()] * 3, 1], np.float32)
+
+    def part(old: Part) -> Part:
+        vertices, normals = old.vertices * factors, unit(old.normals / factors)
+        return replace(old, vertices=vertices, normals=normals, wind=old.wind * distances)
+
+    rig = whole.rig
+    return Asset(
+        [list(map(part, level)) for level in whole.levels],
+        [Hull(each.vertices * factors, each.triangles) for each in whole.colliders],
+        rig and replace(rig, heads=rig.heads * factors, tails=rig.tails * factors),
+        whole.kinds,
+    )

@@ -47,7 +47,7 @@ def _variant(prim: Any, level: int, count: int) -> Iterator[None]:
     variants.SetVariantSelection("LOD0")
 
 
-def _prototype(stage: Any, path: str, form: Form, look: Any) -> None:
+def prototype(stage: Any, path: str, form: Form, look: Any) -> None:
     """Its blades take their colour from the instance, and its twig has its own."""
     pxr("UsdGeom").Xform.Define(stage, path)
     for name, is_own in (("Blades", ~is_twig(form)), ("Twig", is_twig(form))):
@@ -68,7 +68,7 @@ def _instancer(stage: Any, path: str, foliage: Foliage, look: Any, scene: Scene)
     made = pxr("UsdGeom").PointInstancer.Define(stage, path)
     pxr("UsdGeom").Scope.Define(stage, f"{path}/Prototypes")
     for index, form in enumerate(foliage.forms):
-        _prototype(stage, own := f"{path}/Prototypes/Form{index}", form, look)
+        prototype(stage, own := f"{path}/Prototypes/Form{index}", form, look)
         made.CreatePrototypesRel().AddTarget(own)
     prims.set_instances(made, foliage.leaves, scene.asset.kinds)
     always = pxr("Usd").TimeCode.Default()

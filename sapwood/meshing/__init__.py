@@ -9,6 +9,7 @@ from ..geometry.attributes import Kinds
 from ..skeleton import Skeleton
 from ..util import checks
 from . import close_up, reduction
+from .copies import Copies
 from .curves import Curves, limb_curves
 from .leaves import Form, Leaves
 from .limbs import Limbs
@@ -16,10 +17,12 @@ from .surface import MAX_TRIANGLES, Surface, check_size, joined
 
 __all__ = [
     "MAX_TRIANGLES",
+    "Draft",
     "Form",
     "Model",
     "Settings",
     "Surface",
+    "drafts",
     "joined",
     "levels",
     "model",
@@ -69,12 +72,29 @@ class Model(NamedTuple):
         return sum(map(len, self.parts.values()))
 
 
+class Draft(NamedTuple):
+    """A Model whose leaves are not yet built."""
+
+    wood: Surface
+    leaves: list[Copies]
+    most_give: float
+    kinds: Kinds
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.wood) + sum(map(len, self.leaves))
+
+    def built(self) -> Model:
+        leaves = joined([each.surface() for each in self.leaves]) if self.leaves else None
+        return Model(self.wood, leaves, self.most_give, self.kinds)
+
+
 def wood(skeleton: Skeleton, sides: int = 12, *, welded: bool = False) -> Surface:
     """The thickest limb has `sides`, and thinner ones fewer."""
     return model(limb_curves(skeleton), Settings(sides=sides, welded=welded)).wood
 
 
-def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -> Model:
+def _draft(curves: Curves, settings: Settings, own_leaves: Sequence[Form]) -> Draft:
     limbs, leaves = Limbs.of(curves), Leaves.of(curves, own_leaves)
     if not len(limbs.sizes):
         raise ValueError("Nothing has grown, so there is no mesh to make")
@@ -92,22 +112,32 @@ def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -
             "use simple leaves, fewer sides or a triangle budget",
         )
         bark = close_up.mesh(limbs, curves.close_up, settings.sides, settings.welded)
-        foliage = leaves.mesh(leaves.full if is_full else leaves.simple) if full else []
+        foliage = leaves.copies(leaves.full if is_full else leaves.simple) if full else []
     else:
         wanted = simple if settings.leaves == "simple" else full
         spare = max(_LEAVES_SHARE * budget, budget - limbs.count(sides, settings.welded))
         kept, sides = reduction.within(limbs, budget - int(min(wanted, spare)), settings.welded)
         bark = kept.mesh(sides, settings.welded)
-        foliage = leaves.within(max(budget - len(bark), 0), wanted > simple) if full else []
-    return Model(bark, joined(foliage) if foliage else None, float(limbs.gives.max()), curves.kinds)
+        foliage = leaves.copies_within(max(budget - len(bark), 0), wanted > simple) if full else []
+    return Draft(bark, foliage, float(limbs.gives.max()), curves.kinds)
+
+
+def drafts(
+    curves: Curves, settings: Settings, count: int, own_leaves: Sequence[Form] = ()
+) -> list[Draft]:
+    """Levels of detail, each with half the triangles of the one before."""
+    checks.whole("The number of LODs", count, 1, MAX_LODS)
+    made = [_draft(curves, settings, own_leaves)]
+    while len(made) < count:
+        made.append(_draft(curves, settings.lower(made[-1].triangle_count), own_leaves))
+    return made
+
+
+def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -> Model:
+    return _draft(curves, settings, own_leaves).built()
 
 
 def levels(
     curves: Curves, settings: Settings, count: int, own_leaves: Sequence[Form] = ()
 ) -> list[Model]:
-    """Levels of detail, each with half the triangles of the one before."""
-    checks.whole("The number of LODs", count, 1, MAX_LODS)
-    made = [model(curves, settings, own_leaves)]
-    while len(made) < count:
-        made.append(model(curves, settings.lower(made[-1].triangle_count), own_leaves))
-    return made
+    return [each.built() for each in drafts(curves, settings, count, own_leaves)]

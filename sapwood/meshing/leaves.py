@@ -10,13 +10,15 @@ from ..geometry.attributes import Values, taken
 from ..geometry.rotations import rotated
 from ..skeleton.foliage import LeafForm
 from ..skeleton.layers import Layer, layer_of
-from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows, unit
+from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
+from .copies import Copies, Shape
 from .curves import Curves, Part
 from .leaf_meshes import SHAPES, leaf_mesh
 from .surface import Surface, check_size
 
 # A card that stands for many leaves is at most this share of the crown.
 _LARGEST_CARD = 0.1
+_TRIANGLES_AT_ONCE = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +44,26 @@ class Form:
         first, second, third = self.corners.reshape(-1, 3, 3).transpose(1, 0, 2)
         return np.cross(second - first, third - first)
 
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.of(self.corners, self.uvs, self.normals, self.materials)
+
     @property
     def area(self) -> float:
         return float(norms(self.normals).sum() / 2)
+
+
+def picked_forms(
+    kinds: Array, layers: Array, lots: Floats, built_in: int, own: Sequence[Form]
+) -> Array:
+    """Each leaf's form, as the modifier picks it, among the built-in ones and then those of the
+    artist's that have triangles. It is -1 for one that has none, such as a light."""
+    for layer in {form.layer for form in own}:
+        choices = built_in + np.flatnonzero([form.layer == layer for form in own])
+        picks = (lots * np.float32(1e6)).astype(np.int32) % len(choices)
+        kinds = np.where(layers == layer, choices[picks], kinds)
+    is_shown = np.array([*[True] * built_in, *(len(form) > 0 for form in own), False])
+    return np.where(is_shown, np.cumsum(is_shown) - 1, -1)[kinds]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +91,9 @@ class Leaves:
         ]
         lots, kinds = leaves.curves["leaf_lot"], leaves.curves["leaf_form"] % max(len(forms), 1)
         layers = np.array([layer_of(form.shape) for form in forms] or [Layer.LEAVES])[kinds]
-        for layer in {form.layer for form in own_forms}:  # as the modifier picks them
-            own = len(forms) + np.flatnonzero([form.layer == layer for form in own_forms])
-            picks = (lots * np.float32(1e6)).astype(np.int32) % len(own)
-            kinds = np.where(layers == layer, own[picks], kinds)
+        kinds = picked_forms(kinds, layers, lots, len(forms), own_forms)
         order = np.argsort(lots, kind="stable")[: len(lots) if forms or own_forms else 0]
+        order, own_forms = order[kinds[order] >= 0], [form for form in own_forms if len(form)]
         points = (np.cumsum(leaves.sizes) - leaves.sizes)[order]
         return cls(
             rows(leaves.points["position"], points),
@@ -102,22 +119,34 @@ class Leaves:
         """Each leaf's triangles."""
         return np.array([len(form) for form in forms], np.int64)[self.kinds]
 
-    def mesh(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Surface]:
+    def copies(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Copies]:
         check_size(int(self.costs(forms)[begin:end].sum()), "use simple or fewer leaves")
-        chosen = (begin + np.flatnonzero(self.kinds[begin:end] == i) for i in range(len(forms)))
-        pairs = zip(forms, chosen, strict=True)
-        return [self._copies(form, leaves) for form, leaves in pairs if len(leaves) and len(form)]
+        made = []
+        for kind, form in enumerate(forms):
+            chosen = begin + np.flatnonzero(self.kinds[begin:end] == kind)
+            batch = max(_TRIANGLES_AT_ONCE // max(len(form), 1), 1)
+            for start in range(0, len(chosen) * bool(len(form)), batch):
+                own = self.subset(chosen[start : start + batch])
+                placing = (own.positions, own.rotations, own.sizes)
+                made.append(Copies(form.shape, *placing, own.colors, own.gives, own.attributes))
+        return made
 
-    def within(self, triangles: int, may_be_full: bool) -> list[Surface]:
+    def copies_within(self, triangles: int, may_be_full: bool) -> list[Copies]:
         """As many full leaves as fit among simple ones; or else fewer and larger leaves."""
         simple = self.costs(self.simple)
         if simple.sum() > triangles:
             return self._thinned(triangles)
         extras = np.cumsum(self.costs(self.full) - simple)
         count = int(np.searchsorted(extras, triangles - simple.sum(), "right")) * may_be_full
-        return self.mesh(self.full, 0, count) + self.mesh(self.simple, count)
+        return self.copies(self.full, 0, count) + self.copies(self.simple, count)
 
-    def _thinned(self, triangles: int) -> list[Surface]:
+    def mesh(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Surface]:
+        return [each.surface() for each in self.copies(forms, begin, end)]
+
+    def within(self, triangles: int, may_be_full: bool) -> list[Surface]:
+        return [each.surface() for each in self.copies_within(triangles, may_be_full)]
+
+    def _thinned(self, triangles: int) -> list[Copies]:
         """The leaf area stays, and so the crown lets as much light through."""
         has_sprigs = 2 * triangles >= self.costs(self.simple).sum()
         has_sprigs |= triangles > self.costs(self.single).sum()
@@ -136,36 +165,4 @@ class Leaves:
             for each in (self.simple, forms)
         )
         shifts = rotated(self.rotations, old * self.sizes[:, None] - new * sizes[:, None])
-        return replace(self, positions=self.positions + shifts, sizes=sizes).mesh(forms, 0, count)
-
-    def _copies(self, form: Form, leaves: Array) -> Surface:
-        wedges, triangles = np.unique(
-            np.hstack([form.corners, form.uvs]), return_inverse=True, axis=0
-        )
-        shape, welds = np.unique(wedges[:, :3], return_inverse=True, axis=0)
-        welds, triangles = welds.ravel(), triangles.ravel()
-        normals = np.zeros_like(shape)
-        np.add.at(normals, welds[triangles], np.repeat(form.normals, 3, axis=0))
-        normals[~normals.any(axis=1)] = (0, 0, 1)
-        axes = rotated(self.rotations[leaves, None], np.eye(3, dtype=np.float32))
-        copies = np.arange(len(leaves), dtype=np.int32)[:, None]
-
-        def by_vertex(values: Array) -> Array:
-            return np.repeat(rows(values, leaves), len(shape), axis=0)
-
-        pivots = by_vertex(self.positions)
-        blades: Array = shape @ (axes * self.sizes[leaves, None, None])
-        return Surface(
-            blades.reshape(-1, 3) + pivots,
-            (unit(normals) @ axes).reshape(-1, 3),
-            by_vertex(self.colors),
-            barks=np.zeros_like(pivots),
-            pivots=pivots,
-            gives=by_vertex(self.gives),
-            welds=(welds.astype(np.int32) + copies * len(shape)).ravel(),
-            uvs=np.tile(wedges[:, 3:], (len(leaves), 1)),
-            radii=np.zeros(len(leaves) * len(wedges), np.float32),
-            wedge_triangles=(triangles.astype(np.int32) + copies * len(wedges)).reshape(-1, 3),
-            materials=np.tile(form.materials, len(leaves)),
-            attributes={name: by_vertex(values) for name, values in self.attributes.items()},
-        )
+        return replace(self, positions=self.positions + shifts, sizes=sizes).copies(forms, 0, count)

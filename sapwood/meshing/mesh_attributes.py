@@ -13,7 +13,10 @@ _KINDS = {
     "root_distance": AttributeKind.LENGTH,
     "growth_time": AttributeKind.NUMBER,
 }
-_ANCHOR_KINDS = {"anchor": AttributeKind.ID, "anchor_back": AttributeKind.NUMBER}
+_ANCHOR_KINDS = {
+    "anchor": AttributeKind.ID,
+    **dict.fromkeys(("anchor_back", "leaf_lot"), AttributeKind.NUMBER),
+}
 
 
 def _anchors(curves: Curves) -> Array:
@@ -46,5 +49,8 @@ def with_built_in_attributes(curves: Curves, is_anchored: bool = False) -> Curve
     if is_anchored:
         has_before = owners[np.maximum(anchors - 1, 0)] == owners[anchors]
         back = _shares_back(points["position"], anchors) * has_before
-        points, kinds = points | {"anchor": anchors, "anchor_back": back}, kinds | _ANCHOR_KINDS
+        # Above 0 on leaves, and 0 on wood.
+        lots = (curves.curves["leaf_lot"] + np.float32(1e-6)) * (curves.curves["part"] == Part.LEAF)
+        points |= {"anchor": anchors, "anchor_back": back, "leaf_lot": lots[owners]}
+        kinds |= _ANCHOR_KINDS
     return replace(curves, points=points, kinds=kinds)

@@ -1,6 +1,7 @@
 """A triangle mesh, with the attributes that exporters and game engines need."""
 
 from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +37,25 @@ class Surface:
         return len(self.wedge_triangles)
 
     def stiffness(self, most_give: float) -> Floats:
-        """1 where nothing moves, and 0 where wind moves the plant most."""
-        return np.maximum(1 - self.gives / np.float32(most_give or 1), 0)
+        return stiffness(self.gives, most_give)
+
+
+class Edges(NamedTuple):
+    ends: Ints
+    by_corner: Ints  # the edge that leads from each corner to the next
+
+
+def edges_of(triangles: Ints) -> Edges:
+    first, second = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    keys = np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+    keys, by_corner = np.unique(keys, return_inverse=True)
+    ends = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    return Edges(ends.astype(np.int32), by_corner.astype(np.int32))
+
+
+def stiffness(gives: Floats, most_give: float) -> Floats:
+    """1 where nothing moves, and 0 where wind moves the plant most."""
+    return np.maximum(1 - gives / np.float32(most_give or 1), 0)
 
 
 def check_size(triangles: int, cure: str) -> None:

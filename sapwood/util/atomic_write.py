@@ -1,6 +1,7 @@
 """Replaces a file only once the new one is complete."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,4 +26,7 @@ def replacing_with_side_files(path: Path) -> Iterator[Path]:
         draft = Path(folder, path.name)
         yield draft
         for each in sorted(draft.parent.iterdir(), key=lambda each: each == draft):
-            each.replace(path.with_name(each.name))
+            if each.is_dir():
+                shutil.copytree(each, path.with_name(each.name), dirs_exist_ok=True)
+            else:
+                each.replace(path.with_name(each.name))

@@ -8,6 +8,8 @@ from tests.blender import artist
 from tests.blender.artist import bits, grow, in_world, nodes, values, wait
 from tests.blender.inspection import distances
 from tests.blender.test_lifecycle import disabled
+from tests.blender.test_meshes import output
+from tests.blender.test_motion import shown
 from tools import extension, props
 
 
@@ -105,3 +107,14 @@ def test_split_plants_stay_bound(flag):
     key.value = 1
     parts = [each for each in artist.plants() if each != plant]
     assert len(parts) == 2 and all(distances(skin_of(each), wall).max() < 0.1 for each in parts)
+
+
+@pytest.mark.parametrize("form", ["MESH", "CURVE", "SKELETON"])
+def test_every_output_follows_the_surface(flag, form):
+    plant, _, key = flag
+    live = output(plant, form)
+    before = shown(live)
+    key.value = 1
+    wait()
+    turned = before[:, [1, 0, 2]] * (-1, 1, 1)
+    assert np.percentile(np.linalg.norm(shown(live) - turned, axis=1), 50) < 0.05

@@ -1,5 +1,8 @@
 """Make Mesh, the live outputs, and what comes back from an export."""
 
+import resource
+from pathlib import Path
+
 import bmesh
 import bpy
 import numpy as np
@@ -241,5 +244,80 @@ def test_a_live_mesh_and_the_work_on_it_outlast_a_change_of_preset(plant):
     wait()
     (output := plant.sapwood.output).modifiers.new("Mine", "DISPLACE")
     ops.grow(preset="CORAL")
-    assert plant.sapwood.output == output and output.modifiers.keys() == ["Mine"]
+    assert plant.sapwood.output == output and output.modifiers.keys() == ["Motion", "Mine"]
     assert len(output.data.polygons) == pytest.approx(3000, rel=0.05)
+
+
+def test_a_copy_has_the_plants_attributes_and_numbers_its_limbs(plant):
+    mesh = made(plant, leaves="SIMPLE").data
+    corners = values(mesh, ".corner_vert")
+    is_leaf = np.isin(np.arange(len(mesh.vertices)), corners[values(mesh, "thickness") == 0])
+    limbs = values(mesh, "limb_id")
+    assert set(limbs[~is_leaf]) == set(range(len(plant.data.curves))) >= set(limbs[is_leaf])
+    for name in ("growth_time", "birth", "branch_order", "root_distance", "plant_id"):
+        assert set(values(mesh, name)[~is_leaf]) == set(values(plant.data, name)), name
+    leaves = plant.data.sapwood.instances.data
+    assert set(values(mesh, "growth_time")[is_leaf]) == set(values(leaves, "growth_time"))
+
+
+def test_copies_share_their_materials_until_the_colour_or_the_material_changes(plant):
+    first = made(plant).data.materials[:]
+    assert made(plant, triangles=20_000).data.materials[:] == first
+    for form in ("MESH", "CURVE", "TUBES", "CURVE", "MESH"):
+        live = output(plant, form)
+    assert live.data.materials[:] == first and len(bpy.data.materials) == 5
+    painted = first[0].diffuse_color[:]
+    nodes(plant)["Colour"].trunk_color = (1, 0, 0)
+    wait()
+    assert live.data.materials[0] != first[0] and first[0].diffuse_color[:] == painted
+    shader = next(n for n in plant.data.materials[1].node_tree.nodes if n.type == "BSDF_PRINCIPLED")
+    shader.inputs["Metallic"].default_value = 1
+    assert made(plant).data.materials[1] != first[1]
+
+
+def test_a_copy_keeps_the_artists_modifiers_and_not_sapwoods(plant):
+    group = bpy.data.node_groups.new("Mine", "GeometryNodeTree")
+    plant.modifiers.new("Mine", "NODES").node_group = group
+    plant.sapwood.wind = True
+    output(plant, "MESH").modifiers.new("Rough", "DISPLACE").strength = 0.25
+    made(plant, lods=2, triangles=2000)
+    for copy in (bpy.data.objects[f"Oak_LOD{level}"] for level in range(2)):
+        assert copy.modifiers.keys() == ["Mine", "Rough"]
+        assert copy.modifiers[0].node_group == group and copy.modifiers[1].strength == 0.25
+
+
+def test_a_leaf_collection_is_picked_from_as_the_viewport_does(plant):
+    top, inner = map(bpy.data.collections.new, ("Mine", "leaf 3"))
+    top.children.link(inner)
+    inner.instance_offset = (0, 0, 1)
+    names = {"leaf 10": top, "Leaf 9": top, "leaf.2": top, "Zed": top, "x": inner, "y": inner}
+    for size, (name, collection) in enumerate(names.items(), 1):
+        mesh = bpy.data.meshes.new(name)
+        mesh.from_pydata([(0, 0, 0), (size / 3, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
+        collection.objects.link(member := bpy.data.objects.new(name, mesh))
+        member.location.x = size
+    top.objects.link(bpy.data.objects.new("Leaf 5", None))
+    set_input(plant, "Leaf Collection", top)
+    set_input(plant, "Viewport Leaves", 1.0)
+    shown = np.concatenate([
+        artist.in_world(each, values(each.object.data, "position"))
+        for each in bpy.context.evaluated_depsgraph_get().object_instances
+        if each.is_instance and each.object.name in names
+    ])  # fmt: skip
+    copy = made(plant)
+    real = artist.in_world(copy, points_of(copy.data, 1))
+    assert len(real) == len(shown) and max(gaps(real, shown).max(), gaps(shown, real).max()) < 1e-4
+
+
+def test_a_mesh_that_memory_cannot_hold_is_refused(plant):
+    nodes(plant)["Leaves"].per_twig, nodes(plant)["Leaves"].sprig = 150, 12
+    wait()
+    before, limits = len(bpy.data.meshes), resource.getrlimit(resource.RLIMIT_AS)
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 300_000_000, limits[1]))
+    try:
+        with pytest.raises(RuntimeError, match="GB, and Blender cannot get that much"):
+            made(plant, leaves="FULL")
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+    assert len(bpy.data.meshes) == before

@@ -10,7 +10,7 @@ from sapwood import AttributeKind, Evaluator, Mesh, Points, Skeleton, files, pre
 from sapwood.geometry import rotations
 from sapwood.graph import wiring
 from sapwood.skeleton import grafting, smoothing
-from sapwood.stages import Context, Kind
+from sapwood.stages import Context
 from tests import meshes
 from tests.faults.bench import outcome, usual_inputs
 from tests.plants import oak, small

@@ -21,7 +21,7 @@ class Output(Stage):
         "Output As",
         "What the plant is in Blender",
         {
-            "TUBES": "Curves skinned by Geometry Nodes: the fastest, with Growth and Wind",
+            "TUBES": "Curves skinned by Geometry Nodes: the fastest",
             "CURVE": "A legacy Curve with a bevel, to edit",
             "MESH": "A plain mesh with real leaves, to export",
             "SKELETON": "Plain curves with radius and all attributes, for your own nodes",

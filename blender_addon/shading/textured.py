@@ -1,0 +1,81 @@
+"""Image materials for a textured asset."""
+
+import zlib
+from typing import Any
+
+import bpy
+import numpy as np
+
+from sapwood.assets import Material
+from sapwood.assets.parts import TRANSLUCENCY
+from sapwood.util.arrays import Array
+
+from .. import versions
+from ..node_builder import Builder, output
+
+OCCLUSION = "occlusion"  # the vertex colour that the picture is multiplied by
+_CONTENT = "sapwood_textures"
+
+
+def packed_image(name: str, pixels: Array, is_color: bool = True) -> Any:
+    """Of bytes, packed as a PNG."""
+    size, channels = len(pixels), pixels.shape[2]
+    made = bpy.data.images.new(name, size, size, alpha=channels == 4, is_data=not is_color)
+    values = np.ones((size, size, 4), np.float32)
+    values[..., : max(channels, 3)] = pixels / np.float32(255)
+    made.pixels.foreach_set(values.ravel())
+    made.pack()
+    return made
+
+
+def pngs(pictures: list[Array]) -> list[bytes]:
+    made = [packed_image(".Sapwood PNG", each) for each in pictures]
+    try:
+        return [each.packed_file.data for each in made]
+    finally:
+        bpy.data.batch_remove(made)
+
+
+def _build(b: Builder, images: dict[str, Any]) -> None:
+    """Exporters read the active output, which has no more than they understand."""
+    nodes = {name: b.node("ShaderNodeTexImage", image=each) for name, each in images.items()}
+    color = output(nodes["color"], "Color")
+    shared: dict[str, Any] = {
+        "Roughness": output(nodes["roughness"], 0) if "roughness" in nodes else 0.8
+    }
+    shared["Normal"] = b.add("ShaderNodeNormalMap", {"Color": output(nodes["normal"], 0)})
+    alpha = b.math("ROUND", output(nodes["color"], "Alpha")) if "translucency" in nodes else 1
+    shade = b.add("ShaderNodeVertexColor", layer_name=OCCLUSION)
+    shaded = {"Base Color": b.vector_math("MULTIPLY", color, shade), "Specular IOR Level": 0.1}
+    plain = b.add("ShaderNodeBsdfPrincipled", shared | {"Base Color": color, "Alpha": alpha})
+    exported = b.node("ShaderNodeOutputMaterial", {"Surface": plain})
+    surface = b.add("ShaderNodeBsdfPrincipled", shared | shaded)
+    if "translucency" in nodes:
+        glow = b.add("ShaderNodeBsdfTranslucent", {"Color": output(nodes["translucency"], 0)})
+        surface = b.add("ShaderNodeMixShader", {0: TRANSLUCENCY, 1: surface, 2: glow})
+        clear = b.add("ShaderNodeBsdfTransparent")
+        surface = b.add("ShaderNodeMixShader", {0: alpha, 1: clear, 2: surface})
+    for target in ("CYCLES", "EEVEE"):
+        b.node("ShaderNodeOutputMaterial", {"Surface": surface}, target=target)
+    exported.is_active_output, b.tree.nodes.active = True, nodes["color"]
+    b.arrange()
+
+
+def material(name: str, textures: Material) -> Any:
+    """An earlier one, if it has the same pictures."""
+    content = " ".join(f"{zlib.crc32(each.tobytes()):08x}" for each in textures.maps.values())
+    for each in bpy.data.materials:
+        if each.get(_CONTENT) == content and each.library is None:
+            return each
+    made = bpy.data.materials.new(name)
+    made[_CONTENT], made.roughness = content, 0.8
+    made.diffuse_color = (*(textures.maps["color"][::8, ::8, :3].mean(axis=(0, 1)) / 255) ** 2.2, 1)
+    images = {}
+    for kind, pixels in textures.maps.items():
+        own = packed_image(f"{name}_{kind}", pixels, kind in ("color", "translucency"))
+        # FBX tells its embedded pictures apart by their paths.
+        own.filepath_raw, images[kind] = f"//textures/{bpy.path.clean_name(own.name)}.png", own
+    b = Builder(versions.shader_tree(made))
+    b.tree.nodes.clear()
+    _build(b, images)
+    return made

@@ -1,0 +1,51 @@
+// Wind and lighting for a Sapwood plant in Godot 3, which imports only two UV sets. So the trunk's
+// sway comes from a vertex's height, and the phase from its place.
+shader_type spatial;
+render_mode cull_disabled, specular_schlick_ggx;
+
+uniform sampler2D color_map : hint_albedo;
+uniform sampler2D normal_map : hint_normal;
+uniform bool is_card = false;
+uniform bool is_billboard = false;
+uniform float height = 10.0;
+uniform vec3 wind = vec3(1.0, 0.0, 0.0); // in the world; a length of 1 is a fresh breeze
+
+void vertex() {
+	vec3 along = (vec4(wind, 0.0) * WORLD_MATRIX).xyz / length(WORLD_MATRIX[0].xyz);
+	vec3 across = cross(along, vec3(0.0, 1.0, 0.0)) + vec3(0.0, 0.5 * length(along), 0.0);
+	float time = TIME + dot(WORLD_MATRIX[3].xz, vec2(0.13, 0.17));
+	float phase = dot(VERTEX, vec3(7.0, 5.0, 6.0)) / height;
+	float rise = max(VERTEX.y, 0.0) / height;
+	float trunk = 0.01 * height * rise * rise;
+	float limb = UV2.x;
+	float twig = 1.0 - UV2.y;
+	VERTEX += along * trunk * (0.6 + 0.4 * sin(0.9 * time));
+	VERTEX += limb * (along * (0.5 + 0.5 * sin(1.7 * time + phase)) + 0.3 * across * sin(2.3 * time + phase));
+	VERTEX += twig * (along * (0.5 + 0.5 * sin(3.7 * time + 4.0 * phase)) + 0.5 * across * sin(5.3 * time + 6.0 * phase));
+}
+
+void fragment() {
+	vec4 color = texture(color_map, UV);
+	if (is_billboard) { // only the cards that face the eye show
+		vec3 up = INV_CAMERA_MATRIX[1].xyz;
+		vec3 face = normalize(cross(dFdx(VERTEX), dFdy(VERTEX)));
+		color.a *= smoothstep(0.7, 0.86, abs(dot(face, normalize(VIEW - up * dot(VIEW, up)))));
+	}
+	// Mipmaps blur small leaves to a low alpha, which a fixed cutoff would drop. One that is random
+	// for each texel of the mipmap keeps the crown as dense from afar.
+	vec2 texel = UV * vec2(textureSize(color_map, 0));
+	float mip = max(log2(max(length(dFdx(texel)), length(dFdy(texel)))), 0.0);
+	float lot = fract(sin(dot(floor(texel / exp2(floor(mip))), vec2(12.99, 78.23))) * 437.585);
+	if (color.a < mix(0.5, 0.02 + 0.96 * lot, min(0.5 * mip, 1.0))) {
+		discard;
+	}
+	ALBEDO = color.rgb * COLOR.rgb;
+	NORMALMAP = texture(normal_map, UV).rgb;
+	ROUGHNESS = 0.85;
+	SPECULAR = 0.2;
+	// Godot turns a back face's normal round, but a card's normal is the crown's from both sides.
+	if (is_card && !FRONT_FACING) {
+		NORMAL = -NORMAL;
+	}
+	TRANSMISSION = vec3(is_card ? 0.35 : 0.0);
+}

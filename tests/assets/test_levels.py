@@ -1,0 +1,118 @@
+"""Outlines, cards, textures and wind of textured assets."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+import trimesh
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from sapwood import Evaluator, assets, presets
+from sapwood.geometry.mesh import Mesh
+from sapwood.meshing.curves import to_curves
+from tests import meshes
+from tests.assets import outlines
+from tests.plants import oak, small
+
+BUDGETS = {20_000: 0.85, 5_000: 0.8, 1_500: 0.75}
+
+
+@cache
+def chain():
+    settings = assets.Settings(
+        budgets=(6000, 1500, 400), has_billboard=True, bones=16, texture_size=512
+    )
+    return assets.asset(to_curves(oak()), settings)
+
+
+def assert_no_card_floats(level):
+    """Somewhere, each card meets wood: by samples of both, so within their spacing."""
+    wood, leaves = level
+    shares = np.array([(a, b, 16 - a - b) for a in range(17) for b in range(17 - a)]) / 16
+    on_wood = cKDTree(
+        np.einsum("sk,tkj->tsj", shares, wood.vertices[wood.triangles]).reshape(-1, 3)
+    )
+    first, second, _, last = leaves.vertices.reshape(-1, 4, 3).swapaxes(0, 1)
+    u, v = (each.ravel()[:, None, None] for each in np.mgrid[0:1:13j, 0:1:13j])
+    on_cards = first + u * (second - first) + v * (last - first)
+    gaps = on_wood.query(on_cards, eps=0.1, distance_upper_bound=0.6)[0].min(axis=0)
+    assert (gaps < 0.045 * np.linalg.norm(last - second, axis=1) + 0.15).all()
+    assert np.median(gaps) < 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("species", ["ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE"])
+def test_each_level_keeps_the_outline_from_every_side(species):
+    curves = to_curves(Evaluator().cook(presets.load(species)))
+    asset, whole = (
+        assets.asset(curves, assets.Settings(budgets=(*BUDGETS,))),
+        outlines.whole(curves),
+    )
+    for view in outlines.views(whole):
+        full = outlines.of_whole(whole, view)
+        for level, least in zip(asset.levels, BUDGETS.values(), strict=True):
+            drawn = outlines.of_level(level, view)
+            assert outlines.overlap(full, drawn) >= least
+            assert drawn.sum() == pytest.approx(full.sum(), rel=0.1)
+    for level, count, budget in zip(asset.levels, asset.counts(), BUDGETS, strict=True):
+        assert 0.9 * budget < count <= budget
+        assert_no_card_floats(level)
+
+
+def test_a_chain_keeps_its_budgets_and_no_card_floats():
+    assert chain().counts() == pytest.approx([6000, 1500, 400, 6], rel=0.07)
+    for level in chain().levels[:3]:
+        assert_no_card_floats(level)
+
+
+def test_normals_point_out_of_the_crown_and_its_inside_is_darker():
+    leaves = chain().levels[0][1]
+    outward = leaves.vertices - leaves.vertices.mean(axis=0)
+    distances = np.linalg.norm(outward, axis=1)
+    is_outer = distances > np.median(distances)
+    assert np.mean((np.sum(outward * leaves.normals, axis=1) / distances)[is_outer]) > 0.6
+    assert leaves.colors[~is_outer].mean() < 0.95 * leaves.colors[is_outer].mean()
+
+
+def test_the_bark_tiles():
+    for name in ("color", "normal"):
+        pixels = chain().levels[0][0].material.maps[name]
+        for rows in (pixels.astype(float), pixels.swapaxes(0, 1).astype(float)):
+            steps = np.abs(rows - np.roll(rows, 1, axis=0)).mean(axis=(1, 2))
+            assert 0 < steps[0] <= 1.1 * steps[1:].max(), name
+
+
+def test_the_atlas_is_padded_with_the_colour_of_its_leaves():
+    color = chain().levels[0][1].material.maps["color"]
+    is_solid = color[..., 3] > 127
+    is_rim = ndimage.binary_dilation(is_solid, iterations=3) & ~is_solid
+    np.testing.assert_allclose(color[is_rim, :3].mean(0), color[is_solid, :3].mean(0), rtol=0.15)
+
+
+def test_wind_leaves_the_foot_still_and_moves_the_tips():
+    for wood, leaves in chain().levels[:3]:
+        assert wood.wind[wood.vertices[:, 2].argmin(), :3].max() < 1e-3
+        assert (leaves.wind[:, :3].max(axis=0) > 0.003).all()
+        assert leaves.wind[:, 3].min() >= 0 and np.ptp(leaves.wind[:, 3]) > 0.5
+
+
+@pytest.mark.parametrize("budget", [20_000, 5_000, 1_500, 300])
+def test_ivy_stays_outside_its_wall(budget):
+    size = np.array([4, 0.4, 3])
+    vertices, triangles = meshes.box(size)
+    ivy = Evaluator().cook(small("IVY", 2500, Mesh.of(vertices + size * (0, 0, 0.5), triangles)))
+    settings = assets.Settings(budgets=(budget,), texture_size=256)
+    _, leaves = assets.asset(to_curves(ivy), settings).levels[0]
+    cards = trimesh.Trimesh(leaves.vertices, leaves.triangles, process=False)
+    points, _ = trimesh.sample.sample_surface(cards, 20_000, seed=0)
+    depths = (size / 2 - np.abs(points - size * (0, 0, 0.5))).min(axis=1)
+    assert np.mean(depths > 0.01) < 0.01
+
+
+def test_a_bare_plant_has_cards_for_its_twigs():
+    settings = assets.Settings(budgets=(600,), has_leaves=False, texture_size=256)
+    wood, twigs = assets.asset(to_curves(oak()), settings).levels[0]
+    color = twigs.material.maps["color"]
+    red, green, _ = color[color[..., 3] > 127, :3].mean(axis=0)
+    assert len(wood) + len(twigs) <= 600 and red > green
