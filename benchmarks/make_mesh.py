@@ -11,13 +11,11 @@ from tools import extension, studio
 
 def main() -> None:
     extension.install()
-    studio.empty_scene()
-    bpy.ops.sapwood.grow(preset="OAK")
-    plant = bpy.context.object
     table("Make Mesh, full leaves", "Triangles", "Time", "Peak memory", "A triangle")
-    for count in (2_500, 25_000):
-        plant.sapwood.graph.nodes["Scatter"].count = count
-        bpy.context.view_layer.objects.active = plant
+    for count in (1_500, 15_800):
+        studio.empty_scene()
+        bpy.ops.sapwood.grow(preset="OAK")
+        bpy.context.object.sapwood.graph.nodes["Scatter"].count = count
         bpy.ops.sapwood.cook()
         times: list[float] = []
         peak = peak_of(partial(_timed, times))

@@ -14,7 +14,7 @@ from ..shading import plain_materials
 from . import attributes, memory
 
 # Measured, with the array that each attribute passes through.
-_BYTES_A_TRIANGLE = 200
+_BYTES_A_TRIANGLE = 220
 
 
 def set_faces(mesh: Any, vertices: Floats, faces: Ints) -> None:
