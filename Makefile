@@ -77,6 +77,7 @@ gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/species_gallery.py
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
+	tools/in-blender tools/site_gallery.py
 	$(BIN)/python -m tools.godot
 
 screenshots: zip $(TOOLS)/core

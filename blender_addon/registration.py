@@ -7,12 +7,14 @@ from sapwood.stages import registry
 from . import migrations, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
-from .plants import live, settings
+from .plants import live, selection, settings
 from .ui import (
     chart_icons,
     direction,
     editor,
     fields,
+    forest_settings,
+    forests,
     graph_files,
     groups,
     growing,
@@ -26,9 +28,16 @@ from .ui import (
     roots,
 )
 
-_MODULES = (settings, growing, roots, graph_files, editor, panels, direction, meshes, readouts)
-_CLASSES = [each for module in (*_MODULES, fields, groups, hand_tools) for each in module.CLASSES]
-_POINTERS = [*settings.POINTERS, *graph_files.POINTERS, *outline.POINTERS, *overlay.POINTERS]
+_MODULES = (
+    *(settings, forest_settings, growing, roots, graph_files, editor, panels, forests, direction),
+    *(meshes, readouts, fields, groups, hand_tools),
+)
+_CLASSES = [each for module in _MODULES for each in module.CLASSES]
+_POINTERS = [
+    each
+    for module in (settings, forest_settings, graph_files, outline, overlay)
+    for each in module.POINTERS
+]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
 
 
@@ -51,6 +60,7 @@ def register() -> None:
     classes.follow_registry()
     editor.follow_registry()
     registry.listeners.append(_stages_changed)
+    activity.value_listeners.append(selection.share)
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
@@ -68,6 +78,7 @@ def unregister() -> None:
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)
+    activity.value_listeners.remove(selection.share)
     editor.follow_registry(is_enabled=False)
     hand_tools.remove_tools()
     groups.remove_keys()

@@ -67,9 +67,11 @@ def years_start(
     room_spacing: float,
     obstacles: list[tuple[object, float]],
     fields: tuple[Floats, ...],
+    neighbours: Floats,
 ) -> object:
     """The stand at age 0. Each obstacle is a surface and its clearance. `fields` are packed
-    tables of the shoot, the limb cosine, the branch cosine and the tropism."""
+    tables of the shoot, the limb cosine, the branch cosine and the tropism. A neighbour is a row
+    of an `sw_neighbour`'s numbers."""
 
 def years_next(stand: object, /) -> object: ...
 def years_status(stand: object, /) -> tuple[int, int, int]:

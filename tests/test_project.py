@@ -44,6 +44,7 @@ LAYERS = [
     "analysis",
     "stages",
     "graph",
+    "forest",
     "files",
     "presets",
     "cli",

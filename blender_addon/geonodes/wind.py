@@ -1,6 +1,6 @@
-"""The modifier that sways a plant's curves before they are skinned.
+"""The modifiers that sway a plant's curves before they are skinned, and a forest's trees.
 
-It stands apart from the skin because a group that reads the time is evaluated on every frame.
+Each stands apart from the skin because a group that reads the time is evaluated on every frame.
 """
 
 import math
@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..node_builder import Socket, output
+from . import forest
 from .builder import GeometryBuilder
+from .forest import TILT
 from .modifiers import Inputs, Modifier
 
 
@@ -25,7 +27,7 @@ INPUTS: Inputs = {
 }
 
 
-class _Clock:
+class Clock:
     def __init__(self, b: GeometryBuilder, speed: Socket, loop: Socket) -> None:
         time = b.node("GeometryNodeInputSceneTime")
         self.b, self.loop = b, loop
@@ -54,7 +56,7 @@ def _dot(b: GeometryBuilder, first: Socket, second: Any) -> Socket:
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
-    curves, clock = inputs["Geometry"], _Clock(b, inputs["Speed"], inputs["Loop"])
+    curves, clock = inputs["Geometry"], Clock(b, inputs["Speed"], inputs["Loop"])
     own = b.node("GeometryNodeObjectInfo", {0: b.add("GeometryNodeSelfObject")})
     to_plant = b.add("FunctionNodeInvertRotation", {0: output(own, "Rotation")})
     along = b.add("FunctionNodeRotateVector", {0: inputs["Direction"], 1: to_plant})
@@ -88,7 +90,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
 
 
 def _with_flutter(
-    b: GeometryBuilder, curves: Socket, clock: _Clock, inputs: Mapping[str, Socket]
+    b: GeometryBuilder, curves: Socket, clock: Clock, inputs: Mapping[str, Socket]
 ) -> Socket:
     """Stores how leaves turn, at a rate of its own for each point. The skin applies it."""
     reach = b.math("MULTIPLY", inputs["Flutter"], b.math("MINIMUM", inputs["Strength"], 2))
@@ -114,16 +116,40 @@ def _with_flutter(
 MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 2, INPUTS, _build)
 
 
-def is_on(plant: Any) -> bool:
-    modifier = MODIFIER.find(plant)
+def _tilt(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
+    """Stores how far each tree leans. Gusts cross the forest, and each has its own rate."""
+    clock, position = Clock(b, inputs["Speed"], inputs["Loop"]), b.add("GeometryNodeInputPosition")
+    own = b.node("GeometryNodeObjectInfo", {0: b.add("GeometryNodeSelfObject")})
+    to_forest = b.add("FunctionNodeInvertRotation", {0: output(own, "Rotation")})
+    along = b.add("FunctionNodeRotateVector", {0: inputs["Direction"], 1: to_forest})
+    along = b.vector_math("NORMALIZE", along)
+    lot = b.math("FRACT", b.math("MULTIPLY", b.add("GeometryNodeInputIndex"), 0.618034))
+    lag = b.math("MULTIPLY", _dot(b, position, along), -0.06)
+    gust = _sum(b, (clock.wave(0.131, lag), 0.3), (clock.wave(0.337, lag), 0.22), (1, 0.45))
+    rate, lead = b.math("MULTIPLY_ADD", lot, 0.2, 0.25), b.math("MULTIPLY", lot, 99)
+    lean = b.math("MULTIPLY_ADD", clock.wave(rate, lead), 0.45, gust)
+    aside = b.math("MULTIPLY", clock.wave(b.math("MULTIPLY", rate, 0.77), lead), 0.3)
+    axis = b.vector_math("SCALE", b.vector_math("CROSS_PRODUCT", (0, 0, 1), along), lean)
+    axis = b.vector_math("MULTIPLY_ADD", along, aside, axis)
+    tilt = b.vector_math("SCALE", axis, b.math("MULTIPLY", inputs["Strength"], 0.014))
+    return b.store(inputs["Geometry"], TILT, tilt, "FLOAT_VECTOR", "POINT")
+
+
+FOREST_MODIFIER = Modifier("Sapwood Forest Wind", "sapwood_forest_wind", 1, INPUTS, _tilt)
+
+
+def modifier_for(owner: Any) -> Modifier:
+    return FOREST_MODIFIER if forest.MODIFIER.find(owner) else MODIFIER
+
+
+def is_on(owner: Any) -> bool:
+    modifier = modifier_for(owner).find(owner)
     return bool(modifier and modifier.show_render)
 
 
-def turn(plant: Any, on: bool) -> None:
+def turn(owner: Any, on: bool) -> None:
     """Off keeps the settings."""
-    if (
-        modifier := MODIFIER.ensure(plant, "Wind")
-        if on and plant.type == "CURVES"
-        else MODIFIER.find(plant)
-    ):
+    kind = modifier_for(owner)
+    can_sway = owner.type == "CURVES" or kind is FOREST_MODIFIER
+    if modifier := kind.ensure(owner, "Wind") if on and can_sway else kind.find(owner):
         modifier.show_viewport = modifier.show_render = on

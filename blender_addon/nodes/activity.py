@@ -1,6 +1,6 @@
-"""Each graph's runtime state. None of it is saved or affected by undo."""
+"""The runtime state of each graph, linked variation and forest. It is neither saved nor undone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from sapwood import Evaluator, GraphError
 
 
-@dataclass
+@dataclass(eq=False)
 class Activity:
     evaluator: Evaluator = field(default_factory=Evaluator)
     # Something changed that may need a cook. Only a cook can tell.
@@ -30,31 +30,35 @@ class Activity:
     frame: int | None = None
     # When its geometry last changed, by `time.monotonic`; None once its thick wood is complete.
     changed_at: float | None = None
+    # The states of the variations and forests that must follow this graph.
+    followers: list["Activity"] = field(default_factory=list)
 
 
 # By session_uid, which survives undo and renaming.
 _activities: dict[int, Activity] = {}
 _own_writes = 0
+# Each is called with a node and a parameter's name, after the artist has changed that value.
+value_listeners: list[Callable[[Any, str], None]] = []
 
 
-def of(tree: Any) -> Activity:
-    if tree.session_uid not in _activities:
-        _activities[tree.session_uid] = Activity()
-    return _activities[tree.session_uid]
+def of(owner: Any) -> Activity:
+    if owner.session_uid not in _activities:
+        _activities[owner.session_uid] = Activity()
+    return _activities[owner.session_uid]
 
 
 def everything() -> list[Activity]:
     return list(_activities.values())
 
 
-def keep_only(trees: list[Any]) -> None:
-    for uid in _activities.keys() - {tree.session_uid for tree in trees}:
+def keep_only(owners: list[Any]) -> None:
+    for uid in _activities.keys() - {owner.session_uid for owner in owners}:
         del _activities[uid]
 
 
-def mark_dirty(tree: Any) -> None:
-    if not _own_writes:
-        of(tree).is_dirty = True
+def mark_dirty(owner: Any) -> None:
+    for state in () if _own_writes else (of(owner), *of(owner).followers):
+        state.is_dirty = True
 
 
 def is_own_write() -> bool:

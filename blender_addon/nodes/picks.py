@@ -37,21 +37,11 @@ def _objects_changed(node: Any, context: Any) -> None:
     activity.mark_dirty(node.id_data)
 
 
-SOURCE = {
-    "source": PointerProperty(
-        type=bpy.types.Object,
-        name="Source",
-        description="The object to fill. Without one, a built-in crown is used",
-        poll=lambda node, candidate: candidate.sapwood.graph != node.id_data,
-        update=_source_changed,
-    ),
-    # Outlives a deleted source, which tells that from a source that was cleared.
-    "source_name": StringProperty(options={"HIDDEN"}),
-    # With Bind, a hidden copy of the source in the pose that the plant grows on.
-    "rest_shape": PointerProperty(type=bpy.types.Object, options={"HIDDEN"}),
+# Their owner has a `source`.
+DENSITY = {
     "density": EnumProperty(
         name="Density",
-        description="What says where the attractors lie thickest. Zero gets none",
+        description="What says where growth is thickest. Zero gets none",
         items=[
             ("NONE", "Even", "The same everywhere"),
             ("VERTEX_GROUP", "Vertex Group", "Its weights, live while you paint them"),
@@ -65,6 +55,26 @@ SOURCE = {
         name="Name", description="Of the vertex group or the attribute", update=_changed
     ),
     "density_image": PointerProperty(type=bpy.types.Image, name="Image", update=_changed),
+}
+SOURCE = {
+    "source": PointerProperty(
+        type=bpy.types.Object,
+        name="Source",
+        description="The object to fill. Without one, a built-in crown is used",
+        poll=lambda node, candidate: candidate.sapwood.graph != node.id_data,
+        update=_source_changed,
+    ),
+    "more_sources": PointerProperty(
+        type=bpy.types.Collection,
+        name="And",
+        description="More objects, which count as part of the source",
+        update=_changed,
+    ),
+    # Outlives a deleted source, which tells that from a source that was cleared.
+    "source_name": StringProperty(options={"HIDDEN"}),
+    # With Bind, a hidden copy of the source in the pose that the plant grows on.
+    "rest_shape": PointerProperty(type=bpy.types.Object, options={"HIDDEN"}),
+    **DENSITY,
 }
 OBJECTS = {
     "object": PointerProperty(

@@ -18,7 +18,7 @@ _FLOAT_SUBTYPES = {
     "length": "DISTANCE",
     "angle": "ANGLE",
     "factor": "FACTOR",
-    "metres": "DISTANCE",
+    "metres": "NONE",  # or Blender would show them in the scene's unit
 }
 _VECTOR_SUBTYPES = {"": "XYZ", "length": "TRANSLATION", "angle": "EULER"}
 
@@ -34,10 +34,15 @@ def _converted(parameter: Parameter, value: Any, convert_angle: Callable[[float]
     return convert(value)
 
 
-def _changed(node: Any, context: Any) -> None:
-    if getattr(node, "rest_shape", None) and not node.has_trait(Trait.BOUND):
-        node.rest_shape = None
-    activity.mark_dirty(node.id_data)
+def _changes(name: str) -> Callable[[Any, Any], None]:
+    def update(node: Any, context: Any) -> None:
+        if getattr(node, "rest_shape", None) and not node.has_trait(Trait.BOUND):
+            node.rest_shape = None
+        activity.mark_dirty(node.id_data)
+        for listener in () if activity.is_own_write() else activity.value_listeners:
+            listener(node, name)
+
+    return update
 
 
 def _turns_auto_off(name: str) -> Callable[[Any, Any], None]:
@@ -52,7 +57,7 @@ def plain(parameter: Parameter, **more: Any) -> Any:
     default = parameter.manual if parameter.default is None else parameter.default
     common: dict[str, Any] = {
         "name": parameter.label,
-        "description": parameter.tooltip,
+        "description": parameter.tooltip + ". In metres" * (parameter.unit == "metres"),
         "default": _converted(parameter, default, math.radians),
         **more,
     }
@@ -86,14 +91,14 @@ def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     if parameter.widget:
         return {"widgets": props.PointerProperty(type=bpy.types.NodeTree, options={"HIDDEN"})}
     declared = {
-        name: plain(parameter, update=_turns_auto_off(name) if parameter.auto else _changed)
+        name: plain(parameter, update=_turns_auto_off(name) if parameter.auto else _changes(name))
     }
     if parameter.auto:
         declared[auto_name(name)] = props.BoolProperty(
             name=parameter.auto,
             description=f"{parameter.auto} {parameter.label}. Setting a value turns this off",
             default=parameter.default is None,
-            update=_changed,
+            update=_changes(name),
         )
     return declared
 

@@ -143,10 +143,16 @@ class ObjectNode(StageNode):
     def shown_parameters(self: Any) -> list[str]:
         has_source = bool(self.source or self.source_name)
         bind = self.stage.traits_if.get(Trait.BOUND, ("",))[0]
-        return [name for name in drawing.relevant(self) if (name == bind) == has_source]
+        return [
+            name
+            for name in drawing.relevant(self)
+            if (name == bind) == has_source or self.stage.parameters[name].is_read_first
+        ]
 
     def draw_scene_inputs(self: Any, layout: Any) -> None:
         layout.prop(self, "source", text="Source" if layout.use_property_split else "")
+        if self.source and (layout.use_property_split or self.more_sources):
+            layout.prop(self, "more_sources", text="And" if layout.use_property_split else "")
         if self.source and (layout.use_property_split or self.density != "NONE"):
             picks.draw_density(layout, self)
 

@@ -82,7 +82,7 @@ def _without_groups(tree: Any, evaluated: Any) -> Graph:
     graph_json.check_version(tree.format_version)
     links = _links(tree)
     animated = {curve.data_path for curve in versions.fcurves(tree)}
-    graph = Graph(size=tree.size)
+    graph = Graph(size=tree.size, true_size=tree.true_size or None)
     for node in (each for each in tree.nodes if hasattr(each, "stage") or missing_name(each)):
         current = evaluated.nodes.get(node.name, node) if evaluated else node
         feeds = links.get(node.name, {})
@@ -172,6 +172,7 @@ def pick_group(made: Any, node: Node, group: Any | None) -> None:
 
 def _add_nodes(tree: Any, graph: Graph) -> dict[str, Any]:
     tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
+    tree.true_size = graph.true_size or 0
     places, nodes = layout.locations(graph), graph.nodes.items()
     return {name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes}
 

@@ -20,6 +20,8 @@ TREE_TYPE = "SapwoodTree"
 ICON = "OUTLINER_OB_CURVES"
 # The custom property by which a plant's tree depends on `parts_of` it.
 PARTS = "sapwood_parts"
+# The custom property that marks a forest's mesh.
+FOREST = "sapwood_is_forest"
 
 _SOCKET_COLORS = {
     Kind.MESH: (0.0, 0.84, 0.64, 1.0),
@@ -35,6 +37,14 @@ def _matrix() -> Any:
     return FloatVectorProperty(size=16, default=_IDENTITY, options={"HIDDEN"})
 
 
+def graph_of(owner: Any) -> Any | None:
+    """A plant's; or that of the species that is highlighted in a forest's list."""
+    if owner.type == "MESH" and FOREST in owner.data:
+        own = owner.data.sapwood_forest
+        return next((each.graph for each in own.mix[own.active_species :]), None)
+    return owner.sapwood.graph
+
+
 class SapwoodTree(bpy.types.NodeTree):
     """The graph that grows a plant"""
 
@@ -46,6 +56,7 @@ class SapwoodTree(bpy.types.NodeTree):
     preset: StringProperty(description="The preset that the graph started from")
     is_group: BoolProperty(options={"HIDDEN"})
     size: FloatProperty(default=1, description="The size of source that the lengths suit")
+    true_size: FloatProperty(description="The size at which they are real; 0 if there is none")
 
     # Where the plant sits in its source's frame; plants/anchoring.py explains these.
     anchor: PointerProperty(type=bpy.types.Object)
@@ -68,7 +79,7 @@ class SapwoodTree(bpy.types.NodeTree):
     def get_from_context(cls, context: Any) -> tuple[Any, Any, Any]:
         """The editor follows the active plant."""
         active = context.view_layer.objects.active
-        graph = active.sapwood.graph if active else None
+        graph = graph_of(active) if active else None
         return (graph, active, active) if graph else (context.space_data.node_tree, None, None)
 
 

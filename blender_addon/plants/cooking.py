@@ -18,7 +18,18 @@ from ..geonodes import skin
 from ..nodes import activity, translation
 from ..nodes.tree import depend_on_parts
 from ..scene import curves, instances, thick_wood
-from . import anchoring, binding, crown, finding, geometry, inputs, looping, making, outputs
+from . import (
+    anchoring,
+    binding,
+    crown,
+    finding,
+    geometry,
+    inputs,
+    looping,
+    making,
+    outputs,
+    variations,
+)
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
 _PATIENCE = 0.5
@@ -46,21 +57,27 @@ class Job:
         return f"{doing}, Esc to cancel"
 
 
+def _all_on_its_graph(plants: list[Any]) -> list[Any]:
+    return [each for group in finding.with_variations(plants[0]) for each in group]
+
+
 def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
     migrations.upgrade_nodes(tree)
     with activity.own_writes():
-        making.follow_source(tree, plants)
+        making.follow_source(tree, every := _all_on_its_graph(plants))
         if not tree.has_placement and finding.first_node(tree, Trait.PICKS):
-            anchoring.place(tree, plants[0])
+            anchoring.place(tree, every[0])
         if evaluated is None:  # not on a frame change, which may be on the render thread
-            anchoring.keep_company(tree, plants[0], inputs.leaders(tree))
+            anchoring.keep_company(tree, every[0], inputs.leaders(tree))
             binding.keep_rest_shapes(tree)
-            depend_on_parts(tree, plants[0])
-    graph, target = prepared(translation.to_graph(tree, evaluated), translation.displayed(tree))
+            depend_on_parts(tree, every[0])
+    graph = translation.to_graph(tree, evaluated)
+    variations.of(plants[0].data).apply(graph)
+    graph, target = prepared(graph, translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
     meshes = inputs.meshes(tree, graph.upstream(target))
     stamp = fingerprints(graph, target, meshes)[target]
-    steps = activity.of(tree).evaluator.work(graph, meshes, target)
+    steps = finding.state_of(plants).evaluator.work(graph, meshes, target)
     return Job(graph, meshes, stamp, steps, time.monotonic())
 
 
@@ -70,13 +87,13 @@ def _is_held(plants: list[Any]) -> bool:
     is_changed = settings.checksum and settings.checksum != curves.checksum(data)
     if is_changed or outputs.was_edited(plants[0]):
         settings.frozen = True
-        activity.of(plants[0].sapwood.graph).notice = "Frozen, because it was edited by hand"
+        finding.state_of(plants).notice = "Frozen, because it was edited by hand"
     return settings.frozen
 
 
 def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None) -> None:
     """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it."""
-    state, settings = activity.of(tree), plants[0].data.sapwood
+    state, settings = finding.state_of(plants), plants[0].data.sapwood
     if not is_asked and state.job and state.job.age < _PATIENCE:
         return
     running, state.job, state.is_dirty = state.job, None, False
@@ -107,7 +124,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
 
 def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
     """Works on the plant's job. On an error or a cancel, the old geometry stays."""
-    state, deadline = activity.of(tree), time.monotonic() + seconds
+    state, deadline = finding.state_of(plants), time.monotonic() + seconds
     job = state.job
     if job is None:
         return
@@ -127,30 +144,29 @@ def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
 
 def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError | None:
     """What a button does. If `seconds` is too short, the timer finishes the job."""
-    state = activity.of(tree)
-    state.shapes.clear()
+    activity.of(tree).shapes.clear()
     try:
         # Reading a hidden source is what makes its matrix true.
         if (node := finding.source_node(tree)) and node.source == tree.anchor is not None:
             inputs.shape(node)
     except ValueError:
         pass  # the plan meets the same fault, and knows which node to blame
-    anchoring.follow(tree, plants)
+    anchoring.follow(tree, _all_on_its_graph(plants))
     begin(tree, plants, is_asked=True)
     advance(tree, plants, seconds)
     complete(tree, plants)
-    return state.error
+    return finding.state_of(plants).error
 
 
 def note_change(tree: Any, plants: list[Any]) -> None:
     """The timer completes the plant once it has been left alone."""
     if plants[0].data.sapwood.thick_wood:
-        activity.of(tree).changed_at = time.monotonic()
+        finding.state_of(plants).changed_at = time.monotonic()
 
 
 def complete(tree: Any, plants: list[Any]) -> None:
     """Makes the surface of the thick wood, unless newer wood is on its way."""
-    state = activity.of(tree)
+    state = finding.state_of(plants)
     if state.job is None:
         state.changed_at = None
         with activity.own_writes():
@@ -165,7 +181,7 @@ def cancel_all() -> None:
 
 
 def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> None:
-    state, data = activity.of(tree), plants[0].data
+    state, data = finding.state_of(plants), plants[0].data
     if job.stamp == data.sapwood.stamp or data.sapwood.frozen:
         return
     if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
@@ -181,7 +197,8 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
     binding.follow(tree, plants)
     note_change(tree, plants)
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
-    _show_chosen_values(tree, job.graph)
+    if not data.sapwood.is_variation:
+        _show_chosen_values(tree, job.graph)
     if (node := finding.source_node(tree)) and node.name in job.meshes:
         mesh = job.meshes[node.name]
         crown.follow(tree, crown.is_filled(job.graph, node.name, mesh, state.evaluator))
@@ -205,15 +222,17 @@ def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bo
         with activity.own_writes():
             outputs.follow(plants, stage)
     except ValueError as error:
-        activity.of(tree).error = GraphError(str(error), name)
+        finding.state_of(plants).error = GraphError(str(error), name)
 
 
 def _show_chosen_values(tree: Any, graph: Graph) -> None:
     """A field on Auto shows the value in use, so that a drag starts from there."""
+    scale = graph.size / tree.size
     for name, report in activity.of(tree).evaluator.reports.items():
-        node = tree.nodes.get(name)
-        for key, value in report.chosen.items():
-            was_auto = getattr(graph.nodes[name].stage, key, 0) is None
-            is_auto = was_auto and getattr(node, f"auto_{key}", False)
-            if is_auto and not math.isclose(getattr(node, key), value, rel_tol=1e-6):
-                setattr(node, key, value)
+        node, stage = tree.nodes.get(name), graph.nodes[name].stage
+        own = {"scale": graph.fitted_scale} if Trait.SOURCE in stage.traits else {}
+        for key, value in {**report.chosen, **own}.items():
+            if getattr(stage, key, 0) is None and getattr(node, f"auto_{key}", False):
+                shown = value / scale if stage.parameters[key].unit == "length" else value
+                if not math.isclose(getattr(node, key), shown, rel_tol=1e-6):
+                    setattr(node, key, shown)

@@ -25,8 +25,8 @@ def apply(source: Any) -> None:
 def is_filled(graph: Graph, node: str, mesh: Mesh, evaluator: Evaluator) -> bool:
     """Whether the last cook scattered inside the Object node's mesh, and not on it."""
     return len(mesh.triangles) > 0 and any(
-        node in graph.nodes[name].links.values()
-        and name in evaluator.reports
+        name in evaluator.reports
+        and node in graph.upstream(graph.nodes[name].links.get("mesh", name))
         and not evaluator.reports[name].warnings
         for name in graph.with_trait(Trait.FILLS_VOLUME)
     )
@@ -36,7 +36,9 @@ def follow(tree: Any, is_crown: bool) -> None:
     """Acts only on a change, so that the artist's manual setting is kept."""
     if tree.has_crown == is_crown:
         return
-    tree.has_crown, source = is_crown, tree.anchor
-    if source is not None and source.library is None:
+    tree.has_crown, node = is_crown, finding.source_node(tree)
+    more = finding.sources_of(node)[1:] if node else []
+    for source in (each for each in (tree.anchor, *more) if each and not each.library):
         graphs = (plant.sapwood.graph for plant in finding.plants())
-        source.sapwood.is_crown = any(each.has_crown and each.anchor == source for each in graphs)
+        is_filled = any(each.has_crown and each.anchor == source for each in graphs)
+        source.sapwood.is_crown = is_crown or is_filled

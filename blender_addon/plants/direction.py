@@ -13,16 +13,22 @@ from ..nodes.stage_nodes import nodes_of
 _OURS = "sapwood_picks"
 
 
+def collected(collection: Any, chosen: list[Any], name: str) -> Any:
+    """The collection with these objects too; a new one, if there is none that can take them."""
+    if chosen and (collection is None or collection.library):
+        collection = bpy.data.collections.new(name)
+        collection[_OURS] = True
+    for each in chosen:
+        if each.name not in collection.objects:
+            collection.objects.link(each)
+    return collection
+
+
 def add_picks(node: Any, chosen: list[Any], plant_name: str) -> None:
     if len(chosen) == 1 and not (node.object or node.collection):
         node.object = chosen[0]
     elif chosen:
-        if node.collection is None or node.collection.library:
-            node.collection = bpy.data.collections.new(f"{plant_name} {node.name}")
-            node.collection[_OURS] = True
-        for each in chosen:
-            if each.name not in node.collection.objects:
-                node.collection.objects.link(each)
+        node.collection = collected(node.collection, chosen, f"{plant_name} {node.name}")
 
 
 def drop_deleted_picks() -> None:
@@ -47,9 +53,19 @@ def actor(objects: Any) -> Any | None:
     return next((node for node in users if getattr(node, "stage", None) is stage), None)
 
 
+def is_in_use(objects: Any) -> bool:
+    """A ground needs no node of its own: a hedge's feeds its shape and its roots."""
+    return bool(actor(objects) or (objects.role == "GROUND" and objects.outputs[0].is_linked))
+
+
+def keep_inside(tree: Any) -> None:
+    graph = translation.to_graph(tree)
+    translation.insert(tree, graph, wiring.stay_inside(graph))
+
+
 def ensure(tree: Any, role: str) -> Any:
     """Returns the role's Objects node."""
-    if wired := next(filter(actor, objects_nodes(tree, role)), None):
+    if wired := next(filter(is_in_use, objects_nodes(tree, role)), None):
         return wired
     graph = translation.to_graph(tree)
     objects, acting = wiring.direct(graph, role)

@@ -44,7 +44,7 @@ def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
     return replace(mesh, paint=shape.paint, **custom)
 
 
-def _kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
+def kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
     """Read once, and kept until a datablock changes whose session_uid is in the key."""
     shapes = activity.of(tree).shapes
     if key not in shapes:
@@ -55,25 +55,29 @@ def _kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) ->
 
 def forget(changed: set[int]) -> None:
     for state in activity.everything():
-        state.shapes = {key: kept for key, kept in state.shapes.items() if changed.isdisjoint(key)}
+        state.shapes = {key: each for key, each in state.shapes.items() if changed.isdisjoint(key)}
+
+
+def painted_layer(settings: Any, source: Any) -> tuple[paint.Layer | None, tuple[Any, ...]]:
+    """The layer that `picks.DENSITY` names, and the key under which the source is `kept`."""
+    kind, name, image = settings.density, settings.density_name, settings.density_image
+    is_painted = kind != "NONE" and (image if kind == "IMAGE" else name)
+    key = (source.session_uid, kind, name, image and image.session_uid)
+    return paint.Layer(kind, name, image) if is_painted else None, key
 
 
 def shape(node: Any) -> sources.Shape:
     """Of an Object node's source."""
     is_bound = node.rest_shape and node.has_trait(Trait.BOUND)
-    source, image = node.rest_shape if is_bound else node.source, node.density_image
-    is_painted = node.density != "NONE" and (
-        image if node.density == "IMAGE" else node.density_name
-    )
-    layer = paint.Layer(node.density, node.density_name, image) if is_painted else None
-    key = (source.session_uid, node.density, node.density_name, image and image.session_uid)
+    source = node.rest_shape if is_bound else node.source
+    layer, key = painted_layer(node, source)
 
     def read() -> sources.Shape:
         if is_bound:
             sources.read_origin(node.source)
         return sources.read(source, layer, True)
 
-    return _kept(node.id_data, key, read)
+    return kept(node.id_data, key, read)
 
 
 def _assembled(node: Any, parts: list[_Part]) -> Mesh:
@@ -112,12 +116,23 @@ def _source(node: Any) -> list[_Part]:
     check(node)
     local = shape(node)
     anchoring.check(node.source)
-    return [_Part(node.source, local, anchoring.to_plant_space(node.id_data, node.source))]
+    tree, found = node.id_data, [(node.source, local)]
+    for each in filter(sources.has_geometry, finding.sources_of(node)[1:]):
+        if node.has_trait(Trait.BOUND):
+            raise ValueError("Bind follows one object: join the sources, or clear And")
+        found.append(
+            (each, kept(tree, (each.session_uid,), partial(sources.read, each, None, True)))
+        )
+    return [
+        _Part(each, own, anchoring.to_plant_space(tree, each))
+        for each, own in found
+        if each == node.source or len(own.vertices)
+    ]
 
 
 def members(node: Any) -> list[Any]:
     """An Objects node's. No plant is one, or two plants could regrow each other for ever."""
-    own = [each.source for each in nodes_of(node.id_data, Trait.SOURCE)]
+    own = [s for each in nodes_of(node.id_data, Trait.SOURCE) for s in finding.sources_of(each)]
     collected = (
         each
         for each in (node.collection.all_objects if node.collection else ())
@@ -151,7 +166,7 @@ def _objects(node: Any) -> list[_Part]:
     tree, found = node.id_data, []
     for member in members(node):
         if reader := _reader(node, member):
-            local = _kept(tree, (member.session_uid, reader), partial(reader, member))
+            local = kept(tree, (member.session_uid, reader), partial(reader, member))
             is_wanted = node.role not in ("OBSTACLES", "CUTTERS", "GROUND") or len(local.triangles)
             found += [(member, local)] if is_wanted and len(local.vertices) else []
     if tree.anchor:

@@ -15,7 +15,7 @@ from .. import migrations, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
-from . import cooking, finding, handles, inputs, looping, upkeep
+from . import cooking, finding, forests, handles, inputs, looping, selection, upkeep
 
 _IDLE_SECONDS = 0.02
 # An ordinary cook fits in its first slice, and so is not held up by a redraw.
@@ -40,28 +40,42 @@ def _has_rested(state: activity.Activity) -> bool:
     return state.changed_at is not None and time.monotonic() > state.changed_at + _REST_SECONDS
 
 
+def _work_on(tree: Any, plants: list[Any], deadline: float) -> None:
+    state = finding.state_of(plants)
+    if state.is_dirty:
+        cooking.note_change(tree, plants)  # an undo may have emptied the surface
+        cooking.begin(tree, plants, is_asked=False)
+    if state.job:
+        cooking.advance(tree, plants, max(deadline - time.monotonic(), 0.01))
+    elif _has_rested(state):
+        cooking.complete(tree, plants)
+
+
 def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
-    groups = upkeep.tend_all()
-    edited = {tree for tree in all_trees() if tree not in groups and activity.of(tree).is_dirty}
-    for tree in groups if edited else ():
+    by_graph, woods = upkeep.tend_all(), finding.forests()
+    edited = {tree for tree in all_trees() if tree not in by_graph and activity.of(tree).is_dirty}
+    for tree in by_graph if edited else ():
         if edited.intersection(groups_in(tree)):
             activity.mark_dirty(tree)
+    if changed := [each for each in woods if activity.of(each.data).is_dirty]:
+        for forest in changed:
+            forests.update(forest)
+        by_graph = upkeep.tend_all()
     for tree in all_trees():
-        state = activity.of(tree)
+        state, groups = activity.of(tree), by_graph.get(tree, [])
         if state.is_dirty:
             with activity.own_writes():
                 widgets.unshare(tree)
-        if tree not in groups:
+        if state not in map(finding.state_of, groups):
             state.job, state.is_dirty, state.changed_at = None, False, None
-        elif (state.is_dirty or state.job) and time.monotonic() < deadline:
-            if state.is_dirty:
-                cooking.note_change(tree, groups[tree])  # an undo may have emptied the surface
-                cooking.begin(tree, groups[tree], is_asked=False)
-            cooking.advance(tree, groups[tree], max(deadline - time.monotonic(), 0.01))
-        elif _has_rested(state) and time.monotonic() < deadline:
-            cooking.complete(tree, groups[tree])
+        for plants in groups:
+            if time.monotonic() < deadline:
+                _work_on(tree, plants, deadline)
+    for forest in woods:
+        if _has_rested(activity.of(forest.data)) and time.monotonic() < deadline:
+            forests.complete(forest, deadline)
 
 
 def tick() -> float:
@@ -71,7 +85,8 @@ def tick() -> float:
     if not is_needed or bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
     try:
-        work(_LATER_SLICES if jobs else _FIRST_SLICE)
+        with selection.unshared():
+            work(_LATER_SLICES if jobs else _FIRST_SLICE)
     except Exception:  # Blender drops a timer that raises, and nothing would update again
         traceback.print_exc()
         cooking.cancel_all()
@@ -84,7 +99,9 @@ def tick() -> float:
 def _is_affected(tree: Any, changed: set[Any], is_relinked: bool) -> bool:
     for node in nodes_of(tree, Trait.SOURCE):
         is_gone = node.source_name and not (node.source and node.source.users_collection)
-        if changed & {node.source, node.density_image} or (is_gone and not activity.of(tree).error):
+        is_changed = changed & {*finding.sources_of(node), node.density_image}
+        is_gone = is_gone and not activity.of(tree).error
+        if is_changed or is_gone or (is_relinked and node.more_sources):
             return True
     directing = nodes_of(tree, Trait.PICKS)
     return any(is_relinked or changed.intersection(inputs.members(node)) for node in directing)
@@ -111,16 +128,25 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     if not (moved or is_relinked or depsgraph.id_type_updated("SCENE")) or not all_trees():
         return
     inputs.forget(reshaped)
-    for tree, plants in upkeep.tend_all().items():
-        if any(plant.session_uid in reshaped for plant in plants):
-            cooking.note_change(tree, plants)
+    for forest in finding.forests():
+        if moved.intersection(forests.picks(forest)):
+            activity.mark_dirty(forest.data)
+    for tree, groups in upkeep.tend_all().items():
+        for plants in groups:
+            if any(plant.session_uid in reshaped for plant in plants):
+                cooking.note_change(tree, plants)
+            is_behind = finding.state_of(plants).notice.startswith("Out of date")
+            if is_behind and moved.intersection(plants):
+                activity.mark_dirty(tree)
         if _is_affected(tree, moved, is_relinked):
-            activity.mark_dirty(tree)
-        if activity.of(tree).notice.startswith("Out of date") and moved.intersection(plants):
             activity.mark_dirty(tree)
         if not scene.render.use_lock_interface and _is_animated(tree):
             # Its frames are cooked on the render thread, while the interface must not draw.
             scene.render.use_lock_interface = True
+
+
+def _every_plant() -> list[tuple[Any, list[Any]]]:
+    return [(tree, plants) for tree, groups in finding.by_graph().items() for plants in groups]
 
 
 @handlers.persistent
@@ -128,13 +154,13 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
     if activity.is_own_write() or not all_trees():
         return
     is_render = depsgraph.mode == "RENDER"
-    for tree, plants in finding.by_graph().items():
+    for tree, plants in _every_plant():
         if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
             continue
         evaluated = tree.evaluated_get(depsgraph)
         with activity.own_writes():
             looping.count_laps(tree, scene, is_render)
-            handles.follow_animation(tree, plants[0], depsgraph)
+            handles.follow_animation(tree, finding.with_variations(plants[0])[0][0], depsgraph)
         cooking.begin(tree, plants, is_asked=True, evaluated=evaluated)
         cooking.advance(tree, plants)
         if is_render or not (bpy.context.screen and bpy.context.screen.is_animation_playing):
@@ -143,8 +169,11 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
 
 @handlers.persistent
 def _before_save(*_: Any) -> None:
-    for tree, plants in finding.by_graph().items():
+    for tree, plants in _every_plant():
         cooking.complete(tree, plants)
+    for forest in finding.forests():
+        if activity.of(forest.data).changed_at is not None:
+            forests.complete(forest)
 
 
 @handlers.persistent

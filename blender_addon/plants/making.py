@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from sapwood import Graph, GraphError, Mesh
-from sapwood.graph import fitting
+from sapwood.graph import fitting, wiring
 from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles, as_vector
 
@@ -33,40 +33,78 @@ def _stand_in(graph: Graph, source: Any, shape: sources.Shape) -> tuple[Doubles,
     return frame, inputs.placed(source, shape, np.linalg.inv(frame) @ world)
 
 
-def create(context: Any, graph: Graph, name: str, source: Any | None) -> Any:
-    """Raises ValueError, before anything is made, if the source will not do."""
-    frame = np.array(Matrix.Translation(context.scene.cursor.location))
-    if source is not None:
-        if not graph.with_trait(Trait.SOURCE):
-            raise GraphError("The graph has no Object node to take the selected object")
-        frame, mesh = _stand_in(graph, source, sources.read(source))
-        fitting.scale_to(graph, mesh)
-    tree = bpy.data.node_groups.new(name, TREE_TYPE)
-    translation.fill(tree, graph)
+def new_plant(name: str, tree: Any, materials_of: Any = None) -> Any:
+    """In no collection. It gets materials of its own, or those of another plant."""
     plant = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
-    plant.matrix_world = Matrix(frame)
     plant.sapwood.graph = tree
-    is_local = context.collection.library is None and context.collection.override_library is None
-    (context.collection if is_local else context.scene.collection).objects.link(plant)
-    for colour in list(graph.with_trait(Trait.BARK_COLOR).values())[:1]:
+    for material in materials_of.data.materials if materials_of else ():
+        plant.data.materials.append(material)
+    if not materials_of and (colour := finding.first_node(tree, Trait.BARK_COLOR)):
         plant.data.materials.append(
             materials.bark(as_vector(1.3 * np.minimum(colour.trunk_color, 0.7)))
         )
     skin.ensure(plant)
-    if source is not None:
-        nodes_of(tree, Trait.SOURCE)[0].source = plant.sapwood.source_hint = source
-        anchoring.anchor(tree, [plant], source, frame)
+    return plant
+
+
+def collection_for(context: Any) -> Any:
+    is_local = context.collection.library is None and context.collection.override_library is None
+    return context.collection if is_local else context.scene.collection
+
+
+def _shared_out(graph: Graph, chosen: list[Any]) -> tuple[list[Any], list[Any]]:
+    """The sources and the ground. A graph that stands on a ground takes the paths as sources."""
+    if not graph.with_trait(Trait.TAKES_SEVERAL):
+        return chosen[:1], []
+    usable = (each for each in chosen[1:] if sources.has_geometry(each))
+    chosen = chosen[:1] + [e for e in usable if not (finding.owner(e) or e).sapwood.graph]
+    if any(stage.role == "GROUND" for stage in graph.with_trait(Trait.PICKS).values()):
+        paths = [each for each in chosen if each.type == "CURVE" or sources.is_path(each)]
+        return (paths, [each for each in chosen if each not in paths]) if paths else (chosen, [])
+    return chosen, []
+
+
+def create(context: Any, graph: Graph, name: str, chosen: list[Any]) -> Any:
+    """Raises ValueError, before anything is made, if the first of the chosen will not do."""
+    frame = np.array(Matrix.Translation(context.scene.cursor.location))
+    hosts, ground = _shared_out(graph, chosen)
+    if hosts:
+        if not graph.with_trait(Trait.SOURCE):
+            raise GraphError("The graph has no Object node to take the selected object")
+        frame, mesh = _stand_in(graph, hosts[0], sources.read(hosts[0]))
+        inward = np.linalg.inv(frame)
+        shapes = ((each, sources.read(each)) for each in hosts[1:])
+        more = [
+            inputs.placed(e, s, inward @ np.array(e.matrix_world))
+            for e, s in shapes
+            if len(s.vertices)
+        ]
+        fitting.scale_to(graph, Mesh.joined([mesh, *more]) if more else mesh)
+        if more:
+            wiring.root_each_piece(graph)
+    tree = bpy.data.node_groups.new(name, TREE_TYPE)
+    translation.fill(tree, graph)
+    plant = new_plant(name, tree)
+    plant.matrix_world = Matrix(frame)
+    collection_for(context).objects.link(plant)
+    if hosts:
+        node = nodes_of(tree, Trait.SOURCE)[0]
+        node.source = plant.sapwood.source_hint = hosts[0]
+        node.more_sources = direction.collected(None, hosts[1:], f"{name} Sources")
+        anchoring.anchor(tree, [plant], hosts[0], frame)
+    if ground:
+        direction.add_picks(direction.ensure(tree, "GROUND"), ground, name)
     if root := finding.first_node(tree, Trait.ROOT):
         handles.ensure(plant, root)
     return plant
 
 
-def remove(plant: Any) -> None:
+def remove(plant: Any, keeps_graph: bool = False) -> None:
     tree = plant.sapwood.graph
     outputs.remove(plant)
     instances.remove(plant.data)
     thick_wood.remove(plant.data)
-    bpy.data.batch_remove([*handles.of(tree), plant.data, plant, tree])
+    bpy.data.batch_remove([plant.data, plant, *(() if keeps_graph else (*handles.of(tree), tree))])
 
 
 def source_mesh(tree: Any) -> Mesh | None:
@@ -83,6 +121,8 @@ def replace_graph(plant: Any, graph: Graph, keeps_root: bool = True) -> None:
         fitting.fit(graph, mesh, position)
     elif keeps_root:
         fitting.move_roots(graph, position)
+    if (node := finding.source_node(tree)) and len(finding.sources_of(node)) > 1:
+        wiring.root_each_piece(graph)
     if end := finding.first_node(tree, Trait.OUTPUT):
         for name, stage in graph.with_trait(Trait.OUTPUT).items():
             if stage == type(stage)():  # a preset that says what to give has its way
@@ -114,11 +154,7 @@ def _edit(tree: Any) -> tuple[Graph, Graph]:
 def refit(tree: Any) -> None:
     """Scales the lengths again, to the size that the source or the built-in crown has now."""
     graph, before = _edit(tree)
-    if (mesh := source_mesh(tree)) is None:
-        return
-    fitting.rescale(graph, fitting.size_of(mesh))
-    for name, root in before.with_trait(Trait.ROOT).items():
-        graph.set(name, position=root.position)
+    fitting.refit(graph, source_mesh(tree))
     translation.write_changes(tree, graph, before)
 
 

@@ -1,4 +1,4 @@
-"""One Curves datablock, one graph: a duplicate gets its own before anyone can edit it."""
+"""A duplicate gets a graph of its own before anyone can edit it, unless it is a variation."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..nodes.tree import depend_on_parts
 from . import finding, handles
 
 
-def _give_own_graph(copies: list[Any]) -> None:
+def give_own_graph(copies: list[Any]) -> None:
     plant = copies[0]
     tree = grouping.with_own_groups(plant.sapwood.graph)
     for each in copies:
@@ -28,10 +28,7 @@ def _give_own_graph(copies: list[Any]) -> None:
 
 
 def unshare() -> None:
-    for plants in finding.by_graph().values():
-        by_data: dict[Any, list[Any]] = {}
-        for plant in plants:
-            by_data.setdefault(plant.data, []).append(plant)
-        for copies in list(by_data.values())[1:]:
+    for groups in finding.by_graph().values():
+        for copies in (each for each in groups[1:] if not each[0].data.sapwood.is_variation):
             with activity.own_writes():
-                _give_own_graph(copies)
+                give_own_graph(copies)

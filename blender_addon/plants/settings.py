@@ -3,18 +3,31 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
+
+from sapwood.growth.years import MAX_AGE
 
 from ..geonodes import wind
 from ..nodes import activity
 from ..nodes.tree import TREE_TYPE
-from . import crown
+from . import crown, selection
 
 
 def _mark_users_dirty(settings: Any, context: Any) -> None:
     for each in bpy.data.objects:
         if settings.id_data in (each, each.data) and each.sapwood.graph:
             activity.mark_dirty(each.sapwood.graph)
+
+
+def _auto_update_changed(settings: Any, context: Any) -> None:
+    _mark_users_dirty(settings, context)
+    for plant in selection.others(settings.id_data):
+        plant.data.sapwood.auto_update = settings.auto_update
+
+
+def _turn_wind(settings: Any, is_on: bool) -> None:
+    for each in (settings.id_data, *selection.others(settings.id_data, with_forests=True)):
+        wind.turn(each, is_on)
 
 
 def _frozen_changed(settings: Any, context: Any) -> None:
@@ -40,7 +53,7 @@ class SapwoodObject(bpy.types.PropertyGroup):
         description="Sway the limbs and flutter the leaves",
         options=set(),
         get=lambda settings: wind.is_on(settings.id_data),
-        set=lambda settings, on: wind.turn(settings.id_data, on),
+        set=_turn_wind,
     )
 
     is_handle: BoolProperty(options={"HIDDEN"})
@@ -64,8 +77,28 @@ class SapwoodCurves(bpy.types.PropertyGroup):
         description="Regrow as soon as a value, the root or the source changes",
         default=True,
         options=set(),
+        update=_auto_update_changed,
+    )
+    # It shares its graph with other datablocks, which is otherwise undone at once.
+    is_variation: BoolProperty(options={"HIDDEN"})
+    seed: IntProperty(
+        name="Own Seed",
+        description="Added to every seed of the graph, for this plant alone",
+        min=0,
+        options=set(),
         update=_mark_users_dirty,
     )
+    age: IntProperty(
+        name="Own Age",
+        description="In years, for this plant alone; 0 for the graph's Age",
+        min=0,
+        max=MAX_AGE,
+        soft_max=200,
+        options=set(),
+        update=_mark_users_dirty,
+    )
+    # As JSON: the trees that shade it in a forest.
+    neighbours: StringProperty(options={"HIDDEN"})
     frozen: BoolProperty(
         name="Freeze",
         description="Never regrow, so that hand edits stay. Turning it off discards them",
@@ -88,4 +121,13 @@ CLASSES = [SapwoodObject, SapwoodCurves]
 POINTERS = [
     (bpy.types.Object, "sapwood", PointerProperty(type=SapwoodObject)),
     (bpy.types.Curves, "sapwood", PointerProperty(type=SapwoodCurves)),
+    (
+        bpy.types.Scene,
+        "sapwood_change_all",
+        BoolProperty(
+            name="Change All Selected",
+            description="A value that you set goes to every selected plant and forest",
+            options=set(),
+        ),
+    ),
 ]

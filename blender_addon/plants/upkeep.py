@@ -6,28 +6,36 @@ from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
 from ..scene import hidden_objects, instances, thick_wood
-from . import anchoring, direction, finding, handles, outputs, ownership, particles
+from . import anchoring, direction, finding, forests, handles, outputs, ownership, particles
 
 
-def tend(tree: Any, plants: list[Any]) -> None:
-    anchoring.follow(tree, plants)
-    handles.follow(tree, plants[0])
-    for plant in plants:
-        skin.follow_material_slots(plant)
-        instances.follow(plant, plants[0])
-        thick_wood.follow(plant)
-        outputs.show_the_rest(plant)
+def tend(tree: Any, groups: list[list[Any]]) -> None:
+    """`groups` is as `finding.by_graph` has it."""
+    anchoring.follow(tree, [plant for plants in groups for plant in plants])
+    handles.follow(tree, groups[0][0])
+    activity.of(tree).followers = list(map(finding.state_of, groups))
+    for plants in groups:
+        for plant in plants:
+            skin.follow_material_slots(plant)
+            instances.follow(plant, plants[0])
+            thick_wood.follow(plant)
+            outputs.show_the_rest(plant)
 
 
-def tend_all() -> dict[Any, list[Any]]:
+def tend_all() -> dict[Any, list[list[Any]]]:
     """Returns the editable plants, by graph."""
+    woods = finding.forests()
+    forests.unshare(woods)
     ownership.unshare()
     direction.drop_deleted_picks()
-    groups = finding.by_graph()
-    for tree, plants in groups.items():
-        tend(tree, plants)
+    by_graph = finding.by_graph()
+    for tree, groups in by_graph.items():
+        tend(tree, groups)
+    for forest in woods:
+        forests.tend(forest)
     handles.remove_orphans()
-    hidden_objects.take_out_of_scenes()
+    hidden_objects.take_out_of_scenes([each for f in woods for each in forests.collections(f)])
     particles.follow()
-    activity.keep_only(all_trees())
-    return groups
+    leaders = [plants[0] for groups in by_graph.values() for plants in groups]
+    activity.keep_only([*all_trees(), *leaders, *(forest.data for forest in woods)])
+    return by_graph

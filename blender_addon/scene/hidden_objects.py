@@ -34,8 +34,8 @@ def remove(objects: list[Any]) -> None:
     bpy.data.batch_remove([*objects, *(each.data for each in objects if each.data.users == 1)])
 
 
-def take_out_of_scenes() -> None:
-    """Append links whatever an object depends on into the scene."""
+def take_out_of_scenes(collections: list[Any]) -> None:
+    """Append links whatever an object depends on into the scene. `collections` are hidden too."""
     ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
     hidden = {
         block
@@ -43,6 +43,7 @@ def take_out_of_scenes() -> None:
         for block in (each.instances, each.prototypes, each.thick_wood, each.rest_shape)
     }
     hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
+    hidden.update(collections, *(each.objects for each in collections))
     hidden.discard(None)
     scenes = (scene.collection for scene in bpy.data.scenes if hidden)
     for collection in (each for top in scenes for each in (top, *top.children_recursive)):

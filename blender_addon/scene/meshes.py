@@ -78,12 +78,15 @@ def _write_topology(columns: _Columns, triangles: Ints, edges: Edges, vertex_cou
     columns.mesh.polygons.foreach_set("loop_start", firsts)
 
 
+def _write_uv_map(columns: _Columns, wood: meshing.Surface) -> None:
+    own = rows(wood.uvs, wood.wedge_triangles.ravel())
+    columns.write("UVMap", "CORNER", own, lambda c: c.corner_uvs)
+
+
 def _write_uvs(columns: _Columns, draft: meshing.Draft) -> None:
     """UV maps are the only extra data that both FBX and glTF carry unasked."""
     wood = draft.wood
-    columns.write(
-        "UVMap", "CORNER", rows(wood.uvs, wood.wedge_triangles.ravel()), lambda c: c.corner_uvs
-    )
+    _write_uv_map(columns, wood)
 
     def write_pair(name: str, pair: slice) -> None:
         def wind(pivots: Array, gives: Floats) -> Array:
@@ -99,8 +102,6 @@ def _write_uvs(columns: _Columns, draft: meshing.Draft) -> None:
 def _write_looks(columns: _Columns, wood: meshing.Surface) -> None:
     wedges = wood.wedge_triangles.ravel()
     columns.write("thickness", "CORNER", wood.radii[wedges])
-    columns.write("material_index", "FACE", wood.materials, lambda c: c.materials)
-    columns.write("tint", "POINT", opaque(wood.colors), lambda c: c.by_vertex(opaque(c.colors)))
     columns.write("bark", "POINT", wood.barks)
     for name, values in wood.shading.items():
         by_vertex = np.zeros((len(wood.vertices), *values.shape[1:]), values.dtype)
@@ -112,25 +113,46 @@ def _write_looks(columns: _Columns, wood: meshing.Surface) -> None:
             columns.write(name, "CORNER", rows(values, wedges))
 
 
-def write(mesh: Any, draft: meshing.Draft, materials: Sequence[Any]) -> None:
+def _sized(mesh: Any, draft: meshing.Draft) -> tuple[_Columns, Edges]:
     wood, leaves, count = draft.wood, draft.leaves, draft.triangle_count
     memory.check(
         count * _BYTES_A_TRIANGLE,
         f"A mesh of {count:,} triangles",
         "use simple leaves or a triangle budget",
     )
-    triangles = wood.triangles
-    edges = edges_of(triangles)
+    edges = edges_of(wood.triangles)
     mesh.clear_geometry()
     mesh.vertices.add(len(wood.vertices) + sum(each.vertex_count for each in leaves))
     mesh.edges.add(len(edges.ends) + sum(each.edge_count for each in leaves))
     mesh.loops.add(3 * count)
     mesh.polygons.add(count)
-    # The largest arrays pass through while the mesh is still small.
-    columns = _Columns(mesh, leaves)
-    _write_uvs(columns, draft)
-    _write_topology(columns, triangles, edges, len(wood.vertices))
+    return _Columns(mesh, leaves), edges
+
+
+def _write_shape(columns: _Columns, wood: meshing.Surface, edges: Edges) -> None:
+    _write_topology(columns, wood.triangles, edges, len(wood.vertices))
     columns.write("position", "POINT", wood.vertices, lambda c: c.vertices)
+    columns.write("material_index", "FACE", wood.materials, lambda c: c.materials)
+    columns.write("tint", "POINT", opaque(wood.colors), lambda c: c.by_vertex(opaque(c.colors)))
+
+
+def write_light(mesh: Any, draft: meshing.Draft, materials: Sequence[Any]) -> None:
+    """With only what shows from afar, and with the plant's materials as they are."""
+    columns, edges = _sized(mesh, draft)
+    _write_uv_map(columns, draft.wood)
+    _write_shape(columns, draft.wood, edges)
+    finish(mesh, "tint")
+    for index, material in enumerate(materials):
+        if index == len(mesh.materials):
+            mesh.materials.append(None)
+        mesh.materials[index] = material
+
+
+def write(mesh: Any, draft: meshing.Draft, materials: Sequence[Any]) -> None:
+    wood, leaves, (columns, edges) = draft.wood, draft.leaves, _sized(mesh, draft)
+    # The largest arrays pass through while the mesh is still small.
+    _write_uvs(columns, draft)
+    _write_shape(columns, wood, edges)
     _write_looks(columns, wood)
     attributes.write_points(mesh, {}, draft.kinds)
     for name, values in wood.attributes.items():

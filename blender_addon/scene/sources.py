@@ -166,3 +166,9 @@ def read_through_nodes(source: Any, radius_scale: float) -> Shape:
     """With its attributes, among which are the radii of its curves."""
     with _through_helper(source, None, radius_scale) as shown:
         return _shape_of(shown, source, None, True)
+
+
+def is_path(source: Any) -> bool:
+    """Whether it has edges, and no faces."""
+    shape = read(source)
+    return len(shape.edges) > 0 and not len(shape.triangles)

@@ -1,14 +1,15 @@
 """What Sapwood's operators share."""
 
 import math
+import time
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 
 from sapwood import graph_json
 
-from ..nodes import activity
-from ..plants import cooking, finding, outputs, upkeep
+from ..plants import cooking, finding, outputs, selection, upkeep
 
 # A button cooks for this long, and leaves the rest to the timer.
 _BUTTON_SECONDS = 0.4
@@ -46,29 +47,48 @@ class Operator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[Any]:
+        self._deadline = time.monotonic() + _BUTTON_SECONDS
         try:
             context.view_layer.update()
             upkeep.tend_all()
-            self.run(context)
+            with selection.unshared():
+                self.run(context)
         except (ValueError, OSError, MemoryError) as error:
             self.report({"ERROR"}, str(error) or "There is not enough memory")
             return {"CANCELLED"}
         return {"FINISHED"}
 
+    @property
+    def is_click(self) -> bool:
+        return self.options.is_invoke and not bpy.app.background
+
     def cook(self, plant: Any) -> None:
-        """A script gets the finished plant. A click gets the interface back soon."""
-        is_click = self.options.is_invoke and not bpy.app.background
-        tree = plant.sapwood.graph
-        error = cooking.cook(tree, finding.twins(plant), _BUTTON_SECONDS if is_click else math.inf)
-        if error:
-            raise error
-        for report in activity.of(tree).evaluator.reports.values():
+        """With its linked variations. A script gets them finished. A click gets the interface
+        back soon."""
+        for plants in finding.with_variations(plant):
+            seconds = max(self._deadline - time.monotonic(), 0) if self.is_click else math.inf
+            if error := cooking.cook(plant.sapwood.graph, plants, seconds):
+                raise error
+        for report in finding.state(plant).evaluator.reports.values():
             for warning in report.warnings:
                 self.report({"WARNING"}, warning)
 
+    def for_each(self, plants: list[Any], act: Callable[[Any], None]) -> None:
+        """Among several, a fault is a warning, so that what was done stays an undo step."""
+        for plant in plants:
+            try:
+                act(plant)
+            except ValueError as error:
+                if len(plants) == 1:
+                    raise
+                self.report({"WARNING"}, f"{plant.name}: {error}")
+
 
 class PlantOperator(Operator):
-    """Changes the active plant's graph, and then cooks it if Auto Update is on."""
+    """Changes the active plant's graph, or that of each selected one, and then cooks it if Auto
+    Update is on."""
+
+    acts_on_selection = False
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -80,8 +100,10 @@ class PlantOperator(Operator):
         raise NotImplementedError
 
     def run(self, context: Any) -> None:
-        plant = finding.active_plant(context)
-        self.change(context, plant)
-        upkeep.tend(plant.sapwood.graph, finding.twins(plant))
-        if plant.data.sapwood.auto_update:
-            self.cook(plant)
+        def act(plant: Any) -> None:
+            self.change(context, plant)
+            upkeep.tend(plant.sapwood.graph, finding.with_variations(plant))
+            if plant.data.sapwood.auto_update:
+                self.cook(plant)
+
+        self.for_each(selection.plants(context)[: None if self.acts_on_selection else 1], act)

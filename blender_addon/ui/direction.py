@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 from sapwood import Skeleton
 from sapwood.stages import Trait
 
-from ..nodes import activity, drawing, picks
+from ..nodes import drawing, picks
 from ..nodes.stage_nodes import nodes_of
 from ..plants import anchoring, cooking, direction, finding, splitting
 from .base import PlantOperator, hide, select_only
@@ -36,7 +36,7 @@ class SAPWOOD_OT_direct(PlantOperator):
 
     def change(self, context: Any, plant: Any) -> None:
         tree = plant.sapwood.graph
-        own = [node.source for node in nodes_of(tree, Trait.SOURCE)]
+        own = [each for node in nodes_of(tree, Trait.SOURCE) for each in finding.sources_of(node)]
         chosen = [
             each
             for each in context.view_layer.objects.selected
@@ -51,6 +51,18 @@ class SAPWOOD_OT_direct(PlantOperator):
             super().cook(plant)
         except ValueError as error:  # the nodes are in, so this must stay an undo step
             self.report({"WARNING"}, str(error))
+
+
+class SAPWOOD_OT_stay_inside(PlantOperator):
+    """Keep the branches within the source, so that none crosses a hole or a hollow"""
+
+    bl_idname = "sapwood.stay_inside"
+    bl_label = "Stay Inside"
+    acts_on_selection = True
+
+    def change(self, context: Any, plant: Any) -> None:
+        if not nodes_of(plant.sapwood.graph, Trait.CONFINES):
+            direction.keep_inside(plant.sapwood.graph)
 
 
 class SAPWOOD_OT_grow_here(PlantOperator):
@@ -75,7 +87,7 @@ class SAPWOOD_OT_split_plants(PlantOperator):
             raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to split it")
         if error := cooking.cook(plant.sapwood.graph, finding.twins(plant)):
             raise error
-        grown = activity.of(plant.sapwood.graph).result
+        grown = finding.state(plant).result
         if not isinstance(grown, Skeleton) or not grown.plant_ids.any():
             raise ValueError(f"'{plant.name}' shows only one plant, so there is nothing to split")
         parts = splitting.split(plant, grown)
@@ -94,20 +106,26 @@ class SAPWOOD_PT_direction(Details):
         layout.enabled = not plant.data.sapwood.frozen
         if (node := finding.source_node(tree)) and node.source:
             picks.draw_density(layout.column(), node)
-            drawing.parameters(layout.column(), node, node.shown_parameters())
+            names = [name for name in node.shown_parameters() if name != "scale"]
+            drawing.parameters(layout.column(), node, names)
+        if confining := finding.first_node(tree, Trait.CONFINES):
+            layout.prop(confining, "mute", text="Stay Inside", invert_checkbox=True)
+        elif nodes_of(tree, Trait.SCATTER) and not nodes_of(tree, Trait.CLINGS):
+            layout.operator("sapwood.stay_inside")
         for role, (label, _) in _ROLES.items():
-            if role == "GROUND" and not nodes_of(tree, Trait.USES_GROUND):
+            picking = list(filter(direction.is_in_use, direction.objects_nodes(tree, role)))
+            if role == "GROUND" and not (picking or nodes_of(tree, Trait.USES_GROUND)):
                 continue
             box = layout.box().column()
             header = box.row(align=True)
             header.use_property_split = False
             header.label(text=label)
             header.operator("sapwood.direct", text="", icon="ADD").role = role
-            for node in direction.objects_nodes(tree, role):
+            for node in picking:
+                picks.draw_objects(box, node)
                 if acting := direction.actor(node):
                     icon = "HIDE_ON" if acting.mute else "HIDE_OFF"
                     header.prop(acting, "mute", icon_only=True, icon=icon, emboss=False)
-                    picks.draw_objects(box, node)
                     drawing.parameters(box, acting, acting.shown_parameters())
             if role == "ROOTS" and _has_several_roots(tree):
                 promoted(box, tree, "roots")
@@ -121,4 +139,10 @@ def _has_several_roots(tree: Any) -> bool:
     return len(nodes_of(tree, Trait.ROOT)) > 1 or bool(nodes_of(tree, Trait.SEVERAL_ROOTS))
 
 
-CLASSES = [SAPWOOD_OT_direct, SAPWOOD_OT_grow_here, SAPWOOD_OT_split_plants, SAPWOOD_PT_direction]
+CLASSES = [
+    SAPWOOD_OT_direct,
+    SAPWOOD_OT_stay_inside,
+    SAPWOOD_OT_grow_here,
+    SAPWOOD_OT_split_plants,
+    SAPWOOD_PT_direction,
+]

@@ -11,7 +11,7 @@ import numpy as np
 from sapwood.stages import STAGES
 
 from ..nodes.stage_nodes import node_type
-from ..nodes.tree import TREE_TYPE
+from ..nodes.tree import TREE_TYPE, graph_of
 from ..plants import finding, live
 from . import groups
 from .base import select_only
@@ -89,13 +89,15 @@ class SAPWOOD_OT_open_graph(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.area is not None and finding.active_plant(context) is not None
+        owner = finding.active_forest(context) or finding.active_plant(context)
+        return context.area is not None and owner is not None
 
     def execute(self, context: Any) -> set[Any]:
-        plant = finding.active_plant(context)
-        select_only(context, plant)
+        select_only(
+            context, owner := finding.active_forest(context) or finding.active_plant(context)
+        )
         area = _editor_area(context)
-        area.spaces.active.node_tree = plant.sapwood.graph
+        area.spaces.active.node_tree = graph_of(owner)
         _frame_all_soon(area.as_pointer())
         live.redraw()
         return {"FINISHED"}

@@ -9,8 +9,8 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from sapwood import GraphError, graph_json
 
-from ..nodes import activity, translation
-from ..plants import finding, making
+from ..nodes import translation
+from ..plants import finding, making, selection
 from . import preset_library
 from .base import PlantOperator, check_editable, select_only
 from .growing import Starter, switch_preset
@@ -49,14 +49,14 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
                 self.start(context, graph, path.stem)
                 return
             # It cannot grow until its missing stages are there, and is kept all the same.
-            plant = making.create(context, graph, path.stem, finding.chosen_object(context))
-            select_only(context, plant)
+            plant = making.create(context, graph, path.stem, selection.objects(context))
         else:
             check_editable(plant)
             making.replace_graph(plant, graph, keeps_root=False)
             plant.sapwood.graph.preset = ""
+        select_only(context, plant)
         try:
-            self.show(context, plant)
+            self.show(plant)
         except ValueError as error:  # the graph is in, so this must stay an undo step
             self.report({"WARNING"}, str(error))
 
@@ -99,18 +99,14 @@ class SAPWOOD_OT_delete_preset(PlantOperator):
         tree.preset = ""
 
 
-def _picked(settings: Any) -> int:
-    tree = settings.graph
-    return next((item[4] for item in preset_library.items() if tree and item[0] == tree.preset), 0)
-
-
-def _pick(settings: Any, number: int) -> None:
-    preset = next(item[0] for item in preset_library.items() if item[4] == number)
-    try:
-        check_editable(settings.id_data)
-        switch_preset(settings.id_data, preset)
-    except (ValueError, OSError) as error:
-        activity.of(settings.graph).error = GraphError(str(error))
+def _pick(plant: Any, number: int) -> None:
+    for each in (plant, *selection.others(plant)):
+        try:
+            check_editable(each)
+            with selection.unshared():
+                switch_preset(each, preset_library.of_number(number))
+        except (ValueError, OSError) as error:
+            finding.state(each).error = GraphError(str(error))
 
 
 CLASSES = [
@@ -139,8 +135,8 @@ POINTERS = [
             description="Replace the plant's graph with a preset. The source and the root stay",
             items=preset_library.grouped_items,
             options=set(),
-            get=lambda plant: _picked(plant.sapwood),
-            set=lambda plant, number: _pick(plant.sapwood, number),
+            get=lambda plant: preset_library.number_of(plant.sapwood.graph),
+            set=_pick,
         ),
     ),
 ]

@@ -1,9 +1,10 @@
 """The operators that start and cook plants."""
 
+import math
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from sapwood import Graph
 from sapwood.stages import Trait
@@ -11,7 +12,7 @@ from sapwood.stages import Trait
 from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
-from ..plants import cooking, finding, live, making, ownership, upkeep
+from ..plants import cooking, finding, forests, live, making, selection, upkeep, variations
 from . import preset_library
 from .base import Operator, PlantOperator, check_editable, select_only
 
@@ -20,19 +21,19 @@ class Starter(Operator):
     """Works on the active plant, or else starts one in the chosen object."""
 
     def start(self, context: Any, graph: Graph, name: str, shown: Trait | None = None) -> Any:
-        plant = making.create(context, graph, name, finding.chosen_object(context))
+        plant = making.create(context, graph, name, selection.objects(context))
         try:
-            self.show(context, plant, shown)
+            self.show(plant, shown)
         except ValueError as error:
             if not graph.with_trait(Trait.PICKS):
                 making.remove(plant)
                 raise
             # It may only lack the objects that the artist has yet to pick.
-            select_only(context, plant)
             self.report({"WARNING"}, str(error))
+        select_only(context, plant)
         return plant
 
-    def show(self, context: Any, plant: Any, shown: Trait | None = None) -> None:
+    def show(self, plant: Any, shown: Trait | None = None) -> None:
         """Cooks the Output, or the first node that has the trait `shown`."""
         if plant.data.sapwood.frozen:
             raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to regrow it")
@@ -43,7 +44,6 @@ class Starter(Operator):
                 node.is_displayed = node == wanted
         skin.ensure(plant)
         self.cook(plant)
-        select_only(context, plant)
 
 
 class _FromPreset(Starter):
@@ -68,9 +68,16 @@ class _FromPreset(Starter):
             plant.sapwood.graph.preset = preset
             return
         check_editable(plant)
-        if is_given and self.preset != plant.sapwood.graph.preset and not plant.data.sapwood.frozen:
-            switch_preset(plant, self.preset)
-        self.show(context, plant, self.shown)
+
+        def act(each: Any) -> None:
+            is_other = is_given and self.preset != each.sapwood.graph.preset
+            if is_other and not each.data.sapwood.frozen:
+                switch_preset(each, self.preset)
+            self.show(each, self.shown)
+
+        self.for_each(chosen := selection.plants(context), act)
+        if len(chosen) == 1:
+            select_only(context, plant)
 
 
 def switch_preset(plant: Any, preset: str) -> None:
@@ -100,9 +107,11 @@ class SAPWOOD_OT_cook(Operator):
     bl_label = "Update All Plants"
 
     def run(self, context: Any) -> None:
-        errors = [
+        errors = [(each.name, forests.cook(each)) for each in finding.forests()]
+        errors += [
             (plants[0].name, cooking.cook(tree, plants))
-            for tree, plants in upkeep.tend_all().items()
+            for tree, groups in upkeep.tend_all().items()
+            for plants in groups
         ]
         if faults := [f"{name}, {error}" for name, error in errors if error]:
             raise ValueError("; ".join(faults))
@@ -114,22 +123,39 @@ class SAPWOOD_OT_new_seed(PlantOperator):
     bl_idname = "sapwood.new_seed"
     bl_label = "New Seed"
 
+    acts_on_selection = True
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) or bool(selection.forests(context))
+
     def change(self, context: Any, plant: Any) -> None:
-        making.reseed(plant.sapwood.graph)
+        if plant.data.sapwood.is_variation or len(finding.with_variations(plant)) > 1:
+            plant.data.sapwood.seed += 1
+        else:
+            making.reseed(plant.sapwood.graph)
+
+    def run(self, context: Any) -> None:
+        super().run(context)
+        for forest in selection.forests(context):
+            forest.data.sapwood_forest.seed += 1
+            if not self.is_click and (error := forests.cook(forest)):
+                self.report({"WARNING"}, f"{forest.name}: {error}")
 
 
 class SAPWOOD_OT_refit(PlantOperator):
-    """Scale every length again, to the size that the source has now"""
+    """Scale every length again, to the size that the source or the built-in crown has now"""
 
     bl_idname = "sapwood.refit"
     bl_label = "Refit"
+    acts_on_selection = True
 
     def change(self, context: Any, plant: Any) -> None:
         making.refit(plant.sapwood.graph)
 
 
 class SAPWOOD_OT_variations(PlantOperator):
-    """Add copies of the plant side by side, each with a seed and a graph of its own"""
+    """Add copies of the plant side by side, each with a seed of its own"""
 
     bl_idname = "sapwood.variations"
     bl_label = "Variations"
@@ -144,21 +170,47 @@ class SAPWOOD_OT_variations(PlantOperator):
         min=0,
         soft_max=3,
     )
+    linked: BoolProperty(
+        name="Linked",
+        description="Keep them all on this plant's graph, so that one edit changes them all",
+    )
+    age_range: FloatProperty(
+        name="Age Range",
+        description="How much younger or older than this tree the linked ones are",
+        default=0.2,
+        min=0,
+        max=0.9,
+        subtype="FACTOR",
+    )
+    acts_on_selection = True
 
     def change(self, context: Any, plant: Any) -> None:
         self.cook(plant)
         step = self.spacing * (making.width(plant) or plant.sapwood.graph.size)
+        last_seed = max(each[0].data.sapwood.seed for each in finding.with_variations(plant))
         for number in range(1, self.count + 1):
-            copy = plant.copy()
-            copy.data = plant.data.copy()
-            copy.data.sapwood.frozen = False
+            copy = variations.copy(plant, self.linked)
             copy.location.x += number * step
-            for collection in plant.users_collection:
-                collection.objects.link(copy)
-            ownership.unshare()
-            # Far apart, so that New Seed on one does not give its neighbour.
-            making.reseed(copy.sapwood.graph, 1009 * number)
-            self.cook(copy)
+            if self.linked:
+                share = 1 + self.age_range * (2 * (number * 0.618 % 1) - 1)
+                copy.data.sapwood.age = math.ceil(variations.age_of(plant) * share)
+                copy.data.sapwood.seed = (last_seed + variations.SEED_STEP * number) % 2**31
+            else:
+                making.reseed(copy.sapwood.graph, variations.SEED_STEP * number)
+                self.cook(copy)
+        self.cook(plant)
+
+
+class SAPWOOD_OT_unlink_variation(PlantOperator):
+    """Give the variation a graph of its own"""
+
+    bl_idname = "sapwood.unlink_variation"
+    bl_label = "Unlink"
+    acts_on_selection = True
+
+    def change(self, context: Any, plant: Any) -> None:
+        if plant.data.sapwood.is_variation:
+            variations.unlink(plant)
 
 
 class SAPWOOD_OT_watch_for_escape(bpy.types.Operator):
@@ -199,5 +251,6 @@ CLASSES = [
     SAPWOOD_OT_new_seed,
     SAPWOOD_OT_refit,
     SAPWOOD_OT_variations,
+    SAPWOOD_OT_unlink_variation,
     SAPWOOD_OT_watch_for_escape,
 ]

@@ -14,7 +14,7 @@ from sapwood.graph import hand_edits
 from sapwood.stages import Stage
 from sapwood.util.arrays import Array
 
-from ..nodes import activity, properties, translation
+from ..nodes import properties, translation
 from ..plants import binding, cooking, finding
 from .base import PlantOperator
 
@@ -30,7 +30,7 @@ def _wood(plant: Any) -> Skeleton:
         raise error
     if binding.is_posed(tree):
         raise ValueError(f"'{plant.name}' is bound: put its source in the pose that it grew on")
-    wood = activity.of(tree).evaluator.result(hand_edits.place(translation.to_graph(tree)))
+    wood = finding.state(plant).evaluator.result(hand_edits.place(translation.to_graph(tree)))
     if not isinstance(wood, Skeleton):
         raise ValueError(f"'{plant.name}' is out of date: press Grow")
     return wood

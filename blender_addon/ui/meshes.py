@@ -12,7 +12,7 @@ from sapwood.assets.rig import MAX_BONES
 from sapwood.stages import Trait
 
 from ..geonodes import skin, wind
-from ..nodes import activity, drawing, properties, translation
+from ..nodes import drawing, properties, translation
 from ..plants import cooking, film_export, finding, game_export, mesh_copies, particles
 from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
@@ -42,6 +42,10 @@ def _skinned(context: Any) -> Any | None:
     return finding.active_plant(context)
 
 
+def _swayed(context: Any) -> Any:
+    return finding.active_forest(context) or _skinned(context)
+
+
 class _Meshing(Operator):
     """What Make Mesh and Export share."""
 
@@ -64,12 +68,14 @@ class _Meshing(Operator):
         cls.poll_message_set("Select a plant")
         return _skinned(context) is not None
 
-    def plant(self, context: Any) -> Any:
-        plant = _skinned(context)
-        _catch_up(plant)
+    def plants(self, context: Any) -> list[Any]:
+        """All that are selected, with the active one first."""
+        selected = (finding.owner(each) or each for each in context.view_layer.objects.selected)
+        skinned = (each for each in selected if each.type == "CURVES" and skin.find(each))
+        plants = list(dict.fromkeys([_skinned(context), *skinned]))
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        return plant
+        return plants
 
     def asset_settings(self, **more: Any) -> assets.Settings:
         size, bones = int(self.texture_size), self.bones and max(self.bones, 2)
@@ -114,7 +120,17 @@ class SAPWOOD_OT_make_mesh(_Meshing):
         self.draw_choices("textures", "triangles", "lods", *own, "welded", "hide_plant")
 
     def run(self, context: Any) -> None:
-        plant = self.plant(context)
+        copies: list[list[Any]] = []
+        self.for_each(self.plants(context), lambda each: copies.append(self._copy(context, each)))
+        for made in copies[:1]:
+            select_only(context, made[0])
+        for each in (each for made in copies for each in made):
+            each.select_set(True)
+        for made in copies:
+            self.report({"INFO"}, f"{made[0].name} has {len(made[0].data.polygons):,} triangles")
+
+    def _copy(self, context: Any, plant: Any) -> list[Any]:
+        _catch_up(plant)
         settings = _OUTPUT(**{name: getattr(self, name) for name in _CHOICES}).mesh_settings()
         if self.textures:
             budgets = assets.chain(
@@ -130,17 +146,15 @@ class SAPWOOD_OT_make_mesh(_Meshing):
             _collection_for(context, plant).objects.link(each)
             if each.parent is None:
                 each.matrix_world = plant.matrix_world
-        select_only(context, made[0])
-        for each in made:
-            each.select_set(True)
+        context.view_layer.update()
         mesh_copies.copy_modifiers(context, plant, made[: self.lods])
         if self.hide_plant:
             hide(plant)
-        self.report({"INFO"}, f"{made[0].name} has {len(made[0].data.polygons):,} triangles")
+        return made
 
 
 class SAPWOOD_OT_export(_Meshing, ExportHelper):
-    """Write the plant as one file for a game engine, or with its wind and growth for film"""
+    """Write each selected plant as one file: for a game, or with its wind and growth for film"""
 
     bl_idname = "sapwood.export"
     bl_label = "Export"
@@ -174,11 +188,19 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
         self.draw_choices("target", *(() if self.target in _FILM else for_games))
 
     def run(self, context: Any) -> None:
-        plant, path = self.plant(context), Path(bpy.path.abspath(self.filepath))
+        plants, path = self.plants(context), Path(bpy.path.abspath(self.filepath))
         if path.suffix != self.filename_ext:
             raise ValueError(f"{path.name}: the name must end in {self.filename_ext}")
         if not path.parent.is_dir():
             raise ValueError(f"There is no folder {path.parent}")
+        stems: dict[Any, str] = {}
+        for plant in plants:
+            stem = f"{path.stem}_{bpy.path.clean_name(plant.name)}" if plants[1:] else path.stem
+            stems[plant] = f"{stem}_{len(stems)}" if stem in stems.values() else stem
+        self.for_each(plants, lambda each: self._write(context, each, path.with_stem(stems[each])))
+
+    def _write(self, context: Any, plant: Any, path: Path) -> None:
+        _catch_up(plant)
         if self.target in _FILM:
             made = f"{film_export.write(context, plant, path):,} frames"
         else:
@@ -208,7 +230,7 @@ class SAPWOOD_OT_mesh_for_particles(PlantOperator):
 def _catch_up(plant: Any) -> None:
     """Finishes a cook that is under way."""
     if finding.is_plant(plant) and finding.is_editable(plant):
-        state = activity.of(plant.sapwood.graph)
+        state = finding.state(plant)
         is_behind = state.job or (state.is_dirty and plant.data.sapwood.auto_update)
         if is_behind and (error := cooking.cook(plant.sapwood.graph, finding.twins(plant))):
             raise error
@@ -231,17 +253,21 @@ class _Skinned(Tab):
 class SAPWOOD_PT_wind(_Skinned):
     bl_label = "Wind"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _swayed(context) is not None
+
     def draw_header(self, context: Any) -> None:
-        if plant := _skinned(context):
+        if plant := _swayed(context):
             self.layout.prop(plant.sapwood, "wind", text="")
 
     def draw(self, context: Any) -> None:
-        layout, plant = self.layout, _skinned(context)
+        layout, plant = self.layout, _swayed(context)
         if not wind.is_on(plant):
             say(layout, context, "Tick Wind, and play the animation")
             return
         layout.use_property_split = True
-        modifier_inputs(layout.column(), plant, *wind.INPUTS, modifier=wind.MODIFIER)
+        modifier_inputs(layout.column(), plant, *wind.INPUTS, modifier=wind.modifier_for(plant))
 
 
 class SAPWOOD_PT_export(_Skinned):

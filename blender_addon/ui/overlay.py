@@ -70,11 +70,11 @@ def _draw() -> None:
     if not ((is_shown or has_field) and context.space_data.overlay.show_overlays):
         return
     plant = finding.active_plant(context)
-    result = plant and activity.of(plant.sapwood.graph).result
+    result = plant and finding.state(plant).result
     if not isinstance(result, Skeleton):
         return
     is_solid = context.space_data.shading.type in ("SOLID", "WIREFRAME")
-    if is_solid and PREVIEW in activity.of(plant.sapwood.graph).evaluator.reports:
+    if is_solid and PREVIEW in finding.state(plant).evaluator.reports:
         _draw_field(plant, result)
     if not is_shown:
         return

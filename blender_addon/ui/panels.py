@@ -1,5 +1,7 @@
 """The Sapwood tab of the N-panel. It draws the graph's and the modifier's own values."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -11,10 +13,10 @@ from sapwood.stages import Trait
 
 from ..geonodes import skin
 from ..geonodes.modifiers import Modifier
-from ..nodes import activity, drawing, properties, translation
+from ..nodes import drawing, properties, translation
 from ..nodes.stage_nodes import missing_name, nodes_of
 from ..nodes.tree import groups_in
-from ..plants import binding, finding, particles
+from ..plants import binding, finding, particles, selection
 from . import preset_library
 from .base import check_editable
 
@@ -66,6 +68,23 @@ def _buttons(layout: Any) -> None:
     row.operator("sapwood.grow", icon="OUTLINER_OB_CURVES")
 
 
+def change_all(layout: Any, context: Any) -> None:
+    if (count := len(selection.plants(context)) + len(selection.forests(context))) > 1:
+        layout.prop(context.scene, "sapwood_change_all", text=f"Change All {count} Selected")
+
+
+def _variation(layout: Any, plant: Any) -> None:
+    settings = plant.data.sapwood
+    if settings.is_variation or settings.seed or settings.age:
+        box = layout.box().column()
+        box.use_property_split, box.use_property_decorate = True, False
+        box.prop(settings, "seed")
+        if nodes_of(plant.sapwood.graph, Trait.AGES):
+            box.prop(settings, "age")
+        if settings.is_variation:
+            box.operator("sapwood.unlink_variation", text="Unlink from the Others", icon="UNLINKED")
+
+
 def _preset_picker(layout: Any, owner: Any) -> Any:
     """Returns the row under the thumbnail, for more buttons."""
     column = layout.column(align=True)
@@ -77,7 +96,7 @@ def _preset_picker(layout: Any, owner: Any) -> Any:
 
 def _status(layout: Any, context: Any, plant: Any) -> None:
     tree = plant.sapwood.graph
-    state = activity.of(tree)
+    state = finding.state(plant)
     if state.job:
         status = state.job.status
         layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
@@ -122,6 +141,10 @@ class Tab(bpy.types.Panel):
 class SAPWOOD_PT_plant(Tab):
     bl_label = "Sapwood"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return (forest := finding.active_forest(context)) is None or bool(forest.data.library)
+
     def draw(self, context: Any) -> None:
         plant = finding.active_plant(context)
         if plant is None:
@@ -144,6 +167,7 @@ class SAPWOOD_PT_plant(Tab):
         if chosen is None:
             say(layout, context, "Grows at the 3D cursor. Select a mesh to fill that instead")
         else:
+            layout.operator("sapwood.forest", icon="OUTLINER_OB_GROUP_INSTANCE")
             say(layout, context, f"Fills '{chosen.name}'. Select nothing for its own shape")
             if chosen.sapwood.is_crown:
                 layout.prop(chosen.sapwood, "is_crown")
@@ -151,6 +175,7 @@ class SAPWOOD_PT_plant(Tab):
     def _draw_plant(self, context: Any, plant: Any) -> None:
         layout = self.layout
         tree = plant.sapwood.graph
+        change_all(layout, context)
         row = _preset_picker(layout, plant)
         row.operator("sapwood.save_preset", text="", icon="ADD")
         if preset_library.is_own(tree.preset):
@@ -169,9 +194,14 @@ class SAPWOOD_PT_plant(Tab):
         values.enabled = not plant.data.sapwood.frozen
         if source := finding.source_node(tree) or finding.first_node(tree, Trait.SOURCE):
             values.prop(source, "source")
+            if source.more_sources:
+                values.prop(source, "more_sources")
+            if tree.true_size and "scale" in source.stage.parameters:
+                drawing.parameters(values, source, ["scale"])
         _promoted_by_author(values, tree)
         promoted(values, tree, "first")
         promoted(values, tree, "main")
+        _variation(values, plant)
         growth = layout.column()
         growth.use_property_split = True
         modifier_inputs(growth, plant, "Growth")
@@ -201,34 +231,41 @@ def _in_flow_order(tree: Any) -> list[Any]:
     return [tree.nodes[name] for name in order if not missing_name(tree.nodes[name])]
 
 
-class SAPWOOD_PT_stages(Details):
+def stage_panels(
+    layout: Any, context: Any, tree: Any, draw_extras: Callable[[Any, Any], None] | None = None
+) -> None:
     """One closed sub-panel for each node that the plant is made by."""
+    for node in _in_flow_order(tree):
+        if not node.stage.parameters or node.has_trait(Trait.OUTPUT):
+            continue
+        header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
+        header.alert = bool(node.error)
+        if node.stage.bypass() or node.has_trait(Trait.GROUP):
+            header.prop(node, "mute", text="", invert_checkbox=True)
+        header.label(text=node.label or node.name)
+        if body:
+            body.active = not node.mute
+            node.draw_buttons_ext(context, body)
+            if draw_extras:
+                draw_extras(body, node)
 
+
+class SAPWOOD_PT_stages(Details):
     bl_label = "All Settings"
     bl_options = set()
 
     def draw(self, context: Any) -> None:
-        layout = self.layout
         plant = finding.active_plant(context)
-        layout.enabled = not plant.data.sapwood.frozen
-        for node in _in_flow_order(plant.sapwood.graph):
-            if not node.stage.parameters or node.has_trait(Trait.OUTPUT):
-                continue
-            header, body = layout.panel(f"sapwood_{node.name}", default_closed=True)
-            header.alert = bool(node.error)
-            if node.stage.bypass() or node.has_trait(Trait.GROUP):
-                header.prop(node, "mute", text="", invert_checkbox=True)
-            header.label(text=node.label or node.name)
-            if body:
-                body.active = not node.mute
-                node.draw_buttons_ext(context, body)
-                self._draw_extras(body, plant, node)
+        self.layout.enabled = not plant.data.sapwood.frozen
+        stage_panels(self.layout, context, plant.sapwood.graph, partial(self._draw_extras, plant))
 
-    def _draw_extras(self, layout: Any, plant: Any, node: Any) -> None:
+    def _draw_extras(self, plant: Any, layout: Any, node: Any) -> None:
         tree = plant.sapwood.graph
-        if node.has_trait(Trait.SOURCE) and node.source:
-            layout.prop(node.source.sapwood, "is_crown")
-            layout.operator("sapwood.refit")
+        if node.has_trait(Trait.SOURCE):
+            if node.source:
+                layout.prop(node.source.sapwood, "is_crown")
+            if node.source or not node.has_trait(Trait.GROWS_FREE):
+                layout.operator("sapwood.refit")
         elif node == finding.first_node(tree, Trait.ROOT):
             layout.operator("sapwood.reset_root")
         elif node.has_trait(Trait.LEAVES):

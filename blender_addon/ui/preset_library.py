@@ -8,6 +8,7 @@ import bpy
 import bpy.utils.previews
 
 from sapwood import Graph, graph_json, presets
+from sapwood.graph import fitting
 
 from . import library
 
@@ -71,8 +72,27 @@ def grouped_items(owner: Any = None, context: Any = None) -> list[tuple[Any, ...
     return found
 
 
+def number_of(tree: Any | None) -> int:
+    return next((item[4] for item in items() if tree and item[0] == tree.preset), 0)
+
+
+def of_number(number: int) -> str:
+    return next(item[0] for item in items() if item[4] == number)
+
+
+def metre() -> float:
+    """Its length in the scene. Rounded, since Blender holds a unit scale of 0.01 inexactly."""
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{1 / units.scale_length:.6g}")
+
+
 def load(identifier: str) -> Graph:
-    return graph_json.load(_path(identifier)) if is_own(identifier) else presets.load(identifier)
+    """The artist's own are in the units of the scene that they were saved from."""
+    if is_own(identifier):
+        return graph_json.load(_path(identifier))
+    graph = presets.load(identifier)
+    fitting.in_units(graph, metre())
+    return graph
 
 
 def save(graph: Graph, name: str, may_replace: bool) -> str:

@@ -41,7 +41,7 @@ class SAPWOOD_OT_apply_advice(PlantOperator):
 
 
 def _skeleton(layout: Any, context: Any) -> Skeleton | None:
-    result = activity.of(finding.active_plant(context).sapwood.graph).result
+    result = finding.state(finding.active_plant(context)).result
     if isinstance(result, Skeleton):
         return result
     say(layout, context, "Press Grow to measure the plant")

@@ -30,6 +30,7 @@ class SAPWOOD_OT_reset_root(PlantOperator):
 
     bl_idname = "sapwood.reset_root"
     bl_label = "Reset Root"
+    acts_on_selection = True
 
     def change(self, context: Any, plant: Any) -> None:
         making.reset_root(plant.sapwood.graph)

@@ -8,7 +8,7 @@
 #define SITE "sapwood.site"
 #define STAND "sapwood.stand"
 
-enum { SITE_ARRAYS = 11 };
+enum { SITE_ARRAYS = 12 };
 
 typedef struct {
     sw_site site;
@@ -137,6 +137,18 @@ static void take_obstacles(sw_call *call, held_site *held, PyObject *obstacles) 
     }
 }
 
+static void take_neighbours(sw_call *call, held_site *held, PyObject *neighbours) {
+    enum { COLUMNS = sizeof(sw_neighbour) / sizeof(float) };
+    int32_t count = -1;
+    const float *rows =
+        sw_take(call, neighbours, (sw_column){"neighbours", NPY_FLOAT32, COLUMNS}, &count);
+    for (size_t i = 0; !call->failed && i < COLUMNS * (size_t)count; i++) {
+        sw_require(call, fabsf(rows[i]) <= 1e6f, "neighbours", "must be within a million");
+    }
+    held->site.neighbours = keep_copy(call, held, rows, COLUMNS * (size_t)count);
+    held->site.neighbour_count = count;
+}
+
 static void take_fields(sw_call *call, held_site *held, PyObject *const fields[4]) {
     sw_site *site = &held->site;
     void **copies = held->copies + held->copy_count;
@@ -148,18 +160,19 @@ static void take_fields(sw_call *call, held_site *held, PyObject *const fields[4
 }
 
 static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"species",     "seed",         "positions",  "parents", "years",
-                            "bare",        "groups",       "attractors", "room",    "room_size",
-                            "room_origin", "room_spacing", "obstacles",  "fields",  NULL};
-    PyObject *species, *stock[5], *attractors, *room, *obstacles, *fields[4];
+    static char *names[] = {"species",   "seed",      "positions",   "parents",
+                            "years",     "bare",      "groups",      "attractors",
+                            "room",      "room_size", "room_origin", "room_spacing",
+                            "obstacles", "fields",    "neighbours",  NULL};
+    PyObject *species, *stock[5], *attractors, *room, *obstacles, *fields[4], *neighbours;
     sw_space space = {0};
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!KOOOOOOO(iii)(ddd)dO(OOOO)", names,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!KOOOOOOO(iii)(ddd)dO(OOOO)O", names,
                                      &PyDict_Type, &species, &seed, &stock[0], &stock[1], &stock[2],
                                      &stock[3], &stock[4], &attractors, &room, &space.size[0],
                                      &space.size[1], &space.size[2], &space.origin.x,
                                      &space.origin.y, &space.origin.z, &space.spacing, &obstacles,
-                                     &fields[0], &fields[1], &fields[2], &fields[3])) {
+                                     &fields[0], &fields[1], &fields[2], &fields[3], &neighbours)) {
         return NULL;
     }
     held_site *held = sw_allocate_zeroed(1, sizeof *held);
@@ -176,6 +189,7 @@ static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObje
     take_crown(&call, held, attractors, room);
     take_obstacles(&call, held, obstacles);
     take_fields(&call, held, fields);
+    take_neighbours(&call, held, neighbours);
     PyObject *site = call.failed ? NULL : PyCapsule_New(held, SITE, free_site);
     if (!site) {
         destroy_site(held);

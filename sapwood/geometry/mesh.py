@@ -27,6 +27,15 @@ class Paint(NamedTuple):
     values: Floats
     image: Floats | None = None
 
+    def lengthened(self, triangles: int) -> "Paint":
+        """The triangles that it gains have the greatest density."""
+        full = self.values.max(initial=0)
+        if self.image is not None:
+            brightest = np.unravel_index(self.image.argmax(), self.image.shape)
+            full = (np.add(brightest, 0.5) / self.image.shape)[::-1]
+        more = np.full((triangles - len(self.values), *self.values.shape[1:]), full, np.float32)
+        return self._replace(values=np.concatenate([self.values, more]))
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh(Attributed):
@@ -56,7 +65,9 @@ class Mesh(Attributed):
 
     @classmethod
     def joined(cls, meshes: Sequence["Mesh"]) -> "Mesh":
-        """Without their paint and corner attributes."""
+        """Without their corner attributes. The first keeps its paint, and the rest are even."""
+        paint = meshes[0].paint if meshes and len(meshes[0].triangles) else None
+        paint = paint and paint.lengthened(sum(len(mesh.triangles) for mesh in meshes))
         kinds = attributes.merged_kinds(meshes)
         values = attributes.concatenated([(m.attributes, m.element_count) for m in meshes], kinds)
         meshes = [cls.empty(), *meshes]
@@ -65,6 +76,7 @@ class Mesh(Attributed):
             np.concatenate([mesh.vertices for mesh in meshes]),
             np.concatenate([mesh.triangles + n for mesh, n in zip(meshes, starts, strict=True)]),
             np.concatenate([mesh.edges + n for mesh, n in zip(meshes, starts, strict=True)]),
+            paint=paint,
             attributes=values,
             kinds=kinds,
         )

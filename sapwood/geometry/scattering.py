@@ -18,7 +18,7 @@ from .mesh import Mesh
 
 MODES = ("volume", "surface", "shell", "vertices", "edges")
 
-_BATCH = 16_384
+_BATCH, _PROBES = 16_384, 2000
 _CANDIDATES_PER_EVEN_POINT = 5
 _SHELL_SHARE_OF_DIAGONAL = 0.06
 _GAP_SHARE_OF_DIAGONAL = 0.1
@@ -36,6 +36,13 @@ def _non_empty(points: Floats) -> Floats:
     if not len(points):
         raise ValueError("The density is zero everywhere, so there are no points to grow toward")
     return points
+
+
+def _edges_of(mesh: Mesh) -> Array:
+    if len(mesh.edges):
+        return mesh.edges
+    sides = np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], axis=-1)
+    return np.unique(np.sort(sides.reshape(-1, 2)), axis=0)
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,23 @@ class Scattering:
         count = min(self.count, len(points))
         return rows(points, _core.thin_evenly(points, count)) if self.even else points
 
+    def count_at(self, mesh: Mesh, spacing: float) -> int:
+        """About how many points lie this far apart, outside the gaps."""
+        if self.mode == "vertices" or not (len(mesh.triangles) or len(mesh.edges)):
+            return len(mesh.vertices)
+        filled = mesh if len(mesh.triangles) else shapes.enclosed_by(mesh)
+        if self.mode == "edges" or filled is None:
+            count = float(norms(np.diff(mesh.vertices[_edges_of(mesh)], axis=1)[:, 0]).sum())
+            count /= spacing
+        elif self.mode == "surface" or not filled.surface.has_inside:
+            count = filled.surface.area / spacing**2
+        elif self.mode == "shell":
+            count = filled.surface.area * max(self._shell_depth(mesh), spacing) / spacing**3
+        else:
+            probe = self._sampler(mesh, lambda _: None)(0, _PROBES)
+            count = _PROBES * (_core.point_spacing(probe) / spacing) ** 3
+        return round(count * (1 - self.gaps))
+
     def _is_weighted(self, mesh: Mesh) -> bool:
         return (
             mesh.paint is not None
@@ -134,10 +158,7 @@ class Scattering:
         return lambda first, count: _core.surface_draw(mesh.surface.handle, *settings, first, count)
 
     def _along_edges(self, mesh: Mesh) -> Draw:
-        pairs = mesh.edges
-        if not len(pairs):
-            sides = np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], axis=-1)
-            pairs = np.unique(np.sort(sides.reshape(-1, 2)), axis=0)
+        pairs = _edges_of(mesh)
         starts = rows(mesh.vertices, pairs[:, 0])
         spans = rows(mesh.vertices, pairs[:, 1]) - starts
         ends = np.cumsum(norms(spans.astype(np.float64)))

@@ -15,7 +15,7 @@ from ..stages.declaration import Result
 from ..stages.field.preview import Preview
 from ..util.freezing import frozen
 from ..util.work import finish
-from . import groups
+from . import groups, lengths
 from .graph import Graph, GraphError, Node
 
 # From the name of an Object node to its mesh. One that is left out uses its built-in crown.
@@ -49,8 +49,9 @@ class _Entry(NamedTuple):
 
 
 def prepared(graph: Graph, target: str | None = None) -> tuple[Graph, str]:
-    """What is really cooked: groups are expanded, and a field is shown on the plant."""
+    """What is really cooked: groups are expanded, Scale is applied, and a field is shown."""
     flat, target = groups.expanded(graph), target or graph.output()
+    lengths.apply_scale(flat)
     if target in flat.nodes and groups.kind_given(flat, target) is Kind.FIELD:
         path = flat.nodes[target].path or (target,)
         flat.nodes[PREVIEW] = Node(

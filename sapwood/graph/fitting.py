@@ -1,11 +1,12 @@
 """Suits a graph to a mesh of another size and place."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..geometry import Mesh, planes
-from ..stages import Cling, Group, Object, Root, Trait
+from ..stages import Group, Object, Root, Trait
 from ..util.arrays import Vector, as_vector, bounds, diagonal
 from . import groups
 from .graph import Graph
@@ -14,6 +15,17 @@ from .lengths import is_same, lengths_of, scaled
 
 def size_of(mesh: Mesh) -> float:
     return diagonal(mesh.vertices) or 1.0
+
+
+def size_for(graph: Graph, mesh: Mesh) -> float:
+    """The size that the graph is given for this source."""
+    return min(size_of(mesh), graph.true_size or math.inf)
+
+
+def in_units(graph: Graph, metre: float) -> None:
+    """Suits a graph in metres to a scene in which a metre is this long."""
+    rescale(graph, graph.size * metre)
+    graph.true_size = graph.true_size and graph.true_size * metre
 
 
 def rescale(graph: Graph, size: float) -> None:
@@ -56,7 +68,7 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
     A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
     """
     crown = next(iter(graph.stages(Object).values()), Object())
-    if graph.stages(Cling):
+    if graph.with_trait(Trait.CLINGS):
         root = _root_of_climber(mesh)
     else:
         root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
@@ -100,14 +112,28 @@ def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
 
 def scale_to(graph: Graph, mesh: Mesh) -> None:
     """Scales the graph about its origin, and lays any row of stems along the mesh."""
-    if is_same(size_of(mesh) / graph.size):
+    if is_same(size_for(graph, mesh) / graph.size):
         return
-    rescale(graph, size_of(mesh))
+    rescale(graph, size_for(graph, mesh))
     low, high = bounds(mesh.vertices)
     longer = int(high[1] - low[1] > high[0] - low[0])
     for name, stage in graph.stages(Root).items():
         if stage.count > 1:
             graph.set(name, row=as_vector(np.eye(3)[longer] * (high - low)))
+
+
+def refit(graph: Graph, mesh: Mesh | None) -> None:
+    """Scales the lengths to the source, or else to the built-in crown. Roots and crown stay."""
+    crowns = {name: each for name, each in graph.stages(Object).items() if each.crown != "NONE"}
+    if mesh is None and not crowns:
+        return
+    roots = graph.with_trait(Trait.ROOT)
+    size = size_of(mesh) if mesh else math.hypot(*next(iter(crowns.values())).crown_size) or 1
+    rescale(graph, min(size, graph.true_size or math.inf))
+    for name, root in roots.items():
+        graph.set(name, position=root.position)
+    for name, crown in crowns.items() if mesh is None else ():
+        graph.set(name, crown_size=crown.crown_size, crown_base=crown.crown_base)
 
 
 def move_roots(graph: Graph, position: Vector) -> None:

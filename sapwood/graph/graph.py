@@ -64,6 +64,14 @@ class Graph:
     size: float = 1.0
     # What Group nodes name, at any depth.
     groups: dict[str, "Graph"] = field(default_factory=dict)
+    # The `size` at which the lengths are the real plant's. A larger source leaves them as they
+    # are. With None, they follow the size of any source.
+    true_size: float | None = None
+
+    @property
+    def fitted_scale(self) -> float:
+        """Below 1 for a miniature."""
+        return self.size / (self.true_size or self.size)
 
     def add(self, name: str, stage: Stage, /, **links: Source) -> str:
         """Adds a node whose inputs are fed by the named nodes, and returns its name."""

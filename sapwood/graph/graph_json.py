@@ -63,6 +63,9 @@ def _graph_data(graph: Graph) -> dict[str, Any]:
 
 def dumps(graph: Graph) -> str:
     data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph)}
+    if graph.true_size:
+        nodes = data.pop("nodes")
+        data |= {"true_size": _shortest(single(graph.true_size)), "nodes": nodes}
     if graph.groups:
         data["groups"] = {name: _graph_data(group) for name, group in graph.groups.items()}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
@@ -149,13 +152,14 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
 
 def _graph(data: dict[str, Any], room: int) -> Graph:
     try:
-        size = checks.positive("'size'", data.get("size", 1.0))
+        sizes = {k: checks.positive(f"'{k}'", data[k]) for k in ("size", "true_size") if k in data}
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
     nodes = _table(data.get("nodes"), "'nodes'")
     if len(nodes) > room:
         raise GraphError(f"A graph can have at most {MAX_NODES:,} nodes")
-    return Graph({name: _node(name, value, nodes) for name, value in nodes.items()}, size)
+    made = {name: _node(name, value, nodes) for name, value in nodes.items()}
+    return Graph(made, sizes.get("size", 1.0), true_size=sizes.get("true_size"))
 
 
 def _add_groups(graph: Graph, groups: Any) -> None:
@@ -187,7 +191,7 @@ def loads(text: str | bytes) -> Graph:
         data = upgraded(data, math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
-    _only_keys(data, ("format", "version", "size", "nodes", "groups"))
+    _only_keys(data, ("format", "version", "size", "true_size", "nodes", "groups"))
     graph = _graph(data, MAX_NODES)
     _add_groups(graph, data.get("groups", {}))
     return graph

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..stages import Constant, Group, GroupInput, GroupOutput, Kind, Trait
 from ..stages.traits import TIED_TO_THE_SCENE
 from .graph import Graph, GraphError, Node, Source
-from .lengths import is_same, lengths_of, scaled
+from .lengths import is_same, lengths_of, scale_node
 
 MAX_EXPANDED_NODES, MAX_DEPTH = 5000, 32
 
@@ -101,15 +101,12 @@ def _rescale(flat: Graph, sizes: dict[str, float]) -> None:
     }
     keys = lengths_of(flat) if ratios else {}
     for name, ratio in ratios.items():
-        try:
-            flat.set(name, **scaled(flat.nodes[name].stage, keys[name], ratio))
-        except GraphError as error:
-            flat.nodes[name] = replace(flat.nodes[name], fault=error.reason)
+        scale_node(flat, name, keys[name], ratio)
 
 
 def expanded(graph: Graph) -> Graph:
     """With each group's nodes in place of its Group node, named as in `Group/Droop`."""
-    flat = Graph(dict(graph.nodes), graph.size, graph.groups)
+    flat = replace(graph, nodes=dict(graph.nodes))
     sizes: dict[str, float] = {}
     for name in graph.stages(Group):
         if not graph.nodes[name].is_muted:

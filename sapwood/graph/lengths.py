@@ -1,12 +1,13 @@
 """Tells which of a node's values are lengths, and scales those."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..stages import Attribute, Distance, GroupOutput, Stage
+from ..stages import Attribute, Distance, GroupOutput, Object, Stage
 from ..stages.field_stage import FieldStage
-from .graph import Graph
+from .graph import Graph, GraphError
 
 
 def is_same(ratio: float) -> bool:
@@ -57,3 +58,26 @@ def lengths_of(flat: Graph) -> dict[str, set[str]]:
 def scaled(stage: Stage, keys: set[str], ratio: float) -> dict[str, Any]:
     values = ((k, v) for k, v in stage.values().items() if k in keys and v is not None)
     return {key: np.multiply(value, ratio).tolist() for key, value in values}
+
+
+def scale_node(flat: Graph, name: str, keys: set[str], ratio: float) -> None:
+    """A length that goes out of range is an error only if the node is needed."""
+    try:
+        flat.set(name, **scaled(flat.nodes[name].stage, keys, ratio))
+    except GraphError as error:
+        flat.nodes[name] = replace(flat.nodes[name], fault=error.reason)
+
+
+def apply_scale(flat: Graph) -> None:
+    """Brings an expanded graph to its Object node's Scale. Places in the scene stay as they are."""
+    scales = {name: each.scale for name, each in flat.stages(Object).items() if each.scale}
+    for name in scales:
+        flat.set(name, scale=None)
+    if not scales or is_same(ratio := next(iter(scales.values())) / flat.fitted_scale):
+        return
+    for name, keys in lengths_of(flat).items():
+        stage = flat.nodes[name].stage
+        if not isinstance(stage, Object):
+            keys = {key for key in keys if stage.parameters[key].type == "float"}
+        scale_node(flat, name, keys, ratio)
+    flat.size *= ratio

@@ -78,3 +78,33 @@ def direct(graph: Graph, role: str) -> tuple[str, str]:
     if stage is stages.Plant and clouds:
         graph.link(name, "attractors", clouds[-1])
     return objects, name
+
+
+def _first_input(graph: Graph, trait: Trait, key: str) -> tuple[str, str]:
+    """The first node in use that has the trait and this input, and what feeds that."""
+    users = (
+        name for name in _in_use(graph, graph.with_trait(trait)) if key in graph.nodes[name].links
+    )
+    if (name := next(users, None)) is None:
+        raise GraphError(f"This plant's graph has no node with a {key} to act on")
+    return name, graph.nodes[name].links[key]
+
+
+def stay_inside(graph: Graph) -> str:
+    """Adds a Stay Inside node after the last grower, for the mesh that is scattered in."""
+    shape = _first_input(graph, Trait.SCATTER, "mesh")[1]
+    growers = _in_use(graph, graph.with_trait(Trait.GROWER))
+    if not growers or graph.with_trait(Trait.CLINGS):
+        raise GraphError("Only a plant that fills its source can stay inside it")
+    name = graph.insert_after(growers[-1], stages.StayInside.label, stages.StayInside())
+    graph.link(name, "shape", shape)
+    return name
+
+
+def root_each_piece(graph: Graph) -> None:
+    """Gives a climber a root on each separate piece of its surface, unless it has that."""
+    roots = _in_use(graph, graph.with_trait(Trait.ROOT))
+    if roots and graph.with_trait(Trait.CLINGS) and not graph.stages(stages.Footing):
+        surface = _first_input(graph, Trait.CLINGS, "surface")[1]
+        name = graph.insert_after(roots[0], stages.Footing.label, stages.Footing())
+        graph.link(name, "mesh", surface)

@@ -22,10 +22,12 @@ from .routing import Rule
 _roadmaps: weakref.WeakKeyDictionary[Surface, tuple[object, Roadmap]] = weakref.WeakKeyDictionary()
 
 
-def _roadmap(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
+def _roadmap(
+    surface: Surface, step: float, offset: float, both_sides: bool, gap: float
+) -> Work[Roadmap]:
     # Rounded down in steps, so that dragging the offset keeps the same roadmap and branches.
     height = offset if offset > 2 * step else math.ldexp(step, math.frexp(offset / step)[1] - 1)
-    key = (step, height, both_sides)
+    key = (step, height, both_sides, gap)
     known = _roadmaps.get(surface)
     if known is None or known[0] != key:
         known = _roadmaps[surface] = key, (yield from roadmaps.over(surface, *key))
@@ -68,14 +70,15 @@ def _raised(skeleton: Skeleton, first_new: int, rise: float) -> Skeleton:
     return replace(skeleton, positions=uncrossed(skeleton, wanted))
 
 
-def _without(skeleton: Skeleton, is_cut: Mask) -> Skeleton:
+def without(skeleton: Skeleton, is_cut: Mask) -> Skeleton:
     """Cuts these nodes and their descendants. Their attractors are then unreached."""
     kept = (skeleton.sum_from_root(is_cut & (skeleton.parents >= 0)) == 0) | (skeleton.parents < 0)
     reached_by = np.where(kept[skeleton.reached_by], skeleton.reached_by, -1).astype(np.int32)
     return cut_back(replace(skeleton, reached_by=reached_by), kept)
 
 
-def _crossers(skeleton: Skeleton, surface: Surface) -> Mask:
+def crossers(skeleton: Skeleton, surface: Surface) -> Mask:
+    """The nodes whose segments pass through it."""
     alone = replace(skeleton, barriers=(Barrier(surface, 0),))
     nodes = crossing(alone, skeleton.positions, np.arange(len(skeleton)))
     return np.bincount(nodes, minlength=len(skeleton)) > 0
@@ -83,7 +86,7 @@ def _crossers(skeleton: Skeleton, surface: Surface) -> Mask:
 
 def _clipped(skeleton: Skeleton, barrier: Barrier, is_cut: Mask) -> Skeleton:
     """Cuts the skeleton back to its own side of the barrier, and adds that to its barriers."""
-    left = _without(skeleton, is_cut | _crossers(skeleton, barrier.surface))
+    left = without(skeleton, is_cut | crossers(skeleton, barrier.surface))
     is_open = ~blocked([barrier], *(rows(left.positions, ends) for ends in left.joins.T))
     left = replace(left, joins=left.joins[is_open], barriers=(*left.barriers, barrier))
     return with_attributes(left, bare=left.is_bare & ~left.is_tip)
@@ -98,9 +101,10 @@ def cling(
     step: float,
     offset: float,
     both_sides: bool = True,
+    gap: float = 0,
 ) -> Work[Skeleton]:
     """Grows over the surface, `offset` above it, toward the attractors' nearest points on it."""
-    roadmap = yield from _roadmap(surface, step, offset, both_sides)
+    roadmap = yield from _roadmap(surface, step, offset, both_sides, gap)
     host = Barrier(surface, offset, roadmap)
     stock = _with_roots_on(_clipped(roots, host, np.zeros(len(roots), bool)), host)
     if attractors not in roadmap.targets:
@@ -141,7 +145,7 @@ def avoid(
         return stock
     # A branch that now leads nowhere would end in a stump that points at the obstacle.
     is_end = np.isin(stock.ids, skeleton.ids[skeleton.is_tip])
-    stock = _without(stock, stock.sum_beyond(is_end | stock.is_bare | stock.is_pinned) == 0)
+    stock = without(stock, stock.sum_beyond(is_end | stock.is_bare | stock.is_pinned) == 0)
     stock = with_attributes(stock, bare=stock.is_bare & ~stock.is_tip)
     goals = np.flatnonzero((stock.reached_by < 0) & (skeleton.reached_by >= 0))
     yield 0.1
@@ -166,12 +170,12 @@ def cleared(skeleton: Skeleton) -> Skeleton:
     if not skeleton.barriers:
         return skeleton
     nodes = crossing(skeleton, skeleton.positions, np.arange(len(skeleton)))
-    return _without(skeleton, np.bincount(nodes, minlength=len(skeleton)) > 0)
+    return without(skeleton, np.bincount(nodes, minlength=len(skeleton)) > 0)
 
 
 def cut(skeleton: Skeleton, cutter: Surface) -> Skeleton:
     """Removes what passes through the cutter or lies in it, with its descendants."""
-    left = _without(skeleton, _crossers(skeleton, cutter) | cutter.holds(skeleton.positions))
+    left = without(skeleton, crossers(skeleton, cutter) | cutter.holds(skeleton.positions))
     is_whole = ~cutter.blocks(*(rows(left.positions, ends) for ends in left.joins.T))
     return replace(left, joins=left.joins[is_whole])
 
@@ -203,4 +207,4 @@ def kept_apart(skeleton: Skeleton, gap: float, first_new: int) -> Skeleton:
     """Cuts the new wood that comes within `gap` of another plant."""
     positions, plants = skeleton.positions, skeleton.plant_ids
     is_cut = _to_other_plants(positions, plants, positions, plants) < gap
-    return _without(skeleton, is_cut & (np.arange(len(skeleton)) >= first_new))
+    return without(skeleton, is_cut & (np.arange(len(skeleton)) >= first_new))

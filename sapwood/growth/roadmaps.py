@@ -32,7 +32,9 @@ def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
     return closest.places[is_rim], away[is_rim]
 
 
-def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work[Roadmap]:
+def over(
+    surface: Surface, step: float, offset: float, both_sides: bool, gap: float = 0
+) -> Work[Roadmap]:
     """A roadmap on the outside of a solid; or on a sheet's upper side, or both its sides."""
     count = max(round(surface.area / step**2), 16)
     if count > MAX_WAYPOINTS:
@@ -59,7 +61,24 @@ def over(surface: Surface, step: float, offset: float, both_sides: bool) -> Work
     links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
     yield 0.5
     is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
-    return _bridged(Roadmap(points, links[~is_blocked], step, normals, offset), surface)
+    roadmap = Roadmap(points, links[~is_blocked], step, normals, offset)
+    return _bridged(_across_gaps(roadmap, surface, gap) if gap else roadmap, surface)
+
+
+def _across_gaps(roadmap: Roadmap, surface: Surface, gap: float) -> Roadmap:
+    """Adds links through the open air, to where a shoot that leaves the surface would land."""
+    points = roadmap.points
+    probes = points + unit(roadmap.normals + _scatter(len(points), 5)) * gap
+    starts = np.arange(len(points), dtype=np.int32)
+    # Few probes land anywhere, and only those need the slower search for a waypoint.
+    starts = starts[np.isfinite(surface.closest_points(probes, gap / 2).distances)]
+    pairs = np.column_stack([starts, roadmap.nearest(probes[starts])])
+    lengths = networks.link_lengths(points, pairs)
+    first, second = (rows(points, ends) for ends in pairs.T)
+    airiness = surface.closest_points((first + second) / 2, gap).distances
+    is_span = (lengths <= gap + 2 * roadmap.step) & (airiness > roadmap.height + 0.2 * lengths)
+    pairs = pairs[is_span & ~surface.blocks(first, second)]
+    return replace(roadmap, links=np.concatenate([roadmap.links, pairs]))
 
 
 def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:

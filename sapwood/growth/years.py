@@ -44,6 +44,9 @@ class Site:
     scale: float  # scene units to a metre of the tree
     # Packed, in metres: of the shoot, the limb cosine, the branch cosine and the tropism.
     tables: tuple[Floats, ...] = (NO_TABLE,) * 4
+    # In metres from the first root: each one's x, y, z, height and radius, and the stand's ages
+    # at which it was planted and is that large.
+    neighbours: tuple[tuple[float, ...], ...] = ()
 
     @cached_property
     def origin(self) -> Doubles:
@@ -65,7 +68,8 @@ class Site:
         for table in self.tables:
             digest.update(hashlib.sha256(table.tobytes()).digest())
         obstacles = tuple((each.surface, each.clearance) for each in self.stock.barriers)
-        return tuple(self.species.items()), self.seed, self.scale, obstacles, digest.digest()
+        values = tuple(self.species.items())
+        return values, self.seed, self.scale, obstacles, self.neighbours, digest.digest()
 
     def _groups(self, roots: Floats) -> Ints:
         """Plants that are too far apart to shade each other get light grids of their own."""
@@ -101,6 +105,7 @@ class Site:
             room_spacing=space.spacing if space else 0,
             obstacles=[self._obstacle(each) for each in stock.barriers],
             fields=self.tables,
+            neighbours=np.array(self.neighbours, np.float32).reshape(-1, 7),
         )
 
 

@@ -33,6 +33,23 @@ def _catkin() -> LeafMesh:
     return tube(path, [0, *[0.06, 0.038] * 5, 0], Tissue.SCALE, 4)
 
 
+def _raceme() -> LeafMesh:
+    """Open pea flowers at its top, and ever smaller buds toward its point."""
+    petal = blade((_PETAL[[0, 2, 3, 4]],) * 2, Curl(cup=0.9), Tissue.PETAL)
+    keel = lathe([(0, 0), (0.55, 0.2), (1, 0)], Tissue.PETAL, 3)
+    parts = [tube([(0, 0, 0), (0, 1, 0)], (0.005, 0.002), Tissue.STALK)]
+    for index, (along, lot) in enumerate(
+        zip(np.linspace(0.08, 1, 64), uniform(64, 0), strict=True)
+    ):
+        banner = [placed(petal, 0, turn(0, -1.9), 1.15)] * bool(along < 0.8)
+        flower = placed(joined([keel, *banner]), (0, 0.9, 0), turn())
+        out = placed(
+            flower, (0, along, 0), turn(0, 1.45 - 0.6 * along - 0.4 * lot), 0.075 - 0.04 * along
+        )
+        parts.append(placed(out, 0, turn(roll=2.399963 * index)))
+    return joined(parts)
+
+
 def _in_cup(nut: LeafMesh, width: float, depth: float) -> LeafMesh:
     profile = [
         (-0.06, 0),
@@ -74,6 +91,7 @@ def _bunch(
 _BUNCHES: dict[str, tuple[Callable[[], LeafMesh], int, float, float]] = {
     "FLOWERS": (_flower, 6, 1, 1),
     "CATKINS": (_catkin, 2, 0.1, 0.15),
+    "RACEMES": (_raceme, 1, 0.1, 0.03),
     "ACORNS": (lambda: _in_cup(_egg(1, 0.62), 0.62, 0.35), 2, 1.2, 0.35),
     "NUTS": (lambda: _in_cup(_egg(1, 0.85), 0.95, 0.6), 3, 0.25, 0.9),
     "CHERRIES": (partial(_egg, 0.95, 1), 2, 2.2, 0.25),

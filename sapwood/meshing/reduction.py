@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Array, Ints, diagonal, norms, rows
+from ..util.arrays import Array, Ints, Mask, diagonal, norms, rows
 from ..util.randomness import uniform
 from .limbs import Limbs
 
@@ -40,6 +40,23 @@ def _patches(limbs: Limbs) -> Array:
     return patches
 
 
+def _with_hosts(limbs: Limbs, has_limb: Mask) -> Mask:
+    """A join needs the limbs at both its ends."""
+    while True:
+        is_held = has_limb[limbs.owners[limbs.anchors]] | (limbs.anchors < 0)
+        has_hosts = is_held[:, 0] & is_held[:, 1]
+        if has_hosts[has_limb].all():
+            return has_limb
+        has_limb = has_limb & has_hosts
+
+
+def largest(limbs: Limbs, count: int) -> Limbs:
+    """About this many limbs, with all their points: a quick first cut."""
+    patches = _patches(limbs)
+    has_limb = patches >= np.sort(patches)[-min(max(count, 1), len(patches))]
+    return limbs.subset(_with_hosts(limbs, has_limb), np.ones(len(limbs.radii), bool))
+
+
 class _Reducer:
     def __init__(self, limbs: Limbs) -> None:
         self.limbs, self.bends, self.patches = limbs, _bends(limbs), _patches(limbs)
@@ -50,13 +67,7 @@ class _Reducer:
 
     def at(self, tolerance: float) -> tuple[Limbs, Ints]:
         limbs = self.limbs
-        has_limb = self.patches >= _LEAST_PATCH * tolerance
-        while True:  # a join needs the limbs at both its ends
-            is_held = has_limb[limbs.owners[limbs.anchors]] | (limbs.anchors < 0)
-            has_hosts = is_held[:, 0] & is_held[:, 1]
-            if has_hosts[has_limb].all():
-                break
-            has_limb &= has_hosts
+        has_limb = _with_hosts(limbs, self.patches >= _LEAST_PATCH * tolerance)
         ideal = math.pi * np.sqrt(2 * limbs.girths * limbs.radii.max() / tolerance)
         sides = np.clip(ideal + self.dither, 3, 64).astype(np.int32)[has_limb]
         kept = limbs.subset(has_limb, self.bends > np.minimum(tolerance / 2, self.clearances))

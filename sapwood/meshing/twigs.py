@@ -1,7 +1,7 @@
 """Each species' twig, with its buds, stalks and leaves. A leaf is about one unit long."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -24,11 +24,12 @@ class Broadleaf:
     gap: float  # between leaves
     splay: float = 0.9
     order: Literal["ranks", "spiral", "pairs"] = "ranks"
-    edge: Literal["plain", "toothed", "lobed", "palmate", "pinnate"] = "plain"
+    edge: Literal["plain", "toothed", "lobed", "palmate", "pinnate", "ivy", "leaflets"] = "plain"
     wave: float = 0.05
     fold: float = 0.2
     crowding: float = 1  # above 1, the leaves gather at the tip
     bud: float = 0.06
+    rise: float = 0  # of the stalk, which holds the blade this far above the twig
 
 
 _BROADLEAVES = {
@@ -42,7 +43,18 @@ _BROADLEAVES = {
     "ACACIA": Broadleaf(0.09, 0.5, (0.4, 0.4), 0.1, 0.3, 1.1, "spiral", "pinnate", bud=0.4),
     "OLIVE": Broadleaf(0.125, 0.56, (0.8, 0.55), 0.06, 0.27, 0.7, "pairs", fold=0.1, bud=0.03),
     "HAZEL": Broadleaf(0.45, 0.5, (0.45, 0.9), 0.12, 0.45, 0.9, edge="toothed", wave=0.06),
+    "ENGLISH_IVY": Broadleaf(0.45, 0.3, (1, 1), 0.3, 0.55, 1.2, edge="ivy", fold=0.12, rise=0.9),
+    "WISTERIA": Broadleaf(0.2, 0.4, (0.7, 1.25), 0.15, 0.25, 1, "spiral", "leaflets", bud=0.02),
+    "BOX": Broadleaf(0.28, 0.5, (0.55, 0.5), 0.05, 0.24, 0.9, "pairs", wave=0, bud=0.03),
 }  # fmt: skip
+
+
+# As `blade` takes it: a heart-shaped base, two lobes at the side, and the tip.
+_IVY = np.array([
+    (0, 0, 0), (0.01, 0.1, -0.12), (0.02, 0.27, -0.15), (0.04, 0.43, -0.07), (0.08, 0.39, 0.07),
+    (0.14, 0.43, 0.2), (0.22, 0.52, 0.46), (0.32, 0.35, 0.46), (0.42, 0.22, 0.5), (0.62, 0.16, 0.7),
+    (0.84, 0.06, 0.88), (1, 0, 1),
+])  # fmt: skip
 
 
 def _widths(leaf: Broadleaf, along: Array) -> Array:
@@ -53,6 +65,8 @@ def _widths(leaf: Broadleaf, along: Array) -> Array:
 
 def _half(leaf: Broadleaf, draws: Array) -> Array:
     """From stalk to tip, as `blade` takes it."""
+    if leaf.edge == "ivy":
+        return _IVY * (0.9, 0.8 + 0.15 * draws[0], 0.9)
     if leaf.edge == "lobed":
         sinuses = np.array([0.05, 0.2, 0.38, 0.6, 0.8]) + 0.07 * (draws[:5] - 0.5)
         lobes = sinuses[:-1, None] + np.diff(sinuses)[:, None] * (0, 0.22, 0.55, 0.85)
@@ -87,15 +101,24 @@ def _leaf(leaf: Broadleaf, draws: Array, curling: float) -> LeafMesh:
         strip = blade((np.array([(0, 0, 0), (0.5, 0.17, 0.5), (1, 0, 1)]),) * 2, curl)
         pairs = ((y, side) for y in np.linspace(0.1, 0.8, 5) for side in (-1, 1))
         parts = [placed(strip, (0, y, 0), turn(side * (1.3 - 0.6 * y)), 0.4) for y, side in pairs]
-    end = 0.8 if leaf.edge == "pinnate" else 0.02
-    stalk = tube([(0, -leaf.stalk, 0), (0, end, -0.003)], (0.011, 0.007), Tissue.STALK)
-    return placed(joined([*parts, stalk]), (0, leaf.stalk, 0), turn())
+    elif leaf.edge == "leaflets":
+        pairs = ((y, side) for y in np.linspace(0.05, 0.62, 5) for side in (-1, 1))
+        parts = [placed(one, (0, 0.72, 0), turn(0, -0.3), 0.3)] + [
+            placed(one, (0, y, 0), turn(side * (1.35 - 0.5 * y), -0.3 * own), 0.22 + 0.1 * y)
+            for (y, side), own in zip(pairs, draws, strict=False)
+        ]
+    end = {"pinnate": 0.8, "leaflets": 0.72}.get(leaf.edge, 0.02)
+    rise, thickness = leaf.rise * (0.4 + draws[21]), 0.4 if leaf.edge == "leaflets" else 1
+    path = [(0, -leaf.stalk, -rise), *[(0, -0.2, -0.15 * rise)] * (leaf.rise > 0), (0, end, -0.003)]
+    stalk = tube(path, np.linspace(0.011, 0.007, len(path)) * thickness, Tissue.STALK)
+    return placed(joined([*parts, stalk]), (0, leaf.stalk, rise), turn())
 
 
 def _kite(leaf: Broadleaf) -> LeafMesh:
-    width = {"palmate": 0.5, "pinnate": 0.3, "lobed": 0.36}.get(leaf.edge, 1.3 * leaf.half_width)
+    widths = {"palmate": 0.5, "pinnate": 0.3, "lobed": 0.36, "ivy": 0.5, "leaflets": 0.3}
+    width = widths.get(leaf.edge, 1.3 * leaf.half_width)
     half = np.array([(0, 0, 0), (0, width, leaf.widest_at), (1, 0, 1)])
-    return placed(blade((half, half), Curl(0.3)), (0, leaf.stalk, 0), turn())
+    return placed(blade((half, half), Curl(0.3)), (0, leaf.stalk, 0.9 * leaf.rise), turn())
 
 
 def _bud(length: float) -> LeafMesh:
@@ -201,6 +224,6 @@ def fallen(species: str, variant: int, is_simple: bool) -> LeafMesh:
         feet = np.column_stack([x - 0.5, y - 0.5, 0.02 * heights])
         ways = rotated(np.array([turn(2 * np.pi * each) for each in angles]), np.array([0, 1, 0]))
         return needles(feet, feet + kind.length * ways, 40 * kind.half_width / count, 0 * x)
-    leaf = _BROADLEAVES[species]
+    leaf = replace(_BROADLEAVES[species], rise=0)
     whole = _kite(leaf) if is_simple else _leaf(leaf, draws, 2)
     return placed(whole, (0, -0.5 - leaf.stalk, 0), turn())

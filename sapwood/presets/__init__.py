@@ -37,6 +37,11 @@ PRESETS = {
     "UMBRELLA_THORN": "Bare, slanting limbs under a flat top",
     "OLIVE": "A short, stout trunk and a tangle of grey-green twigs",
     "HAZEL": "A shrub of many rods from one stool",
+    "ENGLISH_IVY": "Lush, at its true size on any wall, and hanging from eaves and arches",
+    "WISTERIA": "Twines round posts and beams, and hangs flowers among its leaves",
+    "STRANGLER_FIG": "Wraps its host in roots that fuse where they cross",
+    "CLIPPED_HEDGE": "A dense, flat face along a path, or on any shape",
+    "LETTERS": "Fills each letter of a text, or each piece of a mesh, from its own root",
 }
 
 # Graphs that show what fields can do. They load as presets do, and the same holds for their order.
@@ -53,7 +58,8 @@ EXAMPLES = {
 GROUPS = {
     "Species": tuple(PRESETS)[18:30],
     "Crown Fillers": ("OAK", "BIRCH", "PINE", "WILLOW", "BUSH", "HEDGE", "DEAD_TREE"),
-    "Climbers and Roots": ("IVY", "CREEPING_ROOTS", "ROOTS"),
+    "Garden": tuple(PRESETS)[30:35],
+    "Creepers and Roots": ("IVY", "CREEPING_ROOTS", "ROOTS"),
     "Veins and Nets": (
         "LEAF_VEINS",
         "SURFACE_VEINS",

@@ -26,8 +26,15 @@ TWIGS = {
     "ACACIA": "A thorny twig of feathery leaves",
     "OLIVE": "A twig of narrow, stiff leaves, in pairs",
     "HAZEL": "A twig of round, toothed leaves",
+    "ENGLISH_IVY": "Five-pointed leaves, held off the wall on long stalks",
+    "WISTERIA": "Long leaves, each of many leaflets in pairs",
+    "BOX": "A twig of small, stiff ovals, in pairs",
 }
-BLOSSOMS = {"FLOWERS": "Bunches of five-petalled flowers", "CATKINS": "Hanging tassels"}
+BLOSSOMS = {
+    "FLOWERS": "Bunches of five-petalled flowers",
+    "CATKINS": "Hanging tassels",
+    "RACEMES": "Long, tapering clusters that hang, as on a wisteria",
+}
 FRUITS = {
     "ACORNS": "In their cups",
     "NUTS": "In leafy husks",

@@ -10,9 +10,11 @@ from .combine.transform import Transform
 from .declaration import Context, Input, Kind, Socket, Stage, Value
 from .direct.avoid import Avoid
 from .direct.cut import Cut
+from .direct.footing import Footing
 from .direct.ground import Ground
 from .direct.guides import Guides
 from .direct.plant import Plant
+from .direct.stay_inside import StayInside
 from .field.attribute import Attribute
 from .field.constant import Constant
 from .field.distance import Distance, Inside
@@ -24,8 +26,10 @@ from .force.forces import Attract, CurveFlow, Vortex, Wind
 from .growth.cling import Cling
 from .growth.flow import Flow
 from .growth.grow import Grow
+from .growth.hang import Hang
 from .growth.trace import Trace
 from .growth.trunk import Trunk
+from .growth.twine import Twine
 from .growth.years import Years
 from .hand.edits import Bend, DrawnLimb, Snip
 from .input.from_curves import FromCurves
@@ -33,6 +37,7 @@ from .input.object import Object
 from .input.objects import Objects
 from .input.root import Root
 from .input.shape import Shape
+from .input.solid import Solid
 from .look.blossom_and_fruit import Blossom, Fruit
 from .look.colour import Colour
 from .look.dots import Dots
@@ -45,6 +50,7 @@ from .points.scatter import Scatter
 from .points.transform_points import TransformPoints
 from .registry import STAGES, register, unregister
 from .shape.buttresses import Buttresses
+from .shape.clip import Clip
 from .shape.droop import Droop
 from .shape.gnarl import Gnarl
 from .shape.prune import Prune
@@ -54,11 +60,11 @@ from .traits import Trait
 
 # In the order of the Add menu, and of the panel's main values.
 for _stage in (
-    *(Object, Shape, Root, FromCurves, Scatter, MergePoints, TransformPoints, Trunk),
-    *(Years, Grow, Cling, Flow, Trace),
-    *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses),
+    *(Object, Shape, Solid, Root, FromCurves, Scatter, MergePoints, TransformPoints, Trunk),
+    *(Years, Grow, Cling, Twine, Hang, Flow, Trace),
+    *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses, Clip),
     *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Dots),
-    *(Objects, Plant, Guides, Avoid, Cut, Ground),
+    *(Objects, Plant, Footing, Guides, Avoid, StayInside, Cut, Ground),
     *(Snip, Bend, DrawnLimb),
     *(Attribute, Constant, Ramp, MapRange, Math, Mix, Noise, Random, Distance, Inside),
     *(SetAttribute, SetPointAttribute),
@@ -69,13 +75,14 @@ for _stage in (
     register(_stage)
 
 __all__ = [
-    "STAGES", "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Colour",
-    "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop", "Flow",
-    "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput", "GroupOutput", "Grow",
-    "Guides", "Input", "Inside", "Kind", "Leaves", "Litter", "MapRange", "Math", "Merge",
-    "MergePoints", "Mix", "Noise", "Object", "Objects", "Output", "Parameter", "Plant", "Prune",
-    "Ramp", "Random", "Root", "Scatter", "Separate", "SeparatePoints", "SetAttribute",
-    "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket", "Stage", "Strands", "Switch",
-    "Thickness", "Trace", "Trait", "Transform", "TransformPoints", "Trunk", "Value", "Vortex",
-    "Wind", "Years", "parameters", "register", "unregister",
+    "STAGES", "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Clip",
+    "Colour", "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop",
+    "Flow", "Footing", "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput",
+    "GroupOutput", "Grow", "Guides", "Hang", "Input", "Inside", "Kind", "Leaves", "Litter",
+    "MapRange", "Math", "Merge", "MergePoints", "Mix", "Noise", "Object", "Objects", "Output",
+    "Parameter", "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate",
+    "SeparatePoints", "SetAttribute", "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket",
+    "Solid", "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait", "Transform",
+    "TransformPoints", "Trunk", "Twine", "Value", "Vortex", "Wind", "Years", "parameters",
+    "register", "unregister",
 ]  # fmt: skip

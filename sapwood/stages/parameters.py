@@ -52,6 +52,8 @@ class Parameter:
     panel: Literal["", "first", "main", "roots", "field"] = ""
     # It takes a field that differs along the plant. Other numbers take only a constant one.
     varies: bool = False
+    # It is read before any node is cooked, and so takes no field at all.
+    is_read_first: bool = False
     # Of rows: the numbers in each, the most rows, and the widget that edits them.
     columns: int = 0
     most_rows: int = 0
@@ -59,7 +61,7 @@ class Parameter:
 
     @property
     def can_be_wired(self) -> bool:
-        return self.type in ("int", "float", "bool", "vector", "color")
+        return self.type in ("int", "float", "bool", "vector", "color") and not self.is_read_first
 
     def fitted(self, values: Array) -> Array:
         """A field's values in this parameter's shape, precision and limits."""
@@ -156,7 +158,9 @@ def integer(default: int, label: str, tooltip: str, limits: Range, soft: Range, 
     return _declare(Parameter("int", default, label, tooltip, limits, soft, **more))
 
 
-def real(default: float, label: str, tooltip: str, limits: Range, soft: Range, **more: Any) -> Any:
+def real(
+    default: float | None, label: str, tooltip: str, limits: Range, soft: Range, **more: Any
+) -> Any:
     return _declare(Parameter("float", default, label, tooltip, limits, soft, **more))
 
 

@@ -22,7 +22,8 @@ _NODE_MEMBERS = """
     id_data init inputs insert_link internal_links items keys label location location_absolute mute
     name outputs panel_states parent poll pop rna_type select show_options show_preview show_texture
     type update use_custom_color warning_propagation width
-    collection density_image density_name error handle is_displayed last_place object promoted
+    collection density_image density_name error handle is_displayed last_place more_sources object
+    promoted
     rest_shape source source_name stage subgraph summary warning widgets
 """
 # A parameter becomes a property of a Blender node, beside Blender's own and the add-on's.

@@ -13,6 +13,10 @@ class Trait(Enum):
     FRESH_EACH_LOOP = auto()  # its `seed` moves on whenever a keyed Growth starts over
     GROWER = auto()  # makes wood; obstacles act after the last one
     AVOIDS_OBSTACLES = auto()  # a grower that goes round those that its roots carry
+    AGES = auto()  # a grower whose `age` and `neighbours` a variation or a forest can set
+    CLINGS = auto()  # grows over its source, from a root at its foot
+    TAKES_SEVERAL = auto()  # a new plant takes all the selected objects as its source
+    CONFINES = auto()  # keeps the plant inside its source
     GROWS_FREE = auto()  # a SOURCE that has no crown of its own
     LEAVES = auto()  # its panel offers the artist's own leaf objects
     BLOSSOM = auto()  # the same, for these layers
@@ -37,6 +41,7 @@ REQUIRED = {
     Trait.PICKS: ("role",),
     Trait.ROOT: ("position",),
     Trait.FRESH_EACH_LOOP: ("seed",),
+    Trait.AGES: ("age", "neighbours"),
     Trait.BARK_COLOR: ("trunk_color",),
     Trait.OUTPUT: ("form", "welded", "triangles", "sides", "leaves"),
 }

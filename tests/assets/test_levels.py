@@ -101,7 +101,8 @@ def test_wind_leaves_the_foot_still_and_moves_the_tips():
 def test_ivy_stays_outside_its_wall(budget):
     size = np.array([4, 0.4, 3])
     vertices, triangles = meshes.box(size)
-    ivy = Evaluator().cook(small("IVY", 2500, Mesh.of(vertices + size * (0, 0, 0.5), triangles)))
+    wall = Mesh.of(vertices + size * (0, 0, 0.5), triangles)
+    ivy = Evaluator().cook(small("IVY", 2500, wall), {"Object": wall})
     settings = assets.Settings(budgets=(budget,), texture_size=256)
     _, leaves = assets.asset(to_curves(ivy), settings).levels[0]
     cards = trimesh.Trimesh(leaves.vertices, leaves.triangles, process=False)

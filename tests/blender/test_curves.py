@@ -33,7 +33,7 @@ def test_the_skeleton_output_is_plain_curves_that_can_become_a_plant_again():
     assert set(values(shown, "wet")) == {0.25} and "root_distance" in shown.attributes
 
     copy = artist.add("Copy", output.data.copy())
-    copy.modifiers.new("Skeleton", "NODES").node_group = output.modifiers[0].node_group
+    copy.modifiers.new("Skeleton", "NODES").node_group = output.modifiers["Skeleton"].node_group
     other = grow(count=100)
     fed_from(other, copy)
     assert len(other.data.curves) == len(plant.data.curves)

@@ -40,7 +40,8 @@ def test_a_year_on_is_the_same_tree():
     old = np.searchsorted(before.ids, after.ids[is_old])
     assert (before.ids[old] == after.ids[is_old]).all() and is_old.sum() > 0.7 * len(before)
     assert np.abs(before.positions[old] - after.positions[is_old]).max() < 0.05
-    assert (after.radii[is_old] >= before.radii[old]).all() and not is_old.all()
+    thinner, thicker = (each.attributes["pipe_radius"] for each in (before, after))
+    assert (thicker[is_old] >= thinner[old]).all() and not is_old.all()
     assert after.attributes["year"].min() == 0 and (after.parents < 0).sum() == 1
 
 

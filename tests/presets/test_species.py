@@ -88,7 +88,7 @@ def test_the_oak_is_the_same_to_the_bit_everywhere():
     assert [found[part] for part in ("branches", "positions", "radii")] == [
         "f31ed548430d",
         "d1e06e31ff4f",
-        "cbadcf4cd2e9",
+        "1dd1a67a9c9e",
     ]
 
 

@@ -123,7 +123,7 @@ static inline bool sw_has_tables(const sw_grow_settings *settings) {
 
 static inline sw_place sw_place_of(const sw_grower *grower, int32_t node) {
     sw_node at = grower->nodes[node];
-    return (sw_place){{at.x, at.y, at.z, grower->distances[node]}};
+    return (sw_place){{at.x, at.y, at.z, grower->distances ? grower->distances[node] : 0}};
 }
 
 /* A setting at a node. */

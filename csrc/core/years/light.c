@@ -6,10 +6,12 @@
 #include "spatial/proximity.h"
 #include "years/year.h"
 
-enum { DIRECTIONS = 13, MARGIN = 2, MOST_CELLS = 1 << 24, IS_KNOWN = 1 << DIRECTIONS };
+enum { DIRECTIONS = 13, MARGIN = 2, MOST_CELLS = 1 << 24 };
 
 /* The share of the light that comes from a direction which an obstacle blocks. */
 #define REFLECTED 0.5f
+/* The optical depth of a metre of a neighbour's crown. */
+#define CROWN_DENSITY 0.6
 
 static const int SKY[DIRECTIONS][2] = {{0, 0},  {1, 1},  {-1, 1}, {1, -1},  {-1, -1},
                                        {2, 1},  {-2, 1}, {2, -1}, {-2, -1}, {1, 2},
@@ -23,14 +25,20 @@ typedef struct {
     size_t size[3], first, first_block;
 } grid;
 
+/* The share of each direction's light that obstacles and neighbours let through. */
+typedef struct {
+    float shares[DIRECTIONS];
+} sky_view;
+
 typedef struct {
     grid *grids;
     float *depths;           /* by cell: the optical depth straight across it */
     float *leaving;          /* by cell, for one direction */
     int32_t *sample_of_cell; /* counted from 1 */
-    uint16_t *block_skies;   /* for 2 x 2 x 2 cells */
+    int32_t *view_of_block;  /* for 2 x 2 x 2 cells; counted from 1 */
+    sky_view *views;
     sw_light_sample *samples;
-    size_t sample_count, cell_count, block_count;
+    size_t sample_count, view_count, cell_count, block_count;
 } canopy;
 
 static sw_vec sky_direction(int index) {
@@ -85,18 +93,47 @@ static void lay_out_grids(const sw_year *year, canopy *sky) {
     }
 }
 
-/* Rays and not opaque cells, so that an obstacle outside the grid casts its shadow too. */
-static uint16_t open_sky_at(const sw_site *site, sw_vec at) {
-    unsigned bits = 2 * IS_KNOWN - 1;
-    for (int i = 0; i < site->obstacle_count; i++) {
-        const sw_bvh *bvh = sw_sampler_hierarchy(site->obstacles[i]);
-        sw_vec from = {at.x, at.y, at.z + 0.05};
-        for (int d = 0; d < DIRECTIONS; d++) {
-            sw_vec to = sw_advance(from, sky_direction(d), 4 * site->species.reach);
-            bits &= ~((unsigned)sw_segment_crosses(bvh, from, to) << d);
+static void shade_by(const sw_neighbour *tree, int32_t age, sw_vec at, sky_view *view) {
+    double life =
+        sw_least((age - (double)tree->planted) / sw_most(tree->grown - tree->planted, 1), 1);
+    double size = life * (1.5 - 0.5 * life);
+    double wide = tree->radius * size, tall = 0.45 * tree->height * size;
+    if (!(life > 0 && wide > 1e-3 && tall > 1e-3)) {
+        return;
+    }
+    /* Scaled, so that the crown is the unit ball. */
+    sw_vec from = sw_sub(at, sw_load(tree->foot, 0));
+    from = (sw_vec){from.x / wide, from.y / wide, (from.z - tree->height * size) / tall + 1};
+    for (int d = 0; d < DIRECTIONS; d++) {
+        sw_vec way = sky_direction(d);
+        way = (sw_vec){way.x / wide, way.y / wide, way.z / tall};
+        double middle = -sw_dot(from, way) / sw_dot(way, way);
+        double half_squared = middle * middle - (sw_dot(from, from) - 1) / sw_dot(way, way);
+        if (half_squared > 0) {
+            double half = sqrt(half_squared);
+            double chord = sw_most(middle + half, 0) - sw_most(middle - half, 0);
+            view->shares[d] *= transmitted((float)(CROWN_DENSITY * chord));
         }
     }
-    return (uint16_t)bits;
+}
+
+/* Rays and not opaque cells, so that what stands outside the grid casts its shadow too. */
+static sky_view view_from(const sw_year *year, sw_vec at) {
+    const sw_site *site = year->site;
+    sw_vec from = {at.x, at.y, at.z + 0.05};
+    sky_view view;
+    for (int d = 0; d < DIRECTIONS; d++) {
+        bool is_blocked = false;
+        for (int i = 0; i < site->obstacle_count && !is_blocked; i++) {
+            sw_vec to = sw_advance(from, sky_direction(d), 4 * site->species.reach);
+            is_blocked = sw_segment_crosses(sw_sampler_hierarchy(site->obstacles[i]), from, to);
+        }
+        view.shares[d] = is_blocked ? REFLECTED : 1;
+    }
+    for (int32_t i = 0; i < site->neighbour_count; i++) {
+        shade_by(&site->neighbours[i], year->old->age, at, &view);
+    }
+    return view;
 }
 
 static size_t index_along(double offset, const grid *own, int axis) {
@@ -119,10 +156,13 @@ static void add_leaves(const sw_year *year, canopy *sky) {
         size_t cell = own->first + (z * own->size[1] + y) * own->size[0] + x;
         if (!sky->sample_of_cell[cell]) {
             size_t row = z / 2 * (own->size[1] / 2 + 1) + y / 2;
-            uint16_t *block =
-                &sky->block_skies[own->first_block + row * (own->size[0] / 2 + 1) + x / 2];
-            *block = *block ? *block : open_sky_at(year->site, sw_at(node));
-            sky->samples[sky->sample_count++] = (sw_light_sample){.cell = cell, .open_sky = *block};
+            int32_t *view =
+                &sky->view_of_block[own->first_block + row * (own->size[0] / 2 + 1) + x / 2];
+            if (!*view) {
+                sky->views[sky->view_count++] = view_from(year, sw_at(node));
+                *view = (int32_t)sky->view_count;
+            }
+            sky->samples[sky->sample_count++] = (sw_light_sample){.cell = cell, .view = *view - 1};
             sky->sample_of_cell[cell] = (int32_t)sky->sample_count;
         }
         year->branches[i].sample = sky->sample_of_cell[cell] - 1;
@@ -182,7 +222,7 @@ static void gather_light(const sw_year *year, canopy *sky) {
             float leaving = sky->leaving[own->cell];
             float entering = leaving / transmitted(sky->depths[own->cell] * path);
             float light = (float)(weights[d] / 2) * (leaving + entering);
-            light *= own->open_sky >> d & 1 ? 1 : REFLECTED;
+            light *= sky->views[own->view].shares[d];
             own->light += light;
             sw_store(own->to_light, 0, sw_advance(sw_load(own->to_light, 0), toward, light));
         }
@@ -203,11 +243,12 @@ sw_status sw_cast_light(sw_year *year) {
     sky.depths = sw_allocate_zeroed(sky.cell_count, sizeof(float));
     sky.leaving = sw_allocate(sky.cell_count, sizeof(float));
     sky.sample_of_cell = sw_allocate_zeroed(sky.cell_count, sizeof(int32_t));
-    sky.block_skies = sw_allocate_zeroed(sky.block_count, sizeof(uint16_t));
+    sky.view_of_block = sw_allocate_zeroed(sky.block_count, sizeof(int32_t));
+    sky.views = sw_allocate(count < sky.block_count ? count : sky.block_count, sizeof(sky_view));
     year->samples = sky.samples =
         sw_allocate(count < sky.cell_count ? count : sky.cell_count, sizeof(sw_light_sample));
-    bool has_memory =
-        sky.depths && sky.leaving && sky.sample_of_cell && sky.block_skies && sky.samples;
+    bool has_memory = sky.depths && sky.leaving && sky.sample_of_cell && sky.view_of_block &&
+                      sky.views && sky.samples;
     if (has_memory) {
         add_leaves(year, &sky);
         gather_light(year, &sky);
@@ -216,6 +257,7 @@ sw_status sw_cast_light(sw_year *year) {
     free(sky.depths);
     free(sky.leaving);
     free(sky.sample_of_cell);
-    free(sky.block_skies);
+    free(sky.view_of_block);
+    free(sky.views);
     return has_memory ? SW_OK : SW_OUT_OF_MEMORY;
 }

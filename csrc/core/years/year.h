@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     size_t cell;
     float light, to_light[3];
-    uint16_t open_sky; /* a bit for each direction that no obstacle blocks */
+    int32_t view; /* which of the canopy's views of the sky it has */
 } sw_light_sample;
 
 /* A node of the old stand in this year. The sums are over it and all beyond it. */

@@ -86,6 +86,12 @@ typedef struct {
     int32_t count;
 } sw_stock;
 
+/* A tree that is grown apart, and shades this stand as an ellipsoid that grows with the years. */
+typedef struct {
+    float foot[3], height, radius;
+    float planted, grown; /* the stand's ages at which it starts, and has its full size */
+} sw_neighbour;
+
 /* All that does not change over the years. It and its arrays must outlive its stands. */
 typedef struct {
     sw_species species;
@@ -101,6 +107,8 @@ typedef struct {
     const sw_sampler *obstacles[SW_MAX_OBSTACLES];
     double clearances[SW_MAX_OBSTACLES];
     int obstacle_count;
+    const sw_neighbour *neighbours;
+    int32_t neighbour_count;
 } sw_site;
 
 enum {

@@ -13,6 +13,18 @@ from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
 
 
+def rule_for(skeleton: Skeleton, fork_angle: float) -> tuple[Rule, float]:
+    """The rule and the step by which lost branches grow again, like those that are there."""
+    record = skeleton.record
+    step = record.step if record else float(skeleton.segment_lengths.mean()) or 1
+    return Rule(record.kill_distance if record else 2 * step, fork_angle, noise=0.5), step
+
+
+def finished(grown: Skeleton, before: Skeleton, step: float) -> Skeleton:
+    grown = with_nearest_attributes(grown, before, np.ones(len(grown), bool))
+    return with_pipe_radii(grown, step) if before.record else grown
+
+
 class Avoid(Stage):
     """Keeps branches out of obstacles, and leads others round to what lies behind. Put it straight
     after a Grow or a Cling, or before a Years; the nodes after it then keep clear too."""
@@ -26,14 +38,11 @@ class Avoid(Stage):
     def run(self, context: Context, skeleton: Skeleton, obstacles: Mesh) -> Work[Skeleton]:
         if not len(obstacles.triangles):
             return skeleton
-        record = skeleton.record
-        step = record.step if record else float(skeleton.segment_lengths.mean()) or 1
-        rule = Rule(record.kill_distance if record else 2 * step, self.fork_angle, noise=0.5)
+        rule, step = rule_for(skeleton, self.fork_angle)
         grown = yield from directing.avoid(skeleton, obstacles.surface, self.clearance, rule, step)
         if np.sum(grown.reached_by >= 0) < np.sum(skeleton.reached_by >= 0) / 10:
             context.warnings.append(
                 "The obstacles shut the plant in: is its root under the ground, or the Clearance "
                 "too wide?"
             )
-        grown = with_nearest_attributes(grown, skeleton, np.ones(len(grown), bool))
-        return with_pipe_radii(grown, step) if record else grown
+        return finished(grown, skeleton, step)

@@ -26,7 +26,7 @@ class Cling(Stage):
     """Grows over a surface, round its corners and edges, toward the attractors on it."""
 
     category = "Growth"
-    traits = (Trait.GROWER,)
+    traits = (Trait.GROWER, Trait.CLINGS, Trait.TAKES_SEVERAL)
     inputs = (
         Input("attractors", Kind.POINTS),
         Input("roots", Kind.SKELETON),
@@ -43,7 +43,7 @@ class Cling(Stage):
     reach: float | None = p.length(
         None,
         "Spread",
-        "How far from the root it creeps",
+        "How far from its root it creeps",
         (0.001, 30),
         auto="Unlimited",
         manual=3,
@@ -82,6 +82,10 @@ class Cling(Stage):
         True, "Both Sides", "On a sheet with no thickness, grows on the underside or back too"
     )
     seed: int = p.random_seed("Picks other main stems")
+    bridge: float = p.length(0, "Bridge", "The widest gap that a shoot crosses", (0, 1))
+
+    def _steered(self, rule: Rule, surface: Mesh) -> Rule:
+        return rule
 
     def run(
         self, context: Context, attractors: Points, roots: Skeleton, surface: Mesh
@@ -109,10 +113,11 @@ class Cling(Stage):
             roots,
             attractors,
             surface.surface,
-            rule,
+            self._steered(rule, surface),
             step=step,
             offset=offset,
             both_sides=self.both_sides,
+            gap=self.bridge,
         )
         reached = np.mean(grown.reached_by[len(roots.attractors) :] >= 0)
         if reached < 0.5 and self.reach is None:
@@ -125,10 +130,13 @@ class Cling(Stage):
         grown = with_nearest_attributes(grown, attractors, grown.ids > roots.ids.max())
         return with_pipe_radii(grown, step)
 
+    def _longest_step(self, surface: Mesh) -> float:
+        return math.sqrt(surface.surface.area / 2000)
+
     def _auto_step(self, attractors: Points, surface: Mesh) -> float:
         """In notches, so that another seed or a brush stroke seldom needs a new roadmap."""
         area = surface.surface.area
-        wish = min(attractors.spacing / self.detail or math.inf, math.sqrt(area / 2000))
+        wish = min(attractors.spacing / self.detail or math.inf, self._longest_step(surface))
         notches = round(2 * math.log2(area / wish**2))
         return math.sqrt(
             area / min(math.ldexp(1.4 if notches % 2 else 1, notches // 2), _MOST_AUTO_WAYPOINTS)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,11 @@ _AS_THEY_ARE = """
 """
 
 
+# With Real Twigs: a tree is enlarged by up to this before it gets more shoots, and gets them for a
+# crown of up to this many times its own size.
+_MOST_ENLARGED, _MOST_STRETCHED = 1.25, 2.0
+
+
 def _cosine(degrees: float) -> float:
     """Rounded, since the last bit of a cosine differs between platforms."""
     return round(math.cos(math.radians(degrees)), 7)
@@ -44,7 +50,7 @@ class Years(Stage):
     or without any grows free. Its lengths are those of the real tree, before any scaling."""
 
     category = "Growth"
-    traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES)
+    traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES, Trait.AGES)
     knows_while_growing = ("root_distance", "order", "year", "light")
     inputs = (Input("attractors", Kind.POINTS, is_optional=True), Input("roots", Kind.SKELETON))
 
@@ -236,6 +242,25 @@ class Years(Stage):
     tropism: tuple[float, float, float] = p.vector(
         (0, 0, 0), "Tropism", "Bends every shoot one way. Wire a force to it", 1, varies=True
     )
+    metre: float = p.length(1, "Metre", "How long a metre of the real tree is here", (0.01, 100))
+    real_twigs: bool = p.switch(
+        False,
+        "Real Twigs",
+        "Fills a source that is larger than the tree with more twigs, not larger",
+    )
+    neighbours: p.Rows = p.rows(
+        (), "Neighbours", "The trees round it, which a forest fills in", 7, 64, limits=(-1e6, 1e6)
+    )
+
+    def _stretched(self, attractors: Points, roots: Skeleton) -> "Years":
+        """The species, as vigorous as this crown needs."""
+        scale = years.scale_to_fill(roots, attractors.positions, self.species())
+        stretch = min(max(scale / self.metre / _MOST_ENLARGED, 1), _MOST_STRETCHED)
+        longer: dict[str, Any] = {
+            name: min(getattr(self, name) * stretch, self.parameters[name].limits[1])
+            for name in ("shoot", "reach", "clear_height", "flat_top")
+        }
+        return replace(self, **longer)
 
     def species(self) -> dict[str, float]:
         """The values that the core takes."""
@@ -262,8 +287,8 @@ class Years(Stage):
         else:
             low, high = bounds(roots.positions)
             low, high = (
-                low - self.reach * np.array([0.5, 0.5, 0]),
-                high + self.reach * np.array([0.5, 0.5, 0.75]),
+                low - self.reach * scale * np.array([0.5, 0.5, 0]),
+                high + self.reach * scale * np.array([0.5, 0.5, 0.75]),
             )
         ends = {"root_distance": self.reach * scale, "order": 7, "year": 200, "light": 1}
         root = roots.positions[0].astype(np.float64)
@@ -273,8 +298,9 @@ class Years(Stage):
         cloud = attractors.positions if attractors else np.empty((0, 3), np.float32)
 
         def plain(stage: Years) -> years.Site:
-            scale = years.scale_to_fill(roots, cloud, stage.species()) if attractors else 1.0
-            return years.Site(stage.species(), self.seed, roots, cloud, scale)
+            species = stage.species()
+            scale = years.scale_to_fill(roots, cloud, species) if attractors else self.metre
+            return years.Site(species, self.seed, roots, cloud, scale, neighbours=self.neighbours)
 
         if not context.fields:
             return plain(self)
@@ -292,18 +318,22 @@ class Years(Stage):
         return replace(site, tables=tuple(packed))
 
     def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
-        site = self._site(context, attractors, roots)
-        scale = site.scale
+        stage = self._stretched(attractors, roots) if attractors and self.real_twigs else self
+        site = stage._site(context, attractors, roots)
+        scale, leaf_scale = site.scale, 1.0
+        if self.real_twigs and scale > 1.01 * _MOST_ENLARGED * self.metre:
+            leaf_scale = scale / (_MOST_ENLARGED * self.metre)
         if self.tree_height and not attractors and (len(roots) > 1 or roots.barriers):
             # Neighbours and obstacles must be met at about the final size.
             alone = replace(site, stock=Skeleton.of_roots(np.zeros((1, 3))))
             natural = years.height_of((yield from years.grow(alone, self.age, 0)))
-            site = replace(site, scale=self.tree_height / (natural or self.tree_height))
+            site = replace(site, scale=scale * self.tree_height / (natural or self.tree_height))
         tree = yield from years.grow(site, self.age, self.flare)
         height = context.chosen["tree_height"] = years.height_of(tree)
         if self.tree_height and height and not roots.is_pinned.any():
             tree = cleared(years.scaled_to(tree, self.tree_height))
-            leaf_scale = self.tree_height / height * site.scale / scale
+            leaf_scale *= self.tree_height / height * site.scale / scale
+        if leaf_scale != 1:
             tree = with_attributes(tree, leaf_scale=np.full(len(tree), leaf_scale, np.float32))
         if tree.stop == "node_cap":
             context.warnings.append(

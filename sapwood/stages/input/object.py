@@ -59,6 +59,17 @@ class Object(Stage):
     bind: bool = p.switch(
         False, "Bind", "Grows on the source's pose of now, and then follows it as it deforms"
     )
+    scale: float | None = p.real(
+        None,
+        "Scale",
+        "The plant's size, with its leaves, against the real one. Auto is 1, or less in a source "
+        "that is too small for it",
+        (0.0001, 1000),
+        (0.1, 3),
+        auto="Auto",
+        manual=1,
+        is_read_first=True,
+    )
 
     @property
     def is_flat(self) -> bool:

@@ -10,7 +10,19 @@ from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage, LeafForm
 from ...skeleton.rebuilding import with_foliage, with_settings
 from ...util import checks
-from ...util.arrays import Array, Doubles, Floats, Ints, Mask, as_vector, at, bounds, rows, unit
+from ...util.arrays import (
+    Array,
+    Doubles,
+    Floats,
+    Ints,
+    Mask,
+    as_vector,
+    at,
+    bounds,
+    eased,
+    rows,
+    unit,
+)
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -18,7 +30,9 @@ from ..parameters import Color
 from ..traits import Trait
 from .colour import blend_colors
 
-_ON_SHOOTS = ("placement", ("SHOOTS",))
+_ON_SHOOTS, _ON_STEMS = ("placement", ("SHOOTS",)), ("placement", ("STEMS",))
+_WITH_SEASONS = ("placement", ("SHOOTS", "STEMS"))
+_YOUNG_SHORTFALL = 0.6
 _SHAPES = {
     "BROAD": "Oval and pointed, like birch or beech",
     "LOBED": "Like oak",
@@ -52,6 +66,7 @@ class Leaves(Stage):
             "TWIGS": "Along the end of every twig",
             "ATTRACTORS": "One at each attractor that was reached",
             "SHOOTS": "On the last years' shoots of a Years node, each facing its own light",
+            "STEMS": "All along the stems, and smaller toward their tips, as on a climber",
         },
     )
     per_twig: int = p.integer(
@@ -73,13 +88,13 @@ class Leaves(Stage):
         only_if=_ON_SHOOTS,
     )
     evergreen: bool = p.switch(
-        False, "Evergreen", "Keeps the leaves as they are all year", only_if=_ON_SHOOTS
+        False, "Evergreen", "Keeps the leaves as they are all year", only_if=_WITH_SEASONS
     )
     season: float = p.factor(
         seasons.SUMMER,
         "Season",
         "0.1 in bud, 0.3 in new leaf, 0.5 summer, 0.75 autumn colour, 0.87 leaf fall, 1 bare",
-        only_if=_ON_SHOOTS,
+        only_if=_WITH_SEASONS,
         panel="first",
         varies=True,
     )
@@ -88,7 +103,7 @@ class Leaves(Stage):
         "Spread",
         "How far back from a twig's tip its leaves reach",
         (0, 3),
-        only_if=("placement", ("TWIGS",)),
+        only_if=("placement", ("TWIGS", "STEMS")),
     )
     cloud: float = p.length(
         0,
@@ -143,7 +158,7 @@ class Leaves(Stage):
         (0.14, 0.22, 0.03), "Variation", "The colour that some tend to", varies=True
     )
     autumn_color: Color = p.color(
-        (0.45, 0.2, 0.02), "Autumn", "The colour that the leaves turn", only_if=_ON_SHOOTS
+        (0.45, 0.2, 0.02), "Autumn", "The colour that the leaves turn", only_if=_WITH_SEASONS
     )
     seed: int = p.random_seed("Shuffles the leaves, and nothing else")
     second_shape: str = p.choice("Second Shape", "The shape that Second Share picks", _SHAPES)
@@ -151,6 +166,22 @@ class Leaves(Stage):
         0, "Second Share", "The share of the leaves that have the Second Shape", varies=True
     )
     mask: float = p.mask("The share of the leaves that are there")
+    gap: float = p.length(
+        0.05,
+        "Leaf Gap",
+        "The length of stem for each leaf or sprig. Shorter is lusher",
+        (0.001, 0.3),
+        only_if=_ON_STEMS,
+        panel="main",
+        varies=True,
+    )
+    young_length: float = p.length(
+        0.4,
+        "Young Length",
+        "Within this of a stem's end, leaves are smaller and have more of the Variation colour",
+        (0, 3),
+        only_if=_ON_STEMS,
+    )
 
     def _leafy_nodes(self, skeleton: Skeleton) -> Mask:
         is_leafy = ~skeleton.is_bare
@@ -164,6 +195,8 @@ class Leaves(Stage):
             latest = skeleton.at_root(_core.max_beyond(skeleton.parents, years.astype(np.float64)))
             is_leafy &= (years > latest - self.leaf_years) & (skeleton.parents >= 0)
             return is_leafy & (skeleton.attribute("dead") == 0)
+        if self.placement == "STEMS":
+            return is_leafy & (skeleton.parents >= 0) & (skeleton.tip_distances <= self.spread)
         return is_leafy if self.placement == "ATTRACTORS" else is_leafy & skeleton.is_tip
 
     def _seats(self, skeleton: Skeleton, counts: Any) -> tuple[Ints, Ints, Ints]:
@@ -191,7 +224,12 @@ class Leaves(Stage):
         ]
 
     def _lights(self, skeleton: Skeleton) -> Floats | None:
-        if self.placement != "SHOOTS":
+        if self.placement == "STEMS" and "to_light" not in skeleton.attributes:
+            # A loose shoot's leaves face all ways round it.
+            round_it = [self._draws(skeleton.ids, axis) - 0.5 for axis in "xy"]
+            out = 3 * np.column_stack([*round_it, np.zeros(len(skeleton))]) + 2 * skeleton.normals
+            return unit(out + self.light).astype(np.float32)
+        if self.placement not in _WITH_SEASONS[1]:
             return None
         given = skeleton.attribute("to_light", np.zeros((1, 3), np.float32))
         return (
@@ -200,11 +238,13 @@ class Leaves(Stage):
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = context.varied(self, skeleton)
-        ends, keys, ranks = self._seats(skeleton, own.per_twig)
+        on_stems, has_seasons = self.placement == "STEMS", self.placement in _WITH_SEASONS[1]
+        counts = skeleton.segment_lengths / own.gap if on_stems else own.per_twig
+        ends, keys, ranks = self._seats(skeleton, counts)
         if np.any(own.mask < 1):
             is_kept = self._draws(64 * keys + ranks, "mask") < at(own.mask, ends)
             ends, keys, ranks = ends[is_kept], keys[is_kept], ranks[is_kept]
-        if self.placement == "SHOOTS":
+        if has_seasons:
             scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
             season, size = float(np.mean(own.season)), float(np.mean(own.size))
             state = (season, self.shape, size * scale, self.autumn_color, self.evergreen)
@@ -222,7 +262,7 @@ class Leaves(Stage):
             splay=math.radians(self.splay),
             hang=self.hang,
             jitter=self.jitter,
-            faces_light=self.facing == "LIGHT",
+            faces_light=self.facing == "LIGHT" or (on_stems and self.facing == "SURFACE"),
             light=as_vector(unit(np.array([self.light]))[0]),
             crown_centre=as_vector(np.mean(bounds(skeleton.positions), axis=0)),
             cloud=self.cloud,
@@ -233,6 +273,11 @@ class Leaves(Stage):
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
         tints = (draws[:, 1] + self._draws(keys, "tint")) / 2
         sizes = at(own.size, nodes) * (1 - self.size_variation * draws[:, 0])
+        if on_stems and self.young_length:
+            youth = 1 - eased(
+                skeleton.tip_distances[nodes], -0.3 * self.young_length, self.young_length
+            )
+            sizes, tints = sizes * (1 - _YOUNG_SHORTFALL * youth), 0.65 * tints + 0.5 * youth**2
         if "leaf_scale" in skeleton.attributes:
             sizes *= skeleton.attributes["leaf_scale"][nodes]
         forms, picks = self._forms(self.shape), (draws[:, 0] * 999).astype(np.int32)
@@ -255,13 +300,11 @@ class Leaves(Stage):
             form_indices=form_indices,
             forms=forms,
         )
-        if (
-            self.placement == "SHOOTS"
-            and not self.evergreen
-            and np.any(own.season != seasons.SUMMER)
-        ):
+        if has_seasons and not self.evergreen and np.any(own.season != seasons.SUMMER):
             # Leaves in the sun turn first, and whole boughs turn together.
-            lateness = 0.45 * (1 - skeleton.attribute("light")[nodes]) + 0.2 * draws[:, 1]
+            has_light = "light" in skeleton.attributes or not on_stems
+            light = skeleton.attribute("light")[nodes] if has_light else self._draws(keys, "light")
+            lateness = 0.45 * (1 - light) + 0.2 * draws[:, 1]
             lateness += 0.35 * _by_bough(skeleton, self.seed)[nodes]
             leaves = seasons.in_season(leaves, at(own.season, nodes), lateness, self.autumn_color)
         return with_foliage(skeleton, skeleton.foliage.joined(leaves))

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from ...geometry import Mesh, Points
+from ...geometry.daylight import sees_the_sky
 from ...geometry.sampling import points_with_attributes
 from ...geometry.scattering import Scattering
 from ...util import checks
@@ -13,6 +14,8 @@ from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
 from ..traits import Trait
+
+MOST_BY_SPACING = 400_000
 
 
 class Scatter(Stage):
@@ -34,6 +37,7 @@ class Scatter(Stage):
         "More attractors make more and finer twigs",
         (0, checks.MAX_POINTS),
         (100, 50_000),
+        only_if=("spacing", (None,)),
         panel="main",
     )
     mode: str = p.choice(
@@ -97,17 +101,42 @@ class Scatter(Stage):
         "The share of the attractors that stay. Wire a field to thin a part",
         varies=True,
     )
+    spacing: float | None = p.length(
+        None,
+        "Spacing",
+        "The distance between attractors, so that a larger source gets more of them",
+        (0.001, 1),
+        auto="By Count",
+        manual=0.1,
+    )
+    outdoors: bool = p.switch(
+        False, "Outdoors", "Leaves out the faces that see no sky: indoors, underneath or buried"
+    )
+
+    def _count(self, context: Context, mesh: Mesh, settings: Scattering) -> int:
+        if self.spacing is None:
+            return self.count
+        count = settings.count_at(mesh, self.spacing)
+        if count > MOST_BY_SPACING:
+            context.warnings.append(
+                f"The source has room for {count:,} attractors, and Spacing gives at most "
+                f"{MOST_BY_SPACING:,}, so the plant is thin: raise Scale or Spacing"
+            )
+        return min(max(count, 20), MOST_BY_SPACING)
 
     def run(self, context: Context, mesh: Mesh) -> Work[Points]:
         if mesh.is_open_space:
             return Points.none()
-        if self.count == 0:
+        if self.count == 0 and self.spacing is None:
             raise ValueError("Attractors is 0, so there are no points to grow toward")
         if not len(mesh.vertices):
             raise ValueError("Its mesh is empty: pick an object")
         values = {each.name: getattr(self, each.name) for each in fields(Scattering)}
         settings = replace(Scattering(**values), mode=self.mode.lower())
+        settings = replace(settings, count=self._count(context, mesh, settings))
         positions = yield from settings.work(mesh, context.warnings.append)
+        if self.outdoors and len(mesh.triangles):
+            positions = positions[sees_the_sky(mesh.surface, positions)]
         points = points_with_attributes(mesh, positions)
         density = context.varied(self, points).density
         if np.all(density == 1):

@@ -1,0 +1,69 @@
+"""The modifier that instances a forest's trees, and stand-ins for those far from the camera.
+
+Blender lists every leaf of every instanced tree, so only a few dozen can be the whole plant.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..node_builder import Socket, output
+from .builder import GeometryBuilder
+from .leaf_nodes import prototypes
+from .modifiers import Inputs, Modifier
+
+# The attributes of its points.
+VARIANT, TURN, SIZE, TILT = "variant", "turn", "size", "tilt"
+LEVELS = ("Trees", "Near Stand-ins", "Far Stand-ins")
+
+
+def _count(default: int) -> dict[str, Any]:
+    return {"min_value": 0, "default_value": default}
+
+
+INPUTS: Inputs = {
+    "Detail Distance": (
+        "Float",
+        "Farther than this from the camera, a tree is a stand-in",
+        {"min_value": 0.0, "default_value": 70.0, "subtype": "DISTANCE"},
+    ),
+    "Render Trees": ("Int", "The most whole trees in a render", _count(24)),
+    "Render Stand-ins": ("Int", "The most fine stand-ins in a render", _count(20_000)),
+    "Viewport Trees": ("Int", "The most whole trees in the viewport", _count(2)),
+    "Viewport Stand-ins": ("Int", "The most fine stand-ins in the viewport", _count(120)),
+    **{name: ("Collection", "By variant", {"hide_in_modifier": True}) for name in LEVELS},
+}
+
+
+def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
+    camera = {0: b.add("GeometryNodeInputActiveCamera")}
+    eye = output(b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE"), "Location")
+    distance = b.vector_math("DISTANCE", b.add("GeometryNodeInputPosition"), eye)
+    rank, in_viewport = b.add("GeometryNodeInputIndex"), b.add("GeometryNodeIsViewport")
+    # The id keeps a tree the same instance as the order changes, which motion blur needs.
+    points = b.add("GeometryNodeSetID", {0: inputs["Geometry"], "ID": rank})
+    points = b.add("GeometryNodeSortElements", {0: points, "Sort Weight": distance})
+
+    def is_among(kind: str) -> Socket:
+        most = b.switch("INT", in_viewport, inputs[f"Viewport {kind}"], inputs[f"Render {kind}"])
+        return b.math("LESS_THAN", rank, most)
+
+    is_whole = b.math("LESS_THAN", distance, inputs["Detail Distance"])
+    is_whole = b.math("MULTIPLY", is_whole, is_among("Trees"))
+    level = b.switch("FLOAT", is_whole, 0, b.math("SUBTRACT", 2, is_among("Stand-ins")))
+    levels = [prototypes(b, inputs[name]) for name in LEVELS]
+    index = b.math(
+        "MULTIPLY_ADD", level, b.size(levels[0], "INSTANCES"), b.attribute(VARIANT, "INT")
+    )
+    turning = {0: b.combine(0, 0, b.attribute(TURN)), 1: b.attribute(TILT, "FLOAT_VECTOR")}
+    instancing = {
+        "Points": points,
+        "Instance": b.join(*levels),
+        "Pick Instance": True,
+        "Instance Index": index,
+        "Rotation": b.add("FunctionNodeRotateRotation", turning),
+        "Scale": b.attribute(SIZE),
+    }
+    return b.add("GeometryNodeInstanceOnPoints", instancing)
+
+
+MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 1, INPUTS, _build)

@@ -1,0 +1,257 @@
+"""A forest: a mesh of points, whose modifier instances a few plants that are in no scene.
+
+Those are linked variations of one graph for each species, and cook as any plant does.
+"""
+
+import math
+import time
+from typing import Any
+
+import bpy
+import numpy as np
+
+from sapwood import Graph, GraphError, Mesh, forest
+from sapwood.meshing.stand_ins import stand_ins
+
+from ..geonodes import forest as nodes
+from ..geonodes import wind
+from ..nodes import activity, grouping, translation
+from ..nodes.stage_nodes import nodes_of
+from ..nodes.tree import FOREST, TREE_TYPE
+from ..scene import attributes, hidden_objects, meshes, sources
+from . import anchoring, cooking, finding, inputs, making, modelling, selection, variations
+
+_ORDER, _MADE_FROM = "sapwood_order", "sapwood_made_from"
+_NAMES = ("Forest Tree", "Forest Near", "Forest Far")
+# The triangles of the near and far stand-ins. With many variants, the near ones share a total.
+_NEAR, _FAR, _ALL_NEAR = 60_000, 800, 800_000
+# So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
+_HIDDEN_SCALE = (1e-4,) * 3
+
+
+def collections(owner: Any) -> list[Any]:
+    """Of its trees, and of their near and far stand-ins."""
+    settings = owner.data.sapwood_forest
+    return [each for each in (settings.trees, settings.near, settings.far) if each]
+
+
+def _members(collection: Any) -> list[Any]:
+    own = (each for each in collection.objects if _ORDER in each) if collection else ()
+    return sorted(own, key=lambda each: each[_ORDER])
+
+
+def trees(owner: Any) -> list[Any]:
+    return _members(owner.data.sapwood_forest.trees)
+
+
+def picks(owner: Any) -> list[Any]:
+    settings = owner.data.sapwood_forest
+    return [settings.source, settings.path, settings.density_image]
+
+
+def _add(collection: Any, member: Any, level: int, order: int) -> Any:
+    """Geometry Nodes number a collection's objects in order of name."""
+    member.name, member[_ORDER] = f"{_NAMES[level]} {order + 1}", order
+    collection.objects.link(member)
+    return member
+
+
+def _new_collections(owner: Any) -> list[Any]:
+    settings = owner.data.sapwood_forest
+    made = [bpy.data.collections.new(f"{owner.name} {name}") for name in nodes.LEVELS]
+    for each in made:
+        each[hidden_objects.OURS] = True
+    settings.trees, settings.near, settings.far = made
+    return made
+
+
+def create(context: Any, metre: float) -> Any:
+    """It has no species yet."""
+    owner = bpy.data.objects.new("Forest", bpy.data.meshes.new("Forest"))
+    owner.data[FOREST] = True
+    owner.data.sapwood_forest.spacing *= metre
+    making.collection_for(context).objects.link(owner)
+    nodes.MODIFIER.ensure(owner, "Forest")
+    distance = nodes.MODIFIER.get_input(owner, "Detail Distance")
+    nodes.MODIFIER.set_input(owner, "Detail Distance", distance * metre)
+    return owner
+
+
+def set_species(species: Any, graph: Graph, preset: str, name: str) -> None:
+    """Gives an entry of the mix a new tree. It takes the forest's Scale and Season."""
+    others = [each.graph for each in species.id_data.sapwood_forest.mix if each.graph]
+    forest.suit(graph)
+    species.graph = tree = bpy.data.node_groups.new(name, TREE_TYPE)
+    translation.fill(tree, graph)
+    tree.preset = preset
+    for node in nodes_of(others[0]) if others else ():
+        for key in node.stage.parameters.keys() & selection.FOREST_WIDE:
+            selection.copy_value(node, key, [tree])
+    activity.mark_dirty(species.id_data)
+
+
+def _mesh(owner: Any, source: Any | None, is_path: bool) -> Mesh | None:
+    """In the forest's space."""
+    if source is None:
+        return None
+    if not (source.users_collection or source.library):
+        raise ValueError(f"'{source.name}' was deleted: pick another to replant this forest")
+    layer, key = inputs.painted_layer(owner.data.sapwood_forest, source)
+    if is_path:
+        shape = inputs.kept(owner.data, (key[0],), lambda: sources.read_paths(source))
+    else:
+        shape = inputs.kept(owner.data, key, lambda: sources.read(source, layer))
+    anchoring.check(owner)
+    matrix = np.linalg.inv(np.array(owner.matrix_world)) @ np.array(source.matrix_world)
+    return inputs.placed(source, shape, matrix)
+
+
+def _plan(owner: Any) -> tuple[forest.Plan, list[Any]]:
+    """Also returns the graphs that its variants number."""
+    own = owner.data.sapwood_forest
+    names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
+    settings = forest.Settings(ages=tuple(own.ages), **{key: getattr(own, key) for key in names})
+    site = _mesh(owner, own.source, False), _mesh(owner, own.path, True)
+    used, mix = [each for each in own.mix if each.graph and each.share > 0], []
+    for each in used:
+        graph, evaluator = translation.to_graph(each.graph), activity.of(each.graph).evaluator
+        try:
+            mix.append(forest.Species(forest.crown_of(graph, max(own.ages), evaluator), each.share))
+        except GraphError as error:
+            raise ValueError(f"{each.graph.name}, {error}") from None
+    return forest.plan(mix, settings, *site), [each.graph for each in used]
+
+
+def _follow_variants(owner: Any, plan: forest.Plan, graphs: list[Any]) -> None:
+    levels = collections(owner) if len(collections(owner)) == 3 else _new_collections(owner)
+    old = {each[_ORDER]: each for each in trees(owner)}
+    models = {each.sapwood.graph: each for each in old.values()}
+    spare = []
+    for order, (species, variation) in enumerate(plan.variants):
+        tree, plant = graphs[species], old.pop(order, None)
+        if plant is None or plant.sapwood.graph != tree:
+            spare += [plant] if plant else []
+            plant = _add(levels[0], making.new_plant("Tree", tree, models.get(tree)), 0, order)
+            plant.scale, plant.data.sapwood.is_variation = _HIDDEN_SCALE, True
+            plant.location.x = 7 * order  # which puts its wind out of step
+            models[tree] = plant
+        if variations.of(plant.data) != variation:
+            variations.write(plant.data, variation)
+            finding.state_of([plant]).is_dirty = True
+    for plant in (*spare, *old.values()):
+        making.remove(plant, keeps_graph=True)
+    for level, collection in enumerate(levels[1:], 1):
+        members = {each[_ORDER]: each for each in _members(collection)}
+        for order in range(len(plan.variants)):
+            if members.pop(order, None) is None:
+                _add(collection, hidden_objects.new(_NAMES[level]), level, order)
+        hidden_objects.remove(list(members.values()))
+
+
+def _write_points(mesh: Any, plan: forest.Plan) -> None:
+    columns = {"position": plan.positions, nodes.VARIANT: plan.picks}
+    columns |= {nodes.TURN: plan.turns, nodes.SIZE: plan.scales}
+    # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
+    if mesh.get(_MADE_FROM) != (checksum := attributes.checksum(*columns.values())):
+        mesh.clear_geometry()
+        mesh.vertices.add(len(plan.picks))
+        for name, values in columns.items():
+            attributes.write(mesh, name, "POINT", values)
+        mesh.update()
+        mesh[_MADE_FROM] = checksum
+
+
+def update(owner: Any) -> GraphError | None:
+    """Places the trees, and leaves their cooks to be done. On an error, the old forest stays."""
+    state = activity.of(owner.data)
+    state.is_dirty, state.error, state.changed_at = False, None, time.monotonic()
+    try:
+        if owner.mode != "OBJECT":
+            raise ValueError("Out of date: leave Edit Mode, and press Update")
+        plan, graphs = _plan(owner)
+    except ValueError as error:
+        state.error = GraphError(str(error))
+        return state.error
+    with activity.own_writes():
+        _follow_variants(owner, plan, graphs)
+        _write_points(owner.data, plan)
+        tend(owner)
+    return None
+
+
+def _make_stand_ins(plant: Any, holders: tuple[Any, Any], budgets: tuple[int, int]) -> None:
+    stamp = f"{plant.data.sapwood.stamp} {budgets}"
+    if holders[0].get(_MADE_FROM) == stamp or not len(plant.data.curves):
+        return
+    curves, forms, materials = modelling.read(plant)
+    for holder, draft in zip(holders, stand_ins(curves, budgets, forms), strict=True):
+        meshes.write_light(holder.data, draft, materials)
+        holder[_MADE_FROM] = stamp
+
+
+def complete(owner: Any, deadline: float = math.inf) -> None:
+    """Makes the stand-ins of the trees that have changed, once all have been cooked."""
+    plants, state = trees(owner), activity.of(owner.data)
+    if any(each.job or each.is_dirty for each in (finding.state_of([p]) for p in plants)):
+        return
+    budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
+    for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):
+        if time.monotonic() > deadline:
+            return
+        with activity.own_writes():
+            _make_stand_ins(plant, (holders[0], holders[-1]), budgets)
+    state.changed_at = None
+
+
+def cook(owner: Any) -> GraphError | None:
+    """All at once, as a script needs it."""
+    activity.of(owner.data).shapes.clear()
+    if error := update(owner):
+        return error
+    for plant in trees(owner):
+        if error := cooking.cook(plant.sapwood.graph, [plant]):
+            return error
+    complete(owner)
+    return None
+
+
+def _follow_wind(owner: Any) -> None:
+    """The whole trees' limbs and leaves move in renders only, or the viewport would crawl."""
+    is_on = wind.is_on(owner)
+    for plant in trees(owner):
+        if wind.is_on(plant) != is_on:
+            wind.turn(plant, is_on)
+            wind.MODIFIER.ensure(plant, "Wind").show_viewport = False
+        for name in wind.INPUTS if is_on else ():
+            value = wind.FOREST_MODIFIER.get_input(owner, name)
+            if not np.array_equal(value, wind.MODIFIER.get_input(plant, name)):
+                wind.MODIFIER.set_input(plant, name, value[:] if name == "Direction" else value)
+
+
+def tend(owner: Any) -> None:
+    for name, collection in zip(nodes.LEVELS, collections(owner), strict=False):
+        nodes.MODIFIER.set_input(owner, name, collection)
+    _follow_wind(owner)
+    state = activity.of(owner.data)
+    for followers in (activity.of(tree).followers for tree in selection.graphs_of(owner)):
+        followers += [state] * (state not in followers)
+
+
+def unshare(owners: list[Any]) -> None:
+    """A duplicate gets graphs and trees of its own."""
+    seen = set()
+    for owner in owners:
+        settings, old = owner.data.sapwood_forest, collections(owner)
+        if old and old[0] in seen:
+            with activity.own_writes():
+                copies = {
+                    tree: grouping.with_own_groups(tree) for tree in selection.graphs_of(owner)
+                }
+                for species in settings.mix:
+                    species.graph = copies.get(species.graph)
+                for level, collection in enumerate(_new_collections(owner)):
+                    for order, member in enumerate(map(hidden_objects.copy, _members(old[level]))):
+                        _add(collection, member, level, order)
+                for plant in trees(owner):
+                    plant.sapwood.graph = copies.get(plant.sapwood.graph, plant.sapwood.graph)
+        seen.add(settings.trees)

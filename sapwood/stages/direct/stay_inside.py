@@ -1,0 +1,28 @@
+"""The Stay Inside stage."""
+
+from ...geometry import Mesh
+from ...growth.confining import confined
+from ...skeleton import Skeleton
+from ...util.work import Work
+from .. import parameters as p
+from ..declaration import Context, Input, Kind, Stage
+from ..traits import Trait
+from .avoid import finished, rule_for
+
+
+class StayInside(Stage):
+    """Keeps branches within a solid or a flat shape, so that none crosses a hole or a hollow. One
+    stem leads into each piece that has no root. Put it straight after the grower."""
+
+    label = "Stay Inside"
+    category = "Direct"
+    traits = (Trait.CONFINES,)
+    inputs = (Input("skeleton", Kind.SKELETON), Input("shape", Kind.MESH))
+
+    fork_angle: float = p.angle(50, "Fork Angle", "Of the branches that go round", (20, 90))
+
+    def run(self, context: Context, skeleton: Skeleton, shape: Mesh) -> Work[Skeleton]:
+        if not len(shape.vertices):
+            return skeleton
+        rule, step = rule_for(skeleton, self.fork_angle)
+        return finished((yield from confined(skeleton, shape, rule, step)), skeleton, step)

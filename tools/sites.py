@@ -1,0 +1,104 @@
+"""The four scenes of docs/sites.md, step by step as an artist makes them.
+
+Each function builds the props and returns the steps: a sentence, and what it does.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import bpy
+
+from tools import props, site_props
+
+Steps = list[tuple[str, Callable[[], Any]]]
+ops = bpy.ops
+
+
+def _select(*objects: Any) -> None:
+    """By name, for one that an earlier step makes. The first is the active one."""
+    chosen = [bpy.data.objects[each] if isinstance(each, str) else each for each in objects]
+    bpy.context.view_layer.update()
+    for each in bpy.context.view_layer.objects:
+        each.select_set(each in chosen)
+    bpy.context.view_layer.objects.active = chosen[0]
+
+
+def _pick(preset: str) -> tuple[str, Callable[[], Any]]:
+    label = preset.replace("_", " ").title()
+    return f"Pick **{label}**.", partial(setattr, bpy.context.scene, "sapwood_preset", preset)
+
+
+def _set_forest(name: str, value: Any) -> Callable[[], None]:
+    return lambda: setattr(bpy.context.object.data.sapwood_forest, name, value)
+
+
+def _set_node(node: str, name: str, value: Any) -> Callable[[], None]:
+    return lambda: setattr(bpy.context.object.sapwood.graph.nodes[node], name, value)
+
+
+def _both(*actions: Callable[[], Any]) -> Callable[[], Any]:
+    return lambda: [each() for each in actions]
+
+
+def ivy_house() -> Steps:
+    return [
+        ("Select the walls, the roof and the arch.", partial(_select, *site_props.manor())),
+        _pick("ENGLISH_IVY"),
+        ("Press **Grow**.", ops.sapwood.grow),
+    ]
+
+
+def wisteria_pergola() -> Steps:
+    return [
+        ("Select the posts, beams and rafters.", partial(_select, *site_props.pergola())),
+        _pick("WISTERIA"),
+        ("Press **Grow**.", ops.sapwood.grow),
+    ]
+
+
+def avenue() -> Steps:
+    ground = site_props.slope()
+    bend = props.stroke([(-14, -47, 0), (-5, -52, 0), (3, -49, 0), (7, -38, 0), (9, -24, 0)])
+    road = props.stroke([(18, -48, 0), (17, -10, 0), (6, 25, 0), (-14, 55, 0)])
+    return [
+        ("Select the hedge's curve and the terrain.", partial(_select, bend, ground)),
+        (
+            "Pick **Clipped Hedge**, and press **Grow**.",
+            _both(_pick("CLIPPED_HEDGE")[1], ops.sapwood.grow),
+        ),
+        ("Select the road's curve and the terrain.", partial(_select, road, ground)),
+        ("Pick **Beech**, and press **Forest**.", _both(_pick("BEECH")[1], ops.sapwood.forest)),
+        ("Set **Avenue Width** to 11 m.", _set_forest("width", 11)),
+        (
+            "Set **Place By** to Count, and **Trees** to 20.",
+            _both(_set_forest("place_by", "COUNT"), _set_forest("count", 20)),
+        ),
+        ("Tick **Unique**.", _set_forest("is_unique", True)),
+        (
+            "Select the avenue and the hedge, and tick **Change All 2 Selected**.",
+            _both(
+                partial(_select, "Clipped Hedge", "Forest"),
+                partial(setattr, bpy.context.scene, "sapwood_change_all", True),
+            ),
+        ),
+        ("Set **Scale** to 0.8.", _set_node("Object", "scale", 0.8)),
+        ("Set **Season** to 0.75.", _set_node("Leaves", "season", 0.75)),
+    ]
+
+
+def forested_hill() -> Steps:
+    return [
+        ("Select the terrain, with its painted vertex group.", partial(_select, site_props.hill())),
+        ("Press **Forest**.", ops.sapwood.forest),
+        ("Set **Density** to Vertex Group.", _set_forest("density", "VERTEX_GROUP")),
+    ]
+
+
+SCENES = {each.__name__: each for each in (ivy_house, wisteria_pergola, avenue, forested_hill)}
+
+
+def make(name: str) -> None:
+    for _, step in SCENES[name]():
+        step()
+    ops.sapwood.cook()
