@@ -71,6 +71,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.assets
 	tools/in-blender benchmarks/tweaks.py
 	tools/in-blender benchmarks/make_mesh.py
+	tools/in-blender benchmarks/sites.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py

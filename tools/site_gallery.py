@@ -11,7 +11,7 @@ from mathutils import Vector
 from tools import extension, gallery, props, site_props, sites, studio
 
 WIDTH, HEIGHT, SAMPLES = 1120, 630, 16
-_STONE, _TIMBER = (0.55, 0.47, 0.37), (0.3, 0.24, 0.18)
+_STONE, _TIMBER = (0.55, 0.47, 0.37), (0.6, 0.58, 0.52)
 _GRASS = (0.07, 0.11, 0.025), (0.15, 0.18, 0.05)
 
 
@@ -37,12 +37,12 @@ def ivy_house() -> None:
             studio.painted(props.block((0.48, 0.06, 0.72), place), (0.015, 0.02, 0.03), 0.08)
     studio.painted(props.block((1.6, 0.06, 2.7), (0, -4.3, 1.35)), (0.03, 0.06, 0.1), 0.4)
     _outdoors()
-    _look((-17, -22, 1.7), (-3.5, -4.5, 4), 30)
+    _look((-17.5, -25, 1.7), (-5.5, -4.5, 4.2), 30)
 
 
 def english_ivy() -> None:
     ivy_house()
-    _look((-11.2, -15.6, 1.6), (-8.9, -11, 2.1))
+    _look((-19.4, -12.4, 1.6), (-17.4, -7.5, 1.95))
 
 
 def wisteria_pergola() -> None:
@@ -50,7 +50,7 @@ def wisteria_pergola() -> None:
     for each in (each for each in bpy.context.scene.objects if each.type == "MESH"):
         studio.painted(each, _TIMBER)
     _outdoors()
-    _look((-5.3, -5.6, 1.5), (-0.3, 0, 1.65))
+    _look((-5, -7.2, 1.5), (-0.2, 0, 1.7))
 
 
 def _on_terrain(name: str, eye: tuple[float, ...], target: tuple[float, ...], lens: float) -> None:
@@ -61,7 +61,7 @@ def _on_terrain(name: str, eye: tuple[float, ...], target: tuple[float, ...], le
 
 
 def avenue() -> None:
-    _on_terrain("avenue", (4, -72, -3.2), (7, -30, 1.2), 30)
+    _on_terrain("avenue", (17, -70, -4.6), (11, -30, 2.2), 26)
 
 
 def forested_hill() -> None:
@@ -78,7 +78,7 @@ def strangler_fig() -> None:
     bpy.ops.object.shade_smooth_by_angle()
     gallery.grown_on(studio.painted(bpy.context.object, (0.07, 0.05, 0.035)), "STRANGLER_FIG")
     _outdoors()
-    _look((-1.5, -6, 1.7), (0, 0, 2.3))
+    _look((-1.5, -7.5, 1.7), (0, 0, 4.2), 28)
 
 
 def clipped_hedge() -> None:
@@ -89,8 +89,9 @@ def clipped_hedge() -> None:
 def letters() -> None:
     bpy.ops.object.text_add(rotation=(1.5708, 0, 0), radius=2)
     bpy.context.object.data.body = "Big\nOak"
-    bpy.context.object.data.align_x, bpy.context.object.location.z = "CENTER", 2.1
+    bpy.context.object.data.align_x, bpy.context.object.location.z = "CENTER", 2.2
     _alone(gallery.grown_on(bpy.context.object, "LETTERS"))
+    studio.painted(props.block((12, 0.2, 8), (0, 0.3, 4)), _STONE)
 
 
 _WIDE = (ivy_house, wisteria_pergola, avenue, forested_hill)

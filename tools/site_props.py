@@ -43,16 +43,20 @@ WINDOWS.remove((0, 1.9))
 
 def manor() -> list[Any]:
     """Walls of 30 by 9 by 7 m with openings, a roof with eaves, and a free arch in front."""
-    holes = [props.block((1.2, 0.5, 1.7), (x, -4.5, z)) for x, z in WINDOWS]
-    holes.append(props.block((1.6, 0.5, 2.8), (0, -4.5, 1.3)))
+    holes = [props.block((1.2, 1, 1.7), (x, -4.5, z)) for x, z in WINDOWS]
+    holes += [props.block((1.6, 1, 2.8), (0, -4.5, 1.3)), props.block((29.4, 8.4, 9), (0, 0, 3.5))]
     walls = _named("Walls", _cut(props.block((30, 9, 7), (0, 0, 3.5)), holes))
     eaves = [(x, y, z) for x in (-15.4, 15.4) for y in (-5, 5) for z in (7, 7.15)]
     roof = _hull("Roof", [*eaves, (-11, 0, 10.2), (11, 0, 10.2)])
     bpy.ops.mesh.primitive_cylinder_add(
-        radius=1.1, depth=2, location=(-9, -11, 1.7), rotation=(np.pi / 2, 0, 0)
+        radius=1.1, depth=2, location=(-17.5, -7.5, 1.7), rotation=(np.pi / 2, 0, 0)
     )
-    gate = [bpy.context.object, props.block((2.2, 1.9, 1.8), (-9, -11, 0.8))]
-    return [walls, roof, _named("Arch", _cut(props.block((4.4, 0.5, 3.4), (-9, -11, 1.7)), gate))]
+    gate = [bpy.context.object, props.block((2.2, 1.9, 1.8), (-17.5, -7.5, 0.8))]
+    return [
+        walls,
+        roof,
+        _named("Arch", _cut(props.block((4.4, 0.5, 3.4), (-17.5, -7.5, 1.7)), gate)),
+    ]
 
 
 def pergola() -> list[Any]:

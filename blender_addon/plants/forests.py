@@ -145,7 +145,8 @@ def _follow_variants(owner: Any, plan: forest.Plan, graphs: list[Any]) -> None:
         for order in range(len(plan.variants)):
             if members.pop(order, None) is None:
                 _add(collection, hidden_objects.new(_NAMES[level]), level, order)
-        hidden_objects.remove(list(members.values()))
+        if members:  # even removing nothing would make Blender update the whole scene
+            hidden_objects.remove(list(members.values()))
 
 
 def _write_points(mesh: Any, plan: forest.Plan) -> None:

@@ -51,6 +51,8 @@ class SAPWOOD_OT_forest(_Planting):
         forest = forests.create(context, preset_library.metre())
         settings, picked = forest.data.sapwood_forest, context.scene.sapwood_preset
         settings.source, settings.path = next(iter(terrains), None), next(iter(paths), None)
+        if paths:  # an avenue is planted at one time
+            settings.ages = (42, 46)
         if self.count:
             settings.place_by, settings.count = "COUNT", self.count
         is_tree = picked in presets.GROUPS["Species"] or preset_library.is_own(picked)
@@ -101,7 +103,16 @@ class SAPWOOD_OT_remove_species(_OnForest):
 
 
 class SAPWOOD_UL_species(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active_data: Any, active_property: Any) -> None:
+    def draw_item(
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+    ) -> None:
         row = layout.split(factor=0.62, align=True)
         picture = layout.enum_item_icon(item, "preset", item.preset)
         row.label(text=item.graph.name if item.graph else "None", icon_value=picture)

@@ -7,12 +7,13 @@ import numpy as np
 
 from .. import _core
 from ..meshing.limbs import Limbs
-from ..util.arrays import Array, Mask, norms, rows, unit
+from ..util.arrays import Array, Mask, diagonal, norms, rows, unit
 from ..util.randomness import uniform
 from .pieces import Pieces, across
 
 _ROUNDS = 5
 _CELLS = 5
+_FACING_NEIGHBOURS = 8
 
 
 class Clusters(NamedTuple):
@@ -63,12 +64,26 @@ class Cards:
         return self.origins[:, None] + x * self.frames[:, None, 0] + y * self.frames[:, None, 1]
 
 
-def clustered(pieces: Pieces, limbs: Limbs, is_kept: Mask, count: int, exposure: Array) -> Clusters:
+def _facing(pieces: Pieces, places: Array) -> Array:
+    """The way that the leaves round each place face; zero if there are too few."""
+    leaves = np.flatnonzero(pieces.kinds > 0)
+    if len(leaves) < _FACING_NEIGHBOURS:
+        return np.zeros_like(places)
+    centres = rows(pieces.centres, leaves).astype(np.float32)
+    near = _core.nearest_points(centres, places.astype(np.float32), _FACING_NEIGHBOURS)
+    return unit(unit(pieces.matrices[leaves, :, 2])[near].mean(axis=1))
+
+
+def clustered(
+    pieces: Pieces, limbs: Limbs, is_kept: Mask, count: int, exposure: Array, is_climber: bool
+) -> Clusters:
     """By k-means over the leaves and the dropped limbs' tips. A limb goes where its tip does.
     Exposed pieces weigh more, and so get smaller cards."""
     tips = limbs.offsets[1:] - 1
     items: Array = np.append(tips[~is_kept[tips]], np.arange(len(is_kept), len(pieces.kinds)))
     places = rows(pieces.centres, items)
+    if is_climber:  # moved off the wall, so that no cluster goes round a corner
+        places = (places + _facing(pieces, places) * diagonal(places) / count**0.5).astype("f")
     areas = pieces.areas.astype(float)
     areas[tips] = np.add.reduceat(areas[: len(is_kept)], limbs.offsets[:-1])
     weights = areas[items] * (exposure[items] + 0.03) ** 1.5 + 1e-30
@@ -159,17 +174,27 @@ def lying(pieces: Pieces, clusters: Clusters) -> Cards:
     members, labels = clusters.members, clusters.labels
     middles, stems = _middles(pieces, clusters)
     offsets = rows(pieces.centres, members) - rows(middles, labels)
-    weights = pieces.areas[members] * (pieces.kinds[members] > 0) + 1e-30
-    facing = clusters.means(unit(pieces.matrices[members, :, 2]), weights)
+    facing = unit(clusters.sums(_facing(pieces, rows(pieces.centres, members))))
     scatter = clusters.sums(offsets[:, :, None] * offsets[:, None])
     # Where the leaves are too few to span a plane, their own facing decides.
     scale = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + 1e-30
-    out = np.linalg.eigh(scatter / scale - 0.3 * facing[:, :, None] * facing[:, None])[1][:, :, 0]
+    out = np.linalg.eigh(scatter / scale - 0.8 * facing[:, :, None] * facing[:, None])[1][:, :, 0]
     out *= np.where(np.einsum("ij,ij->i", out, facing) < 0, -1, 1)[:, None]
     heights = np.einsum("ij,ij->i", offsets, rows(out, labels))
     origins = middles + out * clusters.spans(heights, heights)[:, 1:]
     x = across(out)
     return _carded(pieces, clusters, origins, x, np.cross(out, x), stems, stems)
+
+
+def above(cards: Cards, wood: Array) -> Cards:
+    """A climber's cards, lifted until no wood under them pokes through, and so no wall does."""
+    first, second, _, last = cards.corners().transpose(1, 0, 2)
+    u, v = (each.ravel()[:, None, None] for each in np.mgrid[0:1:3j, 0:1:3j])
+    probes = first + u * (second - first) + v * (last - first)
+    nearest = wood[_core.nearest_points(wood, probes.reshape(-1, 3).astype(np.float32))]
+    heights = np.einsum("pnk,nk->pn", nearest.reshape(probes.shape) - probes, cards.frames[:, 2])
+    lifts = np.clip(heights.max(axis=0), 0, 0.15 * norms(last - second))
+    return replace(cards, origins=cards.origins + cards.frames[:, 2] * lifts[:, None])
 
 
 def billboard(pieces: Pieces, root: Array) -> tuple[Clusters, Cards]:

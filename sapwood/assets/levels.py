@@ -136,9 +136,8 @@ def level(plant: Plant, triangles: int, is_welded: bool, name: str, size: int) -
     is_kept = _is_kept(limbs, kept)
     if is_kept.all() and not leaves:
         return [wood]
-    clusters = cards.clustered(
-        pieces, limbs, is_kept, max((triangles - len(wood)) // each, 1), plant.coverage.exposure
-    )
+    count, exposure = max((triangles - len(wood)) // each, 1), plant.coverage.exposure
+    clusters = cards.clustered(pieces, limbs, is_kept, count, exposure, plant.is_climber)
     if plant.is_climber:
         every = cards.lying(pieces, clusters)
     else:
@@ -148,6 +147,7 @@ def level(plant: Plant, triangles: int, is_welded: bool, name: str, size: int) -
         max(_CARDS_TIMES_PICTURES // len(every), _LEAST_PICTURES), (size // _LEAST_TILE) ** 2
     )
     models, tiles, placed = cards.shared(pieces, clusters, every, int(most**0.5) ** 2)
+    placed = cards.above(placed, limbs.positions) if plant.is_climber else placed
     grid = atlas.Grid.holding(len(models), size)
     maps = atlas.baked(pieces, every, _shown(limbs, clusters, every, models), grid, None)
     wind = _card_wind(plant, placed, kept)

@@ -44,7 +44,7 @@ def _raceme() -> LeafMesh:
         banner = [placed(petal, 0, turn(0, -1.9), 1.15)] * bool(along < 0.8)
         flower = placed(joined([keel, *banner]), (0, 0.9, 0), turn())
         out = placed(
-            flower, (0, along, 0), turn(0, 1.45 - 0.6 * along - 0.4 * lot), 0.075 - 0.04 * along
+            flower, (0, along, 0), turn(0, 1.45 - 0.6 * along - 0.4 * lot), 0.1 - 0.06 * along
         )
         parts.append(placed(out, 0, turn(roll=2.399963 * index)))
     return joined(parts)

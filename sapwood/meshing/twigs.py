@@ -102,9 +102,9 @@ def _leaf(leaf: Broadleaf, draws: Array, curling: float) -> LeafMesh:
         pairs = ((y, side) for y in np.linspace(0.1, 0.8, 5) for side in (-1, 1))
         parts = [placed(strip, (0, y, 0), turn(side * (1.3 - 0.6 * y)), 0.4) for y, side in pairs]
     elif leaf.edge == "leaflets":
-        pairs = ((y, side) for y in np.linspace(0.05, 0.62, 5) for side in (-1, 1))
+        pairs = ((y, side) for y in np.linspace(0.08, 0.62, 4) for side in (-1, 1))
         parts = [placed(one, (0, 0.72, 0), turn(0, -0.3), 0.3)] + [
-            placed(one, (0, y, 0), turn(side * (1.35 - 0.5 * y), -0.3 * own), 0.22 + 0.1 * y)
+            placed(one, (0, y, 0), turn(side * (1.35 - 0.5 * y), -0.3 * own), 0.25 + 0.1 * y)
             for (y, side), own in zip(pairs, draws, strict=False)
         ]
     end = {"pinnate": 0.8, "leaflets": 0.72}.get(leaf.edge, 0.02)

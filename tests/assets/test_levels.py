@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import trimesh
 from scipy import ndimage
-from scipy.spatial import cKDTree
 
 from sapwood import Evaluator, assets, presets
 from sapwood.geometry.mesh import Mesh
@@ -27,17 +26,14 @@ def chain():
 
 
 def assert_no_card_floats(level):
-    """Somewhere, each card meets wood: by samples of both, so within their spacing."""
+    """Somewhere, each card meets wood: by samples of the card, so within their spacing."""
     wood, leaves = level
-    shares = np.array([(a, b, 16 - a - b) for a in range(17) for b in range(17 - a)]) / 16
-    on_wood = cKDTree(
-        np.einsum("sk,tkj->tsj", shares, wood.vertices[wood.triangles]).reshape(-1, 3)
-    )
     first, second, _, last = leaves.vertices.reshape(-1, 4, 3).swapaxes(0, 1)
     u, v = (each.ravel()[:, None, None] for each in np.mgrid[0:1:13j, 0:1:13j])
     on_cards = first + u * (second - first) + v * (last - first)
-    gaps = on_wood.query(on_cards, eps=0.1, distance_upper_bound=0.6)[0].min(axis=0)
-    assert (gaps < 0.045 * np.linalg.norm(last - second, axis=1) + 0.15).all()
+    nearest = Mesh.of(wood.vertices, wood.triangles).surface.closest_points(on_cards.reshape(-1, 3))
+    gaps = nearest.distances.reshape(len(on_cards), -1).min(axis=0)
+    assert (gaps < 0.045 * np.linalg.norm(last - second, axis=1) + 0.05).all()
     assert np.median(gaps) < 0.1
 
 

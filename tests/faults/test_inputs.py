@@ -60,6 +60,7 @@ ODD = {
         **each_cloud("chain", chain),
     },
 }
+ODD[Kind.ANY] = ODD[Kind.SKELETON]
 BUSY = [
     *(stage(**YOUNG.get(name, {})) for name, stage in STAGES.items()),
     *(stages.Scatter(count=100, mode=mode, even=True) for mode in ("SHELL", "SURFACE", "EDGES")),
@@ -70,6 +71,9 @@ BUSY = [
     stages.Thickness(size_by="TRUNK", taper=0.5, flare=1, blend=1),
     stages.Leaves(min_depth=0, placement="ATTRACTORS", facing="SURFACE"),
     stages.Leaves(min_depth=0),
+    stages.Leaves(min_depth=0, placement="STEMS", gap=1e4),
+    stages.Scatter(spacing=1e6, outdoors=True),
+    stages.Footing(side="INSIDE", spacing=1),
 ]
 INPUTS = [(stage, each) for stage in BUSY for each in stage.inputs]
 

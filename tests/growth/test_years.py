@@ -80,7 +80,8 @@ def test_it_fills_a_source_of_any_size(radius):
     assert np.mean(np.linalg.norm(leaves, axis=1) < 1.15) > 0.97
     outside = meshes.sphere((0, 0, 0), 0.9)[0]
     assert np.mean(cKDTree(leaves).query(outside)[0] < 0.2) > 0.9
-    assert 0.01 < np.median(tree.foliage.sizes) / radius < 0.05
+    # A miniature's leaves shrink with it, and a giant's are not much over their real 14 cm.
+    assert 0.01 * min(radius, 10) < np.median(tree.foliage.sizes) < 0.05 * min(radius, 5)
 
 
 def test_it_reaches_separate_pieces_and_keeps_to_painted_density():

@@ -41,6 +41,8 @@ def work():
     yield from start_over()
     yield from paint()
     yield from start_over()
+    yield from forest()
+    yield from start_over()
     yield from press("LEFTMOUSE", (yield from find("sapwood.grow", 0.65)))
     yield from until(plants)
     if "SAPWOOD_SCREENSHOTS" not in os.environ:  # twigs are slow to draw without a graphics card
@@ -183,6 +185,30 @@ def paint():
     assert bits(plant()) != before, "the plant must follow the brush"
     bpy.ops.object.mode_set(mode="OBJECT")
     done("paint")
+
+
+def forest():
+    """Its trees stay young and few, since they are slow to draw without a graphics card."""
+    bpy.ops.sapwood.grow(preset="BUSH")
+    bush = bpy.context.object
+    nodes(bush)["Scatter"].count = 300
+    bpy.ops.sapwood.variations(count=1, linked=True)
+    bpy.context.view_layer.objects.active = plants()[-1]
+    plants()[-1].select_set(True)
+    yield from rest()
+    yield from find("sapwood.unlink_variation", 0.5)
+    bpy.data.batch_remove(bpy.data.objects[:])
+    bpy.ops.mesh.primitive_plane_add(size=14)
+    yield from press("LEFTMOUSE", (yield from find("sapwood.forest", 0.5)))
+    wood = bpy.context.object
+    settings = wood.data.sapwood_forest
+    settings.ages, settings.variants, settings.place_by, settings.count = (6, 8), 1, "COUNT", 9
+    wood.sapwood.wind = True
+    yield from rest()
+    assert len(wood.data.vertices) == 9 and all(e.data.polygons for e in settings.far.objects)
+    yield from screenshot(FOLDER / "forest.jpg")
+    yield from opened(("forest_species", "forest_detail", "wind"), "forest_more.jpg")
+    done("forest")
 
 
 def explain():

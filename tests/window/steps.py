@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from tests.blender.artist import plants, state
+from tests.blender.artist import plants
 from tests.window import hands
 from tests.window.hands import pause, until
 from tools import extension
@@ -18,13 +18,14 @@ def done(step):
 
 
 def plant():
-    (only,) = plants()
+    (only,) = (each for each in plants() if each.users_scene)
     return only
 
 
 def rest():
     yield from pause()
-    yield from until(lambda: not (state(plant()).is_dirty or state(plant()).job))
+    states = extension.module("nodes.activity").everything
+    yield from until(lambda: not any(e.is_dirty or e.job or e.changed_at for e in states()))
 
 
 def start_over():

@@ -49,7 +49,7 @@ def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_p
     assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()
     assert (tmp_path / "steps").read_text().splitlines() == [
         *("draw a limb", "bend a limb", "prune", "vary"),
-        *("take advice", "read out", "direct", "paint"),
+        *("take advice", "read out", "direct", "paint", "forest"),
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node"),
         "group",
     ]
@@ -60,6 +60,7 @@ def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_p
             "readouts.jpg",
             "direction.jpg",
             "vary.jpg",
+            "forest.jpg",
             "hand_tools.jpg",
         ):
             shutil.copy(tmp_path / name, folder)

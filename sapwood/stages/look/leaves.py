@@ -210,7 +210,8 @@ class Leaves(Stage):
         counts = np.broadcast_to(at(counts, nodes), len(nodes))
         if counts.dtype.kind == "f":  # a fraction is the chance of one more
             counts = (counts + self._draws(skeleton.ids[nodes], "count")).astype(np.intp)
-        checks.room_for(old + int(counts.sum()), checks.MAX_LEAVES, "leaves")
+        things = "leaves at this Leaf Gap" if self.placement == "STEMS" else "leaves"
+        checks.room_for(old + int(counts.sum()), checks.MAX_LEAVES, things)
         ends = np.repeat(nodes, counts)
         ranks = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts)
         return ends, skeleton.ids[ends], ranks.astype(np.int32) + ~skeleton.is_tip[ends]
@@ -239,7 +240,7 @@ class Leaves(Stage):
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = context.varied(self, skeleton)
         on_stems, has_seasons = self.placement == "STEMS", self.placement in _WITH_SEASONS[1]
-        counts = skeleton.segment_lengths / own.gap if on_stems else own.per_twig
+        counts = np.minimum(skeleton.segment_lengths / own.gap, 1e9) if on_stems else own.per_twig
         ends, keys, ranks = self._seats(skeleton, counts)
         if np.any(own.mask < 1):
             is_kept = self._draws(64 * keys + ranks, "mask") < at(own.mask, ends)

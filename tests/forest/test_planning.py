@@ -1,0 +1,128 @@
+"""Where a forest's trees stand, and which are grown."""
+
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+
+from sapwood import Evaluator, Mesh, forest, presets
+from sapwood.forest import Crown, Settings, Species
+from sapwood.geometry import Paint
+from sapwood.graph.variations import Variation
+from sapwood.meshing.curves import to_curves
+from sapwood.meshing.leaves import Leaves
+from sapwood.meshing.stand_ins import stand_ins
+from tests import meshes
+from tests.plants import oak
+
+HEIGHTS = 0.3 * np.arange(1, 101)
+BROAD, NARROW = Species(Crown(HEIGHTS, 0.5, 1)), Species(Crown(HEIGHTS, 0.2, 1), 3)
+LINE = Mesh.of([(-50, 0, 30), (50, 0, 30)], edges=[(0, 1)])
+
+
+def slope(half=100, weights=None):
+    vertices, triangles = meshes.plane(0.15)
+    mesh = Mesh.of(half * vertices, triangles)
+    return mesh.painted(weights and Paint(weights(vertices)[triangles, None].astype("f")))
+
+
+def gaps(plan):
+    level = plan.positions[:, :2]
+    return cKDTree(level).query(level, 2)[0][:, 1]
+
+
+def test_trees_stand_on_the_ground_in_the_mix_and_spaced_by_their_crowns():
+    plan = forest.plan([BROAD, NARROW], Settings(), slope())
+    np.testing.assert_allclose(plan.positions[:, 2], 0.15 * plan.positions[:, :2].sum(1), atol=1e-3)
+    assert len(plan.variants) == 6 and {v.variation.age for v in plan.variants} == {25, 35, 45}
+    is_broad = np.array([each.species == 0 for each in plan.variants])[plan.picks]
+    assert is_broad.mean() == pytest.approx(0.25, abs=0.002)
+    assert gaps(plan)[is_broad].mean() > 1.25 * gaps(plan)[~is_broad].mean()
+    assert gaps(plan).min() > 0.4 * np.median(gaps(plan))
+    alone = [len(forest.plan([each], Settings(), slope()).picks) for each in (BROAD, NARROW)]
+    assert alone[1] / alone[0] == pytest.approx(2.5**2, rel=0.02)
+
+
+def test_a_spacing_and_a_count_are_kept():
+    spaced = forest.plan([BROAD], Settings(place_by="SPACING", spacing=7, ages=(30, 30)), slope())
+    assert np.median(gaps(spaced)) == pytest.approx(7, rel=0.15)
+    for count in (1, 5, 3000):
+        assert (
+            len(forest.plan([BROAD], Settings(place_by="COUNT", count=count), slope()).picks)
+            == count
+        )
+
+
+def test_painted_density_thins_and_zero_gets_none():
+    plan = forest.plan([NARROW], Settings(), slope(weights=lambda v: v[:, 0].clip(0)))
+    x = plan.positions[:, 0]
+    assert x.min() > 0 and np.sum(x > 50) / np.sum(x < 50) == pytest.approx(3, rel=0.25)
+
+
+def test_an_avenue_has_two_even_rows_on_the_terrain():
+    settings = Settings(place_by="COUNT", count=20, width=10, is_unique=True)
+    plan = forest.plan([BROAD], settings, slope(), LINE)
+    for side in (-5, 5):
+        row = plan.positions[plan.positions[:, 1] == side]
+        np.testing.assert_allclose(np.sort(row[:, 0]), np.arange(-45, 50, 10), atol=1e-4)
+        np.testing.assert_allclose(row[:, 2], 0.15 * (row[:, 0] + side), atol=2e-3)
+    assert sorted(plan.picks) == list(range(20)) and not plan.turns.any()
+    assert len({each.variation.seed for each in plan.variants}) == 20
+    for tree, pick in enumerate(plan.picks):
+        others = np.array(plan.variants[pick].variation.neighbours)[:, :3] + plan.positions[tree]
+        assert len(others) >= 3 and cKDTree(plan.positions).query(others)[0].max() < 0.02
+
+
+@pytest.mark.parametrize(
+    ("mix", "values", "terrain", "path", "words"),
+    [
+        ([], {}, slope(), None, "mix is empty"),
+        ([BROAD._replace(share=0)], {}, slope(), None, "mix is empty"),
+        ([BROAD], {}, None, None, "Pick a terrain or a path"),
+        ([BROAD], {}, slope(weights=lambda v: 0 * v[:, 0]), None, "density is zero"),
+        ([BROAD], {}, slope(20), LINE, "of the path is off the terrain"),
+        ([BROAD], {}, LINE, None, "no faces"),
+        ([BROAD], {}, None, slope(), "no length"),
+        ([BROAD], {}, slope(1e5), None, "at most 200,000 trees"),
+        ([BROAD], {"place_by": "COUNT", "count": 10**9}, slope(), None, "at most 200,000"),
+        ([BROAD], {"is_unique": True}, slope(), None, "Unique grows at most 200"),
+        ([BROAD, NARROW], {"variants": 60}, slope(), None, "at most 64 variants"),
+    ],
+)
+def test_what_cannot_be_planted_is_named(mix, values, terrain, path, words):
+    with pytest.raises(ValueError, match=words):
+        forest.plan(mix, Settings(**values), terrain, path)
+
+
+def test_a_crown_is_measured_at_every_age_from_one_tree():
+    crown = forest.crown_of(graph := presets.load("BEECH"), 30, Evaluator())
+    for age in (12, 30):
+        graph.set("Years", age=age)
+        tree = Evaluator().cook(graph, target="Years")
+        assert crown.height_at(age) == pytest.approx(tree.positions[:, 2].max(), rel=0.15)
+    assert 0.15 < crown.spread < 0.6
+
+
+def test_a_tree_grows_away_from_a_neighbour_and_is_bare_below_among_several():
+    def tips(*places):
+        graph = presets.load("ENGLISH_OAK")
+        Variation(1, 35, tuple((x, y, 0, 13, 3.5, -10, 35) for x, y in places)).apply(graph)
+        tree = Evaluator().cook(graph, target="Years")
+        return tree.positions[tree.is_tip]
+
+    alone, beside = tips(), tips((4, 0))
+    among = tips((4, 0), (-4, 0), (0, 4), (0, -4))
+    assert beside[:, 0].mean() < alone[:, 0].mean() - 0.4
+    assert len(among) < 0.7 * len(alone) and among[:, 2].mean() > alone[:, 2].mean() + 0.3
+
+
+def test_stand_ins_keep_their_budgets_and_the_leaf_area():
+    curves = to_curves(oak())
+    leaves = Leaves.of(curves)
+    whole = np.sum(np.array([form.area for form in leaves.simple])[leaves.kinds] * leaves.sizes**2)
+    near, far = stand_ins(curves, (8000, 800))
+    assert (near.triangle_count, far.triangle_count) == pytest.approx((8000, 800), rel=0.03)
+    built = near.built().leaves
+    a, b, c = built.vertices[built.triangles].transpose(1, 0, 2)
+    assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(
+        whole, rel=0.02
+    )
