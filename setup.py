@@ -7,7 +7,7 @@ import numpy
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-GNU_FLAGS = tomllib.loads(Path("pyproject.toml").read_text())["tool"]["sapwood"]["c-flags"]
+GNU_FLAGS = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["tool"]["sapwood"]["c-flags"]
 MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
 
 

@@ -13,6 +13,8 @@ from .growth.flow import flow_tree
 from .growth.tracing import trace
 from .skeleton import Skeleton
 
+__version__ = "0.2.0"
+
 released_names.install()
 
 __all__ = [

@@ -19,7 +19,7 @@ BLENDER = {"bmesh", "bpy", "bpy_extras", "mathutils", "gpu", "gpu_extras"}
 def imports(path):
     """Absolute names, with relative ones resolved."""
     package = path.relative_to(PROJECT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -94,17 +94,19 @@ def test_nothing_needs_more_than_it_should():
     assert imported("sapwood") == {"numpy", "sapwood", "matplotlib"}
     assert imported("blender_addon") <= BLENDER | {"numpy", "sapwood", "blender_addon"}
     for path in (PROJECT / "csrc" / "core").rglob("*.[ch]"):
-        assert not any(word in path.read_text() for word in ("Python.h", "numpy/", "abort("))
+        assert not any(word in path.read_text("utf-8") for word in ("Python.h", "numpy/", "abort("))
 
 
 def test_the_add_on_names_no_stage():
     named = re.compile(rf"stages(\.|.* import .*\b)({'|'.join(STAGES)})\b|STAGES\[['\"]")
     paths = (PROJECT / "blender_addon").rglob("*.py")
-    assert [found[0] for path in paths for found in named.finditer(path.read_text())] == []
+    assert [found[0] for path in paths for found in named.finditer(path.read_text("utf-8"))] == []
 
 
 def test_the_node_reference_is_current():
-    assert (PROJECT / "docs" / "nodes.md").read_text() == node_reference.page(), "make reference"
+    assert (PROJECT / "docs" / "nodes.md").read_text("utf-8") == node_reference.page(), (
+        "make reference"
+    )
 
 
 @pytest.mark.slow
@@ -132,5 +134,5 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
     "page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 def test_the_docs_link_only_to_files_that_exist(page):
-    links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text())
+    links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []

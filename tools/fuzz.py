@@ -34,7 +34,7 @@ def _corpus(target: str) -> Path:
     folder = FOLDER / target
     folder.mkdir(parents=True, exist_ok=True)
     for preset in PROJECT.glob("sapwood/presets/*.json") if target == "graph" else ():
-        (folder / preset.name).write_text("".join(preset.read_text().split()))
+        (folder / preset.name).write_text("".join(preset.read_text("utf-8").split()), "utf-8")
     return folder
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
 C_FLAGS = [
-    *tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["sapwood"]["c-flags"],
+    *tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["tool"]["sapwood"]["c-flags"],
     "-DPy_LIMITED_API=0x030B0000",
 ]
 _KITS = PROJECT / "build" / "platforms"

@@ -37,7 +37,7 @@ def ivy_house() -> None:
             studio.painted(props.block((0.48, 0.06, 0.72), place), (0.015, 0.02, 0.03), 0.08)
     studio.painted(props.block((1.6, 0.06, 2.7), (0, -4.3, 1.35)), (0.03, 0.06, 0.1), 0.4)
     _outdoors()
-    _look((-17.5, -25, 1.7), (-5.5, -4.5, 4.2), 30)
+    _look((-20, -25, 1.7), (-8, -4.5, 4.2), 30)
 
 
 def english_ivy() -> None:
@@ -61,7 +61,7 @@ def _on_terrain(name: str, eye: tuple[float, ...], target: tuple[float, ...], le
 
 
 def avenue() -> None:
-    _on_terrain("avenue", (17, -70, -4.6), (11, -30, 2.2), 26)
+    _on_terrain("avenue", (15, -70, -3.6), (9, -30, 1.6), 28)
 
 
 def forested_hill() -> None:

@@ -59,7 +59,7 @@ def wisteria_pergola() -> Steps:
 
 def avenue() -> Steps:
     ground = site_props.slope()
-    bend = props.stroke([(-14, -47, 0), (-5, -52, 0), (3, -49, 0), (7, -38, 0), (9, -24, 0)])
+    bend = props.stroke([(-9, -40, 0), (-5, -50, 0), (3, -55, 0), (8.5, -52, 0), (9.5, -43, 0)])
     road = props.stroke([(18, -48, 0), (17, -10, 0), (6, 25, 0), (-14, 55, 0)])
     return [
         ("Select the hedge's curve and the terrain.", partial(_select, bend, ground)),

@@ -6,6 +6,8 @@
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+/* The API of numpy 1.23 and 1.24. The default depends on the Python that builds. */
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #define PY_ARRAY_UNIQUE_SYMBOL sapwood_numpy
 #ifndef SW_IMPORTS_NUMPY
 #define NO_IMPORT_ARRAY

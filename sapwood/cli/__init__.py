@@ -1,7 +1,11 @@
 """The `sapwood` command."""
 
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from .. import presets
 from . import growing
@@ -24,17 +28,36 @@ def _reason(error: Exception) -> str:
     return "there is not enough memory" if isinstance(error, MemoryError) else str(error)
 
 
+def _interrupt(number: int, frame: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """SIGTERM cleans up as Ctrl-C does, and a warning is one line."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, _interrupt) if is_main else None
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: print(f"sapwood: {text}", file=sys.stderr)
+            yield
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGTERM, before)
+
+
 def main(words: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(words)
     try:
-        if arguments.command == "presets":
-            _list_presets(arguments.name)
-        else:
-            growing.grow(arguments)
+        with _as_a_command():
+            if arguments.command == "presets":
+                _list_presets(arguments.name)
+            else:
+                growing.grow(arguments)
     except (ValueError, OSError, MemoryError) as error:
         print(f"sapwood: {_reason(error)}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("\nsapwood: interrupted", file=sys.stderr)
-        return 130
+        return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     return 0

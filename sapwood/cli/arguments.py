@@ -12,6 +12,7 @@ from typing import Any
 
 from ..assets import TEXTURE_SIZES
 from ..assets.engines import ENGINES
+from ..files.svg import DRAWINGS
 from ..graph import Graph, graph_json
 
 MAX_SEEDS = 10_000
@@ -69,8 +70,8 @@ def _add_grow(commands: Any) -> None:
     )
     add = grow.add_argument
     add("input", metavar="INPUT", type=Path, nargs="?",
-        help="a mesh (OBJ, PLY, STL, glTF) or points (PLY, XYZ, CSV, NPY); "
-        "without it, the preset's own shape")  # fmt: skip
+        help="a mesh (OBJ, PLY, STL, glTF), points (PLY, LAS, LAZ, XYZ, CSV, NPY) or a skeleton "
+        "(SWC); without it, the preset's own shape")  # fmt: skip
     add("-o", "--output", type=Path, required=True,
         help="a mesh (GLB, OBJ, PLY, STL, USDA, USDC, USDZ), a drawing of flat growth (SVG), "
         "or a skeleton (SWC, NPZ)")  # fmt: skip
@@ -107,6 +108,9 @@ def _add_grow(commands: Any) -> None:
     add("--bones", metavar="N", type=int, default=0,
         help="in a textured GLB: an armature of at most this many, with looping wind")  # fmt: skip
     add("--curves", action="store_true", help="in USD: the wood as curves with widths")
+    add("--drawing", choices=list(DRAWINGS), type=str.lower,
+        help="in SVG: " + "; ".join(map(", ".join, DRAWINGS.items())))  # fmt: skip
+    add("--millimetres", metavar="N", type=float, help="an SVG's longer side; by default 200")
 
 
 def parser() -> argparse.ArgumentParser:

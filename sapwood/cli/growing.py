@@ -118,6 +118,21 @@ def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namesp
         print(f"{each}: {plant.summary()}{size}", flush=True)
 
 
+def _deliver(
+    plant: Skeleton, seed: int, graph: Graph, evaluator: Evaluator, arguments: argparse.Namespace
+) -> None:
+    for name, report in evaluator.reports.items():
+        for warning in report.warnings:
+            print(f"sapwood: {name}: {warning}", file=sys.stderr)
+    _write(plant, _numbered(arguments.output, seed, arguments.seeds), graph, arguments)
+    if arguments.report:
+        _report(plant, evaluator)
+    if arguments.charts:
+        with replacing(_numbered(arguments.charts, seed, arguments.seeds)) as draft:
+            figure = library("sapwood.analysis.plots", "plots").figure(plant)
+            figure.savefig(draft, format=arguments.charts.suffix[1:].lower())
+
+
 def _load_stages(scripts: list[Path]) -> None:
     registry.load_installed()
     for script in scripts:
@@ -139,26 +154,20 @@ def grow(arguments: argparse.Namespace) -> None:
     graph = graph or presets.load(arguments.preset or "OAK")
     sources: dict[str, Mesh] = {}
     origin = np.zeros(3)
+    says_how = arguments.graph or arguments.preset or arguments.set or seeds
+    if arguments.input and arguments.input.suffix.lower() == ".swc" and not says_how:
+        _deliver(files.read_skeleton(arguments.input, is_y_up), 0, graph, Evaluator(), arguments)
+        return
     if arguments.input:
         sources, origin = _stood_in(graph, files.read(arguments.input, arguments.columns, is_y_up))
     for setting in arguments.set:
         apply_setting(graph, setting)
 
     evaluator = Evaluator()
-    for seed, path in outputs.items():
+    for seed in outputs:
         seeded = copy.deepcopy(graph)
         if seed:
             seeded.reseed(seed)
         plant = _showing_progress(evaluator.work(seeded, sources))
         assert isinstance(plant, Skeleton)
-        plant = replace(plant, origin=origin)
-        for name, report in evaluator.reports.items():
-            for warning in report.warnings:
-                print(f"sapwood: {name}: {warning}", file=sys.stderr)
-        _write(plant, path, graph, arguments)
-        if arguments.report:
-            _report(plant, evaluator)
-        if arguments.charts:
-            with replacing(_numbered(arguments.charts, seed, seeds)) as draft:
-                figure = library("sapwood.analysis.plots", "plots").figure(plant)
-                figure.savefig(draft, format=arguments.charts.suffix[1:].lower())
+        _deliver(replace(plant, origin=origin), seed, graph, evaluator, arguments)

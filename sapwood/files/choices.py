@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import assets, meshing
 from ..assets.engines import engine_named
 from ..util import checks
-from . import usd
+from . import svg, usd
 
 TEXTURED_SUFFIXES = (".glb", ".obj", *usd.SUFFIXES)
 MESH_SUFFIXES = (*TEXTURED_SUFFIXES, ".ply", ".stl")
@@ -25,6 +25,8 @@ class Choices:
     bones: int = 0
     texture_size: int = 2048
     curves: bool = False
+    drawing: str | None = None
+    millimetres: float | None = None
 
     @property
     def budgets(self) -> tuple[int, ...]:
@@ -68,6 +70,9 @@ class Choices:
             raise ValueError(f"{path}: only GLB files hold bones")
         if self.curves and (suffix not in usd.SUFFIXES or self.is_textured or self.budgets):
             raise ValueError(f"{path}: wood is curves only in USD, without textures or a budget")
+        if (self.drawing or self.millimetres is not None) and suffix != ".svg":
+            raise ValueError(f"{path}: only SVG files have a kind of drawing, and millimetres")
+        svg.check(self.drawing, self.millimetres)
         if suffix in MESH_SUFFIXES:
             for level in range(len(self.budgets) or 1):
                 self.mesh_settings(level)

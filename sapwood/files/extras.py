@@ -1,6 +1,10 @@
-"""Libraries that only some formats need."""
+"""The libraries that only some formats need, and what their callers share."""
 
 import importlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 
@@ -11,3 +15,20 @@ def library(name: str, extra: str = "files") -> Any:
         raise ValueError(
             f'This needs {error.name}: run pip install ".[{extra}]" in Sapwood\'s folder'
         ) from None
+
+
+def text_of(path: Path) -> str:
+    """UTF-8, or what its byte-order mark says. Other bytes are in names, which are not used."""
+    with path.open("rb") as file:
+        return path.read_text(json.detect_encoding(file.read(4)), errors="replace")
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[None]:
+    """Each library fails in its own way."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError, MemoryError):
+        raise
+    except Exception as error:
+        raise ValueError(f"it is no valid {path.suffix[1:].upper()} file ({error})") from None

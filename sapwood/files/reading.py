@@ -1,20 +1,34 @@
 """Meshes and points from files."""
 
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ..skeleton import Skeleton
 from ..util import checks
 from ..util.arrays import Array, Doubles
-from .extras import library
+from . import swc
+from .extras import library, parsing, text_of
+from .gltf_reading import read_gltf
+from .mesh_reading import read_obj, read_ply, read_stl
+from .table_columns import check_not_degrees
 from .tables import read_table
 
-MESHES = (".obj", ".ply", ".stl", ".glb", ".gltf")
+_MESH_READERS = {
+    ".obj": read_obj, ".ply": read_ply, ".stl": read_stl, ".glb": read_gltf, ".gltf": read_gltf,
+}  # fmt: skip
+MESHES = tuple(_MESH_READERS)
 TABLES = (".xyz", ".csv", ".tsv", ".txt", ".asc", ".pts")
+_LASER_SCANS = (".las", ".laz")
+_SUFFIXES = (*MESHES, *TABLES, *_LASER_SCANS, ".swc", ".npy")
 MAX_BYTES = 2_000_000_000
+# Classes of the LAS specification.
+_GROUND_AND_NOISE = (2, 7, 18)
 
 
 class Source(NamedTuple):
@@ -24,28 +38,30 @@ class Source(NamedTuple):
     triangles: Array
 
 
-def _read_mesh(path: Path) -> Source:
-    trimesh = library("trimesh")
-    try:
-        scene = trimesh.load(
-            path, force="scene", process=False, skip_materials=True, maintain_order=True
+def _read_las(path: Path) -> Array:
+    laspy = library("laspy")
+    with parsing(path), laspy.open(path) as file:
+        checks.room_for(file.header.point_count, checks.MAX_POINTS, "points")
+        cloud = file.read()
+        if len(cloud.points) < file.header.point_count:
+            raise ValueError("it is cut short")
+    is_kept = ~np.isin(cloud.classification, _GROUND_AND_NOISE)
+    if 0 < (dropped := np.sum(~is_kept)) < len(is_kept):
+        warnings.warn(
+            f"{dropped:,} points that are classed as ground or noise are left out", stacklevel=2
         )
-        parts = [scene.graph[name] for name in scene.graph.nodes_geometry]
-        parts = [(matrix, scene.geometry[name]) for matrix, name in parts]
-        vertices = [trimesh.transform_points(part.vertices, matrix) for matrix, part in parts]
-    except Exception as error:  # each of its readers fails in its own way
-        raise ValueError(f"it is no valid {path.suffix[1:].upper()} file ({error})") from None
-    if not parts:
-        raise ValueError("it has no points")
-    starts = np.cumsum([0, *map(len, vertices)])
-    faces = [np.reshape(getattr(part, "faces", ()), (-1, 3)).astype(np.int64) for _, part in parts]
-    triangles = [each + start for each, start in zip(faces, starts, strict=False)]
-    return Source(np.concatenate(vertices), np.concatenate(triangles))
+    return cloud.xyz[is_kept] if is_kept.any() else cloud.xyz
 
 
 def _read_points(path: Path, columns: Sequence[int] | None) -> Array:
-    if path.suffix.lower() in TABLES:
-        return read_table(path.read_text("utf-8-sig", errors="replace"), columns)
+    suffix = path.suffix.lower()
+    if suffix in TABLES:
+        return read_table(text_of(path), columns)
+    if suffix in _LASER_SCANS:
+        return _read_las(path)
+    if suffix == ".swc":
+        skeleton = swc.read(path)
+        return skeleton.positions + skeleton.origin
     try:
         array = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:
@@ -59,6 +75,22 @@ def _read_points(path: Path, columns: Sequence[int] | None) -> Array:
     return array[:, columns] if columns else array[:, :3]
 
 
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**9} GB")
+        yield
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def read_skeleton(path: str | os.PathLike[str], is_y_up: bool = False) -> Skeleton:
+    """From an SWC file. It raises as `read` does."""
+    with _reading(Path(path)):
+        return swc.read(Path(path), is_y_up)
+
+
 def read(
     path: str | os.PathLike[str], columns: Sequence[int] | None = None, is_y_up: bool = False
 ) -> Source:
@@ -70,19 +102,19 @@ def read(
     """
     path = Path(path)
     suffix = path.suffix.lower()
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**9} GB")
-        if suffix not in (*MESHES, *TABLES, ".npy"):
-            raise ValueError(f"Sapwood reads {', '.join(MESHES + TABLES)} and .npy files")
+    with _reading(path):
+        if suffix not in _SUFFIXES:
+            raise ValueError(f"Sapwood reads {', '.join(_SUFFIXES)} files")
         if suffix in MESHES:
-            vertices, triangles = _read_mesh(path)
+            vertices, triangles = _MESH_READERS[suffix](path)
         else:
             vertices, triangles = _read_points(path, columns), np.empty((0, 3), np.int32)
+        if not len(vertices):
+            raise ValueError("it has no points")
         vertices = np.array(checks.in_3d(checks.points("it", vertices)), np.float64)
         triangles = checks.indices("a face", triangles, 3, len(vertices))
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{path}: {error}") from None
+        if not (len(triangles) or columns or suffix in TABLES or suffix == ".swc"):
+            check_not_degrees(vertices, (0, 1, 2))
     if is_y_up or suffix in (".glb", ".gltf"):
         vertices = vertices[:, [0, 2, 1]] * (1, -1, 1)
     return Source(vertices, triangles)

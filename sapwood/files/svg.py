@@ -1,5 +1,7 @@
 """Flat growth as a drawing."""
 
+import itertools
+from collections.abc import Iterator
 from xml.etree import ElementTree
 
 import numpy as np
@@ -7,11 +9,23 @@ import numpy as np
 from ..geometry import planes
 from ..meshing.curves import limb_curves
 from ..skeleton import Skeleton
+from ..util import checks
 from ..util.arrays import Array, as_srgb
+from .extras import library
 
-# The longer side, in the drawing's own units.
-_SIZE = 1000
+DRAWINGS = {
+    "strokes": "in colour, and about as wide as the wood",
+    "tapered": "the same, with each segment at its own width",
+    "lines": "one thin line for each limb, for a plotter",
+    "outline": "the edge of all the wood, for a cutter",
+}
+# The longer side: in the drawing's own units, and on paper.
+_SIZE, _MILLIMETRES = 1000, 200.0
+_PEN_MILLIMETRES = 0.2
+# A stroke ends where its limb has narrowed by this factor, or its colour has changed this much.
+_NARROWING, _RECOLOURING = 1.6, 0.4
 _BACKGROUND = "#14161c"
+_ROUND = {"stroke-linecap": "round", "stroke-linejoin": "round"}
 
 
 def _flattened(skeleton: Skeleton) -> Array:
@@ -31,8 +45,65 @@ def _hex(colors: Array) -> list[str]:
     return [f"#{color.tobytes().hex()}" for color in as_srgb(colors[:, :3])]
 
 
-def drawing(skeleton: Skeleton) -> bytes:
-    """Each segment is as wide as it is thick. Those of one width and colour share a path."""
+def check(kind: str | None, millimetres: float | None) -> None:
+    if kind not in (None, *DRAWINGS):
+        raise ValueError(f"drawing must be one of {', '.join(DRAWINGS)}, not {kind!r}")
+    if millimetres is not None:
+        checks.number("millimetres", millimetres, 1, 1e6)
+    if kind == "outline":
+        library("shapely")
+
+
+def _path(points: Array) -> str:
+    return "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in points.tolist())
+
+
+def _runs(limb: range, widths: Array, colors: Array, is_tapered: bool) -> Iterator[slice]:
+    """Of a limb's points: those that end the segments of one stroke."""
+    first = limb[1]
+    for point in limb[2:]:
+        ratio = max(widths[first], widths[point]) / max(min(widths[first], widths[point]), 1e-9)
+        change = np.abs(colors[point] - colors[first]).max()
+        if (
+            (ratio > 1.001 or change > 0)
+            if is_tapered
+            else (ratio > _NARROWING or change > _RECOLOURING)
+        ):
+            yield slice(first, point)
+            first = point
+    yield slice(first, limb.stop)
+
+
+def _add_strokes(
+    root: ElementTree.Element,
+    limbs: list[range],
+    points: Array,
+    widths: Array,
+    colors: Array,
+    is_tapered: bool,
+) -> None:
+    """Strokes of one width and colour share a path."""
+    paths: dict[tuple[float, str], list[str]] = {}
+    for run in (run for limb in limbs for run in _runs(limb, widths, colors, is_tapered)):
+        look = float(f"{widths[run].mean():.3g}"), _hex(colors[run].mean(axis=0)[None])[0]
+        paths.setdefault(look, []).append(_path(points[run.start - 1 : run.stop]))
+    group = ElementTree.SubElement(root, "g", _ROUND, id="veins", fill="none")
+    for (width, color), strokes in sorted(paths.items()):
+        ElementTree.SubElement(
+            group, "path", {"stroke-width": f"{width:g}"}, stroke=color, d="".join(strokes)
+        )
+
+
+def _outline(limbs: list[range], points: Array, widths: Array) -> str:
+    shapely, ends = library("shapely"), np.concatenate([limb[1:] for limb in limbs])
+    segments = shapely.linestrings(np.stack([points[ends - 1], points[ends]], axis=1))
+    whole = shapely.union_all(shapely.buffer(segments, widths[ends] / 2, quad_segs=4))
+    rings = shapely.get_rings(shapely.get_parts(shapely.simplify(whole, 0.01)))
+    return "".join(_path(shapely.get_coordinates(ring)[:-1]) + "Z" for ring in rings)
+
+
+def drawing(skeleton: Skeleton, kind: str | None = None, millimetres: float | None = None) -> bytes:
+    """`kind` is one of DRAWINGS, and `millimetres` the longer side."""
     curves, axes, marker = limb_curves(skeleton), _flattened(skeleton), skeleton.marker
     points = curves.points["position"] @ axes.T
     is_dot = (skeleton.reached_by < 0) | bool(marker and marker.keeps_reached)
@@ -44,9 +115,24 @@ def drawing(skeleton: Skeleton) -> bytes:
     points, dots = ((each - low) * scale for each in (points, dots))
 
     width, height = (f"{side:.2f}" for side in extent * scale)
+    paper = (millimetres or _MILLIMETRES) / _SIZE
+    wide, high = (f"{side:.3f}mm" for side in extent * scale * paper)
     root = ElementTree.Element(
-        "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}"
+        "svg",
+        xmlns="http://www.w3.org/2000/svg",
+        width=wide,
+        height=high,
+        viewBox=f"0 0 {width} {height}",
     )
+    ends, widths = np.cumsum(curves.sizes).tolist(), 2 * scale * curves.points["radius"]
+    limbs = [range(*each) for each in itertools.pairwise([0, *ends]) if each[1] > each[0] + 1]
+    if kind in ("lines", "outline"):
+        lines = "".join(_path(points[limb]) for limb in limbs)
+        pen = _ROUND | {"stroke-width": f"{_PEN_MILLIMETRES / paper:g}"}
+        shape = _outline(limbs, points, widths) if kind == "outline" and limbs else lines
+        ElementTree.SubElement(root, "path", pen, id="veins", fill="none", stroke="black", d=shape)
+        return ElementTree.tostring(root, "utf-8", xml_declaration=True)
+
     ElementTree.SubElement(
         root, "rect", id="background", width=width, height=height, fill=_BACKGROUND
     )
@@ -58,21 +144,5 @@ def drawing(skeleton: Skeleton) -> bytes:
             ElementTree.SubElement(
                 group, "circle", cx=f"{x:.2f}", cy=f"{y:.2f}", r=f"{marker.radius * scale:.3g}"
             )
-
-    ends = np.delete(np.arange(len(points)), np.cumsum(curves.sizes) - curves.sizes)
-    looks = zip(
-        2 * scale * curves.points["radius"][ends], _hex(curves.points["tint"][ends]), strict=True
-    )
-    paths: dict[tuple[float, str], list[str]] = {}
-    for (x1, y1), (x2, y2), (stroke, color) in zip(
-        points[ends - 1], points[ends], looks, strict=True
-    ):
-        paths.setdefault((float(f"{stroke:.3g}"), color), []).append(
-            f"M{x1:.2f} {y1:.2f}L{x2:.2f} {y2:.2f}"
-        )
-    group = ElementTree.SubElement(root, "g", {"stroke-linecap": "round"}, id="veins", fill="none")
-    for (stroke, color), segments in sorted(paths.items()):
-        ElementTree.SubElement(
-            group, "path", {"stroke-width": f"{stroke:g}"}, stroke=color, d="".join(segments)
-        )
+    _add_strokes(root, limbs, points, widths, curves.points["tint"][:, :3], kind == "tapered")
     return ElementTree.tostring(root, "utf-8", xml_declaration=True)

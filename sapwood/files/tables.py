@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 import statistics
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,25 +12,20 @@ import numpy as np
 
 from ..util import checks
 from ..util.arrays import Doubles
+from . import table_columns
+from .table_columns import NUMBER
 
 _MOST_LINES_ABOVE = 200
 _SAMPLE_ROWS = 2000
+_MOST_SUMMARY_ROWS = 3
 # A spreadsheet's errors, such as #N/A and #REF!, are broken rows, not comments.
 _COMMENT = re.compile(r"\s*(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
 # None is any run of blanks. Commas come last, as they may be decimal marks between the others.
 _DELIMITERS = ("\t", ";", "|", None, ",")
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \xa0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.I)
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_AXES = (
-    {"x", "easting", "east", "e"},
-    {"y", "northing", "north", "n"},
-    {"z", "height", "elevation", "elev", "altitude", "alt", "h"},
-)
-_FILLER = {"", "m", "cm", "mm", "ft", "pos", "position", "coord", "coordinate", "point", "points"}
-
 # A line's number, and its text.
 Line = tuple[int, str]
 
@@ -45,7 +41,7 @@ def _numbers_in(text: str, delimiter: str | None) -> int:
     fields = _split(text, delimiter)
     if delimiter is None and any(field.endswith(",") or field.count(",") > 1 for field in fields):
         return 0
-    return sum(bool(_NUMBER.fullmatch(field)) for field in fields)
+    return sum(bool(NUMBER.fullmatch(field)) for field in fields)
 
 
 def _delimiter(lines: list[Line]) -> str | None:
@@ -64,49 +60,10 @@ def _names(text: str, delimiter: str | None) -> list[str]:
     return _split(without_units.lower(), delimiter)
 
 
-def _named_columns(text: str, delimiter: str | None) -> list[int] | None:
-    """Those of x, y and z, if the line is a header that names them."""
-    names = [set(re.split(r"[\W_]+", name)) - _FILLER for name in _names(text, delimiter)]
-    found = [
-        [i for i, words in enumerate(names) if len(words) == 1 and words <= axis] for axis in _AXES
-    ]
-    if not (found[0] and found[1]):
-        return None
-    # A column named plainly "z" comes before one named "height".
-    return [
-        min(matches, key=lambda i: letter not in names[i])
-        for matches, letter in zip(found, "xyz", strict=True)
-        if matches
-    ]
-
-
 def _is_data(text: str, delimiter: str | None) -> bool:
     """Titles may hold numbers too, but mostly words."""
     numbers = _numbers_in(text, delimiter)
     return numbers >= 2 and (delimiter is not None or 2 * numbers > len(text.split()))
-
-
-def _unnamed_columns(rows: list[list[str]], first_line: int) -> list[int]:
-    """The first three columns of numbers, unless the first of them may be a row number."""
-    numeric = [
-        index
-        for index in range(max(map(len, rows)))
-        if 2 * sum(index < len(row) and bool(_NUMBER.fullmatch(row[index])) for row in rows)
-        > len(rows)
-    ]
-    if len(numeric) > 3 and len(rows) > 2:
-        firsts = [row[numeric[0]] for row in rows if numeric[0] < len(row)]
-        if all(map(str.isdecimal, firsts)) and all(
-            int(a) < int(b) for a, b in itertools.pairwise(firsts)
-        ):
-            others = ",".join(str(index + 1) for index in numeric[1:4])
-            raise ValueError(
-                f"line {first_line}: column {numeric[0] + 1} may be x, or a point's number: "
-                f"add a header that names x, y and z, or say which, as in --columns {others}"
-            )
-    if len(numeric) < 2:
-        raise ValueError(f"line {first_line}: the rows do not agree on where x and y are")
-    return numeric[:3]
 
 
 def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
@@ -188,7 +145,7 @@ def _is_filled(text: str) -> bool:
 def _header(top: list[Line], delimiter: str | None) -> Line | None:
     """The first line that names x and y, unless a row of nothing but numbers comes before it."""
     for line in top:
-        if _named_columns(line[1], delimiter):
+        if table_columns.named(_names(line[1], delimiter)):
             return line
         if 2 <= _numbers_in(line[1], delimiter) == sum(map(bool, _split(line[1], delimiter))):
             return None
@@ -220,10 +177,41 @@ def _check_named(
         )
 
 
+def _without_counts(lines: list[Line]) -> list[Line]:
+    """Without each lone number that counts the rows under it, as PTS and CloudCompare write."""
+    lone = [index for index, (_, text) in enumerate(lines) if text.strip().isdecimal()]
+    blocks = itertools.pairwise([*lone, len(lines)])
+    counts = {start for start, end in blocks if lines[start][1].strip() == str(end - start - 1)}
+    return [line for index, line in enumerate(lines) if index not in counts] if counts else lines
+
+
+def _summary_row(points: Doubles) -> tuple[int, str] | None:
+    """Of the last few rows, the first that is the sum or the mean of those above, and which."""
+    for index in range(max(len(points) - _MOST_SUMMARY_ROWS, 4), len(points)):
+        above = points[:index]
+        slack = 0.004 * above.std(axis=0) + 1e-9 * np.abs(above).max(axis=0)
+        # Rounding in the rows adds up in their sum.
+        for name, times, room in (("sum", index, index**0.5), ("mean", 1, 1)):
+            if (np.abs(points[index] - times * above.mean(axis=0)) <= slack * room).all():
+                return (index, name) if np.count_nonzero(above.std(axis=0)) > 1 else None
+    return None
+
+
+def _check_last_rows(
+    points: Doubles, lines: list[Line], columns: Sequence[int], is_told: bool
+) -> None:
+    if found := _summary_row(points):
+        fault = f"line {lines[found[0]][0]} is the {found[1]} of the rows above it"
+        if not is_told:
+            flag = table_columns.flag(columns)
+            raise ValueError(f"{fault}: delete it; or if it is a point, say so with {flag}")
+        warnings.warn(f"{fault}, and is read as a point", stacklevel=2)
+
+
 def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
     """(m, 3) or (m, 2) points. `columns` are those of x, y and z, from 0."""
     filled = [line for line in enumerate(text.split("\n"), 1) if _is_filled(line[1])]
-    lines = [line for line in filled if not _COMMENT.match(line[1])]
+    lines = _without_counts([line for line in filled if not _COMMENT.match(line[1])])
     if not lines:
         raise ValueError("it has no points")
     try:
@@ -231,20 +219,21 @@ def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
         header = _header(filled[:_MOST_LINES_ABOVE], delimiter)
         lines = _rows_only(lines, header, delimiter)
         rows = [_split(line, delimiter) for _, line in lines[:_SAMPLE_ROWS]]
+        is_told, names = bool(columns), _names(header[1], delimiter) if header else []
         if header and not columns:
             _check_named(header, rows, lines[0][0], delimiter)
-            columns = _named_columns(header[1], delimiter)
-        columns = columns or _unnamed_columns(rows, lines[0][0])
+        columns = columns or table_columns.chosen(names, rows, lines[0][0])
         cells = (
             (number, row[column])
             for (number, _), row in zip(lines, rows, strict=False)
             for column in columns
-            if column < len(row) and _NUMBER.fullmatch(row[column])
+            if column < len(row) and NUMBER.fullmatch(row[column])
         )
-        width = max(
-            statistics.median_low(map(len, rows)),
-            len(_names(header[1], delimiter)) if header else 0,
-        )
-        return _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
+        width = max(statistics.median_low(map(len, rows)), len(names))
+        points = _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
     except csv.Error as error:
         raise ValueError(f"it is no table ({error})") from None
+    _check_last_rows(points, lines, columns, is_told)
+    if not is_told:
+        table_columns.check_not_degrees(points, columns, names)
+    return points

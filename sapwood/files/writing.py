@@ -17,8 +17,8 @@ from ..meshing.mesh_attributes import with_built_in_attributes
 from ..skeleton import Skeleton
 from ..util import checks
 from ..util.arrays import Array, Doubles
-from ..util.atomic_write import replacing, replacing_with_side_files
-from . import gltf, meshes, obj, svg, usd, usd_prims
+from ..util.atomic_write import replacing_with_side_files
+from . import gltf, meshes, obj, svg, swc, usd, usd_prims
 from .choices import MESH_SUFFIXES, TEXTURED_SUFFIXES, Choices
 from .extras import library
 from .scene import Scene, y_up
@@ -36,19 +36,11 @@ class _Plant:
         return y_up(world) if self.is_y_up else world
 
 
-def _write_swc(plant: _Plant, file: BinaryIO) -> None:
-    """SWC holds only trees, so joins are comments. Type 1 is a root, and 3 a branch."""
-    skeleton = plant.skeleton
-    is_root = skeleton.parents < 0
-    table = np.column_stack([
-        np.arange(len(skeleton)) + 1, np.where(is_root, 1, 3), plant.in_world(skeleton.positions),
-        skeleton.radii, np.where(is_root, -1, skeleton.parents + 1),
-    ])  # fmt: skip
-    notes = ["id type x y z radius parent", *(f"join {a} {b}" for a, b in skeleton.joins + 1)]
-    np.savetxt(file, table, "%d %d %.14g %.14g %.14g %.8g %d", header="\n".join(notes))
+def _write_swc(plant: _Plant, file: BinaryIO, choices: Choices) -> None:
+    swc.write(plant.skeleton, plant.in_world, file)
 
 
-def _write_npz(plant: _Plant, file: BinaryIO) -> None:
+def _write_npz(plant: _Plant, file: BinaryIO, choices: Choices) -> None:
     skeleton = plant.skeleton
     world = plant.in_world(skeleton.positions)
     origin = checks.nearby_origin(world)
@@ -65,8 +57,8 @@ def _write_npz(plant: _Plant, file: BinaryIO) -> None:
     np.savez_compressed(file, **arrays)
 
 
-def _write_svg(plant: _Plant, file: BinaryIO) -> None:
-    file.write(svg.drawing(plant.skeleton))
+def _write_svg(plant: _Plant, file: BinaryIO, choices: Choices) -> None:
+    file.write(svg.drawing(plant.skeleton, choices.drawing, choices.millimetres))
 
 
 _OTHER_WRITERS = {".svg": _write_svg, ".swc": _write_swc, ".npz": _write_npz}
@@ -118,7 +110,7 @@ def _write_surfaces(plant: _Plant, paths: list[Path], choices: Choices) -> Writt
     choices = replace(choices, welded=True, leaves="none") if is_stl else choices
     models = dict(zip(paths, _models(to_curves(plant.skeleton), choices), strict=True))
     for path, model in models.items():
-        with replacing(path) as draft, draft.open("wb") as file:
+        with path.open("wb") as file:
             if is_stl:
                 meshes.write_stl(model, plant.in_world, file)
             else:
@@ -126,22 +118,24 @@ def _write_surfaces(plant: _Plant, paths: list[Path], choices: Choices) -> Writt
     return {path: model.triangle_count for path, model in models.items()}
 
 
+def _write_scene(scene: Scene, path: Path) -> None:
+    if path.suffix.lower() == ".glb":
+        with path.open("wb") as file:
+            gltf.write(scene, file)
+    else:
+        (obj if path.suffix.lower() == ".obj" else usd).write(scene, path)
+
+
 def write_scene(scene: Scene, path: Path) -> None:
     """As GLB, OBJ or USD."""
     with replacing_with_side_files(path) as draft:
-        if path.suffix.lower() == ".glb":
-            with draft.open("wb") as file:
-                gltf.write(scene, file)
-        else:
-            (obj if path.suffix.lower() == ".obj" else usd).write(scene, draft)
+        _write_scene(scene, draft)
 
 
 def _write_film(plant: _Plant, path: Path, choices: Choices) -> Written:
     curves, bark_size = to_curves(plant.skeleton), choices.texture_size * choices.textures
     made = film(curves, choices.mesh_settings(), choices.lods, bark_size, choices.curves)
-    with replacing_with_side_files(path) as draft:
-        scene = Scene(made.wood, path.stem, plant.skeleton.origin, is_y_up=plant.is_y_up)
-        usd.write(scene, draft, made)
+    usd.write(Scene(made.wood, path.stem, plant.skeleton.origin, is_y_up=plant.is_y_up), path, made)
     return {path: made.counts()[0]}
 
 
@@ -160,9 +154,22 @@ def _write_asset(plant: _Plant, paths: list[Path], choices: Choices) -> Written:
     for level, path in enumerate(paths):
         own = whole._replace(levels=whole.levels[level : level + 1]) if len(paths) > 1 else whole
         is_y_up = engine.is_y_up if engine else plant.is_y_up
-        write_scene(Scene(own, path.stem, plant.skeleton.origin, engine, is_y_up), path)
+        _write_scene(Scene(own, path.stem, plant.skeleton.origin, engine, is_y_up), path)
         written[path] = own.counts()[0]
     return written
+
+
+def _write(plant: _Plant, paths: list[Path], choices: Choices) -> Written:
+    suffix = paths[0].suffix.lower()
+    if suffix in _OTHER_WRITERS:
+        with paths[0].open("wb") as file:
+            _OTHER_WRITERS[suffix](plant, file, choices)
+        return {paths[0]: None}
+    if suffix not in TEXTURED_SUFFIXES:
+        return _write_surfaces(plant, paths, choices)
+    if suffix in usd.SUFFIXES and not (choices.budgets or choices.engine):
+        return _write_film(plant, paths[0], choices)
+    return _write_asset(plant, paths, choices)
 
 
 def write(
@@ -180,8 +187,10 @@ def write(
     bones: int = 0,
     texture_size: int = 2048,
     curves: bool = False,
+    drawing: str | None = None,
+    millimetres: float | None = None,
 ) -> Written:
-    """The suffix picks the format. An existing file is replaced only once the new one is whole.
+    """The suffix picks the format. Old files are replaced only once all the new ones are whole.
 
     Returns the files, and how many triangles are in the first level of each that holds a mesh.
     docs/assets.md describes the choices.
@@ -189,15 +198,10 @@ def write(
     choices = Choices(
         sides=sides, leaves=leaves, welded=welded, triangles=triangles, lods=lods,
         textures=textures, engine=engine, bones=bones, texture_size=texture_size, curves=curves,
+        drawing=drawing, millimetres=millimetres,
     )  # fmt: skip
-    path, plant = Path(path), _Plant(skeleton, is_y_up)
-    suffix, paths = path.suffix.lower(), checked_paths(path, choices)
-    if suffix in _OTHER_WRITERS:
-        with replacing(path) as draft, draft.open("wb") as file:
-            _OTHER_WRITERS[suffix](plant, file)
-        return {path: None}
-    if suffix not in TEXTURED_SUFFIXES:
-        return _write_surfaces(plant, paths, choices)
-    if suffix in usd.SUFFIXES and not (choices.budgets or engine):
-        return _write_film(plant, path, choices)
-    return _write_asset(plant, paths, choices)
+    paths = checked_paths(Path(path), choices)
+    with replacing_with_side_files(Path(path)) as draft:
+        drafts = [draft.with_name(each.name) for each in paths]
+        written = _write(_Plant(skeleton, is_y_up), drafts, choices)
+    return dict(zip(paths, written.values(), strict=True))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..util.arrays import Array, Mask, diagonal, unit
+from ..util.arrays import Array, Mask, diagonal, nearby_in_a_row, rows, unit
 from .surfaces import Surface
 
 # The zenith, four steep directions and five low ones. None is parallel to a wall along an axis.
@@ -16,11 +16,12 @@ _TO_THE_SKY = unit(
 
 def sees_the_sky(surface: Surface, points: Array) -> Mask:
     """Whether the place nearest to each point does."""
-    size, places = diagonal(surface.vertices), surface.closest_points(points).places
+    size, hidden = diagonal(surface.vertices), nearby_in_a_row(points, diagonal(points) / 50 or 1)
+    places = np.empty_like(points)
+    places[hidden] = surface.closest_points(rows(points, hidden)).places
     clear = 1e-4 * size + 1e-5 * float(np.abs(surface.vertices).max())
-    hidden = np.arange(len(points))
     for way in _TO_THE_SKY:
-        starts = places[hidden] + way * clear
+        starts = rows(places, hidden) + way * clear
         hidden = hidden[surface.blocks(starts, starts + way * size)]
     is_open = np.ones(len(points), bool)
     is_open[hidden] = False

@@ -13,7 +13,7 @@ from ..geometry.surfaces import Surface
 from ..skeleton import Record, Skeleton, smoothing
 from ..skeleton.clearance import crossing, uncrossed
 from ..skeleton.rebuilding import cut_back, with_attributes
-from ..util.arrays import Array, Ints, Mask, norms, rows, unit
+from ..util.arrays import Array, Ints, Mask, nearby_in_a_row, norms, rows, unit
 from ..util.work import Work
 from . import roadmaps, routing
 from .routing import Rule
@@ -36,9 +36,7 @@ def _roadmap(
 
 def _waypoints_of(points: Array, surface: Surface, roadmap: Roadmap) -> Ints:
     """Each point's waypoint: on its own side of a wall, or on either side of a sheet."""
-    cells = np.clip(points / (8 * roadmap.step), -(2**19), 2**19).astype(np.int64)
-    order = np.argsort(cells @ (1, 2**20, 2**40), kind="stable")
-    # Sorted so that nearby points are consecutive, which is twice as fast.
+    order = nearby_in_a_row(points, 8 * roadmap.step)
     closest = surface.closest_points(rows(points, order))
     away, offset = closest.normals, roadmap.height
     if not surface.is_one_skin:

@@ -143,7 +143,8 @@ def stage_of(path):
 def test_usd_has_the_wood_and_an_instancer_in_the_wind(plant, tmp_path):
     blow(plant, Strength=4.0, Speed=5.0)
     plant.location.x = 3
-    wood, leaves = wood_of(plant, 3), shown_leaves(plant)
+    _, first_leaves = wood_of(plant, 1), shown_leaves(plant)
+    wood = wood_of(plant, 3)
     matrices = np.array([matrix for matrix, _ in artist.leaves(plant)])
     ops.export(filepath=str(tmp_path / "a.usdc"), target="USD")
     _stage, mesh, instancer = stage_of(tmp_path / "a.usdc")
@@ -158,12 +159,13 @@ def test_usd_has_the_wood_and_an_instancer_in_the_wind(plant, tmp_path):
 
     back = brought_back(tmp_path / "a.usdc")
     np.testing.assert_allclose(shown(wood_in(back), 3), wood, atol=1e-4)
+    bpy.context.scene.frame_set(1)  # Blender 4.2 imports only an instancer's first frame
     there = [
         artist.in_world(each, values(each.object.data, "position"))
         for each in bpy.context.evaluated_depsgraph_get().object_instances
         if each.is_instance and each.object.type == "MESH"
     ]
-    assert gaps(np.concatenate(there)[::17], leaves).max() < 0.05
+    assert gaps(np.concatenate(there)[::17], first_leaves).max() < 0.05
 
 
 @pytest.mark.parametrize("name", ["a.usda", "a.abc"])

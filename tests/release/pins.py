@@ -10,4 +10,4 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: f
 
 
 def pinned(release, name):
-    return json.loads((release / f"{name}.json").read_text())
+    return json.loads((release / f"{name}.json").read_text("utf-8"))

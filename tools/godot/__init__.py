@@ -51,4 +51,4 @@ def render(folder: Path, pixels: int) -> tuple[dict[str, Any], str]:
     printed += _run(folder, "--fixed-fps", "1", "--script", "render.gd", f"--pixels={pixels}")
     if not (folder / "found.json").exists():
         raise RuntimeError(f"Godot did not finish:\n{printed}")
-    return json.loads((folder / "found.json").read_text()), printed
+    return json.loads((folder / "found.json").read_text("utf-8")), printed
