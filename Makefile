@@ -14,7 +14,7 @@ C_TESTS := $(wildcard tests/*/*.c)
 C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
-.PHONY: in-oldest in-newest
+.PHONY: in-oldest in-newest slow sanitize-memory sanitize-threads
 .PHONY: demo zip release platforms check quick test sanitize fuzz lint bench gallery screenshots reference clean
 
 demo: zip $(IN_BLENDER)
@@ -35,9 +35,14 @@ check: $(TOOLS)/core
 quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"
 
-test: quick zip $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
-	$(MAKE) --jobs=2 --output-sync in-oldest in-newest
-	$(BIN)/python -m pytest -m slow
+# The window test runs alone, since it draws without a graphics card and waits on timers.
+test: $(TOOLS)/core zip
+	$(MAKE) --jobs=2 $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
+	$(MAKE) --jobs=2 --output-sync in-oldest in-newest quick slow
+	$(BIN)/python -m pytest tests/window
+
+slow:
+	$(BIN)/python -m pytest --quiet -m slow --ignore tests/window
 
 in-oldest:
 	$(BLENDER_TESTS)
@@ -46,8 +51,10 @@ in-newest:
 	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
 
 sanitize: $(TOOLS)/ready
-	$(BIN)/python -m tools.sanitize memory
-	$(BIN)/python -m tools.sanitize threads
+	$(MAKE) --jobs=2 --output-sync sanitize-memory sanitize-threads
+
+sanitize-memory sanitize-threads:
+	$(BIN)/python -m tools.sanitize $(@:sanitize-%=%)
 
 fuzz: $(TOOLS)/fuzz
 	$(BIN)/python -m tools.fuzz $(FUZZ_SECONDS)

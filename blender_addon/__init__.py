@@ -3,6 +3,9 @@
 import importlib
 import platform
 import sys
+import tomllib
+from pathlib import Path
+from types import ModuleType
 
 
 def _download_name() -> str:
@@ -12,7 +15,17 @@ def _download_name() -> str:
     return f"sapwood-<version>-{system}-{machine}.zip"
 
 
-def register() -> None:
+def _version() -> str:
+    manifest = Path(__file__).with_name("blender_manifest.toml").read_text("utf-8")
+    return tomllib.loads(manifest)["version"]
+
+
+def _parts() -> ModuleType:
+    """A compiled core cannot be unloaded, so after an update only a notice can be registered."""
+    loaded = sys.modules.get("sapwood")
+    is_stale = loaded is not None and getattr(loaded, "__version__", "") != _version()
+    if is_stale or ("sapwood._core" in sys.modules and loaded is None):
+        return importlib.import_module(".restart_notice", __name__)
     # Imported late, so that a binary that cannot load gives advice and not a traceback.
     try:
         importlib.import_module("sapwood._core")
@@ -21,13 +34,18 @@ def register() -> None:
             f"Sapwood's compiled core does not load here: download {_download_name()}, "
             f"install it and restart Blender ({error})"
         ) from None
-    from . import registration, released_names
+    importlib.import_module(".released_names", __name__).install()
+    return importlib.import_module(".registration", __name__)
 
-    released_names.install()
-    registration.register()
+
+_registered: list[ModuleType] = []
+
+
+def register() -> None:
+    (parts := _parts()).register()
+    _registered.append(parts)
 
 
 def unregister() -> None:
-    from . import registration
-
-    registration.unregister()
+    while _registered:
+        _registered.pop().unregister()

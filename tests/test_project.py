@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import sapwood
 from sapwood.stages import STAGES
-from tools import node_reference
+from tools import build_zip, node_reference
 
 PROJECT = Path(__file__).parents[1]
 BLENDER = {"bmesh", "bpy", "bpy_extras", "mathutils", "gpu", "gpu_extras"}
@@ -136,3 +137,7 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
 def test_the_docs_link_only_to_files_that_exist(page):
     links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_package_and_its_wheel_have_one_version():
+    assert sapwood.__version__ == build_zip.version()

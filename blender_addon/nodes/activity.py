@@ -27,11 +27,16 @@ class Activity:
     shapes: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     meshes: dict[str, Any] = field(default_factory=dict)
     seen: Any = None
+    placed: Any = None
     frame: int | None = None
     # When its geometry last changed, by `time.monotonic`; None once its thick wood is complete.
     changed_at: float | None = None
     # The states of the variations and forests that must follow this graph.
     followers: list["Activity"] = field(default_factory=list)
+
+    def drop_caches(self) -> None:
+        self.evaluator, self.result, self.job, self.reported = Evaluator(), None, None, ""
+        self.shapes, self.meshes, self.followers = {}, {}, []
 
 
 # By session_uid, which survives undo and renaming.

@@ -69,6 +69,12 @@ class SapwoodTree(bpy.types.NodeTree):
     # Whether the source was last found to be a crown to fill, and not a surface to grow on.
     has_crown: BoolProperty(options={"HIDDEN"})
 
+    regrows_each_frame: BoolProperty(
+        name="Regrow Each Frame",
+        description="Follow an animated source and animated obstacles. It needs the add-on",
+        options=set(),
+        update=lambda tree, context: activity.mark_dirty(tree),
+    )
     # How often playback has wrapped round, while a Scatter node asked for fresh fields.
     laps: IntProperty(options={"HIDDEN"})
 

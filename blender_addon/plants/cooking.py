@@ -20,6 +20,7 @@ from ..nodes.tree import depend_on_parts
 from ..scene import curves, instances, thick_wood
 from . import (
     anchoring,
+    applied_transforms,
     binding,
     crown,
     finding,
@@ -61,21 +62,21 @@ def _all_on_its_graph(plants: list[Any]) -> list[Any]:
     return [each for group in finding.with_variations(plants[0]) for each in group]
 
 
-def _plan(tree: Any, plants: list[Any], evaluated: Any) -> Job:
+def _plan(tree: Any, plants: list[Any], frame: Any) -> Job:
     migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
         if not tree.has_placement and finding.first_node(tree, Trait.PICKS):
             anchoring.place(tree, every[0])
-        if evaluated is None:  # not on a frame change, which may be on the render thread
+        if frame is None:  # not on a frame change, which may be on the render thread
             anchoring.keep_company(tree, every[0], inputs.leaders(tree))
             binding.keep_rest_shapes(tree)
             depend_on_parts(tree, every[0])
-    graph = translation.to_graph(tree, evaluated)
+    graph = translation.to_graph(tree, frame and tree.evaluated_get(frame))
     variations.of(plants[0].data).apply(graph)
     graph, target = prepared(graph, translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
-    meshes = inputs.meshes(tree, graph.upstream(target))
+    meshes = inputs.meshes(tree, graph.upstream(target), frame)
     stamp = fingerprints(graph, target, meshes)[target]
     steps = finding.state_of(plants).evaluator.work(graph, meshes, target)
     return Job(graph, meshes, stamp, steps, time.monotonic())
@@ -91,8 +92,9 @@ def _is_held(plants: list[Any]) -> bool:
     return settings.frozen
 
 
-def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None) -> None:
-    """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it."""
+def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) -> None:
+    """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it.
+    `frame` is the depsgraph of a frame change."""
     state, settings = finding.state_of(plants), plants[0].data.sapwood
     if not is_asked and state.job and state.job.age < _PATIENCE:
         return
@@ -101,7 +103,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, evaluated: Any = None
         return
     state.error, state.notice = None, ""
     try:
-        job = _plan(tree, plants, evaluated)
+        job = _plan(tree, plants, frame)
     except GraphError as error:
         state.error = error
         return
@@ -196,6 +198,7 @@ def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> Non
     data = geometry.write(plants, value)
     binding.follow(tree, plants)
     note_change(tree, plants)
+    applied_transforms.follow(plants[0])
     data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
     if not data.sapwood.is_variation:
         _show_chosen_values(tree, job.graph)

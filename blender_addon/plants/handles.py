@@ -1,5 +1,6 @@
 """The Empty that the artist drags to move a root. It is kept in sync with its Root node."""
 
+import math
 from typing import Any
 
 import bpy
@@ -44,7 +45,11 @@ def follow(tree: Any, plant: Any) -> None:
         if handle is None or not handle.users_collection or handle.parent is None:
             continue
         dragged, agreed = position(handle, plant), tuple(handle.sapwood.agreed_location)
-        if dragged != agreed:
+        if not all(map(math.isfinite, (*dragged, *node.position))):
+            handle.matrix_parent_inverse.identity()
+            last = agreed if all(map(math.isfinite, agreed)) else (0, 0, 0)
+            node.position = handle.location = handle.sapwood.agreed_location = last
+        elif dragged != agreed:
             node.position = handle.sapwood.agreed_location = dragged
         elif tuple(node.position) != agreed:
             handle.location = handle.matrix_parent_inverse.inverted_safe() @ node.position

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from mathutils import Vector
 
 from sapwood import GraphError, Mesh
 from sapwood.growth.from_curves import RADIUS
@@ -17,6 +18,8 @@ from ..nodes import activity
 from ..nodes.stage_nodes import nodes_of
 from ..scene import paint, paths, sources
 from . import anchoring, finding
+
+Poser = Callable[[sources.Shape], sources.Shape]
 
 
 class _Part(NamedTuple):
@@ -44,12 +47,17 @@ def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
     return replace(mesh, paint=shape.paint, **custom)
 
 
-def kept(tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape]) -> sources.Shape:
-    """Read once, and kept until a datablock changes whose session_uid is in the key."""
+def kept(
+    tree: Any, key: tuple[Any, ...], read: Callable[[], sources.Shape], pose: Poser | None = None
+) -> sources.Shape:
+    """Read once, and kept until a datablock changes whose session_uid is in the key. `pose` brings
+    it to another frame."""
     shapes = activity.of(tree).shapes
     if key not in shapes:
         with activity.own_writes():
             shapes[key] = read()
+    if pose:
+        shapes[key] = pose(shapes[key])
     return shapes[key]
 
 
@@ -66,7 +74,7 @@ def painted_layer(settings: Any, source: Any) -> tuple[paint.Layer | None, tuple
     return paint.Layer(kind, name, image) if is_painted else None, key
 
 
-def shape(node: Any) -> sources.Shape:
+def shape(node: Any, frame: Any = None) -> sources.Shape:
     """Of an Object node's source."""
     is_bound = node.rest_shape and node.has_trait(Trait.BOUND)
     source = node.rest_shape if is_bound else node.source
@@ -77,7 +85,7 @@ def shape(node: Any) -> sources.Shape:
             sources.read_origin(node.source)
         return sources.read(source, layer, True)
 
-    return kept(node.id_data, key, read)
+    return kept(node.id_data, key, read, None if is_bound else _poser(source, frame, layer))
 
 
 def _assembled(node: Any, parts: list[_Part]) -> Mesh:
@@ -112,22 +120,37 @@ def check(node: Any) -> None:
         raise ValueError("A plant cannot be its own source")
 
 
-def _source(node: Any) -> list[_Part]:
+def _world(source: Any, frame: Any) -> Doubles:
+    """`frame` is the depsgraph of a frame change, or None. In a render, only its copies move."""
+    return np.array((source.evaluated_get(frame) if frame else source).matrix_world)
+
+
+def _back_from(frame: Any, anchor: Any) -> Doubles:
+    """Undoes the motion that the plant shares with its source."""
+    if not (frame and anchor):
+        return np.eye(4)
+    return _world(anchor, None) @ np.linalg.inv(_world(anchor, frame))
+
+
+def _poser(source: Any, frame: Any, layer: paint.Layer | None = None) -> Poser | None:
+    return frame and partial(sources.read_on_frame, source, frame, layer)
+
+
+def _source(node: Any, frame: Any) -> list[_Part]:
     check(node)
-    local = shape(node)
+    local = shape(node, frame)
     anchoring.check(node.source)
-    tree, found = node.id_data, [(node.source, local)]
+    tree, is_bound = node.id_data, node.has_trait(Trait.BOUND)
+    parts = [_Part(node.source, local, anchoring.to_plant_space(tree, node.source))]
     for each in filter(sources.has_geometry, finding.sources_of(node)[1:]):
-        if node.has_trait(Trait.BOUND):
+        if is_bound:
             raise ValueError("Bind follows one object: join the sources, or clear And")
-        found.append(
-            (each, kept(tree, (each.session_uid,), partial(sources.read, each, None, True)))
+        own = kept(
+            tree, (each.session_uid,), partial(sources.read, each, None, True), _poser(each, frame)
         )
-    return [
-        _Part(each, own, anchoring.to_plant_space(tree, each))
-        for each, own in found
-        if each == node.source or len(own.vertices)
-    ]
+        inward = np.linalg.inv(anchoring.plant_frame(tree)) @ _back_from(frame, tree.anchor)
+        parts += [_Part(each, own, inward @ _world(each, frame))] * bool(len(own.vertices))
+    return parts
 
 
 def members(node: Any) -> list[Any]:
@@ -148,10 +171,25 @@ def leaders(tree: Any) -> dict[Any, Any]:
     return {node: first for node in nodes_of(tree, Trait.PICKS) for first in members(node)[:1]}
 
 
-def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
+def _are_tiles(objects: list[Any], size: float) -> bool:
+    """Whether they are pieces of a terrain, and not markers: each is a low mesh, and is wide or
+    touches another."""
+    if not objects or not all(each.type == "MESH" and each.data.polygons for each in objects):
+        return False
+    boxes = np.array([[each.matrix_world @ Vector(c) for c in each.bound_box] for each in objects])
+    low, high = boxes.min(axis=1), boxes.max(axis=1)
+    widths = (high - low)[:, :2].max(axis=1)
+    slack = 0.01 * widths[:, None]
+    touch = ((low[:, None] <= high + slack) & (high[:, None] >= low - slack)).all(axis=2)
+    is_ground = (touch.sum(axis=1) > 1) | (widths > size / 5)
+    return bool((is_ground & ((high - low)[:, 2] < 0.7 * widths)).all())
+
+
+def _reader(node: Any, member: Any, is_tile: bool) -> Callable[[Any], sources.Shape] | None:
     has_geometry = sources.has_geometry(member)
     if node.role == "ROOTS":
-        return sources.read if has_geometry and member == node.object else sources.read_origin
+        is_whole = has_geometry and (is_tile or member == node.object)
+        return sources.read if is_whole else sources.read_origin
     if member.type in versions.GREASE_PENCIL and node.role in ("GUIDES", "FIELD", "CURVES"):
         return paths.read_strokes
     if not has_geometry:
@@ -162,30 +200,34 @@ def _reader(node: Any, member: Any) -> Callable[[Any], sources.Shape] | None:
     return sources.read_paths if is_path else sources.read
 
 
-def _objects(node: Any) -> list[_Part]:
+def _objects(node: Any, frame: Any) -> list[_Part]:
     tree, found = node.id_data, []
+    are_tiles = node.role == "ROOTS" and _are_tiles(members(node), tree.size)
     for member in members(node):
-        if reader := _reader(node, member):
-            local = kept(tree, (member.session_uid, reader), partial(reader, member))
+        if reader := _reader(node, member, are_tiles):
+            key, read = (member.session_uid, reader), partial(reader, member)
+            local = kept(tree, key, read, _poser(member, frame) if reader is sources.read else None)
             is_wanted = node.role not in ("OBSTACLES", "CUTTERS", "GROUND") or len(local.triangles)
             found += [(member, local)] if is_wanted and len(local.vertices) else []
     if tree.anchor:
         anchoring.check(tree.anchor)
-    inward = anchoring.from_world(tree)
-    return [_Part(each, local, inward @ np.array(each.matrix_world)) for each, local in found]
+    inward = anchoring.from_world(tree) @ _back_from(frame, tree.anchor)
+    return [_Part(each, local, inward @ _world(each, frame)) for each, local in found]
 
 
-def mesh(node: Any) -> Mesh:
+def mesh(node: Any, frame: Any = None) -> Mesh:
     """What an Object or an Objects node stands for, in the plant's space."""
     try:
-        parts = _source(node) if node.has_trait(Trait.SOURCE) else _objects(node)
+        parts = (_source if node.has_trait(Trait.SOURCE) else _objects)(node, frame)
         return _assembled(node, parts) if parts else Mesh.empty()
     except ValueError as error:
         raise GraphError(str(error), node.name) from None
 
 
-def meshes(tree: Any, needed: list[str]) -> dict[str, Mesh]:
+def meshes(tree: Any, needed: list[str], frame: Any = None) -> dict[str, Mesh]:
     # The sources first: reading a hidden one is what makes its matrix true.
     picked = [node for node in nodes_of(tree, Trait.SOURCE) if node.source or node.source_name]
     picked += nodes_of(tree, Trait.PICKS)
-    return {node.name: mesh(node) for node in picked if node.name in needed and not node.mute}
+    return {
+        node.name: mesh(node, frame) for node in picked if node.name in needed and not node.mute
+    }

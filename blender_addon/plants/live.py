@@ -26,7 +26,8 @@ _REST_SECONDS = 0.3
 
 def _is_animated(tree: Any) -> bool:
     blocks = (tree, *parts_of(tree), *handles.of(tree))
-    return looping.is_wanted(tree) or any(next(versions.fcurves(block), None) for block in blocks)
+    is_asked = tree.regrows_each_frame or looping.is_wanted(tree)
+    return is_asked or any(next(versions.fcurves(block), None) for block in blocks)
 
 
 def redraw() -> None:
@@ -157,11 +158,10 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
     for tree, plants in _every_plant():
         if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
             continue
-        evaluated = tree.evaluated_get(depsgraph)
         with activity.own_writes():
             looping.count_laps(tree, scene, is_render)
             handles.follow_animation(tree, finding.with_variations(plants[0])[0][0], depsgraph)
-        cooking.begin(tree, plants, is_asked=True, evaluated=evaluated)
+        cooking.begin(tree, plants, is_asked=True, frame=depsgraph)
         cooking.advance(tree, plants)
         if is_render or not (bpy.context.screen and bpy.context.screen.is_animation_playing):
             cooking.complete(tree, plants)

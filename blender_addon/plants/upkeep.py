@@ -2,15 +2,30 @@
 
 from typing import Any
 
+from sapwood.growth import checkpoints
+
 from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
 from ..scene import hidden_objects, instances, thick_wood
-from . import anchoring, direction, finding, forests, handles, outputs, ownership, particles
+from . import (
+    anchoring,
+    applied_transforms,
+    direction,
+    finding,
+    forests,
+    handles,
+    outputs,
+    ownership,
+    particles,
+    selection,
+)
 
 
 def tend(tree: Any, groups: list[list[Any]]) -> None:
     """`groups` is as `finding.by_graph` has it."""
+    for plants in groups:
+        applied_transforms.follow(plants[0])
     anchoring.follow(tree, [plant for plants in groups for plant in plants])
     handles.follow(tree, groups[0][0])
     activity.of(tree).followers = list(map(finding.state_of, groups))
@@ -38,4 +53,9 @@ def tend_all() -> dict[Any, list[list[Any]]]:
     particles.follow()
     leaders = [plants[0] for groups in by_graph.values() for plants in groups]
     activity.keep_only([*all_trees(), *leaders, *(forest.data for forest in woods)])
+    used = {*by_graph, *(tree for forest in woods for tree in selection.graphs_of(forest))}
+    for tree in (each for each in all_trees() if each not in used):
+        activity.of(tree).drop_caches()
+    if not used:
+        checkpoints.forget()
     return by_graph

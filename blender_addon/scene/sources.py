@@ -133,6 +133,20 @@ def read(source: Any, layer: paint.Layer | None = None, has_custom: bool = False
         return _shape_of(shown, source, layer, has_custom)
 
 
+def read_on_frame(source: Any, depsgraph: Any, layer: paint.Layer | None, known: Shape) -> Shape:
+    """`known` is what `read` gave earlier. This makes no helper, which a render would not allow."""
+    if source.type not in _HAVE_MESHES:
+        return known
+    data = source.data
+    if not (source.modifiers or data.animation_data or getattr(data, "shape_keys", None)):
+        return known
+    shape = _shape_of(source.evaluated_get(depsgraph), source, layer)
+    if len(shape.vertices) == len(known.vertices):
+        return shape._replace(custom=known.custom)
+    # What its nodes instance is missing from that.
+    return known if any(each.type == "NODES" for each in source.modifiers) else shape
+
+
 def read_origin(source: Any) -> Shape:
     if not source.visible_get():
         with _through_helper(source):

@@ -42,6 +42,8 @@ class SAPWOOD_OT_direct(PlantOperator):
             for each in context.view_layer.objects.selected
             if not (each in own or each.sapwood.graph or finding.owner(each))
         ]
+        if self.role in ("ROOTS", "GROUND") and not chosen:
+            chosen = [each for each in own if each.select_get()]
         direction.add_picks(direction.ensure(tree, self.role), chosen, plant.name)
         if chosen and plant.visible_get():  # or the next role would take them too
             select_only(context, plant)
@@ -130,6 +132,8 @@ class SAPWOOD_PT_direction(Details):
             if role == "ROOTS" and _has_several_roots(tree):
                 promoted(box, tree, "roots")
                 box.operator("sapwood.split_plants")
+        if finding.source_node(tree) or nodes_of(tree, Trait.PICKS):
+            layout.prop(tree, "regrows_each_frame")
         if nodes_of(tree, Trait.PICKS) and anchoring.has_left_its_place(tree, plant):
             say(layout, context, "The plant was moved, and is shaped for where it stood")
             layout.operator("sapwood.grow_here")

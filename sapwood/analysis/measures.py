@@ -27,3 +27,19 @@ def turn_angles(skeleton: Skeleton) -> Doubles:
 def stub_share(skeleton: Skeleton) -> float:
     """The share of tips that are a single segment off a fork."""
     return float((skeleton.child_counts[skeleton.parents_or_self[skeleton.is_tip]] > 1).mean())
+
+
+def height(skeleton: Skeleton) -> float:
+    """Of the tallest plant, above its root."""
+    return float((skeleton.positions[:, 2] - skeleton.at_root(skeleton.positions[:, 2])).max())
+
+
+def diameter_at(skeleton: Skeleton, rise: float) -> float | None:
+    """Of the thickest stem that passes this height above its root."""
+    rises = skeleton.positions[:, 2] - skeleton.at_root(skeleton.positions[:, 2])
+    crossing = np.flatnonzero((rises >= rise) & (rises[skeleton.parents_or_self] < rise))
+    return 2 * float(skeleton.radii[crossing].max()) if len(crossing) else None
+
+
+def wood_volume(skeleton: Skeleton) -> float:
+    return float(np.pi * np.sum(np.square(skeleton.radii, dtype=float) * skeleton.segment_lengths))

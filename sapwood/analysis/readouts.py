@@ -21,6 +21,7 @@ _STOPS: dict[Stop, str] = {
 # Parallel veins one unit apart are on average this far from the points between them.
 _MEAN_GAP_IN_A_PLANE, _MEAN_GAP_IN_SPACE = 0.25, 0.383
 _MOST_PROBES = 20_000
+BREAST_HEIGHT = 1.3  # in metres, where foresters measure a trunk
 
 
 class PipeIdentity(NamedTuple):
@@ -47,6 +48,9 @@ class Readout:
     vein_spacing: float | None
     median_fork_angle: float | None
     pipe: PipeIdentity | None
+    height: float | None = None
+    breast_diameter: float | None = None
+    wood_volume: float | None = None
 
     def rows(self) -> list[tuple[str, str]]:
         """Labels and values, for display."""
@@ -59,6 +63,9 @@ class Readout:
             ("Leaves", self.leaves or None, ","),
             ("Iterations", self.iterations, ","),
             ("Total length", self.total_length, ",.5g"),
+            ("Height", self.height, ".4g"),
+            ("Diameter at 1.3", self.breast_diameter, ".3g"),
+            ("Wood volume", self.wood_volume, ".3g"),
             ("Reached", self.reached_share, ".1%"),
             ("Stopped", self.stop and _STOPS[self.stop], ""),
             ("Vein spacing", self.vein_spacing, ".3g"),
@@ -106,4 +113,7 @@ def read_out(skeleton: Skeleton) -> Readout:
         vein_spacing=_vein_spacing(skeleton),
         median_fork_angle=float(np.median(angles)) if len(angles) else None,
         pipe=_pipe_identity(skeleton),
+        height=measures.height(skeleton) or None,
+        breast_diameter=measures.diameter_at(skeleton, BREAST_HEIGHT),
+        wood_volume=measures.wood_volume(skeleton),
     )

@@ -1,6 +1,7 @@
 """A plant as a USD file, with its levels of detail as variants."""
 
 import contextlib
+import errno
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -125,10 +126,14 @@ def write(scene: Scene, path: Path, film: Film | None = None) -> None:
     _fill(stage, scene, film, path.parent)
     # USD reads brackets in a path as a package, and knows only suffixes in lower case.
     layer = path.with_name("plant" + (".usdc" if is_package else path.suffix.lower()))
-    stage.GetRootLayer().Export(str(layer))
-    if not is_package:
-        layer.replace(path)
-        return
+    try:
+        stage.GetRootLayer().Export(str(layer))
+        (_pack if is_package else Path.replace)(layer, path)
+    except pxr("Tf").ErrorException as error:
+        raise OSError(errno.EIO, error.args[0].commentary) from None
+
+
+def _pack(layer: Path, path: Path) -> None:
     members = [layer, *sorted(path.parent.glob("*.png"))]
     with pxr("Sdf").ZipFileWriter.CreateNew(str(path)) as package:
         for each in members:

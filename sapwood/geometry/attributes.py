@@ -39,6 +39,7 @@ BUILT_IN: Kinds = {
     "cut": AttributeKind.ID,
     "time": AttributeKind.LENGTH,
     "pipe_radius": AttributeKind.LENGTH,
+    "scanned_radius": AttributeKind.LENGTH,
     "bark_scale": AttributeKind.LENGTH,
     "furrows": AttributeKind.NUMBER,
     "marks": AttributeKind.NUMBER,

@@ -42,3 +42,7 @@ def axes_of(normal: Array) -> Doubles:
     up = (0, 1, 0) if abs(normal[2]) > 0.999 else (0, 0, 1)
     right = unit(np.cross([up], normal))[0]
     return np.array([right, np.cross(normal, right), normal])
+
+
+def projected(points: Array, origin: Array, normal: Array) -> Array:
+    return points - np.einsum("ij,j->i", points - origin, normal)[:, None] * normal

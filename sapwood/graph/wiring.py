@@ -40,6 +40,9 @@ def _place(graph: Graph, role: str) -> str | None:
     """The node whose skeleton the role's node takes."""
     if role == "OBSTACLES":
         grower = next(reversed(_in_use(graph, graph.with_trait(Trait.GROWER))), None)
+        moved = _in_use(graph, graph.stages(stages.Transform))
+        if grower and moved and grower in graph.upstream(moved[-1]):
+            return moved[-1]  # the obstacles lie where the plant ends up
         if grower in graph.with_trait(Trait.AVOIDS_OBSTACLES):
             return graph.nodes[grower].links.get("roots")
         return grower

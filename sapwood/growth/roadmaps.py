@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from ..geometry import networks
+from ..geometry import networks, planes
 from ..geometry.barriers import Barrier, Roadmap, is_clear
 from ..geometry.surfaces import Surface
 from ..util.arrays import Array, Floats, bounds, rows, unit
@@ -124,6 +124,8 @@ def around(barrier: Barrier, goals: Floats, wood: Floats, step: float) -> Roadma
     skin = closest.places + closest.away(ambient) * (1.3 * barrier.clearance + step / 2)
     among = np.repeat(goals, 3, axis=0) + _scatter(3 * len(goals), 4) * 3 * step
     others = np.concatenate([among, ambient, skin[skin[:, 2] >= low[2]]])
+    if (normal := planes.normal_of(np.concatenate([goals, wood]))) is not None:
+        others = planes.projected(others, wood[0], normal)
     points = np.concatenate([goals, others[is_clear(barrier, others)]]).astype(np.float32)
     links = networks.neighbour_links(points, _SPACE_NEIGHBOURS)
     return Roadmap(points, links, step, np.zeros_like(points)).clear_of(barrier)

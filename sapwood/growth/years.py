@@ -18,6 +18,7 @@ from ..geometry.barriers import Barrier
 from ..geometry.surfaces import Surface
 from ..skeleton import Skeleton, history
 from ..skeleton.clearance import uncrossed
+from ..skeleton.grafting import with_scanned_radii
 from ..skeleton.rebuilding import cut_back
 from ..util.arrays import Array, Doubles, Floats, Ints, as_vector, norms, rows
 from ..util.randomness import stream
@@ -138,6 +139,8 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
             "bare": np.pad(stock.is_bare, (0, new)),
             "pinned": np.pad(stock.is_pinned, (0, new)),
         }
+    if "scanned_radius" in stock.attributes:
+        own["scanned_radius"] = np.pad(stock.attributes["scanned_radius"], (0, new))
     tree = Skeleton(
         positions, parents, radii * np.float32(scale), years,
         attributes=own, barriers=stock.barriers, shed=_shed_wood(grown, scale),
@@ -210,4 +213,5 @@ def grow(site: Site, age: int, flare: float) -> Work[Skeleton]:
     if np.sum(site.stock.parents < 0) > MAX_PLANTS:
         raise ValueError(f"Years grows at most {MAX_PLANTS:,} trees")
     grown = yield from checkpoints.grow_to(age, site.key, site.start)
-    return _with_shaped_ends(_with_buried_kinks(cleared(_skeleton(site, grown))), flare)
+    tree = _with_buried_kinks(cleared(_skeleton(site, grown)))
+    return with_scanned_radii(_with_shaped_ends(tree, flare))

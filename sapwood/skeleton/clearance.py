@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..geometry import planes
 from ..geometry.barriers import Barrier, blocked
 from ..util.arrays import Array, Floats, norms, rows
 from .skeleton import Skeleton
@@ -53,8 +54,11 @@ def _kept_off(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
 
 def kept_clear(skeleton: Skeleton, wanted: Array) -> Floats:
     """Positions near those wanted at which no segment crosses. The old ones must be clear."""
+    normal = planes.normal_of(np.concatenate([skeleton.positions, wanted]))
     for barrier in skeleton.barriers:
         wanted = (_kept_on if barrier.roadmap else _kept_off)(barrier, skeleton, wanted)
+    if normal is not None and not any(each.roadmap for each in skeleton.barriers):
+        wanted = planes.projected(wanted, skeleton.positions[0], normal)  # flat growth stays flat
     return uncrossed(skeleton, wanted)
 
 

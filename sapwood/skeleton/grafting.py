@@ -64,4 +64,17 @@ def _with_attributes_of(
 
 def with_pipe_radii(skeleton: Skeleton, step: float) -> Skeleton:
     """A stand-in thickness, for a skeleton that is shown before any Thickness stage."""
-    return with_radii(skeleton, pipe_radii(skeleton.parents, 2.2) * step / 10, 2.2)
+    return with_scanned_radii(
+        with_radii(skeleton, pipe_radii(skeleton.parents, 2.2) * step / 10, 2.2)
+    )
+
+
+def with_scanned_radii(skeleton: Skeleton) -> Skeleton:
+    """Where wood has grown on a traced tree, that keeps its radii, and the new wood fits them."""
+    scanned = skeleton.attributes.get("scanned_radius")
+    if scanned is None or not scanned.any():
+        return skeleton
+    is_first = (scanned == 0) & (scanned[skeleton.parents_or_self] > 0)
+    room = scanned[skeleton.parents_or_self] / np.maximum(skeleton.radii, 1e-30)
+    shrinking = 1 + skeleton.sum_from_root(is_first * (np.minimum(room, 1) - 1))
+    return with_radii(skeleton, np.where(scanned > 0, scanned, skeleton.radii * shrinking), None)

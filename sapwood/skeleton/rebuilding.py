@@ -83,8 +83,8 @@ def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array
     longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
     ids = np.append(old.ids, fresh_ids(old, len(parents)))
     values = {**longer.attributes, "id": ids}
-    if "pinned" in values:
-        values["pinned"] = np.append(old.is_pinned, np.zeros(len(parents), bool))
+    for name in values.keys() & {"pinned", "scanned_radius"}:
+        values[name] = np.pad(old.attributes[name], (0, len(parents)))
     return replace(
         longer,
         positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),

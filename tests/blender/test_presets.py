@@ -16,7 +16,7 @@ def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     plant = bpy.context.object
     assert plant.sapwood_preset == preset
     assert len(artist.tubes(plant).polygons) > 1000
-    assert not any(node.warning for node in nodes(plant))
+    assert any(node.warning for node in nodes(plant)) == (preset == "SCAN")
     thumbnails = extension.module("ui.preset_library")._thumbnails
     assert tuple(thumbnails[preset.lower()].image_size) == (128, 128)
 

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import time
 from xml.etree import ElementTree
 
 import numpy as np
@@ -110,7 +111,7 @@ def test_joins_reach_every_format_that_can_hold_them():
     assert noted == (saved["joins"] + 1).tolist() != []
     np.testing.assert_array_equal(np.loadtxt("leaf.swc")[1:, 6] - 1, saved["parents"][1:])
     paths = ElementTree.parse("leaf.svg").iter("{http://www.w3.org/2000/svg}path")
-    assert sum(path.get("d").count("M") for path in paths) == len(saved["parents"]) - 1 + len(noted)
+    assert sum(path.get("d").count("L") for path in paths) == len(saved["parents"]) - 1 + len(noted)
 
 
 def test_seeds_give_numbered_plants_that_repeat(tmp_path):
@@ -177,3 +178,23 @@ def test_a_long_run_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
         run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.stderr.read()
     assert run.returncode == 130 and not list(tmp_path.iterdir())
+
+
+def test_sigterm_while_writing_leaves_nothing(tmp_path):
+    words = ["-m", "sapwood", "grow", "-o", "big.obj", "--set", "Scatter.count=20000"]
+    with subprocess.Popen([sys.executable, *words], stderr=subprocess.PIPE, text=True) as run:
+        while not list(tmp_path.rglob("*.obj")) and run.poll() is None:
+            time.sleep(0.01)
+        run.terminate()
+        assert "Traceback" not in run.stderr.read()
+    assert run.returncode == 143 and not list(tmp_path.iterdir())
+
+
+def test_an_swc_is_meshed_as_it_is_unless_a_preset_is_named(capsys):
+    grow(f"-o a.swc {FEW}")
+    grow("a.swc -o same.npz --report")
+    printed = capsys.readouterr().out
+    assert all(each in printed for each in ("Height", "Diameter at 1.3", "Wood volume"))
+    np.testing.assert_allclose(world("same.npz"), np.loadtxt("a.swc")[:, 2:5], atol=1e-6)
+    grow("a.swc -o other.npz --preset bush")
+    assert len(world("other.npz")) != len(world("same.npz"))

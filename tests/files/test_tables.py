@@ -45,6 +45,13 @@ def read(tmp_path, text, encoding="utf-8", **more):
         "Point,Northing,Easting,Elevation,Code\n" + rows("{n},{1},{0},{2},OAK"),
         ",x,y,z,normal_x\n" + rows("{n},{},{},{},0.5"),
         "x,y,z\nm,m,m\n" + rows("{},{},{}"),
+        "X;Y;Höhe\n" + rows("{};{};{}"),
+        "id,x,y,RL,code\n" + rows("{n},{},{},{},OAK"),
+        "Z_norm X Y\n" + rows("{2} {0} {1}"),
+        '"intensity","Normals:0","Points:0","Points:1","Points:2"\n' + rows("70,0.5,{},{},{}"),
+        ",0,1,2\n" + rows("{n},{},{},{}"),
+        "//X Y Z\n4\n" + rows("{} {} {}"),
+        "1\n" + rows("{} {} {} -38").replace("\n", "\n3\n", 1),
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_points(tmp_path, text):
@@ -53,6 +60,42 @@ def test_a_table_as_people_save_it_gives_the_same_points(tmp_path, text):
 
 def test_a_header_in_a_windows_code_page_does_no_harm(tmp_path):
     assert read(tmp_path, "Länge;Breite;Höhe\n" + rows("{};{};{}"), "cp1252") == POINTS
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig"])
+def test_text_with_a_byte_order_mark_is_read(tmp_path, encoding):
+    assert read(tmp_path, "x\ty\tz\r\n" + rows("{}\t{}\t{}\r"), encoding) == POINTS
+
+
+def test_a_column_that_counts_the_rows_is_no_height(tmp_path):
+    assert read(tmp_path, ",x,y\n" + rows("{n},{},{}")) == [[x, y, 0] for x, y, _ in POINTS]
+
+
+def table(points, header=""):
+    return header + "".join(",".join(f"{each:.9f}" for each in row) + "\n" for row in points)
+
+
+CLOUD = np.random.default_rng(0).normal(size=(50, 3)) + np.array([0, 0, 6])
+DEGREES = CLOUD * (1.3e-5, 9e-6, 1) + (11, 48, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "columns"),
+    [
+        (table([*CLOUD, CLOUD.sum(axis=0).round(2)]), "line 51 is the sum", "1,2,3"),
+        (table([*CLOUD, CLOUD.mean(axis=0), CLOUD.sum(axis=0)]), "line 51 is the mean", "1,2,3"),
+        (table(DEGREES), "longitude and latitude", "1,2,3"),
+        (table(DEGREES[:, 1::-1], "lat,lon\n"), "longitude and latitude", "2,1"),
+        ("x,y,a,b\n" + rows("{},{},{},0.5"), "no column is named z", "1,2,3"),
+        ("".join(f"7 {x} {y} {z}\n" for x, y, z in POINTS), "intensity", "2,3,4"),
+    ],
+    ids=["sum", "mean", "degrees", "named degrees", "two heights", "intensity"],
+)  # fmt: skip
+@pytest.mark.filterwarnings("ignore:line 51")
+def test_what_is_ambiguous_names_the_flag_that_settles_it(tmp_path, text, cause, columns):
+    with pytest.raises(ValueError, match=f"{cause}.*--columns {columns}"):
+        read(tmp_path, text)
+    assert len(read(tmp_path, text, columns=[int(each) - 1 for each in columns.split(",")])) > 3
 
 
 def test_two_columns_are_flat_and_survey_coordinates_keep_every_digit(tmp_path):
@@ -71,6 +114,7 @@ def test_columns_settle_a_doubt(tmp_path):
     [
         ("", "no points"),
         ("x,y,z\n", "line 1"),
+        ("//X Y Z\n5\n" + rows("{} {} {}"), "line 2 is no whole row"),
         (rows("{},{},{}") + "1,2\n", "line 5 has 2 values"),
         (rows("{},{},{}") + "1,5,2,3\n", "line 5 has 4 values"),
         ("\n" + rows("{} {} {}").replace("8.75", "8.7S"), "line 4: '8.7S' in column 2"),

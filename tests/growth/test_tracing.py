@@ -1,12 +1,16 @@
 """Scans are made up here: noisy points on the bark of known trees."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
 import sapwood
-from sapwood import Evaluator, meshing, presets
+from sapwood import Evaluator, Mesh, Points, meshing, presets, stages
 from sapwood.skeleton.proximity import offsets_from_wood
+from sapwood.util.work import finish
+from tests.growth.scans import scan_of, volume
 from tests.plants import assert_whole
 
 
@@ -51,7 +55,7 @@ def test_a_stout_branching_tree_keeps_its_limbs_and_its_wood():
     points = points[np.linalg.norm(offsets, axis=1) > 0.7 * real.radii[nodes]]
     tree = sapwood.trace(points + np.random.default_rng(0).normal(0, 0.005, points.shape))
     volumes = [(each.radii**2 * each.segment_lengths).sum() for each in (tree, real)]
-    assert volumes[0] == pytest.approx(volumes[1], rel=0.25)
+    assert volumes[0] == pytest.approx(volumes[1], rel=0.2)
     assert len(crossings(tree, 1.2)) == 1
     assert np.quantile(cKDTree(tree.positions).query(real.positions)[0], 0.95) < 0.2
 
@@ -68,3 +72,85 @@ def test_a_bare_line_of_points_is_traced():
     tree = sapwood.trace(np.outer(np.linspace(0, 1, 200), (0, 0, 1)))
     assert_whole(tree)
     assert tree.is_tip.sum() == 1
+
+
+def cylinder(radius, height, count, arc=360):
+    random = np.random.default_rng(1)
+    turns = np.radians(arc) * random.uniform(0, 1, count)
+    points = np.column_stack(
+        [radius * np.cos(turns), radius * np.sin(turns), random.uniform(0, height, count)]
+    )
+    return points + random.normal(0, 0.003, points.shape)
+
+
+@pytest.mark.parametrize("arc", [360, 180, 135, 90])
+@pytest.mark.parametrize(
+    ("radius", "height", "count"), [(0.15, 4, 3000), (0.15, 8, 40_000), (0.4, 1.5, 9000)]
+)
+def test_a_bare_stem_seen_from_any_side_is_one_limb_of_its_radius(radius, height, count, arc):
+    stem = sapwood.trace(cylinder(radius, height, count, arc))
+    assert stem.is_tip.sum() == 1 and np.abs(stem.positions[:, :2]).max() < 0.3 * radius
+    assert np.median(stem.radii) == pytest.approx(radius, rel=0.05)
+    assert volume(stem) == pytest.approx(np.pi * radius**2 * height, rel=0.1)
+
+
+@cache
+def species(name, age):
+    graph = presets.load(name)
+    graph.set("Years", age=age, seed=3)
+    return Evaluator().cook(graph, target="Years")
+
+
+@pytest.mark.parametrize(("count", "noise", "arc"), [(100_000, 0.002, 360), (50_000, 0.004, 180)])
+@pytest.mark.parametrize(("name", "age"), [("BEECH", 40), ("CHERRY", 25), ("ENGLISH_OAK", 45)])
+def test_a_leafless_scan_measures_true(name, age, count, noise, arc):
+    real = species(name, age)
+    found, true = map(sapwood.read_out, (sapwood.trace(scan_of(real, count, noise, arc)), real))
+    assert true.wood_volume == pytest.approx(volume(real))
+    assert found.wood_volume == pytest.approx(true.wood_volume, rel=0.2)
+    assert found.height == pytest.approx(true.height, rel=0.03)
+    assert found.breast_diameter == pytest.approx(true.breast_diameter, rel=0.07)
+
+
+@pytest.mark.parametrize("strays", [[(1.5, 0.5, -1)], [(0, 0, -0.6), (0.01, 0, -0.6), (2, 2, 9)]])
+def test_stray_points_change_nothing(strays):
+    points = cylinder(0.1, 3, 1500)
+    clean, dirty = sapwood.trace(points), sapwood.trace(np.vstack([points, strays]))
+    np.testing.assert_array_equal(dirty.positions, clean.positions)
+
+
+@pytest.mark.parametrize("place", [(2.5, 0, 0.4), (12, 3, -0.5)])
+def test_each_of_two_trees_gets_its_own_root(place):
+    first, second = species("BEECH", 40), species("CHERRY", 25)
+    both = sapwood.trace(
+        np.vstack([scan_of(first, 40_000, 0.003), scan_of(second, 20_000, 0.003) + place])
+    )
+    roots = both.positions[both.parents < 0]
+    np.testing.assert_allclose(roots[np.argsort(roots[:, 0])], [(0, 0, 0), place], atol=0.08)
+
+
+def test_shoots_that_hang_to_the_ground_are_no_trunks():
+    assert (
+        np.sum(sapwood.trace(scan_of(species("WEEPING_WILLOW", 20), 40_000, 0.003)).parents < 0)
+        == 1
+    )
+
+
+def test_a_crown_from_the_air_gets_a_thin_trunk_and_a_warning_as_the_built_in_shape_does():
+    ways = np.random.default_rng(0).normal(size=(3000, 3))
+    dome = ways / np.linalg.norm(ways, axis=1, keepdims=True) * (4, 4, 7)
+    for sources in ({"Object": Mesh.of(dome[dome[:, 2] > 0])}, {}):
+        graph, evaluator = presets.load("SCAN"), Evaluator()
+        graph.set("Scatter", count=5000)
+        assert evaluator.cook(graph, sources).radii.max() < 0.2
+        assert "needs the scanned points" in evaluator.reports["Trace"].warnings[0]
+
+
+@pytest.mark.parametrize("grower", [stages.Grow(), stages.Years(age=15)], ids=["Grow", "Years"])
+def test_a_crown_grown_on_a_traced_trunk_keeps_its_radii(grower):
+    trunk = sapwood.trace(cylinder(0.15, 3, 3000))
+    crown = Points(np.random.default_rng(0).normal(size=(500, 3)) + np.array([0, 0, 6]))
+    tree = finish(grower.run(None, crown, trunk))
+    for each in (tree, stages.Thickness(tip_radius=0.05).run(None, tree)):
+        np.testing.assert_array_equal(each.radii[: len(trunk)], trunk.radii)
+        assert len(each) > 5 * len(trunk) and each.radii.max() == trunk.radii.max()

@@ -5,29 +5,47 @@ from dataclasses import replace
 import numpy as np
 
 from ...geometry import rotations
+from ...geometry.barriers import Barrier, Roadmap
+from ...geometry.surfaces import Surface
+from ...growth.directing import cleared
 from ...skeleton import Skeleton
 from ..declaration import Context
 from ..placement import Placement
 
 
 class Transform(Placement):
-    """Moves, turns and scales a skeleton, with its leaves and its vector attributes."""
+    """Moves, turns and scales a skeleton, with its leaves and its vector attributes. Obstacles and
+    the ground stay where they are, and a surface that it clings to goes along."""
 
     category = "Combine"
+
+    def _carried(self, host: Barrier) -> Barrier:
+        roadmap, turn = host.roadmap, rotations.from_euler(self.rotate)
+        assert roadmap is not None
+        moved = Roadmap(
+            self._placed(roadmap.points),
+            roadmap.links,
+            roadmap.step * self.scale,
+            rotations.rotated(turn, roadmap.normals).astype(np.float32),
+            roadmap.height * self.scale,
+        )
+        surface = Surface(self._placed(host.surface.vertices), host.surface.triangles)
+        return Barrier(surface, host.clearance * self.scale, moved)
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         leaves, marker = skeleton.foliage, skeleton.marker
         season = skeleton.leaf_season
         turn = rotations.from_euler(self.rotate)
-        return replace(
+        placed = replace(
             skeleton,
             positions=self._placed(skeleton.positions),
             radii=skeleton.radii * self.scale,
             attractors=self._placed(skeleton.attractors),
             attributes=self._attributes(skeleton),
             shed=skeleton.shed and skeleton.shed.transformed(turn, self.scale),
-            barriers=(),  # they stay behind, as the ground does
-            ground=None,
+            barriers=tuple(
+                each for each in skeleton.barriers if each.clearance and not each.roadmap
+            ),
             leaf_season=season and season._replace(size=season.size * self.scale),
             marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(
@@ -38,3 +56,5 @@ class Transform(Placement):
                 attributes=self._attributes(leaves),
             ),
         )
+        hosts = (self._carried(each) for each in skeleton.barriers if each.roadmap)
+        return replace(cleared(placed), barriers=(*hosts, *placed.barriers))

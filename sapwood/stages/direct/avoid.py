@@ -21,8 +21,10 @@ def rule_for(skeleton: Skeleton, fork_angle: float) -> tuple[Rule, float]:
 
 
 def finished(grown: Skeleton, before: Skeleton, step: float) -> Skeleton:
+    """Once a Thickness has set the radii, they stay."""
     grown = with_nearest_attributes(grown, before, np.ones(len(grown), bool))
-    return with_pipe_radii(grown, step) if before.record else grown
+    is_raw = before.record and "pipe_radius" not in before.attributes
+    return with_pipe_radii(grown, step) if is_raw else grown
 
 
 class Avoid(Stage):

@@ -17,6 +17,7 @@ from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
 from ..traits import Trait
+from .idle_roots import idle_roots
 
 # Auto never asks for more waypoints than this, however close the attractors lie.
 _MOST_AUTO_WAYPOINTS = 400_000
@@ -127,6 +128,7 @@ class Cling(Stage):
             )
         elif len(grown) <= len(roots):
             context.warnings.append("Nothing grew: lower Step or Kill Distance, or raise Spread")
+        context.warnings += idle_roots(grown, roots)
         grown = with_nearest_attributes(grown, attractors, grown.ids > roots.ids.max())
         return with_pipe_radii(grown, step)
 

@@ -20,6 +20,7 @@ from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
 from ..traits import Trait
+from .idle_roots import idle_roots
 
 
 class Grow(Stage):
@@ -190,6 +191,7 @@ class Grow(Stage):
         grown = directing.cleared(graft(roots, sites, shoots))
         if has_rivals:
             grown = directing.kept_apart(grown, self.gap, len(roots))
+        context.warnings += idle_roots(grown, roots)
         grown = with_nearest_attributes(grown, attractors, grown.ids > roots.ids.max())
         return with_pipe_radii(grown, step)
 

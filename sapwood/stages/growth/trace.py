@@ -13,7 +13,7 @@ from ..traits import Trait
 
 
 class Trace(Stage):
-    """Models a scanned tree from its points, finding its root, branches and radii by itself."""
+    """Models scanned trees from their points, and finds their roots, branches and radii."""
 
     label = "Trace Scan"
     category = "Growth"
@@ -23,5 +23,5 @@ class Trace(Stage):
     detail: float = p.real(1, "Detail", "Follows finer twigs", (0.125, 16), (0.5, 4), panel="main")
 
     def run(self, context: Context, points: Points) -> Work[Skeleton]:
-        tree = yield from tracing.trace_work(points.positions, self.detail)
+        tree = yield from tracing.trace_work(points.positions, self.detail, context.warnings.append)
         return with_nearest_attributes(tree, points, np.ones(len(tree), bool))

@@ -69,5 +69,10 @@ class Droop(Stage):
         floor = np.where(skeleton.positions[:, 2] >= ground, ground, -np.inf)
         sunk = positions[:, 2] < floor
         positions[sunk, 2] = floor[sunk]
+        moved = move_nodes(skeleton, positions)
+        if skeleton.barriers:  # what its wall or an obstacle has held up has not reached the ground
+            sunk &= (moved.positions[:, 2] <= floor + 0.01 * lengths) & ~skeleton.normals.any(
+                axis=1
+            )
         is_lying = sunk & sunk[skeleton.parents_or_self]
-        return cut_back(move_nodes(skeleton, positions), skeleton.sum_from_root(is_lying) == 0)
+        return cut_back(moved, skeleton.sum_from_root(is_lying) == 0)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ...skeleton import Skeleton, thickness
+from ...skeleton.grafting import with_scanned_radii
 from ...skeleton.rebuilding import with_attributes, with_radii
 from .. import parameters as p
 from ..declaration import Context, Stage
 
 
 class Thickness(Stage):
-    """Gives every branch its radius."""
+    """Gives every branch its radius. A traced trunk under a grown crown keeps its own."""
 
     category = "Shape"
 
@@ -79,4 +80,7 @@ class Thickness(Stage):
             old = skeleton.attribute("pipe_radius")
             plain = (old + (plain - old) * own.mask).astype(np.float32)
         thick = with_radii(skeleton, radii, self.exponent if is_pipe else None)
+        scanned = skeleton.attributes.get("scanned_radius")
+        if scanned is not None and not scanned.all():
+            return with_scanned_radii(thick)
         return with_attributes(thick, pipe_radius=plain)
