@@ -196,7 +196,7 @@ def sections_of(tree: Skeleton, points: Floats, nodes: Array) -> Sections:
     is_typical = is_round & (radii < 1.5 * medians) & (medians < 1.5 * radii)
     twig = _twig_radius(groups, points.astype(float), circles, tree.tip_counts <= 2)
     centres, axes = _on_the_axis(tree.positions + shifts * is_typical[:, None], window, is_typical)
-    along = np.where(axes.any(axis=1)[:, None], axes, along)
+    along = np.where(axes.any(axis=1, keepdims=True), axes, along)
     return Sections(centres - tree.positions, along, medians, is_typical, twig)
 
 

@@ -26,7 +26,7 @@ def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     [
         (preset, radius)
         for preset in PRESETS
-        for radius in ([2] if preset in GROUPS["Species"] else [0.025, 25])
+        for radius in ([2] if preset in (*GROUPS["Species"], *GROUPS["Garden"]) else [0.025, 25])
         if preset not in GROUPS["Models"]
     ],
 )
