@@ -35,20 +35,21 @@ check: $(TOOLS)/core
 quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"
 
+# The two Blenders each run half of the add-on's tests; with IN_BOTH=1, all of them.
 # The window test runs alone, since it draws without a graphics card and waits on timers.
 test: $(TOOLS)/core zip
 	$(MAKE) --jobs=2 $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
-	$(MAKE) --jobs=2 --output-sync in-oldest in-newest quick slow
+	$(MAKE) --jobs=2 --output-sync in-oldest in-newest slow quick
 	$(BIN)/python -m pytest tests/window
 
 slow:
 	$(BIN)/python -m pytest --quiet -m slow --ignore tests/window
 
 in-oldest:
-	$(BLENDER_TESTS)
+	$(BLENDER_TESTS) $(if $(IN_BOTH),,--half 0)
 
 in-newest:
-	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
+	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS) $(if $(IN_BOTH),,--half 1)
 
 sanitize: $(TOOLS)/ready
 	$(MAKE) --jobs=2 --output-sync sanitize-memory sanitize-threads

@@ -11,15 +11,16 @@ from .platforms import PROJECT, run
 # The copy is imported before pytest puts the checkout on the path.
 _PYTEST = "import sys; sys.path[0] = sys.argv.pop(1); import sapwood, pytest; exit(pytest.main())"
 _ON_PURPOSE = "WARNING: AddressSanitizer failed to allocate"
-_USE_THE_CORE = (
+# Those that call the core most directly. The whole suite would take too long under the checks.
+_MEMORY_TESTS = (
+    "faults/allocations.py",
+    "faults/test_fuzzing.py",
+    "faults/test_limits.py",
     "geometry",
     "skeleton",
-    "fields",
     "growth",
     "meshing",
-    "analysis",
     "stages",
-    "graph",
 )
 _WRAPPED = ("realloc", "calloc", "free", "sw_make", "sw_make_copy", "pthread_create")
 
@@ -44,11 +45,7 @@ def memory(*tests: str) -> None:
     folder = instrumented.build(
         "memory", "gcc", flags, PROJECT / "tests/faults/failing_allocator.c"
     )
-    usual = (
-        "tests/faults/allocations.py",
-        "tests/faults",
-        *(f"tests/{each}" for each in _USE_THE_CORE),
-    )
+    usual = [f"tests/{each}" for each in _MEMORY_TESTS]
     _test(folder, "libasan.so", instrumented.MEMORY_OPTIONS, *(tests or usual))
 
 

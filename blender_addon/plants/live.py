@@ -15,7 +15,7 @@ from .. import migrations, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
-from . import cooking, finding, forests, handles, inputs, looping, selection, upkeep
+from . import cooking, finding, forests, handles, hidden_inputs, inputs, looping, selection, upkeep
 
 _IDLE_SECONDS = 0.02
 # An ordinary cook fits in its first slice, and so is not held up by a redraw.
@@ -141,7 +141,8 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
                 activity.mark_dirty(tree)
         if _is_affected(tree, moved, is_relinked):
             activity.mark_dirty(tree)
-        if not scene.render.use_lock_interface and _is_animated(tree):
+        hidden_inputs.follow(tree, groups[0][0], is_animated := _is_animated(tree))
+        if is_animated and not scene.render.use_lock_interface:
             # Its frames are cooked on the render thread, while the interface must not draw.
             scene.render.use_lock_interface = True
 
@@ -181,8 +182,11 @@ def _after_undo(*_: Any) -> None:
     """A step may have been recorded before its cook. The stamps tell which plants are behind."""
     for state in activity.everything():
         state.shapes.clear()
-        state.job, state.seen, state.is_dirty = None, None, True
+        state.job, state.seen, state.placed = None, None, None
     if all_trees():
+        upkeep.tend_all()
+        for each in (*all_trees(), *(forest.data for forest in finding.forests())):
+            activity.mark_dirty(each)
         work(_FIRST_SLICE)
 
 

@@ -134,8 +134,9 @@ def test_growth_shows_tubes_until_the_surface_swells_out_of_them():
 
 def test_it_is_refitted_to_wood_that_was_turned_or_subdivided_by_hand():
     oak = tree()
-    oak.rotation_euler.x = np.pi / 2
-    bpy.ops.object.transform_apply(location=False, rotation=True, scale=False)
+    turned = values(oak.data, "position")[:, [0, 2, 1]] * (1, -1, 1)
+    oak.data.attributes["position"].data.foreach_set("vector", turned.ravel())
+    oak.data.update_tag()
     rest()
     is_section = (np.abs(surface(oak) - (0, -1.2, 0)) < (0.2, 0.05, 0.2)).all(axis=1)
     width, _, depth = np.ptp(surface(oak)[is_section], axis=0)

@@ -32,7 +32,7 @@ def test_the_panel_starts_on_the_english_oak_and_a_script_on_the_oak():
 def test_the_picker_has_a_heading_for_each_group():
     items = extension.module("ui.preset_library").grouped_items()
     assert items[0][:2] == ("", "Species") and items[1][0] == "ENGLISH_OAK"
-    assert sum(not item[0] for item in items) == 6
+    assert sum(not item[0] for item in items) == 7
 
 
 def test_age_and_season_are_live_and_can_be_keyed():
