@@ -78,6 +78,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.assets
 	tools/in-blender benchmarks/tweaks.py
+	tools/in-blender benchmarks/crowds.py
 	tools/in-blender benchmarks/make_mesh.py
 	tools/in-blender benchmarks/sites.py
 

@@ -62,7 +62,7 @@ def kept(
 
 
 def forget(changed: set[int]) -> None:
-    for state in activity.everything():
+    for state in activity.everything() if changed else ():
         state.shapes = {key: each for key, each in state.shapes.items() if changed.isdisjoint(key)}
 
 

@@ -15,7 +15,18 @@ from .. import migrations, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
-from . import cooking, finding, forests, handles, hidden_inputs, inputs, looping, selection, upkeep
+from . import (
+    cooking,
+    finding,
+    forests,
+    handles,
+    hidden_inputs,
+    inputs,
+    looping,
+    selection,
+    upkeep,
+    watching,
+)
 
 _IDLE_SECONDS = 0.02
 # An ordinary cook fits in its first slice, and so is not held up by a redraw.
@@ -112,6 +123,15 @@ def _is_affected(tree: Any, changed: set[Any], is_relinked: bool) -> bool:
 def _after_update(scene: Any, depsgraph: Any) -> None:
     if activity.is_own_write() or depsgraph.mode != "VIEWPORT":
         return
+    if watching.is_unrelated(depsgraph):
+        reshaped = (each.id.original for each in depsgraph.updates if each.is_updated_geometry)
+        inputs.forget({each.session_uid for each in reshaped})  # it may have been a source
+        return
+    watching.forget()
+    _follow_updates(scene, depsgraph)
+
+
+def _follow_updates(scene: Any, depsgraph: Any) -> None:
     moved, reshaped = set(), set()
     for update in depsgraph.updates:
         block = update.id.original

@@ -19,6 +19,7 @@ from . import (
     ownership,
     particles,
     selection,
+    watching,
 )
 
 
@@ -39,6 +40,7 @@ def tend(tree: Any, groups: list[list[Any]]) -> None:
 
 def tend_all() -> dict[Any, list[list[Any]]]:
     """Returns the editable plants, by graph."""
+    watching.forget()
     woods = finding.forests()
     forests.unshare(woods)
     ownership.unshare()

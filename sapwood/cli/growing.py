@@ -4,11 +4,12 @@ import argparse
 import copy
 import runpy
 import sys
-import time
-from collections.abc import Generator
+import threading
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,15 +20,27 @@ from ..files.extras import library
 from ..files.writing import checked_paths
 from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
-from ..graph.evaluator import Evaluator, Status
+from ..graph.evaluator import Evaluator, prepared
 from ..skeleton import Skeleton
 from ..stages import registry
 from ..util import checks
 from ..util.arrays import Doubles
 from ..util.atomic_write import replacing
+from . import batches
 from .arguments import apply_setting
 
 _CHART_FORMATS = (".png", ".svg", ".pdf")
+_matplotlib_lock = threading.Lock()
+
+
+class _Messages(NamedTuple):
+    warnings: list[str]
+    lines: list[str]
+
+    def show(self) -> None:
+        for warning in self.warnings:
+            print(f"sapwood: {warning}", file=sys.stderr)
+        print(*self.lines, sep="\n", flush=True)
 
 
 def _stood_in(graph: Graph, source: files.Source) -> tuple[dict[str, Mesh], Doubles]:
@@ -53,35 +66,13 @@ def _numbered(path: Path, seed: int | None, seeds: list[int] | None) -> Path:
     return path.with_stem(f"{path.stem}_{seed:0{len(str(max(seeds)))}}")
 
 
-def _showing_progress(work: Generator[Status, None, stages.Value]) -> stages.Value:
-    """After the first second: on one line of a terminal, or now and then in a log."""
-    is_terminal, due, was_shown = sys.stderr.isatty(), time.monotonic() + 1, False
-    try:
-        while True:
-            node, share = next(work)
-            if time.monotonic() >= due:
-                line = f"{node} {share:.0%}"
-                print(
-                    f"\r{line:<30}" if is_terminal else line + "\n",
-                    end="",
-                    file=sys.stderr,
-                    flush=True,
-                )
-                due, was_shown = time.monotonic() + (0.1 if is_terminal else 3), True
-    except StopIteration as end:
-        return end.value
-    finally:
-        if was_shown and is_terminal:
-            print(f"\r{'':<30}\r", end="", file=sys.stderr)
-
-
-def _report(plant: Skeleton, evaluator: Evaluator) -> None:
+def _report(plant: Skeleton, evaluator: Evaluator) -> Iterator[str]:
     for label, value in read_out(plant).rows():
-        print(f"  {label:<16}{value}")
+        yield f"  {label:<16}{value}"
     for name, report in evaluator.reports.items():
         for advice in report.advice:
             cure = " ".join(f"--set {name}.{key}={value:.4g}" for key, value in advice.cure.items())
-            print(f"  {advice.sentence} Try {cure}")
+            yield f"  {advice.sentence} Try {cure}"
 
 
 def _flags(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -109,28 +100,32 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
         library("sapwood.analysis.plots", "plots")
 
 
-def _write(plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace) -> None:
+def _write(
+    plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace
+) -> Iterator[str]:
     """What no flag says, the graph's Output does."""
     choices = asdict(graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings())
     written = files.write(plant, path, **choices | _flags(arguments), is_y_up=arguments.up == "y")
     for each, triangles in written.items():
         size = "" if triangles is None else f", {triangles:,} triangles"
-        print(f"{each}: {plant.summary()}{size}", flush=True)
+        yield f"{each}: {plant.summary()}{size}"
 
 
 def _deliver(
     plant: Skeleton, seed: int, graph: Graph, evaluator: Evaluator, arguments: argparse.Namespace
-) -> None:
-    for name, report in evaluator.reports.items():
-        for warning in report.warnings:
-            print(f"sapwood: {name}: {warning}", file=sys.stderr)
-    _write(plant, _numbered(arguments.output, seed, arguments.seeds), graph, arguments)
+) -> _Messages:
+    lines = list(
+        _write(plant, _numbered(arguments.output, seed, arguments.seeds), graph, arguments)
+    )
     if arguments.report:
-        _report(plant, evaluator)
+        lines += _report(plant, evaluator)
     if arguments.charts:
-        with replacing(_numbered(arguments.charts, seed, arguments.seeds)) as draft:
+        path = _numbered(arguments.charts, seed, arguments.seeds)
+        with _matplotlib_lock, replacing(path) as draft:
             figure = library("sapwood.analysis.plots", "plots").figure(plant)
             figure.savefig(draft, format=arguments.charts.suffix[1:].lower())
+    reports = evaluator.reports.items()
+    return _Messages([f"{name}: {each}" for name, r in reports for each in r.warnings], lines)
 
 
 def _load_stages(scripts: list[Path]) -> None:
@@ -156,18 +151,24 @@ def grow(arguments: argparse.Namespace) -> None:
     origin = np.zeros(3)
     says_how = arguments.graph or arguments.preset or arguments.set or seeds
     if arguments.input and arguments.input.suffix.lower() == ".swc" and not says_how:
-        _deliver(files.read_skeleton(arguments.input, is_y_up), 0, graph, Evaluator(), arguments)
+        traced = files.read_skeleton(arguments.input, is_y_up)
+        _deliver(traced, 0, graph, Evaluator(), arguments).show()
         return
     if arguments.input:
         sources, origin = _stood_in(graph, files.read(arguments.input, arguments.columns, is_y_up))
     for setting in arguments.set:
         apply_setting(graph, setting)
 
-    evaluator = Evaluator()
-    for seed in outputs:
-        seeded = copy.deepcopy(graph)
+    def cook(seed: int) -> batches.Cook[_Messages]:
+        seeded, evaluator = copy.deepcopy(graph), Evaluator()
         if seed:
             seeded.reseed(seed)
-        plant = _showing_progress(evaluator.work(seeded, sources))
+        plant = yield from evaluator.work(seeded, sources)
         assert isinstance(plant, Skeleton)
-        _deliver(replace(plant, origin=origin), seed, graph, evaluator, arguments)
+        return _deliver(replace(plant, origin=origin), seed, graph, evaluator, arguments)
+
+    # A user's stage may keep state of its own.
+    is_thread_safe = all(node.stage.is_built_in() for node in prepared(graph)[0].nodes.values())
+    with closing(batches.results([cook(seed) for seed in outputs], is_thread_safe)) as results:
+        for messages in results:
+            messages.show()

@@ -7,7 +7,7 @@ from mathutils import Matrix
 
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, select, state, wait
-from tools import extension
+from tools import extension, props
 
 
 @pytest.fixture
@@ -199,3 +199,24 @@ def test_keyed_values_reach_a_final_render_of_a_reopened_file(plant, tmp_path, k
     artist.reopen(tmp_path / "keyed.blend")
     bpy.ops.render.render(animation=True)
     assert [artist.coverage(tmp_path / f"{frame}.png") for frame in (1, 2, 3)] == stills
+
+
+def test_moving_an_unrelated_object_looks_at_no_plant_until_it_is_picked():
+    plant, wall = grow(), props.block((0.3, 5, 6), (1.5, 0, 3))
+
+    def tends_after_a_move():
+        state(plant).followers = None  # tending renews it
+        wall.location.x += 0.1
+        bpy.context.view_layer.update()
+        return state(plant).followers is not None
+
+    wait()
+    assert not tends_after_a_move() and not tends_after_a_move()
+    state(plant).followers = []
+    artist.select(plant, wall)
+    ops.direct(role="OBSTACLES")
+    wait()
+    before = bits(plant)
+    wall.location.x -= 0.5
+    wait()
+    assert bits(plant) != before

@@ -10,7 +10,7 @@ import trimesh
 
 import sapwood
 from sapwood import graph_json, meshing
-from sapwood.cli import main
+from sapwood.cli import batches, main
 from tests import meshes
 from tests.plants import oak, small
 
@@ -119,6 +119,32 @@ def test_seeds_give_numbered_plants_that_repeat(tmp_path):
     grow(f"-o b{{seed}}.npz --seeds 9 {FEW}")
     assert sorted(p.stem for p in tmp_path.iterdir()) == ["a_08", "a_09", "a_10", "b9"]
     assert world("a_09.npz").tobytes() == world("b9.npz").tobytes() != world("a_10.npz").tobytes()
+
+
+def test_seeds_side_by_side_report_in_order_and_give_the_files_of_single_runs(tmp_path, capsys):
+    grow(f"-o a{{seed}}.glb --seeds 1-6 --report {FEW}")
+    together = capsys.readouterr().out
+    files = {each: each.read_bytes() for each in tmp_path.iterdir()}
+    for seed in range(1, 7):
+        grow(f"-o a{{seed}}.glb --seeds {seed} --report {FEW}")
+    assert capsys.readouterr().out == together
+    assert len(files) == 6 and all(each.read_bytes() == data for each, data in files.items())
+
+
+def test_a_seed_that_fails_stops_the_others():
+    finished = []
+
+    def cook(seed):
+        if seed == 0:
+            raise ValueError("the first")
+        for _ in range(5000):
+            time.sleep(0.001)
+            yield ("Grow", 0.5)
+        finished.append(seed)
+
+    with pytest.raises(ValueError, match="the first"):
+        list(batches.results([cook(seed) for seed in range(4)], is_thread_safe=True))
+    assert not finished
 
 
 def test_a_graph_file_and_the_listed_settings_give_that_plant(capsys):
