@@ -73,6 +73,26 @@ def test_a_thin_slanted_plate_is_filled():
     assert np.abs(points).max(axis=0) == pytest.approx((1, 1, 0.001), rel=0.01)
 
 
+def hollow_ball(wall, centre=(0, 0, 0)):
+    vertices, triangles = sphere()
+    return joined(
+        (vertices + centre, triangles), flipped((vertices * (1 - wall) + centre, triangles))
+    )
+
+
+def test_very_thin_walls_get_points_by_their_volume():
+    mesh = joined(hollow_ball(1e-4), hollow_ball(3e-4, (3, 0, 0)))
+    points = sapwood.scatter(*mesh, 4000)
+    assert (points[:, 0] > 1.5).mean() == pytest.approx(0.75, abs=0.03)
+    assert sapwood.Mesh.of(*mesh).surface.holds(points).mean() > 0.99
+
+
+def test_a_small_solid_beside_a_very_thin_wall_gets_its_share():
+    points = sapwood.scatter(*joined(hollow_ball(1e-4), box((0.1, 0.1, 0.1))), 500)
+    share = 1e-3 / (1e-3 + 4 * np.pi * 1e-4)
+    assert (radii(points) < 0.5).mean() == pytest.approx(share, abs=0.07)
+
+
 def test_the_surface_is_sampled_by_area():
     points = sapwood.scatter(*box((2, 2, 8)), COUNT, mode="surface")
     assert np.abs(points / (1, 1, 4)).max(axis=1) == pytest.approx(1)

@@ -11,6 +11,7 @@ struct sw_sampler {
     double *areas;    /* a running sum over the hierarchy's triangles */
     sw_bounds *cells; /* boxes of one size that cover the solid */
     size_t cell_count;
+    double wall_depth; /* if the solid is all thin walls, a depth that crosses them; else 0 */
     /* Most meshes are closed and in one piece. Probes detect that, which saves rays. */
     bool rays_agree, has_no_overlap;
     bool has_inside;
@@ -99,14 +100,44 @@ static bool has_inside(const sw_sampler *sampler) {
     return hits >= PROBES / 64;
 }
 
-static bool cells_fit_well(const sw_sampler *sampler) {
+static int cell_hits(const sw_sampler *sampler) {
     sw_random random = {0};
     sw_vec point;
     int hits = 0;
     for (int i = 0; i < PROBES; i++) {
         hits += try_volume(sampler, &random, &point);
     }
-    return hits >= PROBES / 10;
+    return hits;
+}
+
+/* Two depths are tried, since one may be in another wall. A plate's rim may pass, too. */
+static bool reaches_depth(const sw_sampler *sampler, double depth) {
+    sw_random random = {0};
+    int hits = 0;
+    for (int i = 0; i < 4 * PROBES && hits <= 2; i++) {
+        surface_point start = on_surface(sampler, &random);
+        hits += is_inside(sampler, sw_advance(start.at, start.normal, -depth)) &&
+                is_inside(sampler, sw_advance(start.at, start.normal, -0.75 * depth));
+    }
+    return hits > 2;
+}
+
+/* Walls far thinner than a cell are rarely hit from the cells. A shell that is as deep as the
+ * walls are thick covers them evenly, once from each side. */
+static double wall_depth(const sw_sampler *sampler) {
+    if (cell_hits(sampler) >= PROBES / 32) {
+        return 0;
+    }
+    for (size_t i = 0; i < sampler->cell_count; i++) {
+        if (!sw_bvh_may_touch(&sampler->bvh, &sampler->cells[i])) {
+            return 0;
+        }
+    }
+    double depth = 2 * sw_length(sw_extent(sampler->cells));
+    while (depth > 2 * sw_skin_depth(&sampler->bvh) && !reaches_depth(sampler, depth / 2)) {
+        depth /= 2;
+    }
+    return depth;
 }
 
 static sw_status halve_cells(sw_sampler *sampler) {
@@ -140,9 +171,12 @@ static sw_status cover_solid(sw_sampler *sampler) {
     probe_shortcuts(sampler);
     sw_status status = has_inside(sampler) ? SW_OK : SW_NO_VOLUME;
     for (int splits = 0; status == SW_OK && splits < MAX_SPLITS &&
-                         sampler->cell_count < MAX_CELLS && !cells_fit_well(sampler);
+                         sampler->cell_count < MAX_CELLS && cell_hits(sampler) < PROBES / 10;
          splits++) {
         status = halve_cells(sampler);
+    }
+    if (status == SW_OK && sampler->cell_count >= MAX_CELLS) {
+        sampler->wall_depth = wall_depth(sampler);
     }
     return status;
 }
@@ -193,6 +227,11 @@ void sw_sampler_destroy(sw_sampler *sampler) {
     }
 }
 
+static bool try_solid(const sw_sampler *sampler, sw_random *random, sw_vec *point) {
+    return sampler->wall_depth > 0 ? try_shell(sampler, random, sampler->wall_depth, point)
+                                   : try_volume(sampler, random, point);
+}
+
 static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *settings,
                      sw_random *random, sw_vec *point) {
     if (!settings->is_solid) {
@@ -204,7 +243,7 @@ static bool draw_one(const sw_sampler *sampler, const sw_sampler_settings *setti
     double depth = fmin(fmax(settings->shell_depth, 0), size);
     for (int tries = 1; tries <= MAX_TRIES; tries++) {
         if (in_shell ? try_shell(sampler, random, depth, point)
-                     : try_volume(sampler, random, point)) {
+                     : try_solid(sampler, random, point)) {
             return true;
         }
         depth /= tries % 16 == 0 ? 4 : 1; /* the solid may be far thinner than the shell */
