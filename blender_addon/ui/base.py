@@ -42,6 +42,8 @@ class Operator(bpy.types.Operator):
     """A subclass's `run` raises ValueError or OSError to tell the artist what is wrong."""
 
     bl_options = {"REGISTER", "UNDO"}
+    # One for all the cooks of an `execute`. A modal tool has none.
+    _deadline = None
 
     def run(self, context: Any) -> None:
         raise NotImplementedError
@@ -65,8 +67,9 @@ class Operator(bpy.types.Operator):
     def cook(self, plant: Any) -> None:
         """With its linked variations. A script gets them finished. A click gets the interface
         back soon."""
+        deadline = self._deadline or time.monotonic() + _BUTTON_SECONDS
         for plants in finding.with_variations(plant):
-            seconds = max(self._deadline - time.monotonic(), 0) if self.is_click else math.inf
+            seconds = max(deadline - time.monotonic(), 0) if self.is_click else math.inf
             if error := cooking.cook(plant.sapwood.graph, plants, seconds):
                 raise error
         for report in finding.state(plant).evaluator.reports.values():
