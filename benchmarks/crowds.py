@@ -38,7 +38,7 @@ def main() -> None:
     for wanted in (20, 200):
         for _ in range(wanted - plants):
             bpy.ops.object.select_all(action="DESELECT")
-            bpy.ops.sapwood.grow(preset="LIGHTNING")
+            bpy.ops.sapwood.grow(preset="CORAL")
         plants = wanted
         row(f"{plants} plants", ms(_move(cube)), ms(_move_without_handlers(cube)))
     for number in range(5000):

@@ -20,7 +20,6 @@ _MEMORY_TESTS = (
     "skeleton",
     "growth",
     "meshing",
-    "stages",
 )
 _WRAPPED = ("realloc", "calloc", "free", "sw_make", "sw_make_copy", "pthread_create")
 

@@ -135,7 +135,9 @@ def write(scene: Scene, path: Path, film: Film | None = None) -> None:
 
 def _pack(layer: Path, path: Path) -> None:
     members = [layer, *sorted(path.parent.glob("*.png"))]
-    with pxr("Sdf").ZipFileWriter.CreateNew(str(path)) as package:
+    # Older USD, as in Blender 4.5, has it in another module.
+    writer = getattr(pxr("Sdf"), "ZipFileWriter", None) or pxr("Usd").ZipFileWriter
+    with writer.CreateNew(str(path)) as package:
         for each in members:
             package.AddFile(str(each), each.name)
     for each in members:

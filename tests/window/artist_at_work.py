@@ -23,6 +23,9 @@ def set_up():
     hands.area("VIEW_3D").spaces.active.show_region_ui = True
     bpy.context.preferences.view.show_tooltips = False
     bpy.context.preferences.view.smooth_view = 0
+    if not os.environ.get("SAPWOOD_SCREENSHOTS"):  # each sample is another slow redraw
+        bpy.context.preferences.system.viewport_aa = "OFF"
+        bpy.context.preferences.system.use_overlay_smooth_wire = False
     yield from pause(10)
     hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
     hands.area("VIEW_3D").tag_redraw()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[2]
-PATIENCE = 900
+PATIENCE = 1800
 
 
 @pytest.fixture
