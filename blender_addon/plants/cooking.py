@@ -30,7 +30,6 @@ from . import (
     making,
     outputs,
     variations,
-    watching,
 )
 
 # A younger job is left to finish, so that a dragged slider shows results on its way.
@@ -64,7 +63,6 @@ def _all_on_its_graph(plants: list[Any]) -> list[Any]:
 
 
 def _plan(tree: Any, plants: list[Any], frame: Any) -> Job:
-    watching.forget()
     migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
