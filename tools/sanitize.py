@@ -49,7 +49,8 @@ def memory(*tests: str) -> None:
 
 
 def threads(*tests: str) -> None:
-    folder = instrumented.build("threads", "gcc", ["-fsanitize=thread"])
+    # The portable kernel is SSE2 on x86-64, so only this build tests its plain C there.
+    folder = instrumented.build("threads", "gcc", ["-fsanitize=thread", "-DSW_PLAIN_C"])
     options = {"TSAN_OPTIONS": "halt_on_error=1", "OPENBLAS_NUM_THREADS": "1"}
     _test(folder, "libtsan.so", options, *(tests or ["tests/growth/test_threads.py"]))
 

@@ -1,4 +1,11 @@
+/* The kernel that needs nothing of the processor beyond its architecture. */
+#include "colonize/colony.h"
+
+#if defined(SW_HAS_X64_KERNELS) && !defined(SW_PLAIN_C)
+#include "colonize/simd/lanes_sse2.h"
+#else
 #include "colonize/simd/lanes_portable.h"
+#endif
 
 #include "colonize/simd/kernel_sweep.h"
 
