@@ -58,6 +58,7 @@ JOBS = {
     "waves": lambda: SMALL.grow(np.inf, fork_angle=55, waves=3).positions,
     "threads": lambda: LARGE.grow(np.inf, threads=2).positions,
     "closed": lambda: SMALL.grow(8, closed=True).joins,
+    "closed waves": lambda: scenes.ball(700).grow(np.inf, closed=True, waves=2).joins,
     "scatter": lambda: sapwood.scatter(*meshes.torus(), 300, even=True, outer_share=0.5),
     "pieces": lambda: sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 50),
     "large mesh": lambda: rolling_ground().surface.closest_points(SMALL.attractors).places,

@@ -1,6 +1,7 @@
 """Closed venation, replayed by brute force on the run's own nodes."""
 
 import math
+import zlib
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sapwood
+from benchmarks import scenes
 from tests.growth.oracle import squared
 
 
@@ -77,3 +79,14 @@ def test_it_ends_with_every_attractor_reached_and_no_join_twice(cloud, more):
 
 def test_the_node_cap_holds():
     assert len(sapwood.grow(disk(2000), [(0, 0)], closed=True, max_nodes=333)) == 333
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    ("reach", "waves", "released"),
+    [(math.inf, 1, 2606630070), (math.inf, 3, 2228159153), (12, 3, 837522668)],
+)
+def test_a_ball_with_many_new_nodes_has_the_released_joins(reach, waves, released, threads):
+    veins = scenes.ball(3000).grow(reach, threads, closed=True, waves=waves)
+    arrays = (veins.parents, veins.joins, veins.reached_by)
+    assert zlib.crc32(b"".join(each.tobytes() for each in arrays)) == released

@@ -48,7 +48,7 @@ def test_callers_on_several_threads_share_nothing_that_changes():
     ground, scene = rolling_ground().surface, scenes.ball(10_000)
 
     def work(_):
-        return bits(scene.grow(8, 2, closed=True)), ground.closest_points(
+        return bits(scene.grow(8, 2, closed=True, waves=2)), ground.closest_points(
             scene.attractors
         ).places.tobytes()
 

@@ -1,16 +1,20 @@
 /* Keeps each attractor's relative neighbourhood: the nodes in reach with no other node between.
  * A new node can only join it or push members out, so old nodes are never looked at again. */
-#include "colonize/venation.h"
-#include "spatial/neighbours.h"
+#include "colonize/members.h"
 
-#include <float.h>
+#include <string.h>
+
+enum {
+    LONGEST_LIST = 192,
+    /* A search for one attractor costs about as much as filtering this many nodes. */
+    SEARCH_COST = 64,
+    /* In buckets. Fewer are done before a sleeping thread has woken. */
+    PARALLEL_THRESHOLD = 16,
+    BUCKETS_A_TASK = 4,
+};
 
 static const float *position_of(const sw_grower *grower, int32_t node) {
     return &grower->nodes[node].x;
-}
-
-static bool is_between(const float *point, const float *a, const float *b, float squared) {
-    return sw_squared_between(point, a) < squared && sw_squared_between(point, b) < squared;
 }
 
 static int32_t nearest_of(const sw_grower *grower, const int32_t *nodes, size_t count,
@@ -25,78 +29,6 @@ static int32_t nearest_of(const sw_grower *grower, const int32_t *nodes, size_t 
     return nearest;
 }
 
-/* `is_nearest` says that no new node is nearer, which often saves the search. */
-static void try_add_member(const sw_grower *grower, const float *attractor,
-                           sw_neighbourhood *members, int32_t node, bool is_nearest) {
-    const float *at = position_of(grower, node);
-    float squared = sw_squared_between(at, attractor);
-    if (squared > grower->reach_squared) {
-        return;
-    }
-    int32_t parent = grower->lineage[node].parent;
-    bool is_blocked =
-        parent >= 0 && is_between(position_of(grower, parent), at, attractor, squared);
-    for (int32_t i = members->count - 1; i >= 0; i--) {
-        const float *member = position_of(grower, members->nodes[i]);
-        float theirs = sw_squared_between(member, attractor);
-        float apart = sw_squared_between(member, at);
-        is_nearest &= squared <= theirs;
-        is_blocked |= theirs < squared && apart < squared;
-        if (squared < theirs && apart < theirs) {
-            members->nodes[i] = members->nodes[--members->count];
-        }
-    }
-    if (!is_blocked && members->count < SW_MAX_NEIGHBOURS &&
-        (is_nearest || !sw_has_node_between(&grower->venation->index, at, attractor))) {
-        members->nodes[members->count++] = node;
-    }
-}
-
-static float farthest_member(const sw_grower *grower, const float *attractor,
-                             const sw_neighbourhood *members) {
-    float farthest = members->count ? FLT_MIN : 0;
-    for (int32_t i = 0; i < members->count; i++) {
-        const float *member = position_of(grower, members->nodes[i]);
-        farthest = sw_maxf(farthest, sw_squared_between(member, attractor));
-    }
-    return farthest;
-}
-
-static void update_bucket(sw_grower *grower, sw_box *box, const int32_t *nodes, size_t count) {
-    const sw_bucket *bucket = &grower->tree.buckets[~box->child];
-    box->worst_cost = -1;
-    for (int slot = 0; slot < grower->tree.counts[~box->child]; slot++) {
-        const float *attractor = grower->attractors + 3 * (size_t)bucket->id[slot];
-        sw_neighbourhood *members = &grower->venation->neighbourhoods[bucket->id[slot]];
-        int32_t nearest = nearest_of(grower, nodes, count, attractor);
-        try_add_member(grower, attractor, members, nearest, true);
-        float farthest = farthest_member(grower, attractor, members);
-        for (size_t i = 0; i < count; i++) {
-            const float *at = position_of(grower, nodes[i]);
-            float squared = sw_squared_between(at, attractor);
-            bool is_irrelevant = squared >= farthest &&
-                                 is_between(position_of(grower, nearest), at, attractor, squared);
-            if (nodes[i] != nearest && !is_irrelevant) {
-                try_add_member(grower, attractor, members, nodes[i], false);
-            }
-        }
-        box->worst_cost = sw_maxf(box->worst_cost, farthest_member(grower, attractor, members));
-    }
-    grower->effort += (int64_t)count;
-}
-
-/* Whether `nearest` is nearer than `candidate` to every point of the box. The difference of the
- * squared distances is linear, so testing one corner is enough. */
-static bool is_nearer_throughout(const sw_box *box, const float *nearest, const float *candidate) {
-    float corner[3];
-    for (int axis = 0; axis < 3; axis++) {
-        corner[axis] = candidate[axis] > nearest[axis] ? box->high[axis] : box->low[axis];
-    }
-    float slack =
-        1e-5f * (sw_squared_between(corner, candidate) + sw_squared_between(box->low, box->high));
-    return sw_squared_between(corner, nearest) + slack < sw_squared_between(corner, candidate);
-}
-
 /* Keeps the nodes that might join a neighbourhood in the box, or push a member out of one. */
 static size_t filter(const sw_grower *grower, const sw_box *box, const int32_t *nodes, size_t count,
                      int32_t *kept) {
@@ -108,7 +40,7 @@ static size_t filter(const sw_grower *grower, const sw_box *box, const int32_t *
         const float *at = position_of(grower, nodes[i]);
         float gap = sw_squared_gap(box, at);
         bool is_irrelevant = gap >= box->worst_cost && sw_squared_between(nearest, at) < gap &&
-                             is_nearer_throughout(box, nearest, at);
+                             sw_is_nearer_throughout(box, nearest, at);
         kept[kept_count] = nodes[i];
         kept_count += gap <= grower->reach_squared && !is_irrelevant;
     }
@@ -121,42 +53,110 @@ static bool reserve_lists(sw_venation *venation, size_t needed) {
     return lists != NULL;
 }
 
-sw_status sw_update_neighbourhoods(sw_grower *grower) {
-    sw_venation *venation = grower->venation;
-    size_t fresh = (size_t)(grower->progress.nodes - grower->first_fresh), visited = 0;
-    if (sw_index_nodes(&venation->index, grower->nodes, grower->progress.nodes) != SW_OK ||
-        !reserve_lists(venation, fresh)) {
-        return SW_OUT_OF_MEMORY;
+typedef struct {
+    sw_grower *grower;
+    size_t fresh, update_count, listed, visited;
+    bool needs_tree;
+    sw_attractor_tree tree; /* of the new nodes */
+} sweep;
+
+/* In floats, for one worker. The spare cache line keeps workers apart. */
+static size_t scratch_size(const sweep *work) { return SW_SCRATCH_FIELDS * work->fresh + 16; }
+
+static bool plan_update(sweep *work, int32_t box, const int32_t *nodes, size_t count) {
+    sw_venation *venation = work->grower->venation;
+    count = count > LONGEST_LIST ? 0 : count;
+    int32_t *listed = sw_reserve(venation->listed, &venation->listed_capacity, work->listed + count,
+                                 sizeof *listed);
+    if (!listed) {
+        return false;
     }
-    for (size_t i = 0; i < fresh; i++) {
+    venation->listed = listed;
+    memcpy(listed + work->listed, nodes, count * sizeof *nodes);
+    venation->updates[work->update_count++] = (sw_bucket_update){box, work->listed, count};
+    work->listed += count;
+    work->needs_tree |= count == 0;
+    work->grower->effort += count ? (int64_t)count : 4 * LONGEST_LIST;
+    return true;
+}
+
+/* Pushes the new nodes down the attractors' tree, to find the buckets that they matter to. */
+static bool plan_updates(sweep *work) {
+    sw_grower *grower = work->grower;
+    sw_venation *venation = grower->venation;
+    for (size_t i = 0; i < work->fresh; i++) {
         venation->lists[i] = grower->first_fresh + (int32_t)i;
     }
+    size_t most = (size_t)grower->tree.bucket_count * SW_BUCKET_SIZE * SEARCH_COST;
     struct visit {
         int32_t box;
         size_t offset, count;
-    } stack[SW_TREE_MAX_DEPTH + 1] = {{0, 0, fresh}};
-    for (int top = fresh > 0; top > 0; grower->effort++) {
-        struct visit visit = stack[--top];
-        sw_box *box = &grower->tree.boxes[visit.box];
+        size_t most; /* the longest list that is worth filtering */
+    } stack[SW_TREE_MAX_DEPTH + 1] = {{0, 0, work->fresh, most}};
+    for (int top = work->fresh > 0; top > 0; grower->effort++) {
+        struct visit at = stack[--top];
+        sw_box *box = &grower->tree.boxes[at.box];
         if (box->worst_cost < 0) {
             continue;
         }
-        size_t offset = visit.offset + visit.count;
-        if (!reserve_lists(venation, offset + visit.count)) {
-            return SW_OUT_OF_MEMORY;
+        if (at.count <= at.most || at.count <= (size_t)SW_BUCKET_SIZE * SEARCH_COST / 4) {
+            size_t offset = at.offset + at.count;
+            if (!reserve_lists(venation, offset + at.count)) {
+                return false;
+            }
+            int32_t *lists = venation->lists;
+            at.count = filter(grower, box, lists + at.offset, at.count, lists + offset);
+            at.offset = offset;
         }
-        int32_t *kept = venation->lists + offset;
-        size_t count = filter(grower, box, venation->lists + visit.offset, visit.count, kept);
-        if (count > 0 && box->child < 0) {
-            update_bucket(grower, box, kept, count);
-        } else if (count > 0) {
-            venation->visited[visited++] = visit.box;
-            stack[top++] = (struct visit){box->child + 1, offset, count};
-            stack[top++] = (struct visit){box->child, offset, count};
+        if (at.count > 0 && box->child >= 0) {
+            venation->visited[work->visited++] = at.box;
+            stack[top++] = (struct visit){box->child + 1, at.offset, at.count, at.most / 2};
+            stack[top++] = (struct visit){box->child, at.offset, at.count, at.most / 2};
+        } else if (at.count > 0 &&
+                   !plan_update(work, at.box, venation->lists + at.offset, at.count)) {
+            return false;
         }
     }
-    while (visited > 0) {
-        sw_tree_refit(&grower->tree, venation->visited[--visited]);
+    return true;
+}
+
+static void update_buckets(void *job, size_t task, int worker) {
+    const sweep *work = job;
+    const sw_venation *venation = work->grower->venation;
+    float *scratch = venation->scratch + (size_t)worker * scratch_size(work);
+    size_t first = task * BUCKETS_A_TASK;
+    for (size_t i = first; i < first + BUCKETS_A_TASK && i < work->update_count; i++) {
+        sw_bucket_update update = venation->updates[i];
+        sw_box *box = &work->grower->tree.boxes[update.box];
+        if (update.count) {
+            const int32_t *nodes = venation->listed + update.offset;
+            sw_update_from_list(work->grower, box, nodes, update.count, scratch);
+        } else {
+            sw_update_from_tree(work->grower, box, &work->tree, scratch);
+        }
     }
-    return SW_OK;
+}
+
+sw_status sw_update_neighbourhoods(sw_grower *grower) {
+    sw_venation *venation = grower->venation;
+    sweep work = {grower, .fresh = (size_t)(grower->progress.nodes - grower->first_fresh)};
+    float *scratch = sw_reserve(venation->scratch, &venation->scratch_capacity,
+                                (size_t)grower->pool->size * scratch_size(&work), sizeof *scratch);
+    venation->scratch = scratch ? scratch : venation->scratch;
+    if (!scratch ||
+        sw_index_nodes(&venation->index, grower->nodes, grower->progress.nodes) != SW_OK ||
+        !reserve_lists(venation, work.fresh) || !plan_updates(&work)) {
+        return SW_OUT_OF_MEMORY;
+    }
+    const sw_node *fresh = grower->nodes + grower->first_fresh;
+    sw_status status = work.needs_tree ? sw_tree_of_nodes(&work.tree, fresh, work.fresh) : SW_OK;
+    if (status == SW_OK) {
+        sw_pool_run(work.update_count >= PARALLEL_THRESHOLD ? grower->pool : NULL, update_buckets,
+                    &work, (work.update_count + BUCKETS_A_TASK - 1) / BUCKETS_A_TASK);
+    }
+    sw_tree_release(&work.tree);
+    while (work.visited > 0) {
+        sw_tree_refit(&grower->tree, venation->visited[--work.visited]);
+    }
+    return status;
 }

@@ -2,6 +2,20 @@
 
 #include "spatial/neighbours.h"
 
+sw_status sw_tree_of_nodes(sw_attractor_tree *tree, const sw_node *nodes, size_t count) {
+    *tree = (sw_attractor_tree){0};
+    float *points = sw_allocate(count, 3 * sizeof(float));
+    if (!points) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        sw_store(points, i, sw_node_position(nodes[i]));
+    }
+    sw_status status = sw_tree_build(tree, points, (int32_t)count, NULL, 0);
+    free(points);
+    return status;
+}
+
 sw_status sw_index_nodes(sw_node_index *index, const sw_node *nodes, int32_t count) {
     int32_t *ends = index->ends;
     int run = index->run_count;
@@ -12,18 +26,8 @@ sw_status sw_index_nodes(sw_node_index *index, const sw_node *nodes, int32_t cou
         sw_tree_release(&index->trees[--run]);
     }
     index->run_count = run;
-    size_t length = (size_t)(count - ends[run]);
-    float *points = sw_allocate(length, 3 * sizeof(float));
-    if (!points) {
-        return SW_OUT_OF_MEMORY;
-    }
-    for (size_t i = 0; i < length; i++) {
-        sw_store(points, i, sw_node_position(nodes[(size_t)ends[run] + i]));
-    }
     ends[++index->run_count] = count;
-    sw_status status = sw_tree_build(&index->trees[run], points, (int32_t)length, NULL, 0);
-    free(points);
-    return status;
+    return sw_tree_of_nodes(&index->trees[run], nodes + ends[run], (size_t)(count - ends[run]));
 }
 
 void sw_node_index_release(sw_node_index *index) {

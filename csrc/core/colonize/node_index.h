@@ -13,6 +13,9 @@ typedef struct {
     int run_count;
 } sw_node_index;
 
+/* Release the tree afterwards, whatever the status. */
+sw_status sw_tree_of_nodes(sw_attractor_tree *tree, const sw_node *nodes, size_t count);
+
 /* Adds any of the first `count` nodes that are not yet indexed. The index starts zeroed. */
 sw_status sw_index_nodes(sw_node_index *index, const sw_node *nodes, int32_t count);
 void sw_node_index_release(sw_node_index *index);

@@ -19,8 +19,12 @@ sw_status sw_open_venation(sw_grower *grower) {
         venation->neighbourhoods =
             sw_allocate_zeroed((size_t)grower->attractor_count, sizeof(sw_neighbourhood));
         venation->visited = sw_allocate((size_t)grower->tree.box_count, sizeof(int32_t));
+        venation->updates =
+            sw_allocate((size_t)grower->tree.bucket_count, sizeof(sw_bucket_update));
     }
-    return venation && venation->neighbourhoods && venation->visited ? SW_OK : SW_OUT_OF_MEMORY;
+    return venation && venation->neighbourhoods && venation->visited && venation->updates
+               ? SW_OK
+               : SW_OUT_OF_MEMORY;
 }
 
 void sw_close_venation(sw_grower *grower) {
@@ -29,6 +33,9 @@ void sw_close_venation(sw_grower *grower) {
         sw_node_index_release(&venation->index);
         free(venation->neighbourhoods);
         free(venation->lists);
+        free(venation->updates);
+        free(venation->listed);
+        free(venation->scratch);
         free(venation->ties);
         free(venation->visited);
         free(venation->veins);

@@ -22,11 +22,20 @@ typedef struct {
     bool is_joined;
 } sw_vein;
 
+typedef struct {
+    int32_t box;
+    size_t offset, count; /* of its nodes in `listed`; none if there are too many to list */
+} sw_bucket_update;
+
 struct sw_venation {
     sw_neighbourhood *neighbourhoods; /* by attractor */
     sw_node_index index;
     int32_t *lists; /* the sweep's stack of node lists */
     size_t list_capacity;
+    sw_bucket_update *updates;
+    int32_t *listed;
+    float *scratch;
+    size_t listed_capacity, scratch_capacity;
     sw_tie *ties; /* each (node, attractor) pull of this iteration */
     size_t tie_count, tie_capacity;
     int32_t *visited; /* the inner boxes that a sweep entered */
