@@ -118,9 +118,8 @@ static PyObject *grower_advance(PyObject *Py_UNUSED(module), PyObject *args) {
         return NULL;
     }
     opened->is_busy = true;
-    PyThreadState *thread = PyEval_SaveThread();
-    sw_status status = sw_grower_advance(opened->grower, iterations, effort);
-    PyEval_RestoreThread(thread);
+    sw_status status;
+    SW_WITHOUT_GIL(status = sw_grower_advance(opened->grower, iterations, effort));
     opened->is_busy = false;
     sw_call call = {0};
     sw_check_status(&call, status);

@@ -52,7 +52,8 @@ static sw_wood *plan(sw_call *call, PyObject *args) {
     if (call->failed) {
         return NULL;
     }
-    sw_wood *wood = sw_wood_plan(&limbs);
+    sw_wood *wood;
+    SW_WITHOUT_GIL(wood = sw_wood_plan(&limbs));
     sw_check_status(call, wood ? SW_OK : SW_OUT_OF_MEMORY);
     return wood;
 }
@@ -78,7 +79,7 @@ static PyObject *mesh_wood(PyObject *Py_UNUSED(module), PyObject *args) {
     mesh.uvs = sw_make(&call, NPY_FLOAT32, (npy_intp)size.wedges, 3);
     mesh.triangles = sw_make(&call, NPY_INT32, (npy_intp)size.triangles, 3);
     if (!call.failed) {
-        sw_wood_write(wood, mesh);
+        SW_WITHOUT_GIL(sw_wood_write(wood, mesh));
     }
     sw_wood_destroy(wood);
     return sw_finish(&call);
@@ -98,7 +99,7 @@ static PyObject *unfold(PyObject *Py_UNUSED(module), PyObject *args) {
     float *vertices = sw_make_copy(&call, given, NPY_FLOAT32, count, 3);
     float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
     if (!call.failed) {
-        sw_check_status(&call, sw_unfold(vertices, count, triangles, face_count, normals));
+        SW_CHECK_WITHOUT_GIL(&call, sw_unfold(vertices, count, triangles, face_count, normals));
     }
     return sw_finish(&call);
 }
@@ -136,9 +137,7 @@ static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
     picture.uvs = sw_make(&call, NPY_FLOAT32, pixels, 2);
     picture.depths = sw_make(&call, NPY_FLOAT32, pixels, 0);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_rasterize(&forms, kinds, matrices, count, picture);
-        PyEval_RestoreThread(thread);
+        SW_WITHOUT_GIL(sw_rasterize(&forms, kinds, matrices, count, picture));
     }
     return sw_finish(&call);
 }

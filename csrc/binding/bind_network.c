@@ -49,7 +49,7 @@ static PyObject *shortest_paths(PyObject *Py_UNUSED(module), PyObject *args) {
     double *distances = sw_make_copy(&call, starts, NPY_FLOAT64, count, 0);
     int32_t *previous = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
-        sw_check_status(&call, sw_shortest_paths(&network, lengths, distances, previous));
+        SW_CHECK_WITHOUT_GIL(&call, sw_shortest_paths(&network, lengths, distances, previous));
     }
     return sw_finish(&call);
 }
@@ -75,10 +75,7 @@ static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
     int32_t *reached_by = sw_make(&call, NPY_INT32, r.target_count, 0);
     if (!call.failed) {
         int32_t grown;
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_route(&r, parents, order, &grown, reached_by);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
+        SW_CHECK_WITHOUT_GIL(&call, sw_route(&r, parents, order, &grown, reached_by));
         for (int32_t i = grown; i < count; i++) {
             order[i] = -1;
         }

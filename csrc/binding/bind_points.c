@@ -11,10 +11,7 @@ static PyObject *point_spacing(PyObject *Py_UNUSED(module), PyObject *points_in)
     const float *points = sw_take_points(&call, points_in, "points", &count);
     double spacing = 0;
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_point_spacing(points, count, &spacing);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
+        SW_CHECK_WITHOUT_GIL(&call, sw_point_spacing(points, count, &spacing));
     }
     return sw_finish_with(&call, call.failed ? NULL : PyFloat_FromDouble(spacing));
 }
@@ -31,10 +28,7 @@ static PyObject *thin_evenly(PyObject *Py_UNUSED(module), PyObject *args) {
     sw_require(&call, wanted <= count, "wanted", "is more than there are");
     int32_t *chosen = sw_make(&call, NPY_INT32, wanted, 0);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_thin_evenly(points, count, wanted, chosen);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
+        SW_CHECK_WITHOUT_GIL(&call, sw_thin_evenly(points, count, wanted, chosen));
     }
     return sw_finish(&call);
 }
@@ -54,10 +48,8 @@ static PyObject *nearest_points(PyObject *Py_UNUSED(module), PyObject *args) {
                "are too few, or too many are wanted");
     int32_t *nearest = sw_make(&call, NPY_INT32, query_count, columns);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_nearest_points(points, count, queries, query_count, wanted, nearest);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
+        SW_CHECK_WITHOUT_GIL(
+            &call, sw_nearest_points(points, count, queries, query_count, wanted, nearest));
     }
     return sw_finish(&call);
 }

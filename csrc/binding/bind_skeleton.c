@@ -184,7 +184,7 @@ static PyObject *gnarl(PyObject *Py_UNUSED(module), PyObject *args) {
     }
     float *moved = sw_make(&call, NPY_FLOAT32, input.count, 3);
     if (!call.failed) {
-        sw_check_status(&call, sw_gnarl(&input, moved));
+        SW_CHECK_WITHOUT_GIL(&call, sw_gnarl(&input, moved));
     }
     return sw_finish(&call);
 }
@@ -224,7 +224,7 @@ static PyObject *place_leaves(PyObject *Py_UNUSED(module), PyObject *args, PyObj
     leaves.rotations = sw_make(&call, NPY_FLOAT32, leaves.count, 4);
     leaves.draws = sw_make(&call, NPY_FLOAT32, leaves.count, SW_LEAF_DRAWS);
     if (!call.failed) {
-        sw_place_leaves(&s, &twigs, leaves);
+        SW_WITHOUT_GIL(sw_place_leaves(&s, &twigs, leaves));
     }
     return sw_finish(&call);
 }

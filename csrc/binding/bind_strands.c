@@ -65,7 +65,7 @@ static PyObject *mesh_strands(PyObject *Py_UNUSED(module), PyObject *args) {
     check_lumps(&call, &input);
     sw_strand_mesh mesh = {0};
     if (!call.failed) {
-        sw_check_status(&call, sw_mesh_strands(&input, &mesh));
+        SW_CHECK_WITHOUT_GIL(&call, sw_mesh_strands(&input, &mesh));
     }
     npy_intp count = (npy_intp)mesh.vertex_count;
     sw_make_copy(&call, mesh.vertices, NPY_FLOAT32, count, 3);

@@ -32,9 +32,8 @@ static PyObject *surface_create(PyObject *Py_UNUSED(module), PyObject *args) {
         return sw_finish(&call);
     }
     sw_sampler *surface;
-    PyThreadState *thread = PyEval_SaveThread();
-    sw_status status = sw_sampler_create(&mesh, &surface);
-    PyEval_RestoreThread(thread);
+    sw_status status;
+    SW_WITHOUT_GIL(status = sw_sampler_create(&mesh, &surface));
     sw_check_status(&call, status);
     PyObject *capsule = status == SW_OK ? PyCapsule_New(surface, CAPSULE, free_capsule) : NULL;
     if (!capsule) {
@@ -60,10 +59,7 @@ static PyObject *surface_draw(PyObject *Py_UNUSED(module), PyObject *args) {
     sw_call call = {0};
     float *points = sw_make(&call, NPY_FLOAT32, count, 3);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_status status = sw_sampler_draw(surface, &settings, first, count, points);
-        PyEval_RestoreThread(thread);
-        sw_check_status(&call, status);
+        SW_CHECK_WITHOUT_GIL(&call, sw_sampler_draw(surface, &settings, first, count, points));
     }
     return sw_finish(&call);
 }
@@ -78,7 +74,7 @@ static PyObject *surface_cover(PyObject *Py_UNUSED(module), PyObject *args) {
     float *points = sw_make(&call, NPY_FLOAT32, count, 3);
     float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
     if (!call.failed) {
-        sw_sampler_cover(surface, count, points, normals);
+        SW_WITHOUT_GIL(sw_sampler_cover(surface, count, points, normals));
     }
     return sw_finish(&call);
 }
@@ -97,10 +93,8 @@ static PyObject *surface_closest_points(PyObject *Py_UNUSED(module), PyObject *a
     float *normals = sw_make(&call, NPY_FLOAT32, count, 3);
     int32_t *triangles = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_find_closest_points(surface, points, count, limit,
-                               (sw_closest_points){results, normals, triangles});
-        PyEval_RestoreThread(thread);
+        SW_WITHOUT_GIL(sw_find_closest_points(surface, points, count, limit,
+                                              (sw_closest_points){results, normals, triangles}));
     }
     return sw_finish(&call);
 }
@@ -116,9 +110,7 @@ static PyObject *surface_holds(PyObject *Py_UNUSED(module), PyObject *args) {
     const float *points = sw_take_points(&call, points_in, "points", &count);
     npy_bool *is_inside = sw_make(&call, NPY_BOOL, count, 0);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_find_inside(surface, points, count, is_inside);
-        PyEval_RestoreThread(thread);
+        SW_WITHOUT_GIL(sw_find_inside(surface, points, count, is_inside));
     }
     return sw_finish(&call);
 }
@@ -135,9 +127,7 @@ static PyObject *surface_blocks(PyObject *Py_UNUSED(module), PyObject *args) {
     const float *ends = sw_take_points(&call, ends_in, "ends", &count);
     npy_bool *is_blocked = sw_make(&call, NPY_BOOL, count, 0);
     if (!call.failed) {
-        PyThreadState *thread = PyEval_SaveThread();
-        sw_find_blocked(surface, starts, ends, count, is_blocked);
-        PyEval_RestoreThread(thread);
+        SW_WITHOUT_GIL(sw_find_blocked(surface, starts, ends, count, is_blocked));
     }
     return sw_finish(&call);
 }

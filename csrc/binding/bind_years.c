@@ -48,10 +48,9 @@ static PyObject *new_stand(PyObject *site, const sw_stand *last) {
     }
     held->site = Py_NewRef(site);
     const held_site *own = PyCapsule_GetPointer(site, SITE);
-    PyThreadState *thread = PyEval_SaveThread();
-    sw_status status =
-        last ? sw_stand_next(&held->stand, last) : sw_stand_start(&held->stand, &own->site);
-    PyEval_RestoreThread(thread);
+    sw_status status;
+    SW_WITHOUT_GIL(status = last ? sw_stand_next(&held->stand, last)
+                                 : sw_stand_start(&held->stand, &own->site));
     PyObject *capsule = status == SW_OK ? PyCapsule_New(held, STAND, free_stand) : PyErr_NoMemory();
     if (!capsule) {
         destroy_stand(held);

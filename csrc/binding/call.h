@@ -42,6 +42,22 @@ void sw_check_indices(sw_call *call, const char *name, const int32_t *indices, s
 void sw_require(sw_call *call, bool condition, const char *name, const char *complaint);
 void sw_check_status(sw_call *call, sw_status status);
 
+/* Lets Python's other threads run during a statement that touches none of its objects. */
+#define SW_WITHOUT_GIL(statement)                                                                  \
+    do {                                                                                           \
+        PyThreadState *saved_thread = PyEval_SaveThread();                                         \
+        statement;                                                                                 \
+        PyEval_RestoreThread(saved_thread);                                                        \
+    } while (0)
+
+/* The same for a call that returns a status, which is then checked. */
+#define SW_CHECK_WITHOUT_GIL(call, work)                                                           \
+    do {                                                                                           \
+        sw_status work_status;                                                                     \
+        SW_WITHOUT_GIL(work_status = (work));                                                      \
+        sw_check_status((call), work_status);                                                      \
+    } while (0)
+
 /* Makes a result; call it after every `take`. */
 void *sw_make(sw_call *call, int type, npy_intp rows, int columns);
 /* Makes a result that starts as a copy of `source`. */

@@ -1,8 +1,9 @@
 #include "skeleton/leaves.h"
 
 #include "base/random.h"
+#include "base/thread_pool.h"
 
-enum { MAX_SEGMENTS_BACK = 256 };
+enum { MAX_SEGMENTS_BACK = 256, LEAVES_A_BATCH = 4096 };
 
 typedef struct {
     int32_t node;
@@ -52,10 +53,20 @@ static void store_quaternion(float *out, sw_vec x, sw_vec y, sw_vec z) {
     }
 }
 
-void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw_leaves leaves) {
+typedef struct {
+    const sw_leaf_settings *settings;
+    const sw_twigs *twigs;
+    sw_leaves leaves;
+} placing;
+
+static void place_batch(void *job, size_t first, size_t last) {
+    const placing *work = job;
+    const sw_leaf_settings *settings = work->settings;
+    const sw_twigs *twigs = work->twigs;
+    sw_leaves leaves = work->leaves;
     double forward = cos(settings->splay), sideways = sin(settings->splay);
     sw_vec up = {0, 0, 1};
-    for (size_t i = 0; i < (size_t)leaves.count; i++) {
+    for (size_t i = first; i < last; i++) {
         sw_random random = sw_random_for(sw_hash(settings->seed, (uint32_t)leaves.keys[i]),
                                          (uint32_t)leaves.ranks[i]);
         bool is_terminal = leaves.ranks[i] == 0;
@@ -91,4 +102,9 @@ void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw
         sw_store(leaves.positions, i,
                  sw_advance(spot.at, sw_bell_vector(&random), settings->cloud / 2));
     }
+}
+
+void sw_place_leaves(const sw_leaf_settings *settings, const sw_twigs *twigs, sw_leaves leaves) {
+    sw_in_batches(place_batch, &(placing){settings, twigs, leaves}, (size_t)leaves.count,
+                  LEAVES_A_BATCH);
 }
