@@ -1,7 +1,9 @@
 /* Groups and ways among linked points. */
 #include "call.h"
 
+#include "base/hints.h"
 #include "paths/routing.h"
+#include "spatial/neighbours.h"
 
 static sw_network take_network(sw_call *call, PyObject *links, int32_t point_count) {
     sw_network network = {.point_count = point_count, .link_count = -1};
@@ -21,6 +23,46 @@ static const float *take_lengths(sw_call *call, PyObject *object, int columns, i
     return lengths;
 }
 
+static PyObject *link_neighbours(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points_in;
+    int wanted;
+    if (!PyArg_ParseTuple(args, "Oi", &points_in, &wanted)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &count);
+    sw_require(&call, wanted > 0 && wanted <= SW_MOST_NEAREST && wanted <= count, "points",
+               "are too few, or too many are wanted");
+    int32_t *links = NULL;
+    size_t made = 0;
+    if (!call.failed) {
+        links = sw_allocate_large((size_t)count, 2 * (size_t)wanted * sizeof *links);
+        SW_CHECK_WITHOUT_GIL(&call, links ? sw_link_neighbours(points, count, wanted, links, &made)
+                                          : SW_OUT_OF_MEMORY);
+    }
+    sw_make_copy(&call, links, NPY_INT32, (npy_intp)made, 2);
+    free(links);
+    return sw_finish(&call);
+}
+
+static PyObject *measure_links(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points_in, *links;
+    if (!PyArg_ParseTuple(args, "OO", &points_in, &links)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &count);
+    sw_network network = take_network(&call, links, count);
+    float *spans = sw_make(&call, NPY_FLOAT32, network.link_count, 3);
+    float *lengths = sw_make(&call, NPY_FLOAT32, network.link_count, 0);
+    if (!call.failed) {
+        SW_WITHOUT_GIL(sw_measure_links(&network, points, spans, lengths));
+    }
+    return sw_finish(&call);
+}
+
 static PyObject *label_groups(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *links;
     int count;
@@ -31,7 +73,7 @@ static PyObject *label_groups(PyObject *Py_UNUSED(module), PyObject *args) {
     sw_network network = take_network(&call, links, count);
     int32_t *labels = sw_make(&call, NPY_INT32, count, 0);
     if (!call.failed) {
-        sw_label_groups(&network, labels);
+        SW_WITHOUT_GIL(sw_label_groups(&network, labels));
     }
     return sw_finish(&call);
 }
@@ -84,6 +126,8 @@ static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 PyMethodDef sw_network_methods[] = {
+    {"link_neighbours", link_neighbours, METH_VARARGS, NULL},
+    {"measure_links", measure_links, METH_VARARGS, NULL},
     {"label_groups", label_groups, METH_VARARGS, NULL},
     {"shortest_paths", shortest_paths, METH_VARARGS, NULL},
     {"route", route, METH_VARARGS, NULL},

@@ -132,6 +132,25 @@ static PyObject *surface_blocks(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *surface_opens(PyObject *Py_UNUSED(module), PyObject *args) {
+    const sw_sampler *surface;
+    PyObject *points_in, *links_in;
+    double room;
+    if (!PyArg_ParseTuple(args, "O&OOd", as_surface, &surface, &points_in, &links_in, &room)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t point_count = -1, count = -1;
+    const float *points = sw_take_points(&call, points_in, "points", &point_count);
+    const int32_t *links = sw_take(&call, links_in, (sw_column){"links", NPY_INT32, 2}, &count);
+    sw_check_indices(&call, "links", links, 2 * (size_t)count, point_count);
+    npy_bool *is_open = sw_make(&call, NPY_BOOL, count, 0);
+    if (!call.failed) {
+        SW_WITHOUT_GIL(sw_find_open_links(surface, points, links, count, room, is_open));
+    }
+    return sw_finish(&call);
+}
+
 PyMethodDef sw_surface_methods[] = {
     {"surface_create", surface_create, METH_VARARGS, NULL},
     {"surface_draw", surface_draw, METH_VARARGS, NULL},
@@ -139,5 +158,6 @@ PyMethodDef sw_surface_methods[] = {
     {"surface_closest_points", surface_closest_points, METH_VARARGS, NULL},
     {"surface_holds", surface_holds, METH_VARARGS, NULL},
     {"surface_blocks", surface_blocks, METH_VARARGS, NULL},
+    {"surface_opens", surface_opens, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

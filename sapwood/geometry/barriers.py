@@ -48,12 +48,10 @@ class Roadmap:
 
     def clear_of(self, barrier: "Barrier") -> "Roadmap":
         """Without the links that cross the barrier, or come too near it."""
-        surface, clearance = barrier.surface, barrier.clearance
-        is_free = is_clear(barrier, self.points)
-        links = self.links[is_free[self.links].all(axis=1)]
-        starts, ends = rows(self.points, links[:, 0]), rows(self.points, links[:, 1])
-        is_roomy = np.isinf(surface.closest_points((starts + ends) / 2, 0.7 * clearance).distances)
-        return replace(self, links=links[is_roomy & ~surface.blocks(starts, ends)])
+        is_free = is_clear(barrier, self.points).take(self.links)
+        links = self.links.compress(is_free[:, 0] & is_free[:, 1], 0)
+        room = 0.7 * barrier.clearance
+        return replace(self, links=barrier.surface.open_links(self.points, links, room))
 
 
 def is_clear(barrier: "Barrier", points: Array) -> Mask:

@@ -7,14 +7,8 @@ from ..util.arrays import Array, Floats, Ints, norms, rows
 
 
 def neighbour_links(points: Floats, count: int) -> Ints:
-    """Pairs of each point and its `count` nearest, with no pair twice."""
-    nearest = _core.nearest_points(points, points, min(count + 1, len(points)))
-    own = np.arange(len(points), dtype=np.int32)[:, None]
-    # A pair that both its points list is kept by the lower one.
-    farthest = norms(rows(points, nearest[:, -1]) - points)
-    pairs = np.column_stack([np.broadcast_to(own, nearest.shape).ravel(), nearest.ravel()])
-    is_kept = (pairs[:, 0] < pairs[:, 1]) | (link_lengths(points, pairs) >= farthest[pairs[:, 1]])
-    return pairs[is_kept & (pairs[:, 0] != pairs[:, 1])]
+    """Pairs of each point and its `count` nearest. Few pairs come twice."""
+    return _core.link_neighbours(points, min(count + 1, len(points)))
 
 
 def link_lengths(points: Floats, links: Ints) -> Floats:

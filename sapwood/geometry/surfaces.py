@@ -71,6 +71,11 @@ class Surface:
         """Whether each segment crosses or touches it."""
         return _core.surface_blocks(self.handle, _single(starts), _single(ends))
 
+    def open_links(self, points: Floats, links: Array, room: float = 0) -> Ints:
+        """Those that do not cross or touch it, and whose middle is `room` or more from it."""
+        links = links.astype(np.int32, copy=False)
+        return links.compress(_core.surface_opens(self.handle, _single(points), links, room), 0)
+
     def cover(self, count: int) -> tuple[Floats, Floats]:
         """Points spread evenly by area, and their normals."""
         return _core.surface_cover(self.handle, count)

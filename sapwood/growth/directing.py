@@ -157,7 +157,7 @@ def avoid(
         goals, targets = goals[is_free], np.arange(is_free.sum(), dtype=np.int32)
         roadmap = roadmaps.around(barrier, places[is_free], stock.positions, step)
     for each in stock.barriers:
-        roadmap = roadmap if each is host else roadmap.clear_of(each)
+        roadmap = roadmap if each is (host or barrier) else roadmap.clear_of(each)
     yield 0.7
     grown = routing.extend(stock, roadmap, goals, targets, rule)
     return smoothing.relax(grown, 2, only=~np.isin(grown.ids, stock.ids))

@@ -60,8 +60,7 @@ def over(
     yield 0.3
     links = networks.neighbour_links(roadmap.lifted, _SURFACE_NEIGHBOURS)
     yield 0.5
-    is_blocked = surface.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
-    roadmap = Roadmap(points, links[~is_blocked], step, normals, offset)
+    roadmap = Roadmap(points, surface.open_links(points, links), step, normals, offset)
     return _bridged(_across_gaps(roadmap, surface, gap) if gap else roadmap, surface)
 
 

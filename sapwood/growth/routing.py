@@ -10,7 +10,7 @@ from .. import _core
 from ..geometry.barriers import Roadmap, blocked
 from ..skeleton import Skeleton, smoothing
 from ..skeleton.rebuilding import append_nodes, with_attributes
-from ..util.arrays import Array, Floats, Ints, Vector, norms, rows
+from ..util.arrays import Array, Floats, Ints, Vector, rows
 from ..util.randomness import stream, uniform
 
 _ENTRANCES = 6
@@ -31,17 +31,21 @@ class Rule:
     def path_weight(self) -> float:
         return math.sin(math.radians(90 - self.fork_angle))
 
-    def costs(self, spans: Array, lengths: Array, middles: Floats | None = None) -> Floats:
+    def costs(self, spans: Array, lengths: Array, middles: Array | None = None) -> Floats:
         """Each link's forward and backward cost: lower along the tropism, and with some noise."""
-        rough = lengths * (
-            1 + self.noise * (uniform(len(lengths), stream(self.seed, "links")) - 0.5)
-        )
-        bias = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
+        rough = uniform(len(lengths), stream(self.seed, "links"))
+        rough -= 0.5  # in place, since there may be tens of millions
+        rough *= self.noise
+        rough += 1
+        rough *= lengths
         if self.tropisms and middles is not None:
             bias = np.einsum("ij,ij->i", spans, self.tropisms(middles)) / 2
-        return np.maximum(
-            np.column_stack([rough - bias, rough + bias]), lengths[:, None] / 10
-        ).astype("f")
+        else:
+            bias = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
+        costs, least = np.empty((len(lengths), 2), np.float32), lengths / 10
+        np.maximum(rough - bias, least, out=costs[:, 0])
+        np.maximum(rough + bias, least, out=costs[:, 1])
+        return costs
 
 
 def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
@@ -62,8 +66,7 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     links = np.concatenate(
         [roadmap.links, entrances(stock, roadmap, sites) + np.array([count, 0], "i4")]
     )
-    spans = rows(points, links[:, 1]) - rows(points, links[:, 0])
-    lengths = norms(spans)
+    spans, lengths = _core.measure_links(points, links)
     middles = rows(points, links[:, 0]) + spans / 2 if rule.tropisms else None
     costs = rule.costs(spans, lengths, middles)
     start_costs = np.append(np.full(count, np.inf), rule.path_weight * stock.root_distances[sites])

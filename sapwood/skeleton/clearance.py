@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry import planes
 from ..geometry.barriers import Barrier, blocked
-from ..util.arrays import Array, Floats, norms, rows
+from ..util.arrays import Array, Floats, any_by_row, norms, rows
 from .skeleton import Skeleton
 
 
@@ -27,7 +27,7 @@ def _kept_on(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
     step, old = barrier.roadmap.step, skeleton.positions
     wanted = _limited(old, wanted, np.full(len(old), step))
     normals = skeleton.normals
-    nodes = np.flatnonzero(normals.any(axis=1) & (wanted != old).any(axis=1))
+    nodes = np.flatnonzero(any_by_row(normals != 0) & any_by_row(wanted != old))
     closest = barrier.surface.closest_points(wanted[nodes], 2 * (step + barrier.clearance))
     away = closest.away(wanted[nodes])
     # Cutting a corner may have taken a node under the surface; it goes back to its own side.
@@ -66,7 +66,7 @@ def uncrossed(skeleton: Skeleton, wanted: Array) -> Floats:
     """Each node is where it is wanted; or where it was, if a segment would cross."""
     old = skeleton.positions
     positions = np.where(skeleton.is_pinned[:, None], old, wanted).astype(np.float32)
-    has_moved = has_changed = (positions != old).any(axis=1)
+    has_moved = has_changed = any_by_row(positions != old)
     while has_changed.any():
         suspects = np.flatnonzero(has_changed | has_changed[skeleton.parents_or_self])
         nodes = crossing(skeleton, positions, suspects)

@@ -4,7 +4,7 @@ fork start with the same value and stay attached."""
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Floats, Ints, rows
+from ..util.arrays import Floats, Ints, any_by_row, rows
 from .foliage import Foliage
 from .proximity import shares_back
 from .skeleton import Skeleton
@@ -17,7 +17,7 @@ def at_nodes(skeleton: Skeleton) -> Floats:
     """Per node: wind displacement, and the x and y of its phasor (each limb has its own phase)."""
     lengths = skeleton.segment_lengths
     if "normal" in skeleton.attributes:  # branches that cling to a surface do not sway
-        lengths = lengths * ~skeleton.attributes["normal"].any(axis=1)
+        lengths = lengths * ~any_by_row(skeleton.attributes["normal"] != 0)
     bends = skeleton.sum_from_root(lengths / (_STIFFNESS * skeleton.radii + 1e-30))
     displacements = lengths * bends / (1 + bends / _MOST_BEND)
     is_side = skeleton.starts_side_branch(skeleton.main_children)

@@ -144,6 +144,7 @@ def _follow_up(name, made):
         _core.surface_closest_points(made[0], points * 1.1, math.inf)
         _core.surface_holds(made[0], points / 2)
         _core.surface_blocks(made[0], points, points[::-1])
+        _core.surface_opens(made[0], points, _core.link_neighbours(points, 5), 0.1)
         _core.surface_draw(made[0], bool(made[2]), 0.5, 0.1, 0, 0, 5)
 
 

@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 from benchmarks import scenes
 from sapwood import Mesh, _core, scatter
+from sapwood.geometry import networks
 from sapwood.growth.kernels import KERNELS
 from tests import meshes
 
@@ -42,6 +44,20 @@ def test_shared_queries_give_what_small_unshared_ones_do():
         assert np.array_equal(query(points), np.concatenate([*map(query, np.split(points, 10))]))
     many, few = (scatter(*meshes.torus(), count) for count in (10_000, 1000))
     assert np.array_equal(many[:1000], few)
+
+
+def test_links_are_made_and_tested_as_they_are_one_by_one():
+    points, torus = scenes.ball(10_000).attractors - np.float32([0, 0, 1.2]), meshes.torus()
+    links, surface = networks.neighbour_links(points, 8), Mesh.of(*torus).surface
+    nearest = cKDTree(points).query(points, 9)[1]
+    wanted = {frozenset((own, other)) for own, *others in nearest.tolist() for other in others}
+    assert set(map(frozenset, links.tolist())) == wanted
+    starts, ends = points[links[:, 0]], points[links[:, 1]]
+    is_open = ~surface.blocks(starts, ends)
+    is_roomy = surface.closest_points((starts + ends) / 2).distances > 0.03
+    assert 0 < np.mean(is_open & is_roomy) < np.mean(is_open) < 1
+    assert np.array_equal(surface.open_links(points, links), links[is_open])
+    assert np.array_equal(surface.open_links(points, links, 0.03), links[is_open & is_roomy])
 
 
 def test_callers_on_several_threads_share_nothing_that_changes():

@@ -7,7 +7,7 @@ sw_status sw_search_build(sw_path_search *search, const sw_network *network, con
                           const float *costs) {
     size_t points = (size_t)network->point_count, ends = 2 * (size_t)network->link_count;
     *search = (sw_path_search){sw_allocate_zeroed(points + 2, sizeof(int32_t)),
-                               sw_allocate_zeroed(ends, sizeof(sw_edge)),
+                               sw_allocate_large(ends, sizeof(sw_edge)),
                                sw_allocate(points + ends, sizeof(sw_queue_entry)), 0};
     if (!search->firsts || !search->edges || !search->queue) {
         return SW_OUT_OF_MEMORY;

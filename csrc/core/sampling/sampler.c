@@ -287,11 +287,23 @@ sw_status sw_sampler_draw(const sw_sampler *sampler, const sw_sampler_settings *
     return SW_OK;
 }
 
-void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals) {
-    for (size_t i = 0; i < (size_t)count; i++) {
+typedef struct {
+    const sw_sampler *sampler;
+    int32_t count;
+    float *points, *normals;
+} covering;
+
+static void cover_batch(void *job, size_t begin, size_t end) {
+    const covering *work = job;
+    for (size_t i = begin; i < end; i++) {
         sw_random random = sw_random_for(0, i);
-        surface_point found = at_share(sampler, ((double)i + 0.5) / count, &random);
-        sw_store(points, i, found.at);
-        sw_store(normals, i, found.normal);
+        surface_point found = at_share(work->sampler, ((double)i + 0.5) / work->count, &random);
+        sw_store(work->points, i, found.at);
+        sw_store(work->normals, i, found.normal);
     }
+}
+
+void sw_sampler_cover(const sw_sampler *sampler, int32_t count, float *points, float *normals) {
+    sw_in_batches(cover_batch, &(covering){sampler, count, points, normals}, (size_t)count,
+                  8 * (size_t)SW_QUERY_BATCH);
 }

@@ -15,5 +15,9 @@ void sw_find_inside(const sw_sampler *surface, const float *points, int32_t coun
                     unsigned char *is_inside);
 void sw_find_blocked(const sw_sampler *surface, const float *starts, const float *ends,
                      int32_t count, unsigned char *is_blocked);
+/* Whether each link neither crosses the surface nor has its middle within `room` of it.
+ * It is quickest if links with the same first point are together. */
+void sw_find_open_links(const sw_sampler *surface, const float *points, const int32_t *links,
+                        int32_t count, double room, unsigned char *is_open);
 
 #endif

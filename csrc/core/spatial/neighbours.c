@@ -35,41 +35,81 @@ bool sw_tree_has_between(const sw_attractor_tree *tree, const float *a, const fl
     return false;
 }
 
-static void find_nearest(const sw_attractor_tree *tree, const float *point, int wanted,
-                         int32_t *nearest) {
-    float best[SW_MOST_NEAREST];
-    for (int i = 0; i < SW_MOST_NEAREST; i++) {
-        best[i] = INFINITY;
+/* The nearest points so far, in order. Of equals, the first that was found comes first. */
+typedef struct {
+    float squared[SW_MOST_NEAREST];
+    int32_t *ids;
+    int wanted;
+} ranking;
+
+static void rank_bucket(const sw_bucket *bucket, int count, const float *point, ranking *best) {
+    float squared[SW_BUCKET_SIZE];
+    for (int slot = 0; slot < ((count + 3) & ~3); slot++) {
+        squared[slot] = squared_to_slot(bucket, slot, point);
     }
-    int32_t stack[SW_TREE_MAX_DEPTH + 1];
-    stack[0] = 0;
+    /* Listing them without a branch first saves most mispredictions. */
+    int nearer[SW_BUCKET_SIZE], nearer_count = 0, last = best->wanted - 1;
+    for (int slot = 0; slot < count; slot++) {
+        nearer[nearer_count] = slot;
+        nearer_count += squared[slot] < best->squared[last];
+    }
+    for (int i = 0; i < nearer_count; i++) {
+        float own = squared[nearer[i]];
+        if (own >= best->squared[last]) {
+            continue;
+        }
+        int place = last;
+        for (; place > 0 && own < best->squared[place - 1]; place--) {
+            best->squared[place] = best->squared[place - 1];
+            best->ids[place] = best->ids[place - 1];
+        }
+        best->squared[place] = own;
+        best->ids[place] = bucket->id[nearer[i]];
+    }
+}
+
+/* Finds only points whose squared distance is under `bound`. Returns whether there were enough. */
+static bool find_nearest(const sw_attractor_tree *tree, const float *point, float bound,
+                         ranking *best) {
+    for (int i = 0; i < best->wanted; i++) {
+        best->squared[i] = bound;
+    }
+    const float *farthest = &best->squared[best->wanted - 1];
+    struct visit {
+        int32_t box;
+        float gap;
+    } stack[SW_TREE_MAX_DEPTH + 1];
+    stack[0] = (struct visit){0, 0};
     for (int top = 1; top > 0;) {
-        const sw_box *box = &tree->boxes[stack[--top]];
-        if (sw_squared_gap(box, point) >= best[wanted - 1]) {
+        struct visit visit = stack[--top];
+        if (visit.gap >= *farthest) {
             continue;
         }
-        if (box->child >= 0) {
-            const sw_box *pair = &tree->boxes[box->child];
-            bool second_is_nearer = sw_squared_gap(pair + 1, point) < sw_squared_gap(pair, point);
-            stack[top++] = box->child + !second_is_nearer;
-            stack[top++] = box->child + second_is_nearer;
+        int32_t child = tree->boxes[visit.box].child;
+        if (child < 0) {
+            rank_bucket(&tree->buckets[~child], tree->counts[~child], point, best);
             continue;
         }
-        const sw_bucket *bucket = &tree->buckets[~box->child];
-        for (int slot = 0; slot < tree->counts[~box->child]; slot++) {
-            float squared = squared_to_slot(bucket, slot, point);
-            if (squared >= best[wanted - 1]) {
-                continue;
-            }
-            int place = wanted - 1;
-            for (; place > 0 && squared < best[place - 1]; place--) {
-                best[place] = best[place - 1];
-                nearest[place] = nearest[place - 1];
-            }
-            best[place] = squared;
-            nearest[place] = bucket->id[slot];
-        }
+        struct visit pair[2] = {{child, sw_squared_gap(&tree->boxes[child], point)},
+                                {child + 1, sw_squared_gap(&tree->boxes[child + 1], point)}};
+        bool second_is_nearer = pair[1].gap < pair[0].gap;
+        stack[top++] = pair[!second_is_nearer];
+        stack[top++] = pair[second_is_nearer];
     }
+    return *farthest < bound;
+}
+
+/* `usual` is a running mean of the last one's squared distance. A guess from it keeps most points
+ * out of the ranking, and a wrong guess only costs a second search. */
+static void find_with_guess(const sw_attractor_tree *tree, const float *point, int wanted,
+                            int32_t *nearest, float *usual) {
+    ranking best = {.ids = nearest, .wanted = wanted};
+    float guess = *usual * (1.3f + 3 / (float)wanted);
+    if (!(guess > 0 && find_nearest(tree, point, guess, &best))) {
+        find_nearest(tree, point, INFINITY, &best);
+    }
+    float found = best.squared[wanted - 1];
+    *usual = *usual > 0 ? 0.75f * *usual + 0.25f * found : found;
 }
 
 typedef struct {
@@ -81,9 +121,23 @@ typedef struct {
 
 static void find_batch(void *job, size_t begin, size_t end) {
     const search *work = job;
+    float usual = 0;
     for (size_t i = begin; i < end; i++) {
-        find_nearest(work->tree, work->queries + 3 * i, work->wanted,
-                     work->nearest + (size_t)work->wanted * i);
+        find_with_guess(work->tree, work->queries + 3 * i, work->wanted,
+                        work->nearest + (size_t)work->wanted * i, &usual);
+    }
+}
+
+/* For the tree's own points: bucket by bucket, each search finds its boxes in the cache. */
+static void find_by_bucket(void *job, size_t begin, size_t end) {
+    const search *work = job;
+    float usual = 0;
+    for (size_t bucket = begin; bucket < end; bucket++) {
+        for (int slot = 0; slot < work->tree->counts[bucket]; slot++) {
+            size_t i = (size_t)work->tree->buckets[bucket].id[slot];
+            find_with_guess(work->tree, work->queries + 3 * i, work->wanted,
+                            work->nearest + (size_t)work->wanted * i, &usual);
+        }
     }
 }
 
@@ -91,9 +145,12 @@ sw_status sw_nearest_points(const float *points, int32_t count, const float *que
                             int32_t query_count, int wanted, int32_t *nearest) {
     sw_attractor_tree tree;
     sw_status status = sw_tree_build(&tree, points, count, NULL, 0);
-    if (status == SW_OK) {
-        sw_in_batches(find_batch, &(search){&tree, queries, wanted, nearest}, (size_t)query_count,
-                      SW_QUERY_BATCH);
+    search work = {&tree, queries, wanted, nearest};
+    if (status == SW_OK && queries == points && query_count == count) {
+        sw_in_batches(find_by_bucket, &work, (size_t)tree.bucket_count,
+                      SW_QUERY_BATCH / SW_BUCKET_SIZE);
+    } else if (status == SW_OK) {
+        sw_in_batches(find_batch, &work, (size_t)query_count, SW_QUERY_BATCH);
     }
     sw_tree_release(&tree);
     return status;

@@ -32,19 +32,25 @@ static uint64_t hash_position(const float *at) {
     return hash;
 }
 
-/* Writes, for each corner, the first vertex found at its position. */
-static void weld(const sw_mesh *mesh, table seen, int32_t *welded) {
-    for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
-        const float *at = mesh->vertices + 3 * (size_t)mesh->triangles[corner];
-        size_t slot = hash_position(at) & seen.mask;
-        for (; seen.slots[slot] >= 0; slot = (slot + 1) & seen.mask) {
-            const float *other = mesh->vertices + 3 * (size_t)seen.slots[slot];
-            if (at[0] == other[0] && at[1] == other[1] && at[2] == other[2]) {
-                break;
-            }
+static int32_t first_vertex_at(const sw_mesh *mesh, table seen, int32_t vertex) {
+    const float *at = mesh->vertices + 3 * (size_t)vertex;
+    size_t slot = hash_position(at) & seen.mask;
+    for (; seen.slots[slot] >= 0; slot = (slot + 1) & seen.mask) {
+        const float *other = mesh->vertices + 3 * (size_t)seen.slots[slot];
+        if (at[0] == other[0] && at[1] == other[1] && at[2] == other[2]) {
+            return seen.slots[slot];
         }
-        seen.slots[slot] = seen.slots[slot] < 0 ? mesh->triangles[corner] : seen.slots[slot];
-        welded[corner] = seen.slots[slot];
+    }
+    return seen.slots[slot] = vertex;
+}
+
+/* Writes, for each corner, the first vertex at its position. `firsts` has room for each vertex. */
+static void weld(const sw_mesh *mesh, table seen, int32_t *firsts, int32_t *welded) {
+    for (int32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        firsts[vertex] = first_vertex_at(mesh, seen, vertex);
+    }
+    for (size_t corner = 0; corner < 3 * (size_t)mesh->triangle_count; corner++) {
+        welded[corner] = firsts[mesh->triangles[corner]];
     }
 }
 
@@ -55,7 +61,7 @@ static uint64_t edge_key(const int32_t *welded, int32_t corner) {
     return a < b ? a << 32 | b : b << 32 | a;
 }
 
-enum { UNPAIRED = -1, NON_MANIFOLD = -2 };
+enum { UNPAIRED = -1, NON_MANIFOLD = -2, NEAR_TRIES = 12 };
 
 /* Gives the first corner on each edge its partner, or NON_MANIFOLD if it has several. */
 static void pair_edges(const int32_t *welded, int32_t corners, table seen, int32_t *partners) {
@@ -66,9 +72,11 @@ static void pair_edges(const int32_t *welded, int32_t corners, table seen, int32
             continue;
         }
         uint64_t key = edge_key(welded, corner);
-        size_t slot = sw_mix(key) & seen.mask;
-        while (seen.slots[slot] >= 0 && edge_key(welded, seen.slots[slot]) != key) {
-            slot = (slot + 1) & seen.mask;
+        /* The first tries are near those of vertices with like numbers, and so in the cache. */
+        size_t slot = (NEAR_TRIES * (size_t)(key >> 32)) & seen.mask;
+        for (int tries = 1; seen.slots[slot] >= 0 && edge_key(welded, seen.slots[slot]) != key;
+             tries++) {
+            slot = (tries == NEAR_TRIES ? (size_t)sw_mix(key) : slot + 1) & seen.mask;
         }
         int32_t first = seen.slots[slot];
         if (first < 0) {
@@ -115,15 +123,17 @@ sw_status sw_find_pieces(const sw_mesh *mesh, sw_membership *members) {
     size_t corners = 3 * (size_t)mesh->triangle_count;
     int32_t *welded = sw_allocate_zeroed(corners, sizeof *welded);
     int32_t *partners = sw_allocate_zeroed(corners, sizeof *partners);
+    int32_t *firsts = sw_allocate_zeroed((size_t)mesh->vertex_count, sizeof *firsts);
     table positions = make_table((size_t)mesh->vertex_count), edges = make_table(corners);
-    bool has_room = welded && partners && positions.slots && edges.slots;
+    bool has_room = welded && partners && firsts && positions.slots && edges.slots;
     if (has_room) {
-        weld(mesh, positions, welded);
+        weld(mesh, positions, firsts, welded);
         pair_edges(welded, (int32_t)corners, edges, partners);
         join(mesh, welded, partners, members);
     }
     free(welded);
     free(partners);
+    free(firsts);
     free(positions.slots);
     free(edges.slots);
     return has_room ? SW_OK : SW_OUT_OF_MEMORY;

@@ -95,20 +95,67 @@ static bool crosses_triangle(const sw_triangle *triangle, sw_vec from, sw_vec al
     return u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1 + EDGE_SLACK;
 }
 
-bool sw_segment_crosses(const sw_bvh *bvh, sw_vec from, sw_vec to) {
+static sw_bounds bounds_of_segment(sw_vec from, sw_vec to) {
     sw_triangle ends;
     sw_store(ends.corners, 0, from);
     sw_store(ends.corners, 1, to);
     sw_store(ends.corners, 2, to);
-    sw_bvh_walk path;
-    sw_bvh_start_walk(&path, sw_bounds_of(&ends, 1));
-    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
-         leaf = sw_bvh_next_leaf(bvh, &path)) {
-        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-            if (crosses_triangle(&bvh->triangles[i], from, sw_sub(to, from))) {
-                return true;
-            }
+    return sw_bounds_of(&ends, 1);
+}
+
+static bool crosses_leaf(const sw_bvh *bvh, const sw_bvh_box *leaf, sw_vec from, sw_vec to) {
+    for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+        if (crosses_triangle(&bvh->triangles[i], from, sw_sub(to, from))) {
+            return true;
         }
     }
     return false;
+}
+
+/* The first test of `crosses_triangle` for a whole fan, with each normal worked out once. */
+static bool stays_clear_of_planes(const sw_bvh *bvh, const sw_bvh_box *leaf, sw_vec from,
+                                  const sw_vec *ends, int count) {
+    for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
+        sw_vec normal = sw_area_normal(&bvh->triangles[i]);
+        double height = sw_dot(normal, sw_sub(sw_corner(&bvh->triangles[i], 0), from));
+        bool may_cross = false;
+        for (int end = 0; end < count; end++) {
+            double rise = sw_dot(normal, sw_sub(ends[end], from));
+            may_cross |= (height * rise >= 0) & (fabs(height) <= fabs(rise));
+        }
+        if (may_cross) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool sw_segment_crosses(const sw_bvh *bvh, sw_vec from, sw_vec to) {
+    return sw_fan_crosses(bvh, from, &to, 1);
+}
+
+uint32_t sw_fan_crosses(const sw_bvh *bvh, sw_vec from, const sw_vec *ends, int count) {
+    sw_bounds own[SW_MOST_IN_FAN], all = bounds_of_segment(from, from);
+    for (int i = 0; i < count; i++) {
+        own[i] = bounds_of_segment(from, ends[i]);
+        for (int axis = 0; axis < 3; axis++) {
+            all.low[axis] = sw_minf(all.low[axis], own[i].low[axis]);
+            all.high[axis] = sw_maxf(all.high[axis], own[i].high[axis]);
+        }
+    }
+    uint32_t crossing = 0, every = (uint32_t)((UINT64_C(1) << count) - 1);
+    sw_bvh_walk path;
+    sw_bvh_start_walk(&path, all);
+    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf && crossing != every;
+         leaf = sw_bvh_next_leaf(bvh, &path)) {
+        if (count > 1 && stays_clear_of_planes(bvh, leaf, from, ends, count)) {
+            continue;
+        }
+        for (int i = 0; i < count; i++) {
+            if (!(crossing >> i & 1) && sw_overlap(&leaf->bounds, &own[i])) {
+                crossing |= (uint32_t)crosses_leaf(bvh, leaf, from, ends[i]) << i;
+            }
+        }
+    }
+    return crossing;
 }

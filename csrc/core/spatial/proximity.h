@@ -15,4 +15,10 @@ sw_closest_point sw_find_closest_point(const sw_bvh *bvh, sw_vec point, double l
 /* Conservative at edges, so that no segment passes between two adjacent triangles. */
 bool sw_segment_crosses(const sw_bvh *bvh, sw_vec from, sw_vec to);
 
+enum { SW_MOST_IN_FAN = 32 };
+
+/* The same for up to SW_MOST_IN_FAN segments from one point, in one walk. Returns a bit for each.
+ */
+uint32_t sw_fan_crosses(const sw_bvh *bvh, sw_vec from, const sw_vec *ends, int count);
+
 #endif
