@@ -4,7 +4,7 @@ import bpy
 
 from sapwood.stages import registry
 
-from . import migrations, versions
+from . import background, migrations, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
 from .plants import live, selection, settings
@@ -85,6 +85,7 @@ def unregister() -> None:
     overlay.stop()
     outline.restore()
     activity.keep_only([])
+    background.join_all()
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
     with activity.own_writes(), versions.unevaluated(tree.all_trees()):
         classes.follow_registry(is_enabled=False)

@@ -52,6 +52,7 @@ LAYERS = [
 ]
 ADDON_LAYERS = [
     "versions",
+    "background",
     "node_builder",
     "shading",
     "geonodes",

@@ -1,11 +1,14 @@
 """The runtime state of each graph, linked variation and forest. It is neither saved nor undone."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from sapwood import Evaluator, GraphError
+
+from ..background import Slot
 
 
 @dataclass(eq=False)
@@ -20,8 +23,14 @@ class Activity:
     cancelled: str = ""
     # The stamp of the cook that the evaluator's reports describe, if that cook finished.
     reported: str = ""
-    # That cook's result.
+    # The last finished cook's result, and what it was made from.
     result: Any = None
+    recipe: Any = None
+    proxy_evaluator: Evaluator = field(default_factory=Evaluator)
+    # When a cook last wrote its geometry, by `time.monotonic`.
+    shown_at: float = -math.inf
+    # The making of its thick wood, or of a forest's stand-ins.
+    finishing: Slot = field(default_factory=Slot)
     # The running cook, cached sources, and last transforms and frame. The plants layer owns these.
     job: Any = None
     shapes: dict[tuple[Any, ...], Any] = field(default_factory=dict)
@@ -37,6 +46,7 @@ class Activity:
     def drop_caches(self) -> None:
         self.evaluator, self.result, self.job, self.reported = Evaluator(), None, None, ""
         self.shapes, self.meshes, self.followers = {}, {}, []
+        self.recipe, self.proxy_evaluator, self.finishing = None, Evaluator(), Slot()
 
 
 # By session_uid, which survives undo and renaming.

@@ -1,19 +1,22 @@
-"""Brings one plant's geometry up to date with its graph, at once or a slice at a time."""
+"""Brings one plant's geometry up to date with its graph, at once or in the background."""
 
 import math
 import time
 from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import bpy
 
-from sapwood import Graph, GraphError, Mesh, stages
+from sapwood import Evaluator, Graph, GraphError, Mesh, Skeleton, stages
+from sapwood.graph import proxies
 from sapwood.graph.evaluator import Status, fingerprints, prepared
-from sapwood.meshing.curves import check_showable
+from sapwood.meshing import instances as layout
+from sapwood.meshing.curves import Curves, check_showable
 from sapwood.stages import Trait
 
 from .. import migrations
+from ..background import Task
 from ..geonodes import skin
 from ..nodes import activity, translation
 from ..nodes.tree import depend_on_parts
@@ -26,43 +29,44 @@ from . import (
     finding,
     geometry,
     inputs,
+    jobs,
     looping,
     making,
     outputs,
     variations,
 )
+from .jobs import Job
 
-# A younger job is left to finish, so that a dragged slider shows results on its way.
-_PATIENCE = 0.5
+# The stamp of a plant that shows a proxy.
+_PROXY = "proxy"
 _CANCELLED = "Cancelled, so this is the old plant: press Grow"
 
 
-@dataclass
-class Job:
-    """It holds no Blender data, so undo and deletion between its slices do it no harm."""
-
-    graph: Graph
+class _Plan(NamedTuple):
+    recipe: proxies.Recipe
     meshes: dict[str, Mesh]
-    stamp: str
-    steps: Generator[Status, None, stages.Value]
-    started: float
-    status: Status | None = None
+    target: str
 
     @property
-    def age(self) -> float:
-        return time.monotonic() - self.started
+    def stamp(self) -> str:
+        return self.recipe.keys[self.target]
 
-    @property
-    def progress_text(self) -> str:
-        doing = f"{self.status.node} {self.status.share:.0%}" if self.status else "Starting"
-        return f"{doing}, Esc to cancel"
+
+class _Cooked(NamedTuple):
+    value: stages.Value
+    wood: Curves
+    instances: layout.Instances
+
+
+def shows_proxy(plant: Any) -> bool:
+    return plant.data.sapwood.stamp == _PROXY
 
 
 def _all_on_its_graph(plants: list[Any]) -> list[Any]:
     return [each for group in finding.with_variations(plants[0]) for each in group]
 
 
-def _plan(tree: Any, plants: list[Any], frame: Any) -> Job:
+def _plan(tree: Any, plants: list[Any], frame: Any) -> _Plan:
     migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
@@ -77,9 +81,41 @@ def _plan(tree: Any, plants: list[Any], frame: Any) -> Job:
     graph, target = prepared(graph, translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
     meshes = inputs.meshes(tree, graph.upstream(target), frame)
-    stamp = fingerprints(graph, target, meshes)[target]
-    steps = finding.state_of(plants).evaluator.work(graph, meshes, target)
-    return Job(graph, meshes, stamp, steps, time.monotonic())
+    return _Plan(proxies.Recipe(graph, fingerprints(graph, target, meshes)), meshes, target)
+
+
+def _task(evaluator: Evaluator, graph: Graph, meshes: dict[str, Mesh], end: str) -> Task[_Cooked]:
+    def steps() -> Generator[Status, None, _Cooked]:
+        value = yield from evaluator.work(graph, meshes, end)
+        try:
+            check_showable(value)
+        except ValueError as error:
+            raise graph.blamed(str(error), end) from None
+        yield Status(end, 1)
+        return _Cooked(value, *layout.separate(value))
+
+    return Task(steps(), jobs.may_leave_main(graph))
+
+
+def _is_heavy(state: activity.Activity) -> bool:
+    return isinstance(state.result, Skeleton) and len(state.result) > proxies.HEAVY
+
+
+def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragged: bool) -> None:
+    if running and running.stamp == plan.stamp:
+        state.job = running
+        return
+    # Each job has an evaluator of its own, since the last one may still be in a long step.
+    state.evaluator, state.reported = state.evaluator.copy(), ""
+    task = _task(state.evaluator, plan.recipe.graph, plan.meshes, plan.target)
+    state.job = whole = Job(plan.stamp, task, partial(_deliver, plan))
+    if _is_heavy(state):
+        whole.patience = -math.inf  # a proxy is quicker
+    if is_dragged and _is_heavy(state):
+        graph, target = proxies.proxy_of(plan.recipe, state.recipe, len(state.result))
+        state.proxy_evaluator = state.proxy_evaluator.copy(lender=state.evaluator)
+        task = _task(state.proxy_evaluator, graph, plan.meshes, target)
+        state.job = Job(plan.stamp, task, partial(_deliver_proxy, graph, whole))
 
 
 def _is_held(plants: list[Any]) -> bool:
@@ -96,52 +132,37 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it.
     `frame` is the depsgraph of a frame change."""
     state, settings = finding.state_of(plants), plants[0].data.sapwood
-    if not is_asked and state.job and state.job.age < _PATIENCE:
+    if not is_asked and state.job and state.job.age < state.job.patience:
         return
     running, state.job, state.is_dirty = state.job, None, False
     if settings.frozen:
         return
     state.error, state.notice = None, ""
     try:
-        job = _plan(tree, plants, frame)
+        plan = _plan(tree, plants, frame)
     except GraphError as error:
         state.error = error
         return
     if settings.stamp and not instances.exist(plants[0].data):  # format 1, or they were deleted
         settings.stamp = ""
-    if job.stamp == settings.stamp:
+    if plan.stamp == settings.stamp:
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
-        if state.reported != job.stamp and (is_asked or state.evaluator.reports):
-            state.job = running if running and running.stamp == job.stamp else job
+        if state.reported != plan.stamp and (is_asked or state.evaluator.reports):
+            _start(state, plan, running, is_dragged=False)
         if is_asked or (settings.auto_update and not outputs.was_deleted(plants[0])):
-            _follow_output(tree, plants, job.graph, may_be_edited=True)
+            _follow_output(tree, plants, plan.recipe.graph, may_be_edited=True)
     elif not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
-    elif not is_asked and job.stamp == state.cancelled:
+    elif not is_asked and plan.stamp == state.cancelled:
         state.notice = _CANCELLED
     elif not _is_held(plants):
         state.cancelled = ""
-        state.job = running if running and running.stamp == job.stamp else job
+        is_restless = running is not None or time.monotonic() < state.shown_at + jobs.REST_SECONDS
+        _start(state, plan, running, is_dragged=is_restless and not is_asked)
 
 
 def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
-    """Works on the plant's job. On an error or a cancel, the old geometry stays."""
-    state, deadline = finding.state_of(plants), time.monotonic() + seconds
-    job = state.job
-    if job is None:
-        return
-    # Taken off while it runs, so that an unforeseen exception cannot leave a dead job behind.
-    state.job, state.reported = None, ""
-    try:
-        while time.monotonic() < deadline:
-            job.status = next(job.steps)
-        state.job = job
-    except StopIteration as end:
-        state.reported, state.result = job.stamp, end.value
-        with activity.own_writes():
-            _deliver(tree, plants, job, end.value)
-    except GraphError as error:
-        state.error = error
+    jobs.advance(finding.state_of(plants), plants, seconds)
 
 
 def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError | None:
@@ -154,9 +175,10 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
     except ValueError:
         pass  # the plan meets the same fault, and knows which node to blame
     anchoring.follow(tree, _all_on_its_graph(plants))
+    deadline = time.monotonic() + seconds
     begin(tree, plants, is_asked=True)
     advance(tree, plants, seconds)
-    complete(tree, plants)
+    complete(tree, plants, max(deadline - time.monotonic(), 0))
     return finding.state_of(plants).error
 
 
@@ -166,13 +188,14 @@ def note_change(tree: Any, plants: list[Any]) -> None:
         finding.state_of(plants).changed_at = time.monotonic()
 
 
-def complete(tree: Any, plants: list[Any]) -> None:
+def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
     """Makes the surface of the thick wood, unless newer wood is on its way."""
     state = finding.state_of(plants)
     if state.job is None:
-        state.changed_at = None
+        since, state.changed_at = state.changed_at, None
         with activity.own_writes():
-            thick_wood.complete(plants)
+            if not thick_wood.complete(plants, state.finishing, seconds):
+                state.changed_at = since or time.monotonic()
 
 
 def cancel_all() -> None:
@@ -182,35 +205,53 @@ def cancel_all() -> None:
             state.job, state.is_dirty = None, False
 
 
-def _deliver(tree: Any, plants: list[Any], job: Job, value: stages.Value) -> None:
-    state, data = finding.state_of(plants), plants[0].data
-    if job.stamp == data.sapwood.stamp or data.sapwood.frozen:
-        return
+def _write(plants: list[Any], cooked: _Cooked, stamp: str) -> bool:
+    """Returns whether it was free to."""
+    state, tree = finding.state_of(plants), plants[0].sapwood.graph
+    if stamp == plants[0].data.sapwood.stamp != _PROXY or plants[0].data.sapwood.frozen:
+        return False
     if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
         state.notice = "Out of date: the plant is being edited"
-        return
-    try:
-        check_showable(value)
-    except ValueError as error:
-        state.error = GraphError(str(error), translation.displayed(tree) or job.graph.output())
-        return
+        return False
     migrations.upgrade_plants(tree, plants)
-    data = geometry.write(plants, value)
+    data = geometry.write_apart(plants, cooked.wood, cooked.instances)
     binding.follow(tree, plants)
     note_change(tree, plants)
     applied_transforms.follow(plants[0])
-    data.sapwood.stamp, data.sapwood.checksum = job.stamp, curves.checksum(data)
-    if not data.sapwood.is_variation:
-        _show_chosen_values(tree, job.graph)
-    if (node := finding.source_node(tree)) and node.name in job.meshes:
-        mesh = job.meshes[node.name]
-        crown.follow(tree, crown.is_filled(job.graph, node.name, mesh, state.evaluator))
-    if job.graph.with_trait(Trait.FACES_CAMERA):
+    data.sapwood.stamp, data.sapwood.checksum = stamp, curves.checksum(data)
+    state.shown_at = time.monotonic()
+    return True
+
+
+def _deliver_proxy(graph: Graph, whole: Job, plants: list[Any], task: Task[_Cooked]) -> None:
+    finding.state_of(plants).job = whole
+    try:
+        cooked = task.result()
+    except GraphError:
+        return  # only the whole plant's faults are worth showing
+    if _write(plants, cooked, _PROXY):
+        _follow_output(plants[0].sapwood.graph, plants, graph, may_be_edited=False)
+    whole.starts_at = time.monotonic() + jobs.REST_SECONDS
+
+
+def _deliver(plan: _Plan, plants: list[Any], task: Task[_Cooked]) -> None:
+    state, tree, graph = finding.state_of(plants), plants[0].sapwood.graph, plan.recipe.graph
+    cooked = task.result()
+    state.reported, state.recipe, state.result = plan.stamp, plan.recipe, cooked.value
+    state.proxy_evaluator = Evaluator()
+    if not _write(plants, cooked, plan.stamp):
+        return
+    if not plants[0].data.sapwood.is_variation:
+        _show_chosen_values(tree, graph)
+    if (node := finding.source_node(tree)) and node.name in plan.meshes:
+        mesh = plan.meshes[node.name]
+        crown.follow(tree, crown.is_filled(graph, node.name, mesh, state.evaluator))
+    if graph.with_trait(Trait.FACES_CAMERA):
         for plant in plants:
             skin.set_input(
                 plant, "Camera", skin.get_input(plant, "Camera") or bpy.context.scene.camera
             )
-    _follow_output(tree, plants, job.graph, may_be_edited=False)
+    _follow_output(tree, plants, graph, may_be_edited=False)
 
 
 def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bool) -> None:

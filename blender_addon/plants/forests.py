@@ -5,21 +5,26 @@ Those are linked variations of one graph for each species, and cook as any plant
 
 import math
 import time
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
 
-from sapwood import Graph, GraphError, Mesh, forest
+from sapwood import Evaluator, Graph, GraphError, Mesh, forest
+from sapwood.graph.evaluator import Status
+from sapwood.meshing import Draft
 from sapwood.meshing.stand_ins import stand_ins
 
+from ..background import Slot, Task
 from ..geonodes import forest as nodes
 from ..geonodes import wind
 from ..nodes import activity, grouping, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, TREE_TYPE
 from ..scene import attributes, hidden_objects, meshes, sources
-from . import anchoring, cooking, finding, inputs, making, modelling, selection, variations
+from . import anchoring, cooking, finding, inputs, jobs, making, modelling, selection, variations
 
 _ORDER, _MADE_FROM = "sapwood_order", "sapwood_made_from"
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
@@ -106,20 +111,36 @@ def _mesh(owner: Any, source: Any | None, is_path: bool) -> Mesh | None:
     return inputs.placed(source, shape, matrix)
 
 
-def _plan(owner: Any) -> tuple[forest.Plan, list[Any]]:
-    """Also returns the graphs that its variants number."""
+def _species(owner: Any) -> list[Any]:
+    """Those that a plan's variants number."""
+    return [each for each in owner.data.sapwood_forest.mix if each.graph and each.share > 0]
+
+
+def _planning(owner: Any) -> Task[forest.Plan]:
     own = owner.data.sapwood_forest
     names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
     settings = forest.Settings(ages=tuple(own.ages), **{key: getattr(own, key) for key in names})
     site = _mesh(owner, own.source, False), _mesh(owner, own.path, True)
-    used, mix = [each for each in own.mix if each.graph and each.share > 0], []
-    for each in used:
-        graph, evaluator = translation.to_graph(each.graph), activity.of(each.graph).evaluator
-        try:
-            mix.append(forest.Species(forest.crown_of(graph, max(own.ages), evaluator), each.share))
-        except GraphError as error:
-            raise ValueError(f"{each.graph.name}, {error}") from None
-    return forest.plan(mix, settings, *site), [each.graph for each in used]
+    used: list[tuple[str, Graph, Evaluator, float]] = []
+    for each in _species(owner):
+        state = activity.of(each.graph)
+        state.evaluator = state.evaluator.copy()  # the last plan may still be using it
+        used.append(
+            (each.graph.name, translation.to_graph(each.graph), state.evaluator, each.share)
+        )
+
+    def steps() -> Generator[Status, None, forest.Plan]:
+        mix: list[forest.Species] = []
+        for name, graph, evaluator, share in used:
+            yield Status("Forest", len(mix) / len(used))
+            try:
+                crown = forest.crown_of(graph, max(settings.ages), evaluator)
+            except GraphError as error:
+                raise ValueError(f"{name}, {error}") from None
+            mix.append(forest.Species(crown, share))
+        return forest.plan(mix, settings, *site)
+
+    return Task(steps(), all(jobs.may_leave_main(each[1]) for each in used))
 
 
 def _follow_variants(owner: Any, plan: forest.Plan, graphs: list[Any]) -> None:
@@ -162,32 +183,64 @@ def _write_points(mesh: Any, plan: forest.Plan) -> None:
         mesh[_MADE_FROM] = checksum
 
 
-def update(owner: Any) -> GraphError | None:
+def _place(owner: Any, task: Task[forest.Plan]) -> None:
+    state = activity.of(owner.data)
+    if state.is_dirty:  # the mix may have changed meanwhile
+        return
+    try:
+        _check_mode(owner)
+        plan = task.result()
+    except ValueError as error:
+        raise GraphError(str(error)) from None
+    _follow_variants(owner, plan, [each.graph for each in _species(owner)])
+    _write_points(owner.data, plan)
+    tend(owner)
+    state.changed_at = time.monotonic()
+
+
+def _check_mode(owner: Any) -> None:
+    if owner.mode != "OBJECT":
+        raise ValueError("Out of date: leave Edit Mode, and press Update")
+
+
+def update(owner: Any, seconds: float = math.inf) -> GraphError | None:
     """Places the trees, and leaves their cooks to be done. On an error, the old forest stays."""
     state = activity.of(owner.data)
-    state.is_dirty, state.error, state.changed_at = False, None, time.monotonic()
+    state.is_dirty, state.error, state.job, state.notice = False, None, None, ""
     try:
-        if owner.mode != "OBJECT":
-            raise ValueError("Out of date: leave Edit Mode, and press Update")
-        plan, graphs = _plan(owner)
+        _check_mode(owner)
+        state.job = jobs.Job("", _planning(owner), _place)
     except ValueError as error:
         state.error = GraphError(str(error))
-        return state.error
-    with activity.own_writes():
-        _follow_variants(owner, plan, graphs)
-        _write_points(owner.data, plan)
-        tend(owner)
-    return None
+    jobs.advance(state, owner, seconds)
+    return state.error
 
 
-def _make_stand_ins(plant: Any, holders: tuple[Any, Any], budgets: tuple[int, int]) -> None:
+def advance(owner: Any, seconds: float) -> None:
+    if (state := activity.of(owner.data)).is_dirty:
+        update(owner, seconds)
+    else:
+        jobs.advance(state, owner, seconds)
+
+
+def _make_stand_ins(
+    plant: Any, holders: tuple[Any, Any], budgets: tuple[int, int], slot: Slot, seconds: float
+) -> bool:
+    """Returns False if it needs to be called again."""
     stamp = f"{plant.data.sapwood.stamp} {budgets}"
     if holders[0].get(_MADE_FROM) == stamp or not len(plant.data.curves):
-        return
-    curves, forms, materials = modelling.read(plant)
-    for holder, draft in zip(holders, stand_ins(curves, budgets, forms), strict=True):
-        meshes.write_light(holder.data, draft, materials)
+        return True
+
+    def prepare() -> Callable[[], list[Draft]]:
+        curves, forms, _ = modelling.read(plant)
+        return partial(stand_ins, curves, budgets, forms)
+
+    if (task := slot.ask(stamp, prepare, seconds)) is None:
+        return False
+    for holder, draft in zip(holders, task.result(), strict=True):
+        meshes.write_light(holder.data, draft, modelling.looks(plant)[1])
         holder[_MADE_FROM] = stamp
+    return True
 
 
 def complete(owner: Any, deadline: float = math.inf) -> None:
@@ -197,10 +250,10 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
         return
     budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):
-        if time.monotonic() > deadline:
-            return
+        left, ends = deadline - time.monotonic(), (holders[0], holders[-1])
         with activity.own_writes():
-            _make_stand_ins(plant, (holders[0], holders[-1]), budgets)
+            if left < 0 or not _make_stand_ins(plant, ends, budgets, state.finishing, left):
+                return
     state.changed_at = None
 
 

@@ -11,7 +11,10 @@ from ..scene import curves, instances, thick_wood
 
 def write(plants: list[Any], value: stages.Value) -> Any:
     """The plants share one Curves datablock. Returns it, since it may be a new one."""
-    wood, points = layout.separate(value)
+    return write_apart(plants, *layout.separate(value))
+
+
+def write_apart(plants: list[Any], wood: Curves, points: layout.Instances) -> Any:
     data = curves.write(plants[0].data, wood)
     instances.write(data, points)
     thick_wood.invalidate(data, wood)

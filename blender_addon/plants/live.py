@@ -11,7 +11,7 @@ from bpy.app import handlers
 from sapwood import GraphError
 from sapwood.stages import Trait
 
-from .. import migrations, versions
+from .. import background, migrations, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
@@ -22,17 +22,17 @@ from . import (
     handles,
     hidden_inputs,
     inputs,
+    jobs,
     looping,
     selection,
     upkeep,
     watching,
 )
 
-_IDLE_SECONDS = 0.02
-# An ordinary cook fits in its first slice, and so is not held up by a redraw.
-_FIRST_SLICE, _LATER_SLICES = 0.12, 0.04
-# A slider that has been still for this long is at rest.
-_REST_SECONDS = 0.3
+_IDLE_SECONDS, _BUSY_SECONDS = 0.02, 0.002
+# How long the window waits for a cook. An ordinary one ends in its first slice, and so is not held
+# up by a redraw.
+_FIRST_SLICE, _LATER_SLICES = 0.06, 0.01
 
 
 def _is_animated(tree: Any) -> bool:
@@ -49,18 +49,28 @@ def redraw() -> None:
 
 
 def _has_rested(state: activity.Activity) -> bool:
-    return state.changed_at is not None and time.monotonic() > state.changed_at + _REST_SECONDS
+    return state.changed_at is not None and time.monotonic() > state.changed_at + jobs.REST_SECONDS
 
 
-def _work_on(tree: Any, plants: list[Any], deadline: float) -> None:
-    state = finding.state_of(plants)
-    if state.is_dirty:
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0)
+
+
+def _start(tree: Any, plants: list[Any]) -> None:
+    if finding.state_of(plants).is_dirty:
         cooking.note_change(tree, plants)  # an undo may have emptied the surface
         cooking.begin(tree, plants, is_asked=False)
+    cooking.advance(tree, plants, 0)
+
+
+def _wait_for(tree: Any, plants: list[Any], seconds: float) -> None:
+    state = finding.state_of(plants)
     if state.job:
-        cooking.advance(tree, plants, max(deadline - time.monotonic(), 0.01))
-    elif _has_rested(state):
-        cooking.complete(tree, plants)
+        cooking.advance(tree, plants, seconds)
+        if state.is_dirty:  # its next cook can run while Blender shows this one
+            _start(tree, plants)
+    elif _has_rested(state) and seconds:
+        cooking.complete(tree, plants, seconds)
 
 
 def work(seconds: float) -> None:
@@ -71,10 +81,12 @@ def work(seconds: float) -> None:
     for tree in by_graph if edited else ():
         if edited.intersection(groups_in(tree)):
             activity.mark_dirty(tree)
-    if changed := [each for each in woods if activity.of(each.data).is_dirty]:
+    states = [(each, activity.of(each.data)) for each in woods]
+    if changed := [each for each, state in states if state.is_dirty or state.job]:
         for forest in changed:
-            forests.update(forest)
+            forests.advance(forest, _left(deadline))
         by_graph = upkeep.tend_all()
+    every = []
     for tree in all_trees():
         state, groups = activity.of(tree), by_graph.get(tree, [])
         if state.is_dirty:
@@ -82,30 +94,38 @@ def work(seconds: float) -> None:
                 widgets.unshare(tree)
         if state not in map(finding.state_of, groups):
             state.job, state.is_dirty, state.changed_at = None, False, None
-        for plants in groups:
-            if time.monotonic() < deadline:
-                _work_on(tree, plants, deadline)
-    for forest in woods:
-        if _has_rested(activity.of(forest.data)) and time.monotonic() < deadline:
+        every += [(tree, plants) for plants in groups]
+    # Looking a large scene over may take a whole slice, so the cooks get one of their own.
+    deadline = max(deadline, time.monotonic() + min(seconds, _LATER_SLICES))
+    for tree, plants in every:
+        if _left(deadline):
+            _start(tree, plants)
+    for tree, plants in every:
+        if _left(deadline):
+            _wait_for(tree, plants, _left(deadline))
+    for forest, state in states:
+        if _has_rested(state) and _left(deadline):
             forests.complete(forest, deadline)
 
 
 def tick() -> float:
-    states = activity.everything()
-    jobs = [state.job for state in states if state.job]
-    is_needed = jobs or any(state.is_dirty or _has_rested(state) for state in states)
-    if not is_needed or bpy.app.is_job_running("RENDER"):
+    states, is_busy = activity.everything(), background.is_busy()
+    is_running = any(state.job and state.job.age >= 0 for state in states)
+    is_changed = any(state.is_dirty for state in states)
+    if bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
+    if not (is_running or is_changed or any(_has_rested(s) and not s.job for s in states)):
+        return _BUSY_SECONDS if any(state.job for state in states) else _IDLE_SECONDS
     try:
         with selection.unshared():
-            work(_LATER_SLICES if jobs else _FIRST_SLICE)
+            work(_LATER_SLICES if (is_running and is_busy) or not is_changed else _FIRST_SLICE)
     except Exception:  # Blender drops a timer that raises, and nothing would update again
         traceback.print_exc()
         cooking.cancel_all()
     redraw()
-    if jobs and not bpy.app.background:
+    if any(state.job for state in states) and not bpy.app.background:
         bpy.ops.sapwood.watch_for_escape("INVOKE_DEFAULT")
-    return 0.001
+    return _BUSY_SECONDS
 
 
 def _is_affected(tree: Any, changed: set[Any], is_relinked: bool) -> bool:
@@ -191,6 +211,8 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
 @handlers.persistent
 def _before_save(*_: Any) -> None:
     for tree, plants in _every_plant():
+        if cooking.shows_proxy(plants[0]):
+            cooking.advance(tree, plants)
         cooking.complete(tree, plants)
     for forest in finding.forests():
         if activity.of(forest.data).changed_at is not None:

@@ -30,14 +30,18 @@ class Modelled(NamedTuple):
     materials: list[Any]  # as triangles number them
 
 
+def looks(plant: Any) -> tuple[list[meshing.Form], list[Any]]:
+    materials = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
+    released_bark.adapt(materials[0])
+    return own_leaves.forms(plant, materials), materials
+
+
 def read(plant: Any) -> Modelled:
     layout = geometry.read(plant.data)
     if layout.curves["faces_camera"].any() and (camera := skin.get_input(plant, "Camera")):
         eye = plant.matrix_world.inverted_safe() @ camera.matrix_world.translation
         layout.curves["leaf_rotation"] = _turned_to(np.array(eye), layout)
-    materials = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
-    released_bark.adapt(materials[0])
-    return Modelled(layout, own_leaves.forms(plant, materials), materials)
+    return Modelled(layout, *looks(plant))
 
 
 def levels(

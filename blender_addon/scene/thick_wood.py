@@ -4,17 +4,20 @@ It takes too long to make while a slider moves. So a change to the wood only emp
 brings the tubes back, and `complete` fills it again. That also refits it to edits by hand.
 """
 
-from typing import Any
+import math
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sapwood.geometry.attributes import taken
+from sapwood.geometry.attributes import Kinds, taken
 from sapwood.meshing.axes import at_places
 from sapwood.meshing.curves import Curves
 from sapwood.meshing.limbs import Limbs
 from sapwood.meshing.thick_wood import ThickWood, thick_wood
-from sapwood.util.arrays import rows
+from sapwood.util.arrays import Array, rows
 
+from ..background import Slot
 from ..geonodes import skin
 from . import attributes, curves, hidden_objects, meshes
 
@@ -59,11 +62,21 @@ def invalidate(data: Any, wood: Curves) -> None:
         attributes.remove(data, "covered")
 
 
-def _write(mesh: Any, wood: Curves, limbs: Limbs, thick: ThickWood) -> None:
+class _Surface(NamedTuple):
+    thick: ThickWood
+    vertices: Array
+    columns: dict[str, Array]
+    kinds: Kinds
+
+
+def _surface(wood: Curves) -> _Surface | None:
+    limbs = Limbs.of(wood)
+    # A limb that was cut down to one point would put the anchors out of step.
+    is_whole = len(limbs.radii) == len(wood.points["position"])
+    if not (wood.close_up and is_whole and (thick := thick_wood(limbs, wood.close_up))):
+        return None
     # The modifier adds these shifts again, with those of the wind.
     shifts = wood.points["position"] - wood.points["written_position"]
-    meshes.set_faces(mesh, thick.vertices - at_places(shifts, thick.places), thick.quads)
-    attributes.write(mesh, "UVMap", "CORNER", thick.uvs)
     anchors, points = np.ceil(thick.places), thick.points
     copied = ("birth", "branch_order", "plant_id", "growth_time", *wood.kinds)
     columns = taken({name: wood.points[name] for name in copied}, points) | thick.shading(limbs)
@@ -76,29 +89,38 @@ def _write(mesh: Any, wood: Curves, limbs: Limbs, thick: ThickWood) -> None:
         "tint": np.pad(thick.colors, ((0, 0), (0, 1)), constant_values=1),
         "bark": rows(limbs.barks, limbs.owners[points]),
     }
-    attributes.write_points(mesh, columns, wood.kinds)
+    return _Surface(thick, thick.vertices - at_places(shifts, thick.places), columns, wood.kinds)
+
+
+def _write(mesh: Any, surface: _Surface) -> None:
+    meshes.set_faces(mesh, surface.vertices, surface.thick.quads)
+    attributes.write(mesh, "UVMap", "CORNER", surface.thick.uvs)
+    attributes.write_points(mesh, surface.columns, surface.kinds)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
 
 
-def complete(plants: list[Any]) -> None:
-    """The plants share one Curves datablock."""
+def complete(plants: list[Any], slot: Slot | None = None, seconds: float = math.inf) -> bool:
+    """The plants share one Curves datablock. Returns False if it needs to be called again."""
     data = plants[0].data
     if data.sapwood.thick_wood is None or any(plant.mode != "OBJECT" for plant in plants):
-        return
+        return True
     if data.sapwood.thick_wood.get(_FITTED_TO) == (checksum := curves.checksum(data)):
-        return
-    holder, wood = _own(data), curves.read(data)
-    holder[_FITTED_TO], limbs = checksum, Limbs.of(wood)
+        return True
+    key = (checksum, data.sapwood.thick_wood.get(_MADE_FROM))
+    task = (slot or Slot()).ask(key, lambda: partial(_surface, curves.read(data)), seconds)
+    if task is None:
+        return False
+    holder = _own(data)
+    holder[_FITTED_TO] = checksum
     holder.data.clear_geometry()
-    # A limb that was cut down to one point would put the anchors out of step.
-    is_whole = len(limbs.radii) == len(data.points)
-    if wood.close_up and is_whole and (thick := thick_wood(limbs, wood.close_up)):
-        _write(holder.data, wood, limbs, thick)
-        attributes.write(data, "covered", "POINT", thick.covered)
+    if surface := task.result():
+        _write(holder.data, surface)
+        attributes.write(data, "covered", "POINT", surface.thick.covered)
     data.update_tag()
     for plant in plants:
         follow(plant)
+    return True
 
 
 def follow(plant: Any) -> None:

@@ -12,7 +12,7 @@ from sapwood import graph_json
 from ..plants import cooking, finding, outputs, selection, upkeep
 
 # A button cooks for this long, and leaves the rest to the timer.
-_BUTTON_SECONDS = 0.4
+BUTTON_SECONDS = 0.08
 
 
 def select_only(context: Any, chosen: Any) -> None:
@@ -49,7 +49,7 @@ class Operator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[Any]:
-        self._deadline = time.monotonic() + _BUTTON_SECONDS
+        self._deadline = time.monotonic() + BUTTON_SECONDS
         try:
             context.view_layer.update()
             upkeep.tend_all()
@@ -67,7 +67,7 @@ class Operator(bpy.types.Operator):
     def cook(self, plant: Any) -> None:
         """With its linked variations. A script gets them finished. A click gets the interface
         back soon."""
-        deadline = self._deadline or time.monotonic() + _BUTTON_SECONDS
+        deadline = self._deadline or time.monotonic() + BUTTON_SECONDS
         for plants in finding.with_variations(plant):
             seconds = max(deadline - time.monotonic(), 0) if self.is_click else math.inf
             if error := cooking.cook(plant.sapwood.graph, plants, seconds):

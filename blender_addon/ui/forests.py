@@ -14,7 +14,7 @@ from ..nodes.stage_nodes import nodes_of
 from ..plants import finding, forests, selection
 from ..scene import sources
 from . import forest_settings, preset_library
-from .base import Operator, select_only
+from .base import BUTTON_SECONDS, Operator, select_only
 from .panels import Tab, change_all, modifier_inputs, say, stage_panels
 
 _WOODLAND = ("ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE")
@@ -23,7 +23,11 @@ _WOODLAND = ("ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE")
 class _Planting(Operator):
     def replant(self, forest: Any) -> None:
         """A script gets the finished forest. A click leaves the trees to the timer."""
-        if error := (forests.update if self.is_click else forests.cook)(forest):
+        if (
+            error := forests.update(forest, BUTTON_SECONDS)
+            if self.is_click
+            else forests.cook(forest)
+        ):
             self.report({"WARNING"}, str(error))
 
 
@@ -130,7 +134,11 @@ def _status(layout: Any, context: Any, forest: Any) -> None:
     errors = (each.error for each in (activity.of(forest.data), *states) if each.error)
     if error := next(errors, None):
         say(layout, context, str(error), "CANCEL")
-    if left := sum(bool(each.job or each.is_dirty) for each in states):
+    if activity.of(forest.data).notice:
+        say(layout, context, "Cancelled, so this is the old forest: press Update")
+    if job := activity.of(forest.data).job:
+        layout.progress(factor=job.status.share if job.status else 0, text=job.progress_text)
+    elif left := sum(bool(each.job or each.is_dirty) for each in states):
         layout.progress(factor=1 - left / len(states), text=f"{left} to grow, Esc to cancel")
     layout.label(text=f"{len(forest.data.vertices):,} trees, from {len(states)} that are grown")
 

@@ -97,7 +97,16 @@ class Evaluator:
 
     def __init__(self) -> None:
         self._entries: dict[str, _Entry] = {}
+        self._lent: list[_Entry] = []
+        # It is replaced and never changed, so another thread may read it during a cook.
         self.reports: dict[str, Report] = {}
+
+    def copy(self, lender: "Evaluator | None" = None) -> "Evaluator":
+        """For a cook that may overlap this one's. Its first cook uses `lender`'s results too."""
+        other = Evaluator()
+        other._entries, other.reports = self._entries.copy(), self.reports
+        other._lent = list(lender._entries.values()) if lender else []
+        return other
 
     def cook(
         self, graph: Graph, sources: Sources | None = None, target: str | None = None
@@ -119,9 +128,9 @@ class Evaluator:
             raise graph.blamed(error.reason, error.node) from error.__cause__
 
     def _work(self, graph: Graph, sources: Sources, target: str) -> Generator[Status, None, Value]:
-        known = {entry.key: entry for entry in self._entries.values()}
+        known = {entry.key: entry for entry in (*self._lent, *self._entries.values())}
+        self.reports, self._lent = {}, []
         self._entries = {name: self._entries[name] for name in self._entries.keys() & graph.nodes}
-        self.reports = {}
         for name, key in fingerprints(graph, target, sources).items():
             node = graph.nodes[name]
             if node.is_muted:
@@ -135,7 +144,8 @@ class Evaluator:
                 entry = known[key]._replace(report=replace(known[key].report, was_cached=True))
             else:
                 entry = yield from self._run(name, _in_use(graph, name), key, sources.get(name))
-            self._entries[name], self.reports[name] = entry, entry.report
+            self._entries[name] = entry
+            self.reports = {**self.reports, name: entry.report}
         result = self._entries[target].values[0]
         if result is None or isinstance(result, Field):
             raise GraphError("It is muted and has nothing to hand on", target)

@@ -37,7 +37,8 @@ def frozen(value: Any) -> Any:
         value = _FrozenDict({key: frozen(each) for key, each in value.items()})
     elif hasattr(value, "__dataclass_fields__") and value not in _done:
         _done.add(value)
-        vars(value).update({name: frozen(each) for name, each in vars(value).items()})
+        # A copy, since another thread may be caching a measure of the same source mesh.
+        vars(value).update({name: frozen(each) for name, each in vars(value).copy().items()})
     return value
 
 

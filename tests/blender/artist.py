@@ -1,5 +1,7 @@
 """What an artist does in Blender, and what they see."""
 
+import time
+
 import bpy
 import numpy as np
 
@@ -68,16 +70,17 @@ def state(plant):
 
 def tick():
     """Timers do not fire without a window, so this stands for the time that passes."""
-    extension.module("plants.live").tick()
+    return extension.module("plants.live").tick()
 
 
 def wait():
-    for _ in range(500):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         states = extension.module("nodes.activity").everything()
         if not any(each.is_dirty or each.job for each in states):
             return
-        tick()
+        time.sleep(tick())
     raise AssertionError("The plants never come to rest")
 
 

@@ -1,0 +1,126 @@
+"""How long the window waits: while a slider is dragged, in long cooks, and in wind.
+
+Run: tools/in-blender benchmarks/waiting.py [drags] [freezes] [wind]
+"""
+
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import bpy
+
+from benchmarks.timing import ms, row, seconds, table
+from benchmarks.tweaks import grown, state_of
+from tools import extension, props, studio
+
+ops = bpy.ops
+
+
+def settle() -> tuple[float, float, float]:
+    """Runs the timer until all is done. Returns the longest tick, Blender's longest evaluation,
+    and the time for the whole. A tick counts from when it was due, as another thread can hold
+    Python up."""
+    tick, states = extension.module("plants.live").tick, extension.module("nodes.activity")
+    start, longest, evaluation, pause = time.perf_counter(), 0.0, 0.0, 0.0
+    while any(each.is_dirty or each.job or each.changed_at for each in states.everything()):
+        due = time.perf_counter() + pause
+        time.sleep(pause)
+        pause = tick()
+        longest = max(longest, time.perf_counter() - due)
+        evaluation = max(evaluation, seconds(bpy.context.view_layer.update))
+    return longest, evaluation, time.perf_counter() - start
+
+
+def english_oak() -> tuple[Any, Any]:
+    studio.empty_scene()
+    ops.sapwood.grow(preset="ENGLISH_OAK")
+    bpy.context.view_layer.update()
+    return bpy.context.object, bpy.context.object.sapwood.graph.nodes
+
+
+def drag(name: str, plant: Any, change: Callable[[int], None]) -> None:
+    tick, state, times = extension.module("plants.live").tick, state_of(plant), []
+    for number in range(1, 16):
+        start, shown = time.perf_counter(), state.shown_at
+        change(number)
+        while state.shown_at == shown:
+            tick()
+        cooked = time.perf_counter() - start
+        times.append((cooked + seconds(bpy.context.view_layer.update), cooked))
+    update, cook = (statistics.median(each) for each in zip(*times, strict=True))
+    row(name, ms(update), ms(cook), ms(update - cook), ms(settle()[2]))
+
+
+def drags() -> None:
+    plant, nodes = english_oak()
+    table("Dragging, on an English Oak", "An update", "Ours", "Geometry Nodes", "Then the whole")
+    for node, key, value in (
+        ("Leaves", "season", lambda n: 0.5 + n / 100),
+        ("Leaves", "size", lambda n: 0.1 + n / 500),
+        ("Colour", "bark_scale", lambda n: 0.05 + n / 500),
+        ("Buttresses", "size", lambda n: 0.3 + n / 100),
+        ("Years", "limb_angle", lambda n: 1 + n / 100),
+        ("Years", "age", lambda n: 56 + abs(n % 14 - 7)),
+    ):
+        label = nodes[node].stage.parameters[key].label
+        drag(label, plant, partial(lambda o, k, v, n: setattr(o, k, v(n)), nodes[node], key, value))
+
+
+def freezes() -> None:
+    def report(name: str) -> None:
+        row(name, *map(ms, settle()))
+
+    table("A cook", "Longest freeze", "Blender's evaluation", "The whole")
+    english_oak()[1]["Years"].seed = 1
+    report("English Oak, with its surface")
+    for name, preset, node, values in (
+        ("Oak, closed veins", "OAK", "Grow", {"closed": True}),
+        ("Oak, 100,000 attractors", "OAK", "Scatter", {"count": 100_000}),
+        ("Oak, a million attractors", "OAK", "Scatter", {"count": 1_000_000}),
+        ("Ivy, Step 0.004", "IVY", "Cling", {"auto_step": False, "step": 0.004}),
+    ):
+        studio.empty_scene()
+        if preset == "IVY":
+            ops.mesh.primitive_cube_add()
+        nodes = grown(preset, 15_000)[1]
+        settle()
+        time.sleep(0.4)
+        for key, value in values.items():
+            setattr(nodes[node], key, value)
+        report(name)
+
+
+def frames_a_second() -> str:
+    scene = bpy.context.scene
+    times = [seconds(partial(scene.frame_set, frame)) for frame in range(2, 13)]
+    return f"{1 / statistics.median(times):.1f}"
+
+
+def wind() -> None:
+    table("Wind, at viewport detail", "Frames a second")
+    plant = english_oak()[0]
+    plant.sapwood.wind = True
+    row("An English Oak", frames_a_second())
+    ops.sapwood.variations(count=19, linked=True)
+    row("20 linked variations of it", frames_a_second())
+    studio.empty_scene()
+    props.block((10, 200, 0.1), (0, 0, 0))
+    ops.sapwood.forest()
+    forest = bpy.context.object
+    forest.data.sapwood_forest.place_by, forest.data.sapwood_forest.count = "COUNT", 20
+    forest.data.sapwood_forest.is_unique = forest.sapwood.wind = True
+    ops.sapwood.cook()
+    row(f"An avenue of {len(forest.data.vertices)} unique trees, as a Forest", frames_a_second())
+
+
+def main() -> None:
+    extension.install()
+    for scene in (drags, freezes, wind):
+        if scene.__name__ in (extension.script_arguments() or [scene.__name__]):
+            scene()
+
+
+if __name__ == "__main__":
+    main()
