@@ -77,7 +77,8 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.close_ups
 	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.assets
-	tools/in-blender benchmarks/tweaks.py
+	$(BIN)/python -m benchmarks.against_release
+	tools/in-blender benchmarks/waiting.py
 	tools/in-blender benchmarks/crowds.py
 	tools/in-blender benchmarks/make_mesh.py
 	tools/in-blender benchmarks/sites.py

@@ -92,27 +92,30 @@ def freezes() -> None:
         report(name)
 
 
-def frames_a_second() -> str:
-    scene = bpy.context.scene
-    times = [seconds(partial(scene.frame_set, frame)) for frame in range(2, 13)]
-    return f"{1 / statistics.median(times):.1f}"
+def rates(name: str) -> None:
+    def frames_a_second(is_playing: bool) -> str:
+        extension.module("plants.playback").show(is_playing)
+        times = [seconds(partial(bpy.context.scene.frame_set, frame)) for frame in range(2, 13)]
+        return f"{1 / statistics.median(times):.1f}"
+
+    row(name, frames_a_second(True), frames_a_second(False))
 
 
 def wind() -> None:
-    table("Wind, at viewport detail", "Frames a second")
-    plant = english_oak()[0]
-    plant.sapwood.wind = True
-    row("An English Oak", frames_a_second())
+    table("Frames a second in wind", "Playing", "Stepping")
+    english_oak()[0].sapwood.wind = True
+    rates("An English Oak")
     ops.sapwood.variations(count=19, linked=True)
-    row("20 linked variations of it", frames_a_second())
+    rates("20 variations of it")
     studio.empty_scene()
-    props.block((10, 200, 0.1), (0, 0, 0))
-    ops.sapwood.forest()
+    path = bpy.context.view_layer.objects.active = props.stroke([(0, 0, 0), (0, 150, 0)])
+    path.select_set(True)
+    bpy.context.scene.sapwood_preset = "ENGLISH_OAK"
+    ops.sapwood.forest(count=20)
     forest = bpy.context.object
-    forest.data.sapwood_forest.place_by, forest.data.sapwood_forest.count = "COUNT", 20
     forest.data.sapwood_forest.is_unique = forest.sapwood.wind = True
     ops.sapwood.cook()
-    row(f"An avenue of {len(forest.data.vertices)} unique trees, as a Forest", frames_a_second())
+    rates(f"An avenue of {len(forest.data.vertices)} unique ones, as a Forest")
 
 
 def main() -> None:

@@ -82,9 +82,10 @@ class GeometryBuilder(Builder):
         # Read on points, newer versions take a point's index for that of a curve.
         return self.add("GeometryNodeFieldOnDomain", {0: first}, domain="CURVE", data_type="INT")
 
-    def statistic(self, geometry: Socket, value: Socket, which: str) -> Socket:
+    def statistic(self, geometry: Socket, value: Any, which: str, domain: str = "POINT") -> Socket:
+        """All but Sum and Mean sort the values, which is slow."""
         inputs = {0: geometry, "Attribute": value}
-        return output(self.node("GeometryNodeAttributeStatistic", inputs), which)
+        return output(self.node("GeometryNodeAttributeStatistic", inputs, domain=domain), which)
 
 
 def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:

@@ -60,7 +60,7 @@ def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """Moved as their wood has been."""
     anchor = b.attribute("anchor", "INT")
     found = b.sample(wood, b.attribute("point_id", "INT"), anchor, "INT")
-    is_edited = b.statistic(points, b.math("ABSOLUTE", b.math("SUBTRACT", found, anchor)), "Max")
+    is_edited = b.statistic(points, b.math("ABSOLUTE", b.math("SUBTRACT", found, anchor)), "Sum")
     points = b.switch("GEOMETRY", is_edited, _found_again(b, points, wood), points)
     return b.add("GeometryNodeSetPosition", {0: points, "Offset": shift_of_wood(b, wood)})
 
@@ -107,14 +107,15 @@ def _forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, So
     for layer, name in LAYER_NAMES.items():
         forms.append(_own_forms(b, inputs[f"{name} Object"], inputs[f"{name} Collection"]))
         count = b.size(forms[-1], "INSTANCES")
-        is_own = b.math("MULTIPLY", b.equals(b.attribute("layer", "INT"), layer), count)
-        index = b.switch("INT", is_own, b.math("ADD", b.math("MODULO", pick, count), first), index)
+        own = b.math("ADD", b.math("MODULO", pick, count), first)
+        own = b.switch("INT", b.equals(b.attribute("layer", "INT"), layer), own, index)
+        index = b.switch("INT", count, own, index)
         first = b.math("ADD", first, count)
     return b.join(*forms), index
 
 
 @as_group
-def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
+def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) -> Socket:
     rest = _fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood)
     is_bound, turn = _bound_turn(b, wood)
     rest = b.switch(
@@ -123,7 +124,10 @@ def _rotation(b: GeometryBuilder, wood: Socket, camera: Socket) -> Socket:
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = b.vector_math("SUBTRACT", output(eye, "Location"), b.add("GeometryNodeInputPosition"))
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
-    return b.switch("ROTATION", b.attribute("faces_camera", "BOOLEAN"), turned, rest)
+    turned = b.switch("ROTATION", b.attribute("faces_camera", "BOOLEAN"), turned, rest)
+    # A switch on a single value skips the other side's work; one on a field does not.
+    has_any = b.statistic(points, b.attribute("faces_camera"), "Sum")
+    return b.switch("ROTATION", has_any, turned, rest)
 
 
 def leaves(
@@ -140,12 +144,13 @@ def leaves(
     age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
     size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
     is_shown = b.math("MULTIPLY", size, b.math("LESS_THAN", lot, shown_share))
+    shown = seated(b, b.only(points, is_shown), wood)
     instancing = {
-        "Points": b.join(seated(b, b.only(points, is_shown), wood), b.only(past, is_shown)),
+        "Points": b.join(shown, b.only(past, is_shown)),
         "Instance": forms,
         "Pick Instance": True,
         "Instance Index": index,
-        "Rotation": _rotation(b, wood, inputs["Camera"]),
+        "Rotation": _rotation(b, shown, wood, inputs["Camera"]),
         "Scale": size,
     }
     # No node may edit these instances: that would make them copies, and no longer the objects.

@@ -23,7 +23,7 @@ def carrier(b: GeometryBuilder, wood: Socket, growth: Socket) -> Socket:
     """Nothing, while the plant is grown and at rest."""
     position = b.add("GeometryNodeInputPosition")
     gaps = b.vector_math("DISTANCE", position, b.attribute("written_position", "FLOAT_VECTOR"))
-    is_moving = b.math("ADD", b.statistic(wood, gaps, "Max"), b.math("LESS_THAN", growth, 1))
+    is_moving = b.math("ADD", b.statistic(wood, gaps, "Sum"), b.math("LESS_THAN", growth, 1))
     poly = b.add(
         "GeometryNodeCurveSplineType", {0: b.without(wood, "thickness")}, spline_type="POLY"
     )

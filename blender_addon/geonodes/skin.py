@@ -12,7 +12,7 @@ from . import bind, leaf_nodes, life_nodes, motion, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
-_MANY_LIMBS = 10_000
+_MANY_LIMBS, _LIMBS_IN_PLAYBACK = 10_000, 700
 _HIDDEN = {"hide_in_modifier": True}
 
 
@@ -49,6 +49,7 @@ INPUTS: Inputs = {
     "Fruit Collection": ("Collection", "Your own fruit, picked at random", {}),
     "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
     "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
+    "Playing": ("Bool", "On while the viewport plays the plant's wind", _HIDDEN),
 }
 
 _NOT_ON_TUBES = (
@@ -86,33 +87,39 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
-def _thinned(b: GeometryBuilder, limbs: Socket, inputs: Mapping[str, Socket]) -> Socket:
+def _thinned(b: GeometryBuilder, limbs: Socket, is_light: Socket) -> Socket:
     """Without the finest twigs: those that carry no others, which are most of the limbs."""
     base = b.at_index(b.add("GeometryNodeInputRadius"), b.first_point())
-    bases = b.node("GeometryNodeAttributeStatistic", {0: limbs, "Attribute": base}, domain="CURVE")
-    is_kept = b.math("GREATER_THAN", base, b.math("MULTIPLY", output(bases, "Median"), 1.15))
     count = b.node("GeometryNodeAttributeDomainSize", {0: limbs}, component="CURVE")
-    is_heavy = b.math("GREATER_THAN", output(count, "Spline Count"), _MANY_LIMBS)
-    is_heavy = b.math("GREATER_THAN", is_heavy, inputs["Viewport Twigs"])
-    return b.switch("GEOMETRY", is_heavy, b.separate(limbs, is_kept)[0], limbs)
+    count = output(count, "Spline Count")
+    # By the pipe model, the limbs thicker than r are in proportion to r to the power of -2.3.
+    ratio = b.math("POWER", b.math("DIVIDE", count, 2 * _LIMBS_IN_PLAYBACK), 1 / 2.3)
+    ratio = b.switch("FLOAT", is_light, ratio, 1.15)
+    least = b.math("MULTIPLY", b.statistic(limbs, base, "Median", "CURVE"), ratio)
+    most = b.switch("INT", is_light, 4 * _LIMBS_IN_PLAYBACK, _MANY_LIMBS)
+    kept = b.separate(limbs, b.math("GREATER_THAN", base, least))[0]
+    return b.switch("GEOMETRY", b.math("GREATER_THAN", count, most), kept, limbs)
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
+    may_thin = b.math("GREATER_THAN", in_viewport, inputs["Viewport Twigs"])
     points = output(b.node("GeometryNodeObjectInfo", {0: inputs["Instances"]}), "Geometry")
     limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
     has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
     is_young = b.math("MULTIPLY", has_lived, b.math("LESS_THAN", growth, 1))
     with b.grouped("Viewport Twigs"):
-        is_thinned = b.math("MULTIPLY", has_lived, in_viewport)
-        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs, inputs), limbs)
+        is_thinned = b.math("MULTIPLY", has_lived, may_thin)
+        is_light = b.math("MULTIPLY", is_thinned, inputs["Playing"])
+        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs, is_light), limbs)
+        shown_share = b.switch("FLOAT", is_light, b.math("MULTIPLY", shown_share, 0.5), shown_share)
     with b.grouped("Earlier Years"):
         young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
         past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
     with b.grouped("Thick Wood"):
-        surface, presence = surface_nodes.thick_wood(b, inputs)
+        surface, presence = surface_nodes.thick_wood(b, inputs, is_light)
     shown = b.switch("GEOMETRY", is_young, young, shown)
     with b.grouped("Wood"):
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)

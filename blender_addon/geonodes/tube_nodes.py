@@ -65,39 +65,42 @@ def _with_texture_space(b: GeometryBuilder, limbs: Socket) -> Socket:
 
 def _uv(b: GeometryBuilder, turn: Socket) -> Socket:
     """A whole number of tiles round the tube, so that a tiling texture has no seam."""
-
-    def by_vertex(value: Socket) -> Socket:
-        return b.add("GeometryNodeFieldOnDomain", {0: value}, domain="POINT")
-
     repeats = b.attribute("bark_repeats")
-    around = by_vertex(b.math("MULTIPLY", turn, repeats))
-    seam = by_vertex(b.math("MULTIPLY", b.math("LESS_THAN", turn, 1e-3), repeats))
+    seam = b.math("MULTIPLY", b.math("LESS_THAN", turn, 1e-3), repeats)
+    # In one vector, since each value that goes from vertices to corners costs as much.
+    by_vertex = b.combine(b.math("MULTIPLY", turn, repeats), b.attribute("bark_v"), seam)
+    around, along, seam = b.split(
+        b.add("GeometryNodeFieldOnDomain", {0: by_vertex}, domain="POINT", data_type="FLOAT_VECTOR")
+    )
     # A face's second and third corners are its far side; on the seam that is a full turn round.
     corner = output(b.node("GeometryNodeFaceOfCorner"), "Index in Face")
     around = b.math("MULTIPLY_ADD", b.math("COMPARE", corner, 1.5, 0.75), seam, around)
-    return b.combine(around, b.attribute("bark_v"), 0)
+    return b.combine(around, along, 0)
 
 
-def _grain(b: GeometryBuilder, turn: Socket) -> Socket:
-    """The limb made straight, where a solid pattern has one scale and no seam."""
-    angle, radius = b.math("MULTIPLY_ADD", turn, math.tau, -math.pi), b.attribute("thickness")
-    across = (b.math("MULTIPLY", b.math(wave, angle), radius) for wave in ("COSINE", "SINE"))
-    return b.combine(*across, b.attribute("root_distance"))
+def _profile(b: GeometryBuilder, sides: Socket) -> Socket:
+    """Each point has its direction in the grain, and its share of a turn."""
+    turn = b.math("DIVIDE", b.add("GeometryNodeInputIndex"), sides)
+    angle = b.math("MULTIPLY_ADD", turn, math.tau, -math.pi)
+    ring = b.combine(b.math("COSINE", angle), b.math("SINE", angle), turn)
+    circle = b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides})
+    return b.store(circle, "bark_ring", ring, "FLOAT_VECTOR", "POINT")
 
 
 @as_group
 def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
     radius = b.add("GeometryNodeInputRadius")
     limbs = b.store(limbs, "thickness", radius, "FLOAT", "POINT")
-    profile = b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides})
-    sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: profile, "Fill Caps": True})
+    sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: _profile(b, sides), "Fill Caps": True})
     if scale := versions.radius_input(sweep):
         b.feed(scale, radius)
-    # Every ring has `sides` vertices, so an index tells how far round its vertex is.
-    turn = b.math("DIVIDE", b.math("MODULO", b.add("GeometryNodeInputIndex"), sides), sides)
+    *across, turn = b.split(b.attribute("bark_ring", "FLOAT_VECTOR"))
     tubes = b.store(output(sweep, 0), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
-    tubes = b.store(tubes, "grain", _grain(b, turn), "FLOAT_VECTOR", "POINT")
-    return b.without(tubes, "bark_repeats", "bark_v")
+    # The limb made straight, where a solid pattern has one scale and no seam.
+    across = [b.math("MULTIPLY", each, b.attribute("thickness")) for each in across]
+    grain = b.combine(*across, b.attribute("root_distance"))
+    tubes = b.store(tubes, "grain", grain, "FLOAT_VECTOR", "POINT")
+    return b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
 
 
 def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
@@ -116,9 +119,10 @@ def wood(
     """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     limbs = _with_texture_space(b, limbs)
-    radius, first = b.add("GeometryNodeInputRadius"), b.first_point()
-    thinnest = b.math("MULTIPLY", b.statistic(limbs, radius, "Max"), _THIN)
-    is_thick = b.math("GREATER_THAN", b.at_index(radius, first), thinnest)
+    first = b.first_point()
+    base = b.at_index(b.add("GeometryNodeInputRadius"), first)
+    thinnest = b.math("MULTIPLY", b.statistic(limbs, base, "Max", "CURVE"), _THIN)
+    is_thick = b.math("GREATER_THAN", base, thinnest)
     is_thick = b.math("MAXIMUM", is_thick, b.at_index(b.attribute("covered"), first))
     thick, thin = b.separate(limbs, is_thick)
     fewer_sides = b.math("MAXIMUM", b.math("CEIL", b.math("DIVIDE", sides, 3)), 3)

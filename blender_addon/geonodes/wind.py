@@ -66,9 +66,9 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     # A gust takes time to cross the crown, and to get from one plant to the next.
     position = b.add("GeometryNodeInputPosition")
     downwind = _dot(b, position, along)
-    span = output(
-        b.node("GeometryNodeAttributeStatistic", {0: curves, "Attribute": downwind}), "Range"
-    )
+    ends = b.add("GeometryNodeCurveEndpointSelection", {"Start Size": 1, "End Size": 1})
+    measuring = {0: curves, "Selection": ends, "Attribute": downwind}
+    span = output(b.node("GeometryNodeAttributeStatistic", measuring), "Range")
     heading = b.vector_math("NORMALIZE", inputs["Direction"])
     place = _dot(b, output(own, "Location"), heading)
     lag = _sum(b, (b.math("DIVIDE", downwind, span), -1.2), (place, -0.15))
@@ -92,7 +92,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
 def _with_flutter(
     b: GeometryBuilder, curves: Socket, clock: Clock, inputs: Mapping[str, Socket]
 ) -> Socket:
-    """Stores how leaves turn, at a rate of its own for each point. The skin applies it."""
+    """Stores how leaves turn, at a rate of its own for each limb. The skin applies it."""
     reach = b.math("MULTIPLY", inputs["Flutter"], b.math("MINIMUM", inputs["Strength"], 2))
     reach = b.vector_math("SCALE", (0.12, 0.3, 0), reach)
 
@@ -101,16 +101,17 @@ def _with_flutter(
         waves = (clock.wave(b.math("MULTIPLY", rate, 0.7), lead), clock.wave(rate, lead))
         return b.vector_math("MULTIPLY", b.combine(*waves, 0), reach)
 
-    key = b.math("MULTIPLY", b.attribute("point_id", "INT"), 0.618)
+    key = b.math("MULTIPLY", b.at_index(b.attribute("point_id"), b.first_point()), 0.618)
     for name, lead in (("flutter_sine", 0), ("flutter_cosine", math.pi / 2)):
-        curves = b.store(curves, name, turns(key, lead), "FLOAT_VECTOR", "POINT")
+        curves = b.store(curves, name, turns(key, lead), "FLOAT_VECTOR", "CURVE")
     # A frozen plant of format 1 still has its leaves among its curves.
     lot = b.attribute("leaf_lot")
     old_turns = turns(b.math("MULTIPLY", lot, 97), b.math("MULTIPLY", lot, 999))
     turning = {0: b.attribute("leaf_rotation", "QUATERNION"), 1: old_turns}
     turned = b.add("FunctionNodeRotateRotation", turning, rotation_space="LOCAL")
     old = b.store(curves, "leaf_rotation", turned, "QUATERNION", "CURVE")
-    return b.switch("GEOMETRY", b.statistic(curves, b.attribute("part", "INT"), "Max"), old, curves)
+    has_leaves = b.statistic(curves, b.attribute("part", "INT"), "Sum", "CURVE")
+    return b.switch("GEOMETRY", has_leaves, old, curves)
 
 
 MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 2, INPUTS, _build)

@@ -98,6 +98,8 @@ def _write(mesh: Any, surface: _Surface) -> None:
     attributes.write_points(mesh, surface.columns, surface.kinds)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
+    for name in (".select_vert", ".select_edge", ".select_poly"):  # each frame would copy them
+        attributes.remove(mesh, name)
 
 
 def complete(plants: list[Any], slot: Slot | None = None, seconds: float = math.inf) -> bool:

@@ -72,7 +72,7 @@ OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 # A custom attribute of one of these names gets a prefix: Sapwood, Blender or a format owns them.
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
-    shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v
+    shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
     wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
