@@ -3,6 +3,7 @@
 Run: tools/in-blender benchmarks/waiting.py [drags] [freezes] [wind]
 """
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -94,7 +95,7 @@ def freezes() -> None:
 
 def rates(name: str) -> None:
     def frames_a_second(is_playing: bool) -> str:
-        extension.module("plants.playback").show(is_playing)
+        extension.module("plants.playback").show(is_playing, seconds=math.inf)
         times = [seconds(partial(bpy.context.scene.frame_set, frame)) for frame in range(2, 13)]
         return f"{1 / statistics.median(times):.1f}"
 

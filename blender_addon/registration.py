@@ -7,7 +7,7 @@ from sapwood.stages import registry
 from . import background, migrations, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
-from .plants import live, selection, settings
+from .plants import live, playback, selection, settings
 from .ui import (
     chart_icons,
     direction,
@@ -39,6 +39,7 @@ _POINTERS = [
     for each in module.POINTERS
 ]
 _HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
+_TIMERS = (live.tick, playback.tick)
 
 
 def _stages_changed() -> None:
@@ -69,12 +70,15 @@ def register() -> None:
     overlay.start()
     groups.add_keys()
     hand_tools.add_tools()
-    bpy.app.timers.register(live.tick, persistent=True)
+    for timer in _TIMERS:
+        bpy.app.timers.register(timer, persistent=True)
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(live.tick):
-        bpy.app.timers.unregister(live.tick)
+    for timer in filter(bpy.app.timers.is_registered, _TIMERS):
+        bpy.app.timers.unregister(timer)
+    if tree.all_trees():
+        playback.show(is_playing=False)
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)

@@ -28,6 +28,10 @@ class GeometryBuilder(Builder):
             geometry = self.add("GeometryNodeRemoveAttribute", {0: geometry, "Name": name})
         return geometry
 
+    def geometry_of(self, picked: Socket) -> Socket:
+        """In the object's own space."""
+        return output(self.node("GeometryNodeObjectInfo", {0: picked}), "Geometry")
+
     def separate(self, curves: Socket, selection: Socket) -> list[Socket]:
         """The selected curves, and the others."""
         inputs = {0: curves, "Selection": selection}

@@ -104,7 +104,7 @@ def _moved_curves(b: GeometryBuilder, curves: Socket, wood: Socket, growth: Sock
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     own = inputs["Geometry"]
-    plant = output(b.node("GeometryNodeObjectInfo", {0: inputs["Plant"]}), "Geometry")
+    plant = b.geometry_of(inputs["Plant"])
     wood = _placed(b, output(b.node("GeometryNodeSeparateComponents", {0: plant}), "Mesh"), _MOVED)
     growth = b.attribute(_GROWTH)
     is_moving = b.sample(wood, output(growth.node, "Exists"), 0, "BOOLEAN")

@@ -5,6 +5,7 @@ from typing import Any
 
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import NO_PROTOTYPE
+from sapwood.meshing.wind_proxy import IS_PROXY
 
 from ..node_builder import Socket, output
 from ..shading import materials
@@ -12,7 +13,7 @@ from . import bind, leaf_nodes, life_nodes, motion, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
-_MANY_LIMBS, _LIMBS_IN_PLAYBACK = 10_000, 700
+_MANY_LIMBS = 10_000
 _HIDDEN = {"hide_in_modifier": True}
 
 
@@ -49,7 +50,7 @@ INPUTS: Inputs = {
     "Fruit Collection": ("Collection", "Your own fruit, picked at random", {}),
     "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
     "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
-    "Playing": ("Bool", "On while the viewport plays the plant's wind", _HIDDEN),
+    "Wind Proxy": ("Object", "Fewer leaves, while the viewport plays the wind", _HIDDEN),
 }
 
 _NOT_ON_TUBES = (
@@ -87,18 +88,21 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
-def _thinned(b: GeometryBuilder, limbs: Socket, is_light: Socket) -> Socket:
+def _thinned(b: GeometryBuilder, limbs: Socket) -> Socket:
     """Without the finest twigs: those that carry no others, which are most of the limbs."""
     base = b.at_index(b.add("GeometryNodeInputRadius"), b.first_point())
     count = b.node("GeometryNodeAttributeDomainSize", {0: limbs}, component="CURVE")
-    count = output(count, "Spline Count")
-    # By the pipe model, the limbs thicker than r are in proportion to r to the power of -2.3.
-    ratio = b.math("POWER", b.math("DIVIDE", count, 2 * _LIMBS_IN_PLAYBACK), 1 / 2.3)
-    ratio = b.switch("FLOAT", is_light, ratio, 1.15)
-    least = b.math("MULTIPLY", b.statistic(limbs, base, "Median", "CURVE"), ratio)
-    most = b.switch("INT", is_light, 4 * _LIMBS_IN_PLAYBACK, _MANY_LIMBS)
+    is_heavy = b.math("GREATER_THAN", output(count, "Spline Count"), _MANY_LIMBS)
+    least = b.math("MULTIPLY", b.statistic(limbs, base, "Median", "CURVE"), 1.15)
     kept = b.separate(limbs, b.math("GREATER_THAN", base, least))[0]
-    return b.switch("GEOMETRY", b.math("GREATER_THAN", count, most), kept, limbs)
+    return b.switch("GEOMETRY", is_heavy, kept, limbs)
+
+
+def _points(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
+    """The proxy's leaves go with the proxy's wood, which the wind modifier hands on."""
+    own, light = (b.geometry_of(inputs[name]) for name in ("Instances", "Wind Proxy"))
+    is_light = b.sample(inputs["Geometry"], b.attribute(IS_PROXY, "BOOLEAN"), 0, "BOOLEAN")
+    return b.switch("GEOMETRY", is_light, light, own)
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
@@ -106,20 +110,18 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
     may_thin = b.math("GREATER_THAN", in_viewport, inputs["Viewport Twigs"])
-    points = output(b.node("GeometryNodeObjectInfo", {0: inputs["Instances"]}), "Geometry")
+    points = _points(b, inputs)
     limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
     has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
     is_young = b.math("MULTIPLY", has_lived, b.math("LESS_THAN", growth, 1))
     with b.grouped("Viewport Twigs"):
         is_thinned = b.math("MULTIPLY", has_lived, may_thin)
-        is_light = b.math("MULTIPLY", is_thinned, inputs["Playing"])
-        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs, is_light), limbs)
-        shown_share = b.switch("FLOAT", is_light, b.math("MULTIPLY", shown_share, 0.5), shown_share)
+        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs), limbs)
     with b.grouped("Earlier Years"):
         young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
         past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
     with b.grouped("Thick Wood"):
-        surface, presence = surface_nodes.thick_wood(b, inputs, is_light)
+        surface, presence = surface_nodes.thick_wood(b, inputs)
     shown = b.switch("GEOMETRY", is_young, young, shown)
     with b.grouped("Wood"):
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)

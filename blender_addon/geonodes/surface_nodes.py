@@ -33,9 +33,7 @@ def _without_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     return b.store(surface, "bark_marks", marks, "FLOAT_VECTOR", "POINT")
 
 
-def thick_wood(
-    b: GeometryBuilder, inputs: Mapping[str, Socket], is_off: Socket
-) -> tuple[Socket, Socket]:
+def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
     """Returns it, and how far it has appeared. It swells out of the tubes at the end of Growth,
     and gives way to them if points of the wood were added or deleted by hand."""
     wood = inputs["Geometry"]
@@ -43,7 +41,6 @@ def thick_wood(
     written = b.sample(stored, b.attribute("wood_points", "INT"), 0, "INT")
     presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
     presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))
-    presence = b.switch("FLOAT", is_off, 0, presence)
 
     surface = b.add("GeometryNodeSetPosition", {0: stored, "Offset": shift_of_wood(b, wood)})
     sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))

@@ -270,12 +270,10 @@ def cook(owner: Any) -> GraphError | None:
 
 
 def _follow_wind(owner: Any) -> None:
-    """The whole trees' limbs and leaves move in renders only, or the viewport would crawl."""
     is_on = wind.is_on(owner)
     for plant in trees(owner):
         if wind.is_on(plant) != is_on:
             wind.turn(plant, is_on)
-            wind.MODIFIER.ensure(plant, "Wind").show_viewport = False
         for name in wind.INPUTS if is_on else ():
             value = wind.FOREST_MODIFIER.get_input(owner, name)
             if not np.array_equal(value, wind.MODIFIER.get_input(plant, name)):

@@ -115,7 +115,6 @@ def tick() -> float:
     is_changed = any(state.is_dirty for state in states)
     if bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
-    playback.follow()
     if not (is_running or is_changed or any(_has_rested(s) and not s.job for s in states)):
         return _BUSY_SECONDS if any(state.job for state in states) else _IDLE_SECONDS
     try:
@@ -212,7 +211,7 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
 
 @handlers.persistent
 def _before_save(*_: Any) -> None:
-    playback.reset()
+    playback.show(is_playing=False)
     for tree, plants in _every_plant():
         if cooking.shows_proxy(plants[0]):
             cooking.advance(tree, plants)
@@ -229,7 +228,7 @@ def _after_undo(*_: Any) -> None:
         state.shapes.clear()
         state.job, state.seen, state.placed = None, None, None
     if all_trees():
-        playback.reset()
+        playback.show(is_playing=False)
         upkeep.tend_all()
         for each in (*all_trees(), *(forest.data for forest in finding.forests())):
             activity.mark_dirty(each)
@@ -244,7 +243,7 @@ def _after_load(*_: Any) -> None:
         return
     with activity.own_writes():
         migrations.upgrade_all_nodes(all_trees())
-        playback.reset()
+        playback.show(is_playing=False)
         bpy.context.evaluated_depsgraph_get()
         for tree in filter(_is_animated, upkeep.tend_all()):
             with contextlib.suppress(GraphError):

@@ -73,7 +73,7 @@ OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
-    wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
+    wood_points smooth_normal bind_rotation limb_id moved_position plant_growth is_wind_proxy
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity

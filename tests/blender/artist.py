@@ -73,12 +73,12 @@ def tick():
     return extension.module("plants.live").tick()
 
 
-def wait():
+def wait(for_surfaces=False):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         states = extension.module("nodes.activity").everything()
-        if not any(each.is_dirty or each.job for each in states):
+        if not any(e.is_dirty or e.job or (for_surfaces and e.changed_at) for e in states):
             return
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")

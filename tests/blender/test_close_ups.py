@@ -1,6 +1,5 @@
 """Thick wood, bark, roots and the layers of foliage, in Blender."""
 
-import time
 from collections import Counter
 
 import bpy
@@ -31,9 +30,7 @@ def surface(plant):
 
 
 def rest():
-    wait()
-    time.sleep(0.35)
-    artist.tick()
+    wait(for_surfaces=True)
 
 
 def instanced(plant):

@@ -162,6 +162,15 @@ def direct():
     assert bits(plant()) != before
     yield from opened(("direction", "wind", "export"), "direction.jpg")
     done("direct")
+    plant().sapwood.graph.nodes["Scatter"].count = 25_000
+    yield from rest()
+    skin = extension.module("geonodes.skin")
+    for is_playing in (True, False):
+        with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
+            bpy.ops.screen.animation_play()
+        yield from until(lambda on=is_playing: bool(skin.get_input(plant(), "Wind Proxy")) == on)
+    bpy.context.scene.frame_set(1)
+    done("play")
 
 
 def paint():

@@ -76,7 +76,7 @@ static bool plan_update(sweep *work, int32_t box, const int32_t *nodes, size_t c
     venation->updates[work->update_count++] = (sw_bucket_update){box, work->listed, count};
     work->listed += count;
     work->needs_tree |= count == 0;
-    work->grower->effort += count ? (int64_t)count : 4 * LONGEST_LIST;
+    work->grower->effort += count ? (int64_t)count : 4 * (int64_t)LONGEST_LIST;
     return true;
 }
 

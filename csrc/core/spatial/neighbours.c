@@ -44,8 +44,10 @@ typedef struct {
 
 static void rank_bucket(const sw_bucket *bucket, int count, const float *point, ranking *best) {
     float squared[SW_BUCKET_SIZE];
-    for (int slot = 0; slot < ((count + 3) & ~3); slot++) {
-        squared[slot] = squared_to_slot(bucket, slot, point);
+    for (int first = 0; first < count; first += 4) {
+        for (int slot = first; slot < first + 4; slot++) {
+            squared[slot] = squared_to_slot(bucket, slot, point);
+        }
     }
     /* Listing them without a branch first saves most mispredictions. */
     int nearer[SW_BUCKET_SIZE], nearer_count = 0, last = best->wanted - 1;

@@ -1,0 +1,152 @@
+"""Cooks on threads, and the proxies that are shown during a drag and while wind plays."""
+
+import gc
+import itertools
+import math
+import threading
+
+import bpy
+import numpy as np
+import pytest
+
+from sapwood import stages
+from tests.blender import artist
+from tests.blender.artist import bits, grow, nodes, set_input, state, tubes, values, wait
+from tools import extension
+
+
+def task(steps):
+    return extension.module("background").Task(steps)
+
+
+def join_all():
+    extension.module("background").join_all()
+
+
+def test_a_task_runs_off_the_main_thread_and_its_error_is_raised_on_it():
+    def steps():
+        yield
+        raise ValueError(f"main: {threading.current_thread() is threading.main_thread()}")
+
+    failing = task(steps())
+    assert failing.advance(60)
+    with pytest.raises(ValueError, match="main: False"):
+        failing.result()
+
+
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_an_endless_task_stops_once_nobody_asks_for_it(is_dropped):
+    endless = task(each for each in itertools.count())
+    assert not endless.advance(0.01) and not gc.isenabled()
+    if is_dropped:
+        del endless
+    join_all()
+    assert gc.isenabled()
+
+
+def test_a_users_stage_runs_on_the_main_thread_where_it_may_use_bpy():
+    threads = []
+
+    @stages.register
+    class Witness(stages.Stage):
+        """Notes its thread."""
+
+        category = "Look"
+
+        def run(self, context, skeleton):
+            threads.append(threading.current_thread())
+            return skeleton
+
+    try:
+        plant = grow()
+        artist.new(plant, "Witness", "Witness")
+        artist.link(plant, "Colour", "Witness")
+        artist.link(plant, "Witness", "Output")
+        wait()
+    finally:
+        stages.unregister(Witness)
+    assert threads == [threading.main_thread()]
+
+
+@pytest.fixture
+def heavy():
+    return grow(count=25_000)
+
+
+def drag(plant, monkeypatch):
+    """Until a proxy shows. However slow the machine, the slider never counts as at rest."""
+    monkeypatch.setattr(extension.module("plants.jobs"), "REST_SECONDS", math.inf)
+    nodes(plant)["Grow"].seed = 1
+    for _ in range(2000):
+        artist.tick()
+        if extension.module("plants.cooking").shows_proxy(plant):
+            return monkeypatch.undo()
+    raise AssertionError("No proxy is shown")
+
+
+def test_a_drag_shows_a_proxy_and_then_the_whole(heavy, monkeypatch):
+    count = len(heavy.data.points)
+    drag(heavy, monkeypatch)
+    assert len(heavy.data.points) < count / 2 and tubes(heavy)
+    state(heavy).job.starts_at = 0
+    wait()
+    assert len(heavy.data.points) == pytest.approx(count, rel=0.1)
+    assert bits(heavy) == artist.regrown_bits(heavy)
+
+
+def test_a_save_during_a_drag_holds_the_whole(heavy, monkeypatch, tmp_path):
+    drag(heavy, monkeypatch)
+    artist.reopen(tmp_path / "dragged.blend")
+    (plant,) = artist.plants()
+    assert bits(plant) == artist.regrown_bits(plant)
+
+
+def test_grow_gives_the_whole_after_esc_on_a_proxy(heavy, monkeypatch):
+    count = len(heavy.data.points)
+    drag(heavy, monkeypatch)
+    extension.module("plants.cooking").cancel_all()
+    wait()
+    assert "Cancelled" in state(heavy).notice and len(heavy.data.points) < count / 2
+    artist.ops.grow()
+    wait()
+    assert len(heavy.data.points) > 0.9 * count and not state(heavy).notice
+
+
+def play(is_playing=True):
+    extension.module("plants.playback").show(is_playing, math.inf)
+
+
+def shown(plant):
+    return len(tubes(plant).vertices), len(artist.leaves(plant))
+
+
+def test_wind_plays_on_a_proxy_that_no_render_or_file_has(heavy, tmp_path):
+    heavy.sapwood.wind = True
+    artist.set_up_camera()
+    whole, objects = shown(heavy), len(bpy.data.objects)
+    picture = artist.rendered_coverage(tmp_path / "whole.png")
+    play()
+    light, before = shown(heavy), values(tubes(heavy), "position")
+    assert 0 < light[0] < whole[0] / 2 and 0 < light[1] < whole[1]
+    assert artist.rendered_coverage(tmp_path / "playing.png") == picture
+    leaves = np.array([matrix[:3, 3] for matrix, _ in artist.leaves(heavy)])
+    bpy.context.scene.frame_set(30)
+    assert 0.01 < np.abs(values(tubes(heavy), "position") - before).max() < 1
+    moved = np.array([matrix[:3, 3] for matrix, _ in artist.leaves(heavy)])
+    assert 0.01 < np.abs(moved - leaves).max() < 1
+    artist.reopen(tmp_path / "playing.blend")
+    assert shown(*artist.plants()) == whole and len(bpy.data.objects) == objects
+
+
+@pytest.mark.parametrize("reason", ["light", "still", "growing", "asked", "modified"])
+def test_a_plant_that_needs_no_wind_proxy_or_cannot_use_one_plays_whole(reason):
+    plant = grow(count=600 if reason == "light" else 25_000)
+    plant.sapwood.wind = reason != "still"
+    set_input(plant, "Growth", 0.95 if reason == "growing" else 1.0)
+    set_input(plant, "Viewport Twigs", reason == "asked")
+    if reason == "modified":
+        plant.modifiers.new("Mine", "NODES")
+        plant.modifiers.move(len(plant.modifiers) - 1, 0)
+    whole = shown(plant)
+    play()
+    assert shown(plant) == whole
