@@ -72,6 +72,7 @@ lint: $(TOOLS)/ready
 bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.grower build/speed.png
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.steep_costs
 	$(BIN)/python -m benchmarks.meshing
 	$(BIN)/python -m benchmarks.years
 	$(BIN)/python -m benchmarks.close_ups

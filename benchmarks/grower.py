@@ -6,7 +6,6 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-import sapwood
 from sapwood.growth.kernels import KERNELS
 
 from . import scenes, scipy_baseline
@@ -46,16 +45,6 @@ def plot(ratios: dict[str, dict[str, float]], path: str) -> None:
     figure.savefig(path, dpi=110)
 
 
-def closed_veins(count: int) -> None:
-    disk = sapwood.shapes.flat("disk", 2, 2)
-    attractors = sapwood.scatter(disk.vertices, disk.triangles, count, "surface")
-    table(f"Disk of {count:,}, reach", "Closed veins", "Against open ones")
-    for name, reach in (("16 steps", 0.16), ("infinite", math.inf)):
-        grow = partial(sapwood.grow, attractors, (0, 0, 0), influence_distance=reach)
-        closed, plain = race(partial(grow, closed=True), grow, rounds=3)
-        row(name, ms(closed), f"{closed / plain:.0f}×")
-
-
 def main() -> None:
     table("Scene, reach", "Nodes, ours / SciPy's", "SciPy", "Sapwood", *reversed(KERNELS))
     cases = {
@@ -67,7 +56,6 @@ def main() -> None:
     ratios = {name: compare(name, *case) for name, case in cases.items()}
     if sys.argv[1:]:
         plot(ratios, sys.argv[1])
-    closed_veins(10_000)
 
 
 if __name__ == "__main__":

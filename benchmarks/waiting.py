@@ -16,22 +16,25 @@ from benchmarks.timing import ms, row, seconds, table
 from benchmarks.tweaks import grown, state_of
 from tools import extension, props, studio
 
+_IDLE_EVALUATION = 0.005
+
 ops = bpy.ops
 
 
 def settle() -> tuple[float, float, float]:
     """Runs the timer until all is done. Returns the longest tick, Blender's longest evaluation,
-    and the time for the whole. A tick counts from when it was due, as another thread can hold
-    Python up."""
+    and the time until the last geometry was shown. A tick counts from when it was due, as another
+    thread can hold Python up."""
     tick, states = extension.module("plants.live").tick, extension.module("nodes.activity")
-    start, longest, evaluation, pause = time.perf_counter(), 0.0, 0.0, 0.0
+    start, longest, evaluation, pause, whole = time.perf_counter(), 0.0, 0.0, 0.0, 0.0
     while any(each.is_dirty or each.job or each.changed_at for each in states.everything()):
         due = time.perf_counter() + pause
         time.sleep(pause)
         pause = tick()
         longest = max(longest, time.perf_counter() - due)
-        evaluation = max(evaluation, seconds(bpy.context.view_layer.update))
-    return longest, evaluation, time.perf_counter() - start
+        if (own := seconds(bpy.context.view_layer.update)) > _IDLE_EVALUATION:
+            evaluation, whole = max(evaluation, own), time.perf_counter() - start
+    return longest, evaluation, whole
 
 
 def english_oak() -> tuple[Any, Any]:
@@ -74,7 +77,9 @@ def freezes() -> None:
         row(name, *map(ms, settle()))
 
     table("A cook", "Longest freeze", "Blender's evaluation", "The whole")
-    english_oak()[1]["Years"].seed = 1
+    nodes = english_oak()[1]
+    settle()
+    nodes["Years"].seed = 1
     report("English Oak, with its surface")
     for name, preset, node, values in (
         ("Oak, closed veins", "OAK", "Grow", {"closed": True}),

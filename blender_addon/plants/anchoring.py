@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from sapwood.util.arrays import Array, Doubles
+from sapwood.util.arrays import Array, Doubles, inverse
 
 from ..nodes import activity
 
@@ -53,7 +53,7 @@ def _decompose(source: Any) -> tuple[Doubles, Doubles]:
 
 
 def _parent_inverse(tree: Any) -> Array:
-    return np.linalg.inv(_stored(tree, "anchor_frame") @ _stored(tree, "anchor_stretch"))
+    return inverse(_stored(tree, "anchor_frame") @ _stored(tree, "anchor_stretch"))
 
 
 def _children(tree: Any, plants: list[Any]) -> list[Any]:
@@ -97,15 +97,15 @@ def release(tree: Any, plants: list[Any]) -> None:
 
 def plant_frame(tree: Any) -> Doubles:
     """From the plant's space to the world, for the source's current transform."""
-    motion = _decompose(tree.anchor)[0] @ np.linalg.inv(_stored(tree, "anchor_frame"))
+    motion = _decompose(tree.anchor)[0] @ inverse(_stored(tree, "anchor_frame"))
     return motion @ _stored(tree, "plant_frame")
 
 
 def to_plant_space(tree: Any, source: Any) -> Doubles:
     """From a source's local space to the plant's."""
     if source != tree.anchor:
-        return np.linalg.inv(plant_frame(tree)) @ np.array(source.matrix_world)
-    placed = np.linalg.inv(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
+        return inverse(plant_frame(tree)) @ np.array(source.matrix_world)
+    placed = inverse(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
     return placed @ _stored(tree, "anchor_stretch")
 
 
@@ -114,7 +114,7 @@ def _base_frame(tree: Any) -> Doubles:
 
 
 def _current_placement(tree: Any, plant: Any) -> Doubles:
-    placement = np.linalg.inv(_base_frame(tree)) @ np.array(plant.matrix_world)
+    placement = inverse(_base_frame(tree)) @ np.array(plant.matrix_world)
     return np.eye(4) if _is_close(placement, np.eye(4), 1e-4) else placement
 
 
@@ -143,7 +143,7 @@ def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
         there = to_local @ np.array(leaders[node].matrix_world)
         return _is_close(there, _stored(node, "last_place"), tolerance)
 
-    to_plant = np.linalg.inv(np.array(plant.matrix_world))
+    to_plant = inverse(np.array(plant.matrix_world))
     if has_left_its_place(tree, plant) and any(
         is_as_last(node, to_plant, 1e-4) for node in leaders
     ):
@@ -155,7 +155,7 @@ def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
 
 def from_world(tree: Any) -> Array:
     """To the plant's space, for the scene's objects that direct it."""
-    return np.linalg.inv(_base_frame(tree) @ _stored(tree, "placement"))
+    return inverse(_base_frame(tree) @ _stored(tree, "placement"))
 
 
 def follow(tree: Any, plants: list[Any]) -> None:

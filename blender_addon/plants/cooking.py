@@ -97,10 +97,6 @@ def _task(evaluator: Evaluator, graph: Graph, meshes: dict[str, Mesh], end: str)
     return Task(steps(), jobs.may_leave_main(graph))
 
 
-def _is_heavy(state: activity.Activity) -> bool:
-    return isinstance(state.result, Skeleton) and len(state.result) > proxies.HEAVY
-
-
 def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragged: bool) -> None:
     if running and running.stamp == plan.stamp:
         state.job = running
@@ -109,10 +105,11 @@ def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragge
     state.evaluator, state.reported = state.evaluator.copy(), ""
     task = _task(state.evaluator, plan.recipe.graph, plan.meshes, plan.target)
     state.job = whole = Job(plan.stamp, task, partial(_deliver, plan))
-    if _is_heavy(state):
-        whole.patience = -math.inf  # a proxy is quicker
-    if is_dragged and _is_heavy(state):
-        graph, target = proxies.proxy_of(plan.recipe, state.recipe, len(state.result))
+    if not (isinstance(state.result, Skeleton) and len(state.result) > proxies.HEAVY):
+        return
+    whole.patience = -math.inf  # a proxy is quicker
+    if is_dragged:
+        graph, target = proxies.proxy_of(plan.recipe, state.recipe, state.result)
         state.proxy_evaluator = state.proxy_evaluator.copy(lender=state.evaluator)
         task = _task(state.proxy_evaluator, graph, plan.meshes, target)
         state.job = Job(plan.stamp, task, partial(_deliver_proxy, graph, whole))

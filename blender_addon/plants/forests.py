@@ -16,6 +16,7 @@ from sapwood import Evaluator, Graph, GraphError, Mesh, forest
 from sapwood.graph.evaluator import Status
 from sapwood.meshing import Draft
 from sapwood.meshing.stand_ins import stand_ins
+from sapwood.util.arrays import inverse
 
 from ..background import Slot, Task
 from ..geonodes import forest as nodes
@@ -107,7 +108,7 @@ def _mesh(owner: Any, source: Any | None, is_path: bool) -> Mesh | None:
     else:
         shape = inputs.kept(owner.data, key, lambda: sources.read(source, layer))
     anchoring.check(owner)
-    matrix = np.linalg.inv(np.array(owner.matrix_world)) @ np.array(source.matrix_world)
+    matrix = inverse(np.array(owner.matrix_world)) @ np.array(source.matrix_world)
     return inputs.placed(source, shape, matrix)
 
 

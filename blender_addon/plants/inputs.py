@@ -11,7 +11,7 @@ from mathutils import Vector
 from sapwood import GraphError, Mesh
 from sapwood.growth.from_curves import RADIUS
 from sapwood.stages import Trait
-from sapwood.util.arrays import Doubles
+from sapwood.util.arrays import Doubles, inverse
 
 from .. import versions
 from ..nodes import activity
@@ -129,7 +129,7 @@ def _back_from(frame: Any, anchor: Any) -> Doubles:
     """Undoes the motion that the plant shares with its source."""
     if not (frame and anchor):
         return np.eye(4)
-    return _world(anchor, None) @ np.linalg.inv(_world(anchor, frame))
+    return _world(anchor, None) @ inverse(_world(anchor, frame))
 
 
 def _poser(source: Any, frame: Any, layer: paint.Layer | None = None) -> Poser | None:
@@ -148,7 +148,7 @@ def _source(node: Any, frame: Any) -> list[_Part]:
         own = kept(
             tree, (each.session_uid,), partial(sources.read, each, None, True), _poser(each, frame)
         )
-        inward = np.linalg.inv(anchoring.plant_frame(tree)) @ _back_from(frame, tree.anchor)
+        inward = inverse(anchoring.plant_frame(tree)) @ _back_from(frame, tree.anchor)
         parts += [_Part(each, own, inward @ _world(each, frame))] * bool(len(own.vertices))
     return parts
 

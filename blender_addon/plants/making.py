@@ -10,7 +10,7 @@ from mathutils import Matrix
 from sapwood import Graph, GraphError, Mesh
 from sapwood.graph import fitting, wiring
 from sapwood.stages import Trait
-from sapwood.util.arrays import Doubles, as_vector
+from sapwood.util.arrays import Doubles, as_vector, inverse
 
 from .. import migrations
 from ..geonodes import skin
@@ -30,7 +30,7 @@ def _stand_in(graph: Graph, source: Any, shape: sources.Shape) -> tuple[Doubles,
     world = np.array(source.matrix_world, np.float64)
     frame = np.eye(4)
     frame[:3, 3] = fitting.default_root(graph, inputs.placed(source, shape, world), _GROUND)
-    return frame, inputs.placed(source, shape, np.linalg.inv(frame) @ world)
+    return frame, inputs.placed(source, shape, inverse(frame) @ world)
 
 
 def new_plant(name: str, tree: Any, materials_of: Any = None) -> Any:
@@ -72,7 +72,7 @@ def create(context: Any, graph: Graph, name: str, chosen: list[Any]) -> Any:
         if not graph.with_trait(Trait.SOURCE):
             raise GraphError("The graph has no Object node to take the selected object")
         frame, mesh = _stand_in(graph, hosts[0], sources.read(hosts[0]))
-        inward = np.linalg.inv(frame)
+        inward = inverse(frame)
         shapes = ((each, sources.read(each)) for each in hosts[1:])
         more = [
             inputs.placed(e, s, inward @ np.array(e.matrix_world))

@@ -60,4 +60,5 @@ def tend_all() -> dict[Any, list[list[Any]]]:
         activity.of(tree).drop_caches()
     if not used:
         checkpoints.forget()
+        thick_wood.forget()
     return by_graph

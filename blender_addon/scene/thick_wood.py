@@ -17,7 +17,7 @@ from sapwood.meshing.limbs import Limbs
 from sapwood.meshing.thick_wood import ThickWood, thick_wood
 from sapwood.util.arrays import Array, rows
 
-from ..background import Slot
+from ..background import Slot, Task
 from ..geonodes import skin
 from . import attributes, curves, hidden_objects, meshes
 
@@ -69,6 +69,14 @@ class _Surface(NamedTuple):
     kinds: Kinds
 
 
+# A proxy empties the holder, though a drag such as Season's leaves the wood as it was.
+_last: dict[object, Task[_Surface | None]] = {}
+
+
+def forget() -> None:
+    _last.clear()
+
+
 def _surface(wood: Curves) -> _Surface | None:
     limbs = Limbs.of(wood)
     # A limb that was cut down to one point would put the anchors out of step.
@@ -110,13 +118,16 @@ def complete(plants: list[Any], slot: Slot | None = None, seconds: float = math.
     if data.sapwood.thick_wood.get(_FITTED_TO) == (checksum := curves.checksum(data)):
         return True
     key = (checksum, data.sapwood.thick_wood.get(_MADE_FROM))
-    task = (slot or Slot()).ask(key, lambda: partial(_surface, curves.read(data)), seconds)
-    if task is None:
-        return False
+    if key not in _last:
+        task = (slot or Slot()).ask(key, lambda: partial(_surface, curves.read(data)), seconds)
+        if task is None:
+            return False
+        _last.clear()
+        _last[key] = task
     holder = _own(data)
     holder[_FITTED_TO] = checksum
     holder.data.clear_geometry()
-    if surface := task.result():
+    if surface := _last[key].result():
         _write(holder.data, surface)
         attributes.write(data, "covered", "POINT", surface.thick.covered)
     data.update_tag()

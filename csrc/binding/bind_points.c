@@ -84,10 +84,27 @@ static PyObject *uniform_by_key(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *smooth_noise(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points_in;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "OK", &points_in, &seed)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const double *points = sw_take(&call, points_in, (sw_column){"points", NPY_FLOAT64, 3}, &count);
+    double *values = sw_make(&call, NPY_FLOAT64, count, 0);
+    if (!call.failed) {
+        SW_WITHOUT_GIL(sw_smooth_noise(points, count, seed, values));
+    }
+    return sw_finish(&call);
+}
+
 PyMethodDef sw_point_methods[] = {
     {"point_spacing", point_spacing, METH_O, NULL},
     {"thin_evenly", thin_evenly, METH_VARARGS, NULL},
     {"nearest_points", nearest_points, METH_VARARGS, NULL},
+    {"smooth_noise", smooth_noise, METH_VARARGS, NULL},
     {"shuffle", shuffle, METH_VARARGS, NULL},
     {"uniform_by_key", uniform_by_key, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -164,7 +164,7 @@ class Evaluator:
         return self.result(node.links[key], node.sockets.get(key)) if key in node.links else None
 
     def _inputs(self, name: str, node: Node) -> dict[str, Result | None]:
-        for stray in node.links.keys() - {*node.stage.link_keys()}:
+        for stray in node.links.keys() - node.stage.link_keys():
             raise GraphError(f"It has no input named {stray!r}", name)
         values = {}
         for wanted in node.stage.inputs:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..skeleton import Skeleton
 from ..stages import Buttresses, Colour, Kind, Leaves, Scatter, Stage, Trait, Years
-from ..stages.proxy import Proxy
+from ..stages.proxy import MOST_LEAVES, Proxy
 from .graph import Graph
 
 # A plant of more nodes takes too long to show for a slider to feel live.
@@ -56,13 +57,30 @@ def _needs_all_wood(stage: Stage, is_changed: bool) -> bool:
     return not (is_last or isinstance(stage, Colour | Buttresses))
 
 
-def proxy_of(new: Recipe, old: Recipe, node_count: int) -> tuple[Graph, str]:
-    """Returns it and its target. `old` was last cooked in full, and gave this many nodes."""
+def _place_fewer_leaves(graph: Graph, changed: list[str], whole: Skeleton) -> float:
+    """Returns the share that is left. It is all, unless all the leaves are to be placed again."""
+    stages = graph.stages(Leaves)
+    if any(name not in changed or "mask" in graph.nodes[name].links for name in stages):
+        return 1
+    share = min(MOST_LEAVES / max(len(whole.foliage), 1), 1)
+    for name, stage in stages.items():
+        graph.set(name, mask=stage.mask * share)
+    return share
+
+
+def proxy_of(new: Recipe, old: Recipe, whole: Skeleton) -> tuple[Graph, str]:
+    """Returns it and its target. `old` was last cooked in full, and gave `whole`."""
     graph = replace(new.graph, nodes=dict(new.graph.nodes))
     changed = [name for name, key in new.keys.items() if key != old.keys.get(name)]
-    _coarsen(graph, changed, new, old, node_count)
-    for name in graph.with_trait(Trait.STRANDS):
-        graph.mute(name)
+    _coarsen(graph, changed, new, old, len(whole))
+    is_coarse = graph.nodes != new.graph.nodes
+    placed = 1 if is_coarse else _place_fewer_leaves(graph, changed, whole)
+    for name, node in new.graph.nodes.items():
+        is_tweaked = node.stage != old.graph.nodes.get(name, node).stage
+        if Trait.STRANDS in node.stage.traits or (
+            isinstance(node.stage, Buttresses) and name in changed and not is_tweaked
+        ):
+            graph.mute(name)
     place = target = list(new.keys)[-1]
     while place in changed and (feeder := graph.nodes[place].links.get("skeleton")):
         node = graph.nodes[place]
@@ -74,5 +92,5 @@ def proxy_of(new: Recipe, old: Recipe, node_count: int) -> tuple[Graph, str]:
         place = feeder
     if graph.nodes[place].stage.output is not Kind.SKELETON:
         return graph, target
-    added = graph.insert_after(place, "\tProxy", Proxy())
+    added = graph.insert_after(place, "\tProxy", Proxy(placed=placed))
     return graph, added if place == target else target

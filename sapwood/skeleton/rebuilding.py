@@ -1,7 +1,7 @@
 """Adds, drops and moves nodes, and carries everything that hangs on them along."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -46,11 +46,11 @@ def rebuild(
 def keep_nodes(old: Skeleton, kept: Mask) -> Skeleton:
     """Drops the other nodes; their nearest kept ancestors stand in for them. Roots always stay."""
     kept = kept | (old.parents < 0)
-    ancestors = np.where(kept, np.arange(len(old)), old.parents)
-    while not kept[ancestors].all():
-        ancestors = ancestors[ancestors]
-    new_nodes = np.append((np.cumsum(kept) - 1)[ancestors], -1)
-    sources = np.flatnonzero(kept)
+    sources, numbers = np.flatnonzero(kept), np.zeros(len(old) + 1)
+    numbers[sources], numbers[-1] = np.arange(len(sources)), -1
+    # With each kept node made a root, a sum from the root is the number of the nearest kept one.
+    numbers[:-1] = _core.sum_from_root(np.where(kept, np.int32(-1), old.parents), numbers[:-1])
+    new_nodes = numbers.astype(np.int32)
     return rebuild(old, sources, new_nodes[old.parents[sources]], new_nodes[:-1])
 
 
@@ -121,22 +121,20 @@ def with_settings(skeleton: Skeleton, **settings: Any) -> Skeleton:
 
 
 _SHAPE_MEASURES = [
-    "parents_or_self",
-    "child_counts",
-    "is_tip",
-    "segments",
-    "segment_lengths",
-    "root_distances",
-    "tip_distances",
-    "tip_counts",
-    "leading_children",
+    *("parents_or_self", "child_counts", "is_tip", "plant_ids", "segments", "segment_lengths"),
+    *("root_distances", "tip_distances", "tip_counts", "leading_children"),
 ]
+_RADIUS_MEASURES = ["main_children", "branch_orders"]
 
 
 def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
-    """`replace`, keeping the cached measures that depend only on positions and parents."""
-    new = replace(old, **changes)
-    vars(new).update({name: vars(old)[name] for name in _SHAPE_MEASURES if name in vars(old)})
+    """`replace`, keeping the cached measures that the changes leave true."""
+    if "radii" in changes:
+        new, measures = replace(old, **changes), _SHAPE_MEASURES
+    else:  # nothing that a skeleton checks has changed
+        new, measures = object.__new__(type(old)), _SHAPE_MEASURES + _RADIUS_MEASURES
+        vars(new).update({each.name: getattr(old, each.name) for each in fields(old)} | changes)
+    vars(new).update({name: vars(old)[name] for name in measures if name in vars(old)})
     return new
 
 

@@ -152,6 +152,8 @@ class Skeleton(Attributed):
     @cached_measure
     def plant_ids(self) -> Ints:
         """The index of each node's root."""
+        if (self.parents[1:] >= 0).all():
+            return np.zeros(len(self), np.int32)
         return self.at_root(np.arange(len(self))).astype(np.int32)
 
     @cached_measure

@@ -8,15 +8,16 @@ from .. import _core
 from ..skeleton import Skeleton
 from ..skeleton.rebuilding import keep_nodes
 from ..util.arrays import Mask
+from . import parameters as p
 from .declaration import Context, Stage
 
-MOST_NODES, _MOST_LEAVES = 8000, 12_000
+_MOST_NODES, MOST_LEAVES = 6000, 10_000
 _STRIDE = 3
 
 
 def _main_wood(tree: Skeleton) -> Mask:
     """The ways to a random share of the tips, with every few nodes of each unforked stretch."""
-    share = 0.7 * MOST_NODES / len(tree)
+    share = 0.7 * _MOST_NODES / len(tree)
     is_end = tree.is_tip & ((_core.uniform_by_key(tree.ids, 0) < share) | tree.is_bare)
     is_way = tree.sum_beyond(is_end | tree.is_pinned) > 0
     onward = np.bincount(tree.parents[is_way] + 1, minlength=len(tree) + 1)[1:]
@@ -28,11 +29,14 @@ def _main_wood(tree: Skeleton) -> Mask:
 class Proxy(Stage):
     """Drops most twigs, and the shed wood. The leaves that stay keep their places and sizes."""
 
+    placed: float = p.factor(1, "Placed", "The share of the whole plant's leaves that it is given")
+
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        leaves = skeleton.foliage
-        if len(leaves) > _MOST_LEAVES:
-            leaves = leaves.subset(np.flatnonzero(leaves.lots < _MOST_LEAVES / len(leaves)))
-        is_heavy = len(skeleton) > 2 * MOST_NODES
+        leaves, share = skeleton.foliage, MOST_LEAVES / max(len(skeleton.foliage), 1)
+        leaves = leaves.subset(np.flatnonzero(leaves.lots < share)) if share < 1 else leaves
+        # The viewport shows the leaves with low lots, and these are few enough already.
+        leaves = replace(leaves, lots=leaves.lots * np.float32(self.placed))
+        is_heavy = len(skeleton) > 2 * _MOST_NODES
         kept = _main_wood(skeleton) if is_heavy else None
         light = replace(skeleton, foliage=leaves, shed=None)
         if kept is None:

@@ -55,6 +55,18 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(norms(vectors), 1e-30)[:, None]
 
 
+def inverse(transform: Array) -> Doubles:
+    """Of a 4 x 4 affine one. `np.linalg.inv` wakes OpenBLAS's threads, which then spin on the
+    cores that a cook needs."""
+    x, y, z = transform[:3, :3].astype(np.float64).T
+    cofactors, result = np.cross([y, z, x], [z, x, y]), np.eye(4)
+    if (determinant := cofactors[0] @ x) == 0:
+        raise ValueError("An object is scaled to zero along an axis")
+    result[:3, :3] = cofactors / determinant
+    result[:3, 3] = 0 - result[:3, :3] @ transform[:3, 3]
+    return result
+
+
 def bounds(points: Array) -> tuple[Doubles, Doubles]:
     # Column by column: reducing along axis 0 of a three-wide array is ten times slower.
     return (

@@ -37,7 +37,7 @@ def whole(preset):
 def dragged(preset, node, **values):
     """The proxy, and the nodes that had to run for it."""
     tree, lender = whole(preset)
-    graph, target = proxies.proxy_of(recipe(preset, node, **values), recipe(preset), len(tree))
+    graph, target = proxies.proxy_of(recipe(preset, node, **values), recipe(preset), tree)
     evaluator = Evaluator().copy(lender)
     proxy = evaluator.cook(graph, target=target)
     assert_whole(proxy)

@@ -57,4 +57,7 @@ void sw_shuffle(int32_t *order, int32_t count, uint64_t seed);
 /* Writes a number in [0, 1) for each key. */
 void sw_uniform_by_key(const int32_t *keys, int32_t count, uint64_t seed, double *values);
 
+/* Writes value noise in [0, 1) at each point, with features one unit across. */
+void sw_smooth_noise(const double *points, int32_t count, uint64_t seed, double *values);
+
 #endif
