@@ -37,8 +37,10 @@ class _Assembly(NamedTuple):
 
 
 def placed(source: Any, shape: sources.Shape, matrix: Doubles) -> Mesh:
-    # einsum, because a BLAS product may round differently from one machine to the next.
-    vertices = np.einsum("ij,kj->ik", shape.vertices, matrix[:3, :3]) + matrix[:3, 3]
+    if np.array_equal(matrix, np.eye(4)):
+        vertices = shape.vertices + 0  # as below, a negative zero loses its sign
+    else:  # einsum, because a BLAS product may round differently from one machine to the next
+        vertices = np.einsum("ij,kj->ik", shape.vertices, matrix[:3, :3]) + matrix[:3, 3]
     mesh = Mesh.of(vertices, shape.triangles, shape.edges, name=f"'{source.name}'")
     custom = shape.custom.placed(matrix)
     if RADIUS in custom["attributes"]:

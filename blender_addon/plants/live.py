@@ -109,17 +109,25 @@ def work(seconds: float) -> None:
             forests.complete(forest, deadline)
 
 
+def _has_any_ended(running: list[jobs.Job]) -> bool:
+    """Waits for a slice. Unlike `work`, it costs nothing for each plant that is at rest."""
+    deadline = time.monotonic() + _LATER_SLICES
+    return any(job.task.advance(_left(deadline)) for job in running)
+
+
 def tick() -> float:
     states, is_busy = activity.everything(), background.is_busy()
-    is_running = any(state.job and state.job.age >= 0 for state in states)
+    running = [state.job for state in states if state.job and state.job.age >= 0]
     is_changed = any(state.is_dirty for state in states)
+    is_rested = any(_has_rested(state) and not state.job for state in states)
     if bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
-    if not (is_running or is_changed or any(_has_rested(s) and not s.job for s in states)):
+    if not (running or is_changed or is_rested):
         return _BUSY_SECONDS if any(state.job for state in states) else _IDLE_SECONDS
     try:
         with selection.unshared():
-            work(_LATER_SLICES if (is_running and is_busy) or not is_changed else _FIRST_SLICE)
+            if is_changed or is_rested or _has_any_ended(running):
+                work(_LATER_SLICES if (running and is_busy) or not is_changed else _FIRST_SLICE)
     except Exception:  # Blender drops a timer that raises, and nothing would update again
         traceback.print_exc()
         cooking.cancel_all()

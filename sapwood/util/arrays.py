@@ -12,6 +12,8 @@ Ints = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 Vector = tuple[float, float, float]
 
+_FOLD = 256
+
 
 def as_vector(values: ArrayLike) -> Vector:
     x, y, z = np.asarray(values, np.float64).tolist()
@@ -68,7 +70,12 @@ def inverse(transform: Array) -> Doubles:
 
 
 def bounds(points: Array) -> tuple[Doubles, Doubles]:
-    # Column by column: reducing along axis 0 of a three-wide array is ten times slower.
+    # Reducing a narrow array along axis 0 is slow, so most of it is first folded into wide rows.
+    width, whole = points.shape[1], len(points) // _FOLD * _FOLD
+    if whole > 8 * _FOLD:
+        wide = points[:whole].reshape(-1, _FOLD * width)
+        ends = (each.reshape(_FOLD, width) for each in (wide.min(axis=0), wide.max(axis=0)))
+        points = np.concatenate([*ends, points[whole:]])
     return (
         np.array([column.min() for column in points.T], np.float64),
         np.array([column.max() for column in points.T], np.float64),

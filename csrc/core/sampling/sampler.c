@@ -1,5 +1,6 @@
 #include "sampling/sampler.h"
 
+#include "base/bits.h"
 #include "base/random.h"
 #include "base/thread_pool.h"
 #include "spatial/solid.h"
@@ -8,8 +9,10 @@ enum { PROBES = 512, MAX_CELLS = 1 << 18, MAX_SPLITS = 72, MAX_TRIES = 1 << 16 }
 
 struct sw_sampler {
     sw_bvh bvh;
-    double *areas;    /* a running sum over the hierarchy's triangles */
-    sw_bounds *cells; /* boxes of one size that cover the solid */
+    double *areas;      /* a running sum over the hierarchy's triangles */
+    int32_t *guides;    /* the triangle at each of `guide_count` even shares of it, and the last */
+    size_t guide_count; /* a power of two, so that those shares are exact */
+    sw_bounds *cells;   /* boxes of one size that cover the solid */
     size_t cell_count;
     double wall_depth; /* if the solid is all thin walls, a depth that crosses them; else 0 */
     /* Most meshes are closed and in one piece. Probes detect that, which saves rays. */
@@ -22,8 +25,9 @@ typedef struct {
 } surface_point;
 
 static surface_point at_share(const sw_sampler *sampler, double share, sw_random *random) {
-    int32_t low = 0, high = sampler->bvh.triangle_count - 1;
-    double wanted = share * sampler->areas[high];
+    const int32_t *guide = sampler->guides + (size_t)(share * (double)sampler->guide_count);
+    int32_t low = guide[0], high = guide[1];
+    double wanted = share * sampler->areas[sampler->bvh.triangle_count - 1];
     while (low < high) {
         int32_t middle = low + (high - low) / 2;
         if (sampler->areas[middle] > wanted) {
@@ -194,6 +198,23 @@ static sw_status sum_areas(sw_sampler *sampler) {
     return sum > 0 ? SW_OK : SW_NO_AREA;
 }
 
+static sw_status lay_guides(sw_sampler *sampler) {
+    int32_t triangle = 0, last = sampler->bvh.triangle_count - 1;
+    size_t count = sampler->guide_count = (size_t)1 << sw_highest_bit((uint64_t)last + 1);
+    sampler->guides = sw_allocate(count + 1, sizeof(int32_t));
+    if (!sampler->guides) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i <= count; i++) {
+        double wanted = (double)i / (double)count * sampler->areas[last];
+        while (triangle < last && sampler->areas[triangle] <= wanted) {
+            triangle++;
+        }
+        sampler->guides[i] = triangle;
+    }
+    return SW_OK;
+}
+
 sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
     sw_sampler *made = *sampler = sw_allocate_zeroed(1, sizeof *made);
     if (!made) {
@@ -201,6 +222,7 @@ sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
     }
     sw_status status = mesh->triangle_count > 0 ? sw_bvh_build(&made->bvh, mesh) : SW_NO_AREA;
     status = status == SW_OK ? sum_areas(made) : status;
+    status = status == SW_OK ? lay_guides(made) : status;
     status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
     status = status == SW_OK ? cover_solid(made) : status;
     made->has_inside = status == SW_OK;
@@ -222,6 +244,7 @@ void sw_sampler_destroy(sw_sampler *sampler) {
     if (sampler) {
         sw_bvh_release(&sampler->bvh);
         free(sampler->areas);
+        free(sampler->guides);
         free(sampler->cells);
         free(sampler);
     }

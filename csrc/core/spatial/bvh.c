@@ -1,5 +1,6 @@
 #include "spatial/bvh.h"
 
+#include "base/bits.h"
 #include "base/thread_pool.h"
 
 enum {
@@ -25,10 +26,15 @@ static int32_t partition(sw_triangle *triangles, int32_t *sources, int32_t count
     }
     float pivot = (float)(sum / count);
     int32_t low = 0;
-    for (int32_t i = 0; i < count; i++) {
-        if (centre_along(&triangles[i], axis) < pivot) {
+    /* Comparing a block before moving any of it avoids mispredictions. */
+    for (int32_t first = 0; first < count; first += 64) {
+        uint64_t lows = 0;
+        for (int32_t i = count - first < 64 ? count - first : 64; i-- > 0;) {
+            lows = 2 * lows + (centre_along(&triangles[first + i], axis) < pivot);
+        }
+        for (; lows; lows &= lows - 1) {
+            int32_t i = first + sw_lowest_bit(lows), source = sources[i];
             sw_triangle triangle = triangles[i];
-            int32_t source = sources[i];
             triangles[i] = triangles[low];
             sources[i] = sources[low];
             triangles[low] = triangle;
