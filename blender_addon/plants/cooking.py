@@ -37,8 +37,8 @@ from . import (
 )
 from .jobs import Job
 
-# The stamp of a plant that shows a proxy.
-_PROXY = "proxy"
+# How the stamp of a plant that shows a proxy begins.
+_PROXY = "proxy "
 _CANCELLED = "Cancelled, so this is the old plant: press Grow"
 
 
@@ -59,7 +59,12 @@ class _Cooked(NamedTuple):
 
 
 def shows_proxy(plant: Any) -> bool:
-    return plant.data.sapwood.stamp == _PROXY
+    return plant.data.sapwood.stamp.startswith(_PROXY)
+
+
+def proxy_warning(plant: Any) -> str:
+    remedy = "turn Freeze off" if plant.data.sapwood.frozen else "press Grow"
+    return f"This is only a preview: {remedy} for the whole plant"
 
 
 def _all_on_its_graph(plants: list[Any]) -> list[Any]:
@@ -115,14 +120,22 @@ def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragge
         state.job = Job(plan.stamp, task, partial(_deliver_proxy, graph, whole))
 
 
-def _is_held(plants: list[Any]) -> bool:
+def _was_edited(plants: list[Any]) -> bool:
     data = plants[0].data
-    settings = data.sapwood
-    is_changed = settings.checksum and settings.checksum != curves.checksum(data)
-    if is_changed or outputs.was_edited(plants[0]):
-        settings.frozen = True
+    is_changed = data.sapwood.checksum and data.sapwood.checksum != curves.checksum(data)
+    return is_changed or outputs.was_edited(plants[0])
+
+
+def _is_frozen(plants: list[Any]) -> bool:
+    """A plant that was frozen while it showed a proxy still gets the whole."""
+    return plants[0].data.sapwood.frozen and (not shows_proxy(plants[0]) or _was_edited(plants))
+
+
+def _is_held(plants: list[Any]) -> bool:
+    if _was_edited(plants):
+        plants[0].data.sapwood.frozen = True
         finding.state_of(plants).notice = "Frozen, because it was edited by hand"
-    return settings.frozen
+    return _is_frozen(plants)
 
 
 def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) -> None:
@@ -132,7 +145,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     if not is_asked and state.job and state.job.age < state.job.patience:
         return
     running, state.job, state.is_dirty = state.job, None, False
-    if settings.frozen:
+    if _is_frozen(plants):
         return
     state.error, state.notice = None, ""
     try:
@@ -181,8 +194,14 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
 
 def note_change(tree: Any, plants: list[Any]) -> None:
     """The timer completes the plant once it has been left alone."""
-    if plants[0].data.sapwood.thick_wood:
+    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]):
         finding.state_of(plants).changed_at = time.monotonic()
+
+
+def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> None:
+    """No whole plant has followed the proxy, as after Esc or an error, so the last one returns."""
+    if _write(plants, _Cooked(whole, *layout.separate(whole)), list(recipe.keys.values())[-1]):
+        _follow_output(plants[0].sapwood.graph, plants, recipe.graph, may_be_edited=False)
 
 
 def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
@@ -191,6 +210,8 @@ def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
     if state.job is None:
         since, state.changed_at = state.changed_at, None
         with activity.own_writes():
+            if shows_proxy(plants[0]) and state.result is not None:
+                _restore(plants, state.recipe, state.result)
             if not thick_wood.complete(plants, state.finishing, seconds):
                 state.changed_at = since or time.monotonic()
 
@@ -205,17 +226,19 @@ def cancel_all() -> None:
 def _write(plants: list[Any], cooked: _Cooked, stamp: str) -> bool:
     """Returns whether it was free to."""
     state, tree = finding.state_of(plants), plants[0].sapwood.graph
-    if stamp == plants[0].data.sapwood.stamp != _PROXY or plants[0].data.sapwood.frozen:
+    if stamp == plants[0].data.sapwood.stamp or _is_frozen(plants):
         return False
     if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
         state.notice = "Out of date: the plant is being edited"
         return False
+    if _is_held(plants):  # it was edited during the cook
+        return False
     migrations.upgrade_plants(tree, plants)
     data = geometry.write_apart(plants, cooked.wood, cooked.instances)
     binding.follow(tree, plants)
-    note_change(tree, plants)
     applied_transforms.follow(plants[0])
     data.sapwood.stamp, data.sapwood.checksum = stamp, curves.checksum(data)
+    note_change(tree, plants)
     state.shown_at = time.monotonic()
     return True
 
@@ -226,7 +249,7 @@ def _deliver_proxy(graph: Graph, whole: Job, plants: list[Any], task: Task[_Cook
         cooked = task.result()
     except GraphError:
         return  # only the whole plant's faults are worth showing
-    if _write(plants, cooked, _PROXY):
+    if _write(plants, cooked, _PROXY + whole.stamp):
         _follow_output(plants[0].sapwood.graph, plants, graph, may_be_edited=False)
     whole.starts_at = time.monotonic() + jobs.REST_SECONDS
 

@@ -63,6 +63,7 @@ def _in_full(plant: Any) -> Any:
     shown = {"Viewport Sides": 12, "Viewport Leaves": 1.0, "Viewport Twigs": True}
     for name, value in (shown | dict.fromkeys(("Hide Wood", "Hide Leaves"), False)).items():
         skin.set_input(copy, name, value)
+    wind.MODIFIER.set_input(copy, "Wind Proxy", None)
     for modifier in copy.modifiers:
         modifier.show_viewport = modifier.show_render
     return copy

@@ -247,8 +247,10 @@ def _make_stand_ins(
 def complete(owner: Any, deadline: float = math.inf) -> None:
     """Makes the stand-ins of the trees that have changed, once all have been cooked."""
     plants, state = trees(owner), activity.of(owner.data)
-    if any(each.job or each.is_dirty for each in (finding.state_of([p]) for p in plants)):
-        return
+    for plant in plants:
+        own = finding.state_of([plant])
+        if own.job or own.is_dirty or (own.changed_at and cooking.shows_proxy(plant)):
+            return
     budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):
         left, ends = deadline - time.monotonic(), (holders[0], holders[-1])

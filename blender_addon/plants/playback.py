@@ -1,6 +1,7 @@
 """Gives plants in wind light proxies while the viewport plays, so that it keeps its rate."""
 
 import time
+import traceback
 from typing import Any
 
 import bpy
@@ -57,7 +58,7 @@ def _point_at(plant: Any, wood: Any, leaves: Any) -> None:
 
 def show(is_playing: bool, seconds: float = 0.03) -> bool:
     """Returns False if it ran out of time, and so needs to be called again."""
-    deadline, is_done = time.monotonic() + seconds, True
+    spent, is_done = 0.0, True
     plants = [each for each in finding.plants() if not finding.is_linked(each)]
     swaying = set(filter(_may_be_replaced, plants) if is_playing else ())
     is_heavy = sum(len(each.data.points) for each in swaying) > HEAVY
@@ -70,8 +71,9 @@ def show(is_playing: bool, seconds: float = 0.03) -> bool:
             if not (is_heavy and plant in swaying and len(plant.data.points) > _POINTS / shares):
                 held = [None, None]
             elif not all(each and each.get(_MADE_FROM) == key for each in held):
-                is_done = time.monotonic() < deadline
+                start, is_done = time.monotonic(), spent < seconds
                 held = _proxy(plant, shares, key) if is_done else [None, None]
+                spent += time.monotonic() - start
             _point_at(plant, *held)
             used.update(held)
         ours = (each for each in bpy.data.objects if _MADE_FROM in each and not each.library)
@@ -88,6 +90,10 @@ def tick() -> float:
     if bpy.app.is_job_running("RENDER") or not (is_playing or _was_playing):
         return _LEAST_PAUSE
     start, _was_playing = time.monotonic(), is_playing
-    is_done = show(is_playing)
+    try:
+        is_done = show(is_playing)
+    except Exception:  # Blender drops a timer that raises, and the proxies would stay
+        traceback.print_exc()
+        return 1
     # Looking many plants over takes a while, so it is done less often.
     return min(max(9 * (time.monotonic() - start), _LEAST_PAUSE), 0.5) if is_done else 0

@@ -234,6 +234,9 @@ def _catch_up(plant: Any) -> None:
         is_behind = state.job or (state.is_dirty and plant.data.sapwood.auto_update)
         if is_behind and (error := cooking.cook(plant.sapwood.graph, finding.twins(plant))):
             raise error
+        cooking.complete(plant.sapwood.graph, finding.twins(plant))
+        if cooking.shows_proxy(plant):
+            raise ValueError(f"'{plant.name}': {cooking.proxy_warning(plant)}")
 
 
 def _collection_for(context: Any, plant: Any) -> Any:

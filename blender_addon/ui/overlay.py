@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -23,8 +24,15 @@ _KILL, _REACH = (1, 0.85, 0.1, 1), (0.3, 0.7, 1, 1)
 _MOST_DOTS = 300_000
 
 _handle: Any = None
-_batches: weakref.WeakKeyDictionary[Skeleton, list[Any]] = weakref.WeakKeyDictionary()
-_colored: weakref.WeakKeyDictionary[Skeleton, Any] = weakref.WeakKeyDictionary()
+# For each function that makes batches: the skeleton that it last drew, and those. A cook's thread
+# may be the last to hold a skeleton, and must not free GPU objects with it.
+_kept: dict[object, tuple[weakref.ref[Skeleton], Any]] = {}
+
+
+def _cached(make: Callable[[Skeleton], Any], result: Skeleton) -> Any:
+    if make not in _kept or _kept[make][0]() is not result:
+        _kept[make] = weakref.ref(result), make(result)
+    return _kept[make][1]
 
 
 def _circles(centre: Array, radius: float) -> Array:
@@ -49,18 +57,32 @@ def shapes(plant: Skeleton) -> list[tuple[str, Array, tuple[float, ...]]]:
     return found
 
 
+def _colored_lines(result: Skeleton) -> tuple[Any, Any]:
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    colors = as_srgb(np.pad(result.attribute("color"), ((0, 0), (0, 1)), constant_values=1))
+    points = {"pos": result.positions.copy(), "color": colors.astype(np.float32) / 255}
+    pairs = np.column_stack([result.parents_or_self, np.arange(len(result))]).astype(np.int32)
+    return shader, batch_for_shader(shader, "LINES", points, indices=pairs)
+
+
+def _batches(result: Skeleton) -> list[tuple[Any, Any, tuple[float, ...]]]:
+    batches = []
+    for kind, points, color in shapes(result):
+        name = versions.point_shader() if kind == "POINTS" else "UNIFORM_COLOR"
+        shader = gpu.shader.from_builtin(name)
+        if len(points):
+            batch = batch_for_shader(shader, kind, {"pos": points.astype(np.float32, order="C")})
+            batches.append((shader, batch, color))
+    return batches
+
+
 def _draw_field(plant: Any, result: Skeleton) -> None:
     """Solid shading cannot show the plant's colours, so its wood is drawn over it in lines."""
-    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-    if result not in _colored:
-        colors = as_srgb(np.pad(result.attribute("color"), ((0, 0), (0, 1)), constant_values=1))
-        points = {"pos": result.positions.copy(), "color": colors.astype(np.float32) / 255}
-        pairs = np.column_stack([result.parents_or_self, np.arange(len(result))]).astype(np.int32)
-        _colored[result] = batch_for_shader(shader, "LINES", points, indices=pairs)
+    shader, batch = _cached(_colored_lines, result)
     with gpu.matrix.push_pop():
         gpu.matrix.multiply_matrix(plant.matrix_world)
         shader.bind()
-        _colored[result].draw(shader)
+        batch.draw(shader)
 
 
 def _draw() -> None:
@@ -78,20 +100,10 @@ def _draw() -> None:
         _draw_field(plant, result)
     if not is_shown:
         return
-    if result not in _batches:
-        _batches[result] = []
-        for kind, points, color in shapes(result):
-            name = versions.point_shader() if kind == "POINTS" else "UNIFORM_COLOR"
-            shader = gpu.shader.from_builtin(name)
-            if len(points):
-                batch = batch_for_shader(
-                    shader, kind, {"pos": points.astype(np.float32, order="C")}
-                )
-                _batches[result].append((shader, batch, color))
     gpu.state.point_size_set(3)
     with gpu.matrix.push_pop():
         gpu.matrix.multiply_matrix(plant.matrix_world)
-        for shader, batch, color in _batches[result]:
+        for shader, batch, color in _cached(_batches, result):
             shader.bind()
             shader.uniform_float("color", color)
             batch.draw(shader)
@@ -105,8 +117,7 @@ def start() -> None:
 
 def stop() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handle, "WINDOW")
-    _batches.clear()
-    _colored.clear()
+    _kept.clear()
 
 
 POINTERS = [

@@ -111,7 +111,7 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
     if fault := binding.fault(tree, context.view_layer.depsgraph):
         say(layout, context, fault, "ERROR")
     if cooking.shows_proxy(plant) and not state.job:
-        say(layout, context, "This is only a preview: press Grow for the whole plant", "ERROR")
+        say(layout, context, cooking.proxy_warning(plant), "ERROR")
     elif state.notice:
         say(layout, context, state.notice)
     for name, report in state.evaluator.reports.items():

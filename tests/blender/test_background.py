@@ -101,15 +101,52 @@ def test_a_save_during_a_drag_holds_the_whole(heavy, monkeypatch, tmp_path):
     assert bits(plant) == artist.regrown_bits(plant)
 
 
-def test_grow_gives_the_whole_after_esc_on_a_proxy(heavy, monkeypatch):
-    count = len(heavy.data.points)
+@pytest.mark.parametrize("cause", ["esc", "error", "auto update"])
+def test_the_old_plant_returns_if_no_whole_follows_the_proxy(heavy, monkeypatch, cause):
+    before = bits(heavy)
+    drag(heavy, monkeypatch)
+    if cause == "esc":
+        extension.module("plants.cooking").cancel_all()
+    elif cause == "error":
+        nodes(heavy)["Scatter"].count = 0
+    else:
+        heavy.data.sapwood.auto_update = False
+        nodes(heavy)["Grow"].seed = 2
+    wait(for_surfaces=True)
+    assert bits(heavy) == before and (state(heavy).notice or state(heavy).error)
+
+
+def test_make_mesh_never_takes_a_proxy(heavy, monkeypatch):
+    def triangles():
+        artist.select(heavy)
+        artist.ops.make_mesh()
+        return len(bpy.context.object.data.polygons)
+
+    before = triangles()
     drag(heavy, monkeypatch)
     extension.module("plants.cooking").cancel_all()
+    assert triangles() == pytest.approx(before, rel=0.1)
+
+
+def test_a_plant_that_is_frozen_on_a_proxy_gets_its_whole_and_then_stays(heavy, monkeypatch):
+    count = len(heavy.data.points)
+    drag(heavy, monkeypatch)
+    heavy.data.sapwood.frozen, state(heavy).job.starts_at = True, 0
     wait()
-    assert "Cancelled" in state(heavy).notice and len(heavy.data.points) < count / 2
-    artist.ops.grow()
+    frozen = bits(heavy)
+    nodes(heavy)["Grow"].seed = 2
     wait()
-    assert len(heavy.data.points) > 0.9 * count and not state(heavy).notice
+    assert bits(heavy) == frozen and len(heavy.data.points) == pytest.approx(count, rel=0.1)
+
+
+def test_an_edit_by_hand_during_a_cook_is_kept():
+    plant = grow()
+    nodes(plant)["Grow"].seed = 1
+    extension.module("plants.cooking").begin(plant.sapwood.graph, [plant], is_asked=False)
+    plant.data.points[5].position.x += 1
+    edited = bits(plant)
+    wait()
+    assert bits(plant) == edited and plant.data.sapwood.frozen
 
 
 def play(is_playing=True):
@@ -150,3 +187,15 @@ def test_a_plant_that_needs_no_wind_proxy_or_cannot_use_one_plays_whole(reason):
     whole = shown(plant)
     play()
     assert shown(plant) == whole
+
+
+def test_a_cache_that_is_exported_during_playback_holds_the_whole(heavy, tmp_path):
+    def size(name):
+        artist.select(heavy)
+        artist.ops.export(filepath=str(tmp_path / name), target="ALEMBIC")
+        return (tmp_path / name).stat().st_size
+
+    heavy.sapwood.wind, bpy.context.scene.frame_end = True, 1
+    whole = size("a.abc")
+    play()
+    assert size("b.abc") == pytest.approx(whole, rel=0.01)

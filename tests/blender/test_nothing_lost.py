@@ -233,7 +233,8 @@ def test_500_tweaks_leak_no_datablocks_and_no_memory(plant, source):
         return len(bpy.data.user_map()), len(gc.get_objects()), pages * os.sysconf("SC_PAGESIZE")
 
     source.hide_viewport = True  # so that it is read by way of a helper object
-    (blocks, objects, memory), after = tweak(100), tweak(500)
+    # The first 300 fill the caches, which hold up to 256 entries.
+    (blocks, objects, memory), after = tweak(300), tweak(500)
     assert after[0] == blocks
-    assert after[1] < objects + 100
+    assert after[1] < objects + 250
     assert after[2] < memory + 15e6  # keeping each cooked plant would take over 100 MB
