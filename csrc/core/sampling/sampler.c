@@ -185,8 +185,25 @@ static sw_status cover_solid(sw_sampler *sampler) {
     return status;
 }
 
+static sw_status lay_guides(sw_sampler *sampler, double total) {
+    int32_t triangle = 0, last = sampler->bvh.triangle_count - 1;
+    size_t count = sampler->guide_count = (size_t)1 << sw_highest_bit((uint64_t)last + 1);
+    sampler->guides = sw_allocate(count + 1, sizeof(int32_t));
+    if (!sampler->guides) {
+        return SW_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i <= count; i++) {
+        double wanted = (double)i / (double)count * total;
+        while (triangle < last && sampler->areas[triangle] <= wanted) {
+            triangle++;
+        }
+        sampler->guides[i] = triangle;
+    }
+    return SW_OK;
+}
+
 static sw_status sum_areas(sw_sampler *sampler) {
-    sampler->areas = sw_allocate((size_t)sampler->bvh.triangle_count, sizeof(double));
+    sampler->areas = sw_allocate_zeroed((size_t)sampler->bvh.triangle_count, sizeof(double));
     if (!sampler->areas) {
         return SW_OUT_OF_MEMORY;
     }
@@ -195,24 +212,7 @@ static sw_status sum_areas(sw_sampler *sampler) {
         sum += sw_length(sw_area_normal(&sampler->bvh.triangles[i]));
         sampler->areas[i] = sum;
     }
-    return sum > 0 ? SW_OK : SW_NO_AREA;
-}
-
-static sw_status lay_guides(sw_sampler *sampler) {
-    int32_t triangle = 0, last = sampler->bvh.triangle_count - 1;
-    size_t count = sampler->guide_count = (size_t)1 << sw_highest_bit((uint64_t)last + 1);
-    sampler->guides = sw_allocate(count + 1, sizeof(int32_t));
-    if (!sampler->guides) {
-        return SW_OUT_OF_MEMORY;
-    }
-    for (size_t i = 0; i <= count; i++) {
-        double wanted = (double)i / (double)count * sampler->areas[last];
-        while (triangle < last && sampler->areas[triangle] <= wanted) {
-            triangle++;
-        }
-        sampler->guides[i] = triangle;
-    }
-    return SW_OK;
+    return sum > 0 ? lay_guides(sampler, sum) : SW_NO_AREA;
 }
 
 sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
@@ -222,7 +222,6 @@ sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
     }
     sw_status status = mesh->triangle_count > 0 ? sw_bvh_build(&made->bvh, mesh) : SW_NO_AREA;
     status = status == SW_OK ? sum_areas(made) : status;
-    status = status == SW_OK ? lay_guides(made) : status;
     status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
     status = status == SW_OK ? cover_solid(made) : status;
     made->has_inside = status == SW_OK;
