@@ -110,7 +110,7 @@ def _changed_array(array, draw):
         array[some] = array[some] * np.array(_number(array.flat[0], draw))
     else:
         column = array[:, draw(array.shape[1])] if array.ndim > 1 else array
-        column[some] = _number(array.flat[0], draw)
+        column[some] = np.array(_number(array.flat[0], draw))  # which wraps, if too large
     return array
 
 
