@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..node_builder import Socket, output
+from ..node_builder import Socket
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
@@ -20,7 +20,7 @@ INPUTS: Inputs = {
 
 
 def _placed(b: GeometryBuilder, picked: Socket, inputs: Mapping[str, Socket]) -> Socket:
-    mesh = output(b.node("GeometryNodeObjectInfo", {0: picked}), "Geometry")
+    mesh = b.geometry_of(picked)
     position = inputs["Origin"]
     for part, axis in zip(b.split(b.add("GeometryNodeInputPosition")), FRAME, strict=False):
         position = b.vector_math("MULTIPLY_ADD", inputs[axis], part, position)

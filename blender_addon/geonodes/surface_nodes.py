@@ -37,7 +37,7 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
     """Returns it, and how far it has appeared. It swells out of the tubes at the end of Growth,
     and gives way to them if points of the wood were added or deleted by hand."""
     wood = inputs["Geometry"]
-    stored = output(b.node("GeometryNodeObjectInfo", {0: inputs["Thick Wood"]}), "Geometry")
+    stored = b.geometry_of(inputs["Thick Wood"])
     written = b.sample(stored, b.attribute("wood_points", "INT"), 0, "INT")
     presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
     presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))

@@ -73,7 +73,7 @@ def _stand_in(name: str, plant: Any, collection: Any, shaping: Shaping) -> Any:
     group = bpy.data.node_groups.new(".Sapwood Export", "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     b = GeometryBuilder(group)
-    whole = output(b.node("GeometryNodeObjectInfo", {0: plant}), "Geometry")
+    whole = b.geometry_of(plant)
     b.node("NodeGroupOutput", {0: shaping(b, b.node("GeometryNodeSeparateComponents", {0: whole}))})
     empty = bpy.data.meshes.get((_MADE_MESH, None)) or bpy.data.meshes.new(_MADE_MESH)
     made = bpy.data.objects.new(name, empty)

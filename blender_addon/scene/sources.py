@@ -77,7 +77,7 @@ def _reader_group(source: Any, layer: paint.Layer | None, radius_scale: float) -
     group = bpy.data.node_groups.new(".Sapwood Reader", "GeometryNodeTree")
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     b = GeometryBuilder(group)
-    geometry = output(b.node("GeometryNodeObjectInfo", {0: source}), "Geometry")
+    geometry = b.geometry_of(source)
     if layer and layer.kind == "VERTEX_GROUP":
         geometry = b.store(geometry, paint.WEIGHTS, b.attribute(layer.name), "FLOAT", "POINT")
     for each in source_attributes.groups_of(source):
