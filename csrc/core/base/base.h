@@ -11,6 +11,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#if defined(__x86_64__) || defined(_M_X64)
+#define SW_HAS_X64_KERNELS
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define SW_HAS_NEON_KERNEL
+#endif
+
 /* For a function whose constant arguments choose its loops. */
 #ifdef _MSC_VER
 #define SW_INLINED static __forceinline

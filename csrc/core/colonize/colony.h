@@ -9,12 +9,6 @@
 /* Pulls are summed as integers, so the order of the sum cannot change the result. */
 #define SW_PULL_UNIT 1048576.0f
 
-#if defined(__x86_64__) || defined(_M_X64)
-#define SW_HAS_X64_KERNELS
-#elif defined(__aarch64__) || defined(_M_ARM64)
-#define SW_HAS_NEON_KERNEL
-#endif
-
 typedef struct {
     float x, y, z;
     float path_cost; /* path weight times the path length from the root; part of every cost */

@@ -2,7 +2,6 @@
 
 #include "base/hints.h"
 #include "base/thread_pool.h"
-#include "paths/shortest_paths.h"
 #include "spatial/neighbours.h"
 
 static float length_between(const float *points, size_t a, size_t b) {
@@ -78,19 +77,4 @@ void sw_label_groups(const sw_network *network, int32_t *labels) {
     for (int32_t i = 0; i < network->point_count; i++) {
         labels[i] = labels[labels[i]];
     }
-}
-
-sw_status sw_shortest_paths(const sw_network *network, const float *lengths, double *distances,
-                            int32_t *previous) {
-    sw_path_search search;
-    sw_status status = sw_search_build(&search, network, lengths, NULL);
-    for (int32_t i = 0; status == SW_OK && i < network->point_count; i++) {
-        previous[i] = -1;
-        if (distances[i] < INFINITY) {
-            sw_search_start_at(&search, i, distances[i]);
-        }
-    }
-    sw_search_spread(&search, (sw_field){distances, previous, NULL, INFINITY, true});
-    sw_search_release(&search);
-    return status;
 }

@@ -1,25 +1,28 @@
 #include "paths/routing.h"
 
-#include "paths/shortest_paths.h"
+#include "base/thread_pool.h"
+#include "paths/distance_field.h"
+
+#include <string.h>
+
+enum { PARALLEL_THRESHOLD = 30000 };
 
 /* The cheapest path from the plant to each point; and the shortest, as far as the kill distance. */
 typedef struct {
-    sw_path_search search;
-    sw_field cheapest, shortest;
+    const sw_routing *routing;
+    sw_distance_field cheapest, shortest;
     bool *is_wood;
+    sw_status statuses[2];
 } fields;
 
 static void spread_from(fields *known, const int32_t *points, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
         known->is_wood[points[i]] = true;
-        sw_search_start_at(&known->search, points[i], known->cheapest.distances[points[i]]);
+        sw_field_add_source(&known->cheapest, points[i], known->cheapest.distances[points[i]]);
+        sw_field_add_source(&known->shortest, points[i], 0);
     }
-    sw_search_spread(&known->search, known->cheapest);
-    for (int32_t i = 0; i < count; i++) {
-        known->shortest.distances[points[i]] = 0;
-        sw_search_start_at(&known->search, points[i], 0);
-    }
-    sw_search_spread(&known->search, known->shortest);
+    sw_field_spread(&known->cheapest);
+    sw_field_spread(&known->shortest);
 }
 
 /* Writes the points from the plant out to the target, scales their costs from the path's start
@@ -38,17 +41,29 @@ static int32_t lay_path(fields *known, int32_t target, double path_weight, int32
     return count;
 }
 
+static void start_field(void *job, size_t task, int worker) {
+    (void)worker;
+    fields *known = job;
+    const sw_routing *routing = known->routing;
+    bool by_cost = task == 0;
+    sw_distance_field *field = by_cost ? &known->cheapest : &known->shortest;
+    known->statuses[task] =
+        sw_field_build(field, &routing->network, by_cost ? routing->costs : routing->lengths,
+                       by_cost, by_cost ? INFINITY : routing->kill_distance);
+    if (known->statuses[task] != SW_OK) {
+        return;
+    }
+    field->is_fixed = by_cost ? known->is_wood : NULL;
+    for (int32_t i = 0; i < routing->network.point_count; i++) {
+        if (known->is_wood[i]) {
+            sw_field_add_source(field, i, by_cost ? routing->start_costs[i] : 0);
+        }
+    }
+    sw_field_spread(field);
+}
+
 static void grow(const sw_routing *routing, fields *known, int32_t *order, int32_t *grown,
                  int32_t *reached_by) {
-    int32_t starts = 0;
-    for (int32_t i = 0; i < routing->network.point_count; i++) {
-        known->cheapest.distances[i] = routing->start_costs[i];
-        known->shortest.distances[i] = INFINITY;
-        known->cheapest.previous[i] = -1;
-        order[starts] = i;
-        starts += routing->start_costs[i] < INFINITY;
-    }
-    spread_from(known, order, starts);
     for (int32_t i = 0; i < routing->target_count; i++) {
         double cost = known->cheapest.distances[routing->targets[i]];
         reached_by[i] = cost < INFINITY && cost <= routing->reach ? routing->targets[i] : -1;
@@ -70,27 +85,24 @@ static void grow(const sw_routing *routing, fields *known, int32_t *order, int32
 sw_status sw_route(const sw_routing *routing, int32_t *parents, int32_t *order, int32_t *grown,
                    int32_t *reached_by) {
     size_t count = (size_t)routing->network.point_count;
-    bool *is_wood = sw_allocate_zeroed(count, sizeof(bool));
-    fields known = {
-        .cheapest = {sw_allocate_zeroed(count, sizeof(double)), parents, is_wood, INFINITY, false},
-        .shortest = {sw_allocate_zeroed(count, sizeof(double)),
-                     sw_allocate_zeroed(count, sizeof(int32_t)), NULL, routing->kill_distance,
-                     true},
-        .is_wood = is_wood,
-    };
-    sw_status status =
-        sw_search_build(&known.search, &routing->network, routing->lengths, routing->costs);
+    fields known = {.routing = routing, .is_wood = sw_allocate(count, sizeof(bool))};
     *grown = 0;
-    if (!is_wood || !known.cheapest.distances || !known.shortest.distances ||
-        !known.shortest.previous) {
-        status = SW_OUT_OF_MEMORY;
-    } else if (status == SW_OK) {
-        grow(routing, &known, order, grown, reached_by);
+    if (!known.is_wood) {
+        return SW_OUT_OF_MEMORY;
     }
-    sw_search_release(&known.search);
-    free(known.cheapest.distances);
-    free(known.shortest.distances);
-    free(known.shortest.previous);
-    free(is_wood);
+    for (size_t i = 0; i < count; i++) {
+        known.is_wood[i] = routing->start_costs[i] < INFINITY;
+    }
+    sw_thread_pool pool = sw_pool_of(routing->network.link_count < PARALLEL_THRESHOLD ? 1 : 0);
+    sw_pool_run(&pool, start_field, &known, 2);
+    sw_pool_stop(&pool);
+    sw_status status = known.statuses[0] == SW_OK ? known.statuses[1] : known.statuses[0];
+    if (status == SW_OK) {
+        grow(routing, &known, order, grown, reached_by);
+        memcpy(parents, known.cheapest.previous, count * sizeof *parents);
+    }
+    sw_field_release(&known.cheapest);
+    sw_field_release(&known.shortest);
+    free(known.is_wood);
     return status;
 }

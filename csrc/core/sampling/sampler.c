@@ -1,14 +1,17 @@
 #include "sampling/sampler.h"
 
 #include "base/bits.h"
+#include "base/hints.h"
 #include "base/random.h"
 #include "base/thread_pool.h"
 #include "spatial/solid.h"
+#include "spatial/windings.h"
 
 enum { PROBES = 512, MAX_CELLS = 1 << 18, MAX_SPLITS = 72, MAX_TRIES = 1 << 16 };
 
 struct sw_sampler {
     sw_bvh bvh;
+    sw_columns columns;
     double *areas;      /* a running sum over the hierarchy's triangles */
     int32_t *guides;    /* the triangle at each of `guide_count` even shares of it, and the last */
     size_t guide_count; /* a power of two, so that those shares are exact */
@@ -51,7 +54,7 @@ static surface_point on_surface(const sw_sampler *sampler, sw_random *random) {
 
 static bool is_inside(const sw_sampler *sampler, sw_vec point) {
     if (sampler->rays_agree) {
-        sw_windings windings = sw_bvh_windings(&sampler->bvh, point, 0);
+        sw_windings windings = sw_column_windings(&sampler->columns, &sampler->bvh, point);
         if (windings.forward == windings.backward) {
             return windings.forward > 0;
         }
@@ -220,9 +223,15 @@ sw_status sw_sampler_create(const sw_mesh *mesh, sw_sampler **sampler) {
     if (!made) {
         return SW_OUT_OF_MEMORY;
     }
-    sw_status status = mesh->triangle_count > 0 ? sw_bvh_build(&made->bvh, mesh) : SW_NO_AREA;
+    if (mesh->triangle_count == 0) {
+        return SW_NO_AREA;
+    }
+    sw_membership *members = sw_allocate_large((size_t)mesh->triangle_count, sizeof *members);
+    sw_status status = members ? sw_bvh_build(&made->bvh, mesh, members) : SW_OUT_OF_MEMORY;
     status = status == SW_OK ? sum_areas(made) : status;
-    status = status == SW_OK ? sw_orient_solid(&made->bvh, mesh) : status;
+    status = status == SW_OK ? sw_orient_solid(&made->bvh, members) : status;
+    free(members);
+    status = status == SW_OK ? sw_columns_build(&made->columns, &made->bvh) : status;
     status = status == SW_OK ? cover_solid(made) : status;
     made->has_inside = status == SW_OK;
     return status == SW_NO_VOLUME ? SW_OK : status;
@@ -242,6 +251,7 @@ bool sw_sampler_holds(const sw_sampler *sampler, sw_vec point) {
 void sw_sampler_destroy(sw_sampler *sampler) {
     if (sampler) {
         sw_bvh_release(&sampler->bvh);
+        sw_columns_release(&sampler->columns);
         free(sampler->areas);
         free(sampler->guides);
         free(sampler->cells);

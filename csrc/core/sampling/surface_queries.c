@@ -1,6 +1,7 @@
 #include "sampling/surface_queries.h"
 
 #include "base/thread_pool.h"
+#include "spatial/crossing.h"
 #include "spatial/proximity.h"
 
 typedef struct {

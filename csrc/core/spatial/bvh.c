@@ -1,10 +1,12 @@
 #include "spatial/bvh.h"
 
 #include "base/bits.h"
+#include "base/hints.h"
 #include "base/thread_pool.h"
 
 enum {
     LEAF_SIZE = 6,
+    DISC_SIZE = 24,
     /* Deeper ranges are halved by count, so 2^31 triangles still fit in SW_BVH_MAX_DEPTH. */
     SPATIAL_DEPTH = 48,
     /* One thread splits a large mesh to this depth; the subtrees are built in parallel. */
@@ -63,6 +65,9 @@ typedef struct {
 
 typedef struct {
     sw_bvh *bvh;
+    const sw_mesh *mesh;
+    sw_membership *members;
+    sw_status status;
     visit parts[MOST_PARTS];
     size_t part_count;
 } build_job;
@@ -78,6 +83,11 @@ static void build_under(sw_bvh *bvh, visit start, int32_t next, build_job *share
         }
         sw_bvh_box *box = &bvh->boxes[here.box];
         box->bounds = sw_bounds_of(bvh->triangles + box->first, (size_t)box->count);
+        bool has_disc =
+            box->count <= LEAF_SIZE || (box->count <= DISC_SIZE && box->count > DISC_SIZE / 2);
+        if (has_disc) {
+            bvh->discs[here.box] = sw_disc_round(bvh->triangles + box->first, box->count);
+        }
         if (box->count <= LEAF_SIZE) {
             continue;
         }
@@ -85,89 +95,63 @@ static void build_under(sw_bvh *bvh, visit start, int32_t next, build_job *share
         bvh->boxes[next] = (sw_bvh_box){.first = box->first, .count = low};
         bvh->boxes[next + 1] = (sw_bvh_box){.first = box->first + low, .count = box->count - low};
         box->first = next;
-        box->count = 0;
+        box->count = has_disc ? -1 : 0;
         stack[top++] = (visit){next++, here.depth + 1};
         stack[top++] = (visit){next++, here.depth + 1};
     }
 }
 
 /* A subtree needs under two boxes per triangle, so its first triangle gives a free box range. */
-static void build_parts(void *job, size_t begin, size_t end) {
+static void build_part(void *job, size_t task, int worker) {
+    (void)worker;
     build_job *work = job;
-    for (size_t i = begin; i < end; i++) {
-        int32_t first = work->bvh->boxes[work->parts[i].box].first;
-        build_under(work->bvh, work->parts[i], 2 * (MOST_PARTS + first), NULL);
+    int32_t first = work->bvh->boxes[work->parts[task].box].first;
+    build_under(work->bvh, work->parts[task], 2 * (MOST_PARTS + first), NULL);
+}
+
+static void build_top(build_job *work) {
+    sw_bvh *bvh = work->bvh;
+    for (int32_t i = 0; i < bvh->triangle_count; i++) {
+        bvh->triangles[i] = sw_triangle_at(work->mesh, (size_t)i);
+        bvh->sources[i] = i;
+    }
+    bvh->boxes[0] = (sw_bvh_box){.count = bvh->triangle_count};
+    build_under(bvh, (visit){0, 0}, 1, work);
+}
+
+static void begin_build(void *job, size_t task, int worker) {
+    (void)worker;
+    build_job *work = job;
+    if (task == 0) {
+        build_top(work);
+    } else {
+        work->status = sw_find_pieces(work->mesh, work->members);
     }
 }
 
-sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh) {
-    size_t count = (size_t)mesh->triangle_count;
-    *bvh = (sw_bvh){sw_allocate(2 * (count + MOST_PARTS), sizeof(sw_bvh_box)),
-                    sw_allocate_zeroed(count, sizeof(sw_triangle)),
-                    sw_allocate_zeroed(count, sizeof(int32_t)), mesh->triangle_count};
-    if (!bvh->boxes || !bvh->triangles || !bvh->sources) {
+sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh, sw_membership *members) {
+    size_t count = (size_t)mesh->triangle_count, boxes = 2 * (count + MOST_PARTS);
+    *bvh = (sw_bvh){sw_allocate_large(boxes, sizeof(sw_bvh_box)),
+                    sw_allocate_large(boxes, sizeof(sw_disc)),
+                    sw_allocate_large(count, sizeof(sw_triangle)),
+                    sw_allocate_large(count, sizeof(int32_t)), mesh->triangle_count};
+    if (!bvh->boxes || !bvh->discs || !bvh->triangles || !bvh->sources) {
         return SW_OUT_OF_MEMORY;
     }
-    for (size_t i = 0; i < count; i++) {
-        bvh->triangles[i] = sw_triangle_at(mesh, i);
-        bvh->sources[i] = (int32_t)i;
-    }
-    build_job work = {.bvh = bvh};
-    bvh->boxes[0] = (sw_bvh_box){.count = mesh->triangle_count};
-    build_under(bvh, (visit){0, 0}, 1, &work);
-    sw_in_batches(build_parts, &work, work.part_count, count < PARALLEL_THRESHOLD ? MOST_PARTS : 1);
-    return SW_OK;
+    build_job work = {.bvh = bvh, .mesh = mesh, .members = members};
+    sw_thread_pool pool = sw_pool_of(count < PARALLEL_THRESHOLD ? 1 : 0);
+    sw_pool_run(&pool, begin_build, &work, 2);
+    sw_pool_run(&pool, build_part, &work, work.part_count);
+    sw_pool_stop(&pool);
+    return work.status;
 }
 
 void sw_bvh_release(sw_bvh *bvh) {
     free(bvh->boxes);
+    free(bvh->discs);
     free(bvh->triangles);
     free(bvh->sources);
     *bvh = (sw_bvh){0};
-}
-
-/* Seen along the axis, the line is inside the triangle if it is on the same side of all three
- * edges. Each side is computed identically by an edge's two triangles, so the test is watertight.
- * A line that meets an edge exactly counts as nudged along u, or failing that along v. */
-static void cross_triangle(const sw_triangle *triangle, const double point[3], int axis,
-                           sw_windings *windings) {
-    int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    double side[3], depth = 0;
-    for (size_t i = 0; i < 3; i++) {
-        const float *a = triangle->corners + 3 * ((i + 1) % 3);
-        const float *b = triangle->corners + 3 * ((i + 2) % 3);
-        side[i] = (a[u] - point[u]) * (b[v] - point[v]) - (a[v] - point[v]) * (b[u] - point[u]);
-        depth += side[i] * (triangle->corners[3 * i + (size_t)axis] - point[axis]);
-        if (side[i] == 0) {
-            side[i] = a[v] != b[v] ? a[v] - b[v] : b[u] - a[u];
-        }
-    }
-    int facing =
-        (side[0] > 0 && side[1] > 0 && side[2] > 0) - (side[0] < 0 && side[1] < 0 && side[2] < 0);
-    if (depth * facing > 0) {
-        windings->forward += facing;
-    } else {
-        windings->backward -= facing;
-    }
-}
-
-sw_windings sw_bvh_windings(const sw_bvh *bvh, sw_vec point, int axis) {
-    double at[3] = {point.x, point.y, point.z};
-    sw_bounds line;
-    sw_store(line.low, 0, point);
-    sw_store(line.high, 0, point);
-    line.low[axis] = -INFINITY;
-    line.high[axis] = INFINITY;
-    sw_windings windings = {0, 0};
-    sw_bvh_walk path;
-    sw_bvh_start_walk(&path, line);
-    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf;
-         leaf = sw_bvh_next_leaf(bvh, &path)) {
-        for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-            cross_triangle(&bvh->triangles[i], at, axis, &windings);
-        }
-    }
-    return windings;
 }
 
 static bool plane_cuts(const sw_triangle *triangle, const sw_bounds *cell) {

@@ -2,24 +2,30 @@
 #ifndef SW_BVH_H
 #define SW_BVH_H
 
-#include "spatial/mesh.h"
+#include "spatial/disc.h"
+#include "spatial/pieces.h"
 
 enum { SW_BVH_MAX_DEPTH = 80 };
 
 typedef struct {
     sw_bounds bounds;
-    int32_t first, count; /* of triangles; or, if count is 0, the boxes first and first + 1 */
+    int32_t first, count; /* of triangles; or, if count is under 1, the boxes first and first + 1 */
 } sw_bvh_box;
+
+/* Leaves have one, and so do the boxes just above them, whose count is negative. */
+static inline bool sw_has_disc(const sw_bvh_box *box) { return box->count != 0; }
 
 typedef struct {
     sw_bvh_box *boxes; /* the first holds everything */
+    sw_disc *discs;    /* by box */
     sw_triangle *triangles;
     int32_t *sources; /* each triangle's index in the mesh */
     int32_t triangle_count;
 } sw_bvh;
 
-/* The mesh must have a triangle. Release the hierarchy afterwards, whatever the status. */
-sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh);
+/* The mesh must have a triangle. Release the hierarchy afterwards, whatever the status.
+ * The build starts on one thread, so another finds the pieces meanwhile, one for each triangle. */
+sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh, sw_membership *members);
 void sw_bvh_release(sw_bvh *bvh);
 
 /* A walk over the leaves that overlap a region. */
@@ -58,13 +64,6 @@ static inline const sw_bvh_box *sw_bvh_next_leaf(const sw_bvh *bvh, sw_bvh_walk 
     }
     return NULL;
 }
-
-/* How many more times a ray from the point leaves through the surface than it enters. */
-typedef struct {
-    int forward, backward;
-} sw_windings;
-
-sw_windings sw_bvh_windings(const sw_bvh *bvh, sw_vec point, int axis);
 
 /* False only if no triangle passes through the cell. */
 bool sw_bvh_may_touch(const sw_bvh *bvh, const sw_bounds *cell);

@@ -1,11 +1,13 @@
 #include "spatial/neighbours.h"
 
+#include "base/bits.h"
 #include "base/thread_pool.h"
+#include "simd/baseline.h"
 
-static float squared_to_slot(const sw_bucket *bucket, int slot, const float *point) {
-    float x = bucket->x[slot] - point[0], y = bucket->y[slot] - point[1];
-    float z = bucket->z[slot] - point[2];
-    return x * x + y * y + z * z;
+#include <string.h>
+
+static vfloat squared_to_slots(const sw_bucket *bucket, size_t slot, vpoint point) {
+    return p_squared(p_sub(p_load(bucket->x, bucket->y, bucket->z, slot), point));
 }
 
 bool sw_tree_has_between(const sw_attractor_tree *tree, const float *a, const float *b) {
@@ -23,95 +25,134 @@ bool sw_tree_has_between(const sw_attractor_tree *tree, const float *a, const fl
             continue;
         }
         const sw_bucket *bucket = &tree->buckets[~box->child];
-        int found = 0;
-        for (int slot = 0; slot < SW_BUCKET_SIZE; slot++) {
-            found |= (squared_to_slot(bucket, slot, a) < squared) &
-                     (squared_to_slot(bucket, slot, b) < squared);
+        vpoint first = p_all(a[0], a[1], a[2]), second = p_all(b[0], b[1], b[2]);
+        vfloat least = v_all(INFINITY);
+        for (size_t slot = 0; slot < (size_t)tree->counts[~box->child]; slot += LANES) {
+            least = v_min(least, v_max(squared_to_slots(bucket, slot, first),
+                                       squared_to_slots(bucket, slot, second)));
         }
-        if (found) {
+        if (v_smallest(least) < squared) {
             return true;
         }
     }
     return false;
 }
 
-/* The nearest points so far, in order. Of equals, the first that was found comes first. */
+enum { BLOCK = 2 * LANES, ROOM = 2 * SW_MOST_NEAREST + SW_BUCKET_SIZE + BLOCK };
+
+/* The points that are nearer than `bound`. Of equals, the first that was found ranks first. */
 typedef struct {
-    float squared[SW_MOST_NEAREST];
-    int32_t *ids;
-    int wanted;
+    float squared[ROOM], bound;
+    int32_t ids[ROOM];
+    int count, wanted;
 } ranking;
 
+/* Sorts them and keeps the wanted number. Counting the nearer ones needs no branch. */
+static void keep_nearest(ranking *best) {
+    float squared[ROOM];
+    int32_t ids[ROOM], places[ROOM];
+    unsigned char ties[ROOM] = {0};
+    int count = best->count;
+    v_store(best->squared + count, v_all(INFINITY));
+    v_store(best->squared + count + LANES, v_all(INFINITY));
+    memcpy(ids, best->ids, (size_t)count * sizeof *ids);
+    for (int first = 0; first < count; first += BLOCK) {
+        vfloat low = v_load(best->squared + first), high = v_load(best->squared + first + LANES);
+        vint low_places = i_all(0), high_places = i_all(0);
+        for (int i = 0; i < count; i++) {
+            vfloat other = v_all(best->squared[i]);
+            low_places = i_count(v_less(other, low), low_places);
+            high_places = i_count(v_less(other, high), high_places);
+        }
+        v_store(squared + first, low);
+        v_store(squared + first + LANES, high);
+        i_store(places + first, low_places);
+        i_store(places + first + LANES, high_places);
+    }
+    for (int i = 0; i < count; i++) {
+        int place = places[i] + ties[places[i]]++;
+        best->squared[place] = squared[i];
+        best->ids[place] = ids[i];
+    }
+    best->count = best->wanted;
+    best->bound = best->squared[best->wanted - 1];
+}
+
 static void rank_bucket(const sw_bucket *bucket, int count, const float *point, ranking *best) {
-    float squared[SW_BUCKET_SIZE];
-    for (int first = 0; first < count; first += 4) {
-        for (int slot = first; slot < first + 4; slot++) {
-            squared[slot] = squared_to_slot(bucket, slot, point);
-        }
+    float squared[SW_BUCKET_SIZE], bound = best->bound;
+    vpoint at = p_all(point[0], point[1], point[2]);
+    uint64_t nearer = 0;
+    for (size_t slot = 0; slot < (size_t)count; slot += LANES) {
+        vfloat own = squared_to_slots(bucket, slot, at);
+        v_store(squared + slot, own);
+        nearer |= m_bits(v_less(own, v_all(bound))) << slot;
     }
-    /* Listing them without a branch first saves most mispredictions. */
-    int nearer[SW_BUCKET_SIZE], nearer_count = 0, last = best->wanted - 1;
-    for (int slot = 0; slot < count; slot++) {
-        nearer[nearer_count] = slot;
-        nearer_count += squared[slot] < best->squared[last];
+    if (best->wanted == 1) {
+        for (; nearer; nearer &= nearer - 1) {
+            int slot = sw_lowest_bit(nearer);
+            best->ids[0] = squared[slot] < bound ? bucket->id[slot] : best->ids[0];
+            best->bound = bound = sw_minf(squared[slot], bound);
+            best->count = 1;
+        }
+        return;
     }
-    for (int i = 0; i < nearer_count; i++) {
-        float own = squared[nearer[i]];
-        if (own >= best->squared[last]) {
-            continue;
-        }
-        int place = last;
-        for (; place > 0 && own < best->squared[place - 1]; place--) {
-            best->squared[place] = best->squared[place - 1];
-            best->ids[place] = best->ids[place - 1];
-        }
-        best->squared[place] = own;
-        best->ids[place] = bucket->id[nearer[i]];
+    int listed = best->count;
+    for (; nearer; nearer &= nearer - 1) {
+        best->squared[listed] = squared[sw_lowest_bit(nearer)];
+        best->ids[listed++] = bucket->id[sw_lowest_bit(nearer)];
+    }
+    best->count = listed;
+    if (listed > 2 * best->wanted || (listed >= best->wanted && bound == INFINITY)) {
+        keep_nearest(best);
     }
 }
 
 /* Finds only points whose squared distance is under `bound`. Returns whether there were enough. */
 static bool find_nearest(const sw_attractor_tree *tree, const float *point, float bound,
                          ranking *best) {
-    for (int i = 0; i < best->wanted; i++) {
-        best->squared[i] = bound;
-    }
-    const float *farthest = &best->squared[best->wanted - 1];
-    struct visit {
-        int32_t box;
-        float gap;
-    } stack[SW_TREE_MAX_DEPTH + 1];
-    stack[0] = (struct visit){0, 0};
+    best->bound = bound;
+    best->count = 0;
+    int32_t boxes[SW_TREE_MAX_DEPTH + 1];
+    float gaps[SW_TREE_MAX_DEPTH + 1];
+    boxes[0] = 0;
+    gaps[0] = 0;
     for (int top = 1; top > 0;) {
-        struct visit visit = stack[--top];
-        if (visit.gap >= *farthest) {
-            continue;
+        float gap = gaps[--top];
+        int32_t child = tree->boxes[boxes[top]].child;
+        while (child >= 0 && gap < best->bound) {
+            float first = sw_squared_gap(&tree->boxes[child], point);
+            float second = sw_squared_gap(&tree->boxes[child + 1], point);
+            boxes[top] = child + (second >= first);
+            gaps[top] = sw_maxf(first, second);
+            top += gaps[top] < best->bound;
+            gap = sw_minf(first, second);
+            child = tree->boxes[child + (second < first)].child;
         }
-        int32_t child = tree->boxes[visit.box].child;
-        if (child < 0) {
+        if (gap < best->bound) {
             rank_bucket(&tree->buckets[~child], tree->counts[~child], point, best);
-            continue;
         }
-        struct visit pair[2] = {{child, sw_squared_gap(&tree->boxes[child], point)},
-                                {child + 1, sw_squared_gap(&tree->boxes[child + 1], point)}};
-        bool second_is_nearer = pair[1].gap < pair[0].gap;
-        stack[top++] = pair[!second_is_nearer];
-        stack[top++] = pair[second_is_nearer];
     }
-    return *farthest < bound;
+    if (best->count >= best->wanted && best->wanted > 1) {
+        keep_nearest(best);
+    }
+    return best->count == best->wanted;
 }
 
 /* `usual` is a running mean of the last one's squared distance. A guess from it keeps most points
  * out of the ranking, and a wrong guess only costs a second search. */
 static void find_with_guess(const sw_attractor_tree *tree, const float *point, int wanted,
                             int32_t *nearest, float *usual) {
-    ranking best = {.ids = nearest, .wanted = wanted};
+    ranking best;
+    best.wanted = wanted;
     float guess = *usual * (1.3f + 3 / (float)wanted);
     if (!(guess > 0 && find_nearest(tree, point, guess, &best))) {
         find_nearest(tree, point, INFINITY, &best);
     }
-    float found = best.squared[wanted - 1];
-    *usual = *usual > 0 ? 0.75f * *usual + 0.25f * found : found;
+    /* There are too few only if distances overflow. */
+    for (int i = 0; i < wanted; i++) {
+        nearest[i] = i < best.count ? best.ids[i] : 0;
+    }
+    *usual = *usual > 0 ? 0.75f * *usual + 0.25f * best.bound : best.bound;
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "spatial/proximity.h"
 
-#define EDGE_SLACK 1e-4
+#include "base/bits.h"
+#include "simd/baseline.h"
 
 static sw_vec nearest_on_edge(sw_vec point, sw_vec a, sw_vec b) {
     sw_vec along = sw_sub(b, a);
@@ -38,6 +39,56 @@ static bool try_triangle(const sw_triangle *triangle, sw_vec point, double *best
     return is_over_face || is_nearer;
 }
 
+static inline vpoint corners_from(const sw_triangle *const *triangles, int corner, vpoint origin) {
+    float xyz[3][LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        for (int axis = 0; axis < 3; axis++) {
+            xyz[axis][lane] = triangles[lane]->corners[3 * corner + axis];
+        }
+    }
+    return p_sub(p_load(xyz[0], xyz[1], xyz[2], 0), origin);
+}
+
+static inline vfloat squared_to_edge(vpoint start, vpoint along) {
+    vfloat back = v_div(p_dot(start, along), p_squared(along));
+    return p_squared(p_sub(start, p_scale(along, v_max(v_min(back, v_all(0)), v_all(-1)))));
+}
+
+/* A bit for each triangle that may be the nearest, by float32 with a margin for its rounding. */
+static uint64_t contenders(const sw_triangle *first, int32_t count, sw_vec from, double best) {
+    float at[3];
+    sw_store(at, 0, from);
+    float rounding = (float)(1e5 * squared_between(from, sw_load(at, 0)));
+    const sw_triangle *triangles[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        triangles[lane] = first + (lane < count ? lane : 0);
+    }
+    vpoint point = p_all(at[0], at[1], at[2]), a = corners_from(triangles, 0, point);
+    vpoint b = corners_from(triangles, 1, point), c = corners_from(triangles, 2, point);
+    vpoint ab = p_sub(b, a), bc = p_sub(c, b), ca = p_sub(a, c), normal = p_cross(ab, bc);
+    vfloat squared =
+        v_min(squared_to_edge(a, ab), v_min(squared_to_edge(b, bc), squared_to_edge(c, ca)));
+    vfloat inward = v_min(p_dot(p_cross(a, ab), normal),
+                          v_min(p_dot(p_cross(b, bc), normal), p_dot(p_cross(c, ca), normal)));
+    vfloat size = v_add(v_add(p_squared(a), p_squared(b)), p_squared(c));
+    vfloat margin = v_add(v_mul(size, v_all(2e-5f)), v_all(rounding));
+    float enough = sw_minf(v_smallest(v_add(squared, margin)), (float)best);
+    vmask is_out = m_and(v_less(inward, v_all(0)), v_less(v_all(enough), v_sub(squared, margin)));
+    return ~m_bits(is_out) & ((1U << (count < LANES ? count : LANES)) - 1);
+}
+
+static void try_leaf(const sw_bvh *bvh, const sw_bvh_box *leaf, sw_vec point, double *best,
+                     sw_closest_point *closest) {
+    for (int32_t first = leaf->first, end = first + leaf->count; first < end; first += LANES) {
+        uint64_t bits = contenders(bvh->triangles + first, end - first, point, *best);
+        for (; bits; bits &= bits - 1) {
+            int32_t i = first + sw_lowest_bit(bits);
+            closest->triangle =
+                try_triangle(&bvh->triangles[i], point, best, &closest->at) ? i : closest->triangle;
+        }
+    }
+}
+
 static float squared_gap(const sw_bounds *bounds, const float point[3]) {
     float squared = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -57,105 +108,34 @@ sw_closest_point sw_find_closest_point(const sw_bvh *bvh, sw_vec point, double l
     }
     float at[3];
     sw_store(at, 0, point);
-    struct visit {
-        int32_t box;
-        float gap;
-    } stack[SW_BVH_MAX_DEPTH + 1];
-    stack[0] = (struct visit){0, squared_gap(&bvh->boxes[0].bounds, at)};
+    int32_t boxes[SW_BVH_MAX_DEPTH + 1];
+    float gaps[SW_BVH_MAX_DEPTH + 1];
+    boxes[0] = 0;
+    gaps[0] = squared_gap(&bvh->boxes[0].bounds, at);
     for (int top = 1; top > 0;) {
-        struct visit visit = stack[--top];
-        const sw_bvh_box *box = &bvh->boxes[visit.box];
-        if (visit.gap >= best) {
-            continue;
-        }
-        for (int32_t i = box->first; i < box->first + box->count; i++) {
-            closest.triangle =
-                try_triangle(&bvh->triangles[i], point, &best, &closest.at) ? i : closest.triangle;
-        }
-        if (box->count == 0) {
-            struct visit first = {box->first, squared_gap(&bvh->boxes[box->first].bounds, at)};
-            struct visit second = {box->first + 1,
-                                   squared_gap(&bvh->boxes[box->first + 1].bounds, at)};
-            stack[top++] = first.gap < second.gap ? second : first;
-            stack[top++] = first.gap < second.gap ? first : second;
+        float gap = gaps[--top];
+        int32_t index = boxes[top];
+        while (gap < best) {
+            const sw_bvh_box *box = &bvh->boxes[index];
+            if (box->count > 0) {
+                try_leaf(bvh, box, point, &best, &closest);
+                break;
+            }
+            float first = squared_gap(&bvh->boxes[box->first].bounds, at);
+            float second = squared_gap(&bvh->boxes[box->first + 1].bounds, at);
+            if (first < second) {
+                boxes[top] = box->first + 1;
+                gaps[top] = second;
+                gap = first;
+                index = box->first;
+            } else {
+                boxes[top] = box->first;
+                gaps[top] = first;
+                gap = second;
+                index = box->first + 1;
+            }
+            top += gaps[top] < best;
         }
     }
     return closest;
-}
-
-static bool crosses_triangle(const sw_triangle *triangle, sw_vec from, sw_vec along) {
-    sw_vec normal = sw_area_normal(triangle), a = sw_sub(sw_corner(triangle, 0), from);
-    double rise = sw_dot(normal, along), height = sw_dot(normal, a);
-    if (rise == 0 || height * rise < 0 || fabs(height) > fabs(rise)) {
-        return false;
-    }
-    /* Divided by `rise`, these are the barycentric coordinates of the intersection. */
-    sw_vec b = sw_sub(sw_corner(triangle, 1), from), c = sw_sub(sw_corner(triangle, 2), from);
-    double u = sw_dot(sw_cross(b, c), along) / rise, v = sw_dot(sw_cross(c, a), along) / rise;
-    return u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1 + EDGE_SLACK;
-}
-
-static sw_bounds bounds_of_segment(sw_vec from, sw_vec to) {
-    sw_triangle ends;
-    sw_store(ends.corners, 0, from);
-    sw_store(ends.corners, 1, to);
-    sw_store(ends.corners, 2, to);
-    return sw_bounds_of(&ends, 1);
-}
-
-static bool crosses_leaf(const sw_bvh *bvh, const sw_bvh_box *leaf, sw_vec from, sw_vec to) {
-    for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-        if (crosses_triangle(&bvh->triangles[i], from, sw_sub(to, from))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The first test of `crosses_triangle` for a whole fan, with each normal worked out once. */
-static bool stays_clear_of_planes(const sw_bvh *bvh, const sw_bvh_box *leaf, sw_vec from,
-                                  const sw_vec *ends, int count) {
-    for (int32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
-        sw_vec normal = sw_area_normal(&bvh->triangles[i]);
-        double height = sw_dot(normal, sw_sub(sw_corner(&bvh->triangles[i], 0), from));
-        bool may_cross = false;
-        for (int end = 0; end < count; end++) {
-            double rise = sw_dot(normal, sw_sub(ends[end], from));
-            may_cross |= (height * rise >= 0) & (fabs(height) <= fabs(rise));
-        }
-        if (may_cross) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool sw_segment_crosses(const sw_bvh *bvh, sw_vec from, sw_vec to) {
-    return sw_fan_crosses(bvh, from, &to, 1);
-}
-
-uint32_t sw_fan_crosses(const sw_bvh *bvh, sw_vec from, const sw_vec *ends, int count) {
-    sw_bounds own[SW_MOST_IN_FAN], all = bounds_of_segment(from, from);
-    for (int i = 0; i < count; i++) {
-        own[i] = bounds_of_segment(from, ends[i]);
-        for (int axis = 0; axis < 3; axis++) {
-            all.low[axis] = sw_minf(all.low[axis], own[i].low[axis]);
-            all.high[axis] = sw_maxf(all.high[axis], own[i].high[axis]);
-        }
-    }
-    uint32_t crossing = 0, every = (uint32_t)((UINT64_C(1) << count) - 1);
-    sw_bvh_walk path;
-    sw_bvh_start_walk(&path, all);
-    for (const sw_bvh_box *leaf = sw_bvh_next_leaf(bvh, &path); leaf && crossing != every;
-         leaf = sw_bvh_next_leaf(bvh, &path)) {
-        if (count > 1 && stays_clear_of_planes(bvh, leaf, from, ends, count)) {
-            continue;
-        }
-        for (int i = 0; i < count; i++) {
-            if (!(crossing >> i & 1) && sw_overlap(&leaf->bounds, &own[i])) {
-                crossing |= (uint32_t)crosses_leaf(bvh, leaf, from, ends[i]) << i;
-            }
-        }
-    }
-    return crossing;
 }

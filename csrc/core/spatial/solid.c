@@ -1,6 +1,6 @@
 #include "spatial/solid.h"
 
-#include "spatial/pieces.h"
+#include "spatial/windings.h"
 
 /* A piece whose volume is below this share of area^1.5 is a sheet, with no inside to orient by. */
 #define FLAT 1e-4
@@ -68,7 +68,11 @@ static void probe_cavities(const sw_bvh *bvh, const sw_membership *members, piec
 
 static void orient(sw_bvh *bvh, const sw_membership *members, piece *pieces) {
     bool is_inside_out = measure(bvh, members, pieces) < 0;
-    for (piece *each = pieces; each < pieces + bvh->triangle_count; each++) {
+    for (int32_t i = 0; i < bvh->triangle_count; i++) {
+        if (members[i].piece != i) {
+            continue;
+        }
+        piece *each = &pieces[i];
         bool flip_as_given = (each->agreement < 0) != is_inside_out;
         bool is_sheet = fabs(each->volume) <= FLAT * each->area * sqrt(each->area);
         each->needs_flip = is_sheet ? flip_as_given : each->volume < 0;
@@ -88,14 +92,12 @@ static void orient(sw_bvh *bvh, const sw_membership *members, piece *pieces) {
     }
 }
 
-sw_status sw_orient_solid(sw_bvh *bvh, const sw_mesh *mesh) {
-    sw_membership *members = sw_allocate((size_t)mesh->triangle_count, sizeof *members);
-    piece *pieces = sw_allocate_zeroed((size_t)mesh->triangle_count, sizeof *pieces);
-    sw_status status = members && pieces ? sw_find_pieces(mesh, members) : SW_OUT_OF_MEMORY;
-    if (status == SW_OK) {
-        orient(bvh, members, pieces);
+sw_status sw_orient_solid(sw_bvh *bvh, const sw_membership *members) {
+    piece *pieces = sw_allocate_zeroed((size_t)bvh->triangle_count, sizeof *pieces);
+    if (!pieces) {
+        return SW_OUT_OF_MEMORY;
     }
-    free(members);
+    orient(bvh, members, pieces);
     free(pieces);
-    return status;
+    return SW_OK;
 }

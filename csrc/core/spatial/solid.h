@@ -6,7 +6,7 @@
 
 /* Rewinds the hierarchy's triangles so that every piece faces out of the solid. A piece stays a
  * cavity only if it was wound opposite to the rest and lies wholly inside it. */
-sw_status sw_orient_solid(sw_bvh *bvh, const sw_mesh *mesh);
+sw_status sw_orient_solid(sw_bvh *bvh, const sw_membership *members);
 
 /* Inside if at least four of six axis-aligned rays say so, so holes on two sides do no harm. */
 bool sw_is_inside(const sw_bvh *bvh, sw_vec point);

@@ -3,7 +3,7 @@
  * Leaf area is summed in a grid. Each sky direction is a whole number of cells sideways for one
  * cell up, so a sweep from the top gives every cell its light in one pass: what leaves a cell is
  * what left the one toward the sky, times exp(-density * path). */
-#include "spatial/proximity.h"
+#include "spatial/crossing.h"
 #include "years/year.h"
 
 enum { DIRECTIONS = 13, MARGIN = 2, MOST_CELLS = 1 << 24 };

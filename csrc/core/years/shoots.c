@@ -1,4 +1,5 @@
 /* This year's shoots, and the buds on them. */
+#include "spatial/crossing.h"
 #include "spatial/proximity.h"
 #include "years/year.h"
 

@@ -12,7 +12,7 @@
 #pragma GCC target("avx2,popcnt")
 #endif
 
-#include "colonize/simd/lanes_avx2.h"
+#include "simd/lanes_avx2.h"
 
 #include "colonize/simd/kernel_sweep.h"
 

@@ -12,7 +12,7 @@
 #pragma GCC target("avx512f,popcnt")
 #endif
 
-#include "colonize/simd/lanes_avx512.h"
+#include "simd/lanes_avx512.h"
 
 #include "colonize/simd/kernel_sweep.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/bits.h"
 #include "colonize/colony.h"
-#include "colonize/simd/kernel_points.h"
+#include "simd/points.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #ifdef SW_HAS_NEON_KERNEL
 
-#include "colonize/simd/lanes_neon.h"
+#include "simd/lanes_neon.h"
 
 #include "colonize/simd/kernel_sweep.h"
 

@@ -2,9 +2,9 @@
 #include "colonize/colony.h"
 
 #if defined(SW_HAS_X64_KERNELS) && !defined(SW_PLAIN_C)
-#include "colonize/simd/lanes_sse2.h"
+#include "simd/lanes_sse2.h"
 #else
-#include "colonize/simd/lanes_portable.h"
+#include "simd/lanes_portable.h"
 #endif
 
 #include "colonize/simd/kernel_sweep.h"

@@ -1,9 +1,9 @@
-/* The kernel's vector operations, four lanes wide, in what every x86-64 processor has. */
+/* Vector operations, four lanes wide, in what every x86-64 processor has. */
 #ifndef SW_LANES_SSE2_H
 #define SW_LANES_SSE2_H
 
+#include "base/base.h"
 #include "base/bits.h"
-#include "colonize/colony.h"
 
 #include <emmintrin.h>
 
@@ -53,6 +53,9 @@ static inline vint i_load(const int32_t *from) { return _mm_loadu_si128((const _
 static inline void i_store(int32_t *to, vint v) { _mm_storeu_si128((__m128i *)to, v); }
 static inline vint i_add_truncated(vmask mask, vint sum, vfloat v) {
     return _mm_add_epi32(sum, _mm_cvttps_epi32(_mm_and_ps(mask, v)));
+}
+static inline vint i_count(vmask mask, vint sum) {
+    return _mm_sub_epi32(sum, _mm_castps_si128(mask));
 }
 static inline vint i_pick(vmask mask, vint yes, vint no) {
     return _mm_castps_si128(v_pick(mask, _mm_castsi128_ps(yes), _mm_castsi128_ps(no)));

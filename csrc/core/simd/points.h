@@ -1,7 +1,6 @@
-/* Vectors of points. The kernel_*.h are written once, over the operations of a lanes_*.h, which
- * must be included first. */
-#ifndef SW_KERNEL_POINTS_H
-#define SW_KERNEL_POINTS_H
+/* Vectors of points. A lanes_*.h must be included first. */
+#ifndef SW_POINTS_H
+#define SW_POINTS_H
 
 typedef struct {
     vfloat x, y, z;
@@ -32,6 +31,11 @@ static inline vpoint p_pick(vmask mask, vpoint yes, vpoint no) {
 }
 static inline vfloat p_dot(vpoint a, vpoint b) {
     return v_add(v_add(v_mul(a.x, b.x), v_mul(a.y, b.y)), v_mul(a.z, b.z));
+}
+static inline vpoint p_cross(vpoint a, vpoint b) {
+    return (vpoint){v_sub(v_mul(a.y, b.z), v_mul(a.z, b.y)),
+                    v_sub(v_mul(a.z, b.x), v_mul(a.x, b.z)),
+                    v_sub(v_mul(a.x, b.y), v_mul(a.y, b.x))};
 }
 static inline vfloat p_squared(vpoint p) { return p_dot(p, p); }
 

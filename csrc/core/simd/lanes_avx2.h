@@ -1,8 +1,8 @@
-/* The kernel's vector operations, eight lanes wide. They round like the portable ones. */
+/* Vector operations, eight lanes wide. They round like the portable ones. */
 #ifndef SW_LANES_AVX2_H
 #define SW_LANES_AVX2_H
 
-#include "colonize/colony.h"
+#include "base/base.h"
 
 #include <immintrin.h>
 

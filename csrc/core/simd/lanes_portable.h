@@ -1,9 +1,9 @@
-/* The kernel's vector operations, one lane wide, in plain C. */
+/* Vector operations, one lane wide, in plain C. */
 #ifndef SW_LANES_PORTABLE_H
 #define SW_LANES_PORTABLE_H
 
+#include "base/base.h"
 #include "base/bits.h"
-#include "colonize/colony.h"
 
 enum { LANES = 1 };
 typedef float vfloat;
@@ -40,6 +40,7 @@ static inline void i_store(int32_t *to, vint v) { *to = v; }
 static inline vint i_add_truncated(vmask mask, vint sum, vfloat v) {
     return mask ? sum + (int32_t)v : sum;
 }
+static inline vint i_count(vmask mask, vint sum) { return sum + mask; }
 static inline vint i_pick(vmask mask, vint yes, vint no) { return mask ? yes : no; }
 static inline vmask i_equal(vint a, vint b) { return a == b; }
 static inline vmask i_is_index(vint v) { return v >= 0; }

@@ -1,9 +1,9 @@
-/* The kernel's vector operations, four lanes wide. They round like the portable ones. */
+/* Vector operations, four lanes wide. They round like the portable ones. */
 #ifndef SW_LANES_NEON_H
 #define SW_LANES_NEON_H
 
+#include "base/base.h"
 #include "base/bits.h"
-#include "colonize/colony.h"
 
 #include <arm_neon.h>
 
@@ -47,6 +47,9 @@ static inline vint i_load(const int32_t *from) { return vld1q_s32(from); }
 static inline void i_store(int32_t *to, vint v) { vst1q_s32(to, v); }
 static inline vint i_add_truncated(vmask mask, vint sum, vfloat v) {
     return vaddq_s32(sum, vcvtq_s32_f32(v_pick(mask, v, v_all(0))));
+}
+static inline vint i_count(vmask mask, vint sum) {
+    return vsubq_s32(sum, vreinterpretq_s32_u32(mask));
 }
 static inline vint i_pick(vmask mask, vint yes, vint no) { return vbslq_s32(mask, yes, no); }
 static inline vmask i_equal(vint a, vint b) { return vceqq_s32(a, b); }
