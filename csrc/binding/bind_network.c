@@ -96,6 +96,25 @@ static PyObject *shortest_paths(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *price_links(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *lengths, *biases;
+    sw_pricing pricing;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "OOdK", &lengths, &biases, &pricing.noise, &seed)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    pricing.seed = seed;
+    pricing.biases = sw_take(&call, biases, (sw_column){"biases", NPY_FLOAT64, 0}, &count);
+    pricing.lengths = take_lengths(&call, lengths, 0, count);
+    pricing.costs = sw_make(&call, NPY_FLOAT32, count, 2);
+    if (!call.failed) {
+        SW_WITHOUT_GIL(sw_price_links(pricing, count));
+    }
+    return sw_finish(&call);
+}
+
 static PyObject *route(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *links, *lengths, *costs, *start_costs, *targets;
     sw_routing r = {.target_count = -1};
@@ -130,6 +149,7 @@ PyMethodDef sw_network_methods[] = {
     {"measure_links", measure_links, METH_VARARGS, NULL},
     {"label_groups", label_groups, METH_VARARGS, NULL},
     {"shortest_paths", shortest_paths, METH_VARARGS, NULL},
+    {"price_links", price_links, METH_VARARGS, NULL},
     {"route", route, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

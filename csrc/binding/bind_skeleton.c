@@ -1,10 +1,13 @@
-/* Single passes over a skeleton. They are quick, so they keep the GIL. */
+/* Passes over a skeleton. The quick ones keep the GIL. */
 #include "call.h"
 
 #include "skeleton/gnarl.h"
 #include "skeleton/hierarchy.h"
 #include "skeleton/leaves.h"
 #include "skeleton/radii.h"
+#include "skeleton/relax.h"
+
+enum { MOST_PASSES = 1000000 };
 
 static const double *take_doubles(sw_call *call, PyObject *object, const char *name,
                                   int32_t *rows) {
@@ -164,6 +167,25 @@ static PyObject *split_limbs(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *relax(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *parents_in, *children_in, *passes_in, *positions_in;
+    if (!PyArg_ParseTuple(args, "OOOO", &parents_in, &children_in, &passes_in, &positions_in)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    const int32_t *parents = sw_take_parents(&call, parents_in, &count);
+    const int32_t *children = take_main_children(&call, children_in, parents, &count);
+    const int32_t *passes = take_ints(&call, passes_in, "passes", &count);
+    sw_check_indices(&call, "passes", passes, (size_t)count, MOST_PASSES + 1);
+    const float *positions = sw_take_points(&call, positions_in, "positions", &count);
+    float *moved = sw_make_copy(&call, positions, NPY_FLOAT32, count, 3);
+    if (!call.failed) {
+        SW_CHECK_WITHOUT_GIL(&call, sw_relax(parents, children, passes, count, moved));
+    }
+    return sw_finish(&call);
+}
+
 static PyObject *gnarl(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *parents, *children, *ids, *positions, *wavelengths, *amounts;
     unsigned long long seed;
@@ -238,6 +260,7 @@ PyMethodDef sw_skeleton_methods[] = {
     {"blend_radii", blend_radii, METH_VARARGS, NULL},
     {"main_children", main_children, METH_VARARGS, NULL},
     {"split_limbs", split_limbs, METH_VARARGS, NULL},
+    {"relax", relax, METH_VARARGS, NULL},
     {"gnarl", gnarl, METH_VARARGS, NULL},
     {"place_leaves", (PyCFunction)(void (*)(void))place_leaves, METH_VARARGS | METH_KEYWORDS, NULL},
     {NULL, NULL, 0, NULL},

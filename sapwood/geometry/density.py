@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..util.arrays import Array, Floats, bounds
+from ..util.arrays import Array, Floats
 from .mesh import Mesh
 from .sampling import corner_weights
 from .surfaces import ClosestPoints
 
 
 def by_height(mesh: Mesh, points: Floats, bottom: float, top: float) -> Array:
-    low, high = bounds(mesh.vertices)
+    low, high = mesh.bounds
     shares = np.clip((points[:, 2] - low[2]) / (high[2] - low[2] or 1), 0, 1)
     return (bottom + (top - bottom) * shares) / (max(bottom, top) or 1)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..util import checks
-from ..util.arrays import Floats, Ints
+from ..util.arrays import Doubles, Floats, Ints, bounds
 from . import attributes
 from .attributes import Attributed, Kinds, Values
 from .surfaces import Surface
@@ -98,6 +98,14 @@ class Mesh(Attributed):
         )
 
     @cached_property
+    def bounds(self) -> tuple[Doubles, Doubles]:
+        return bounds(self.vertices)
+
+    @property
+    def diagonal(self) -> float:
+        return float(np.linalg.norm(self.bounds[1] - self.bounds[0])) if len(self.vertices) else 0.0
+
+    @cached_property
     def surface(self) -> Surface:
         return Surface(self.vertices, self.triangles)
 
@@ -112,7 +120,8 @@ class Mesh(Attributed):
     def _same_shape(self, **changes: Any) -> "Mesh":
         """`replace`, keeping the index of the triangles."""
         mesh = replace(self, **changes)
-        vars(mesh).update({name: vars(self)[name] for name in {"surface"} & vars(self).keys()})
+        known = {"surface", "bounds"} & vars(self).keys()
+        vars(mesh).update({name: vars(self)[name] for name in known})
         return mesh
 
     def has_shape_of(self, other: "Mesh") -> bool:
@@ -128,7 +137,7 @@ class Mesh(Attributed):
         digest.update(json.dumps(kinds).encode())
         for array in (self.vertices, self.triangles, self.edges, *paint, *(a for _, a in named)):
             digest.update(json.dumps([array.shape, array.dtype.str]).encode())
-            digest.update(array.tobytes())
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def summary(self) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from ..util import checks
-from ..util.arrays import Array, Floats, diagonal, norms, rows
+from ..util.arrays import Array, Floats, norms, rows
 from ..util.randomness import smooth_noise, stream
 from ..util.work import Work, finish
 from . import density, shapes
@@ -70,7 +70,7 @@ class Scattering:
             return self._choose_vertices(_non_empty(vertices), count)
         draw = self._sampler(mesh, warn)
         wanted = self.count * (_CANDIDATES_PER_EVEN_POINT if self.even else 1)
-        gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
+        gap_size = self.gap_size or _GAP_SHARE_OF_DIAGONAL * mesh.diagonal
         batches: list[Floats] = []
         drawn = found = 0
         # A gap can be as large as the mesh, and a painted spot can be tiny.
@@ -81,10 +81,13 @@ class Scattering:
             size = min(_BATCH, int((wanted - found) / share) + 64)
             batch = draw(drawn, size)
             if self._is_weighted(mesh):
-                batch = batch[self._random_values(drawn, size) < self._density(mesh, batch)]
+                batch = batch.compress(
+                    self._random_values(drawn, size) < self._density(mesh, batch), 0
+                )
             if self.gaps > 0 and drawn < max_draws:
                 level = NormalDist(0.5, 0.18).inv_cdf(self.gaps)
-                batch = batch[smooth_noise(batch / gap_size, stream(self.seed, "gaps")) > level]
+                noise = smooth_noise(batch / gap_size, stream(self.seed, "gaps"))
+                batch = batch.compress(noise > level, 0)
             batches.append(batch)
             drawn += size
             found += len(batch)
@@ -134,7 +137,7 @@ class Scattering:
         return found
 
     def _shell_depth(self, mesh: Mesh) -> float:
-        return self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * diagonal(mesh.vertices)
+        return self.shell_depth or _SHELL_SHARE_OF_DIAGONAL * mesh.diagonal
 
     def _sampler(self, mesh: Mesh, warn: Warn) -> Draw:
         if self.mode != "edges" and len(mesh.triangles):

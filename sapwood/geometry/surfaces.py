@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Array, Floats, Ints, Mask, norms, unit
+from ..util.arrays import Array, Floats, Ints, Mask, norms, rows, unit
 
 # For hashing a vertex's coordinates.
 _ODD_NUMBERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9)
@@ -22,7 +22,9 @@ class ClosestPoints(NamedTuple):
 
     def away(self, points: Array) -> Array:
         """Unit vectors toward the points. Beyond an edge they fan out round it."""
-        return np.where(self.distances[:, None] > 0, unit(points - self.places), self.normals)
+        away, touching = unit(points - self.places), np.flatnonzero(self.distances == 0)
+        away[touching] = rows(self.normals, touching)
+        return away
 
 
 def _single(points: Array) -> Floats:

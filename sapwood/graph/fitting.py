@@ -14,7 +14,7 @@ from .lengths import is_same, lengths_of, scaled
 
 
 def size_of(mesh: Mesh) -> float:
-    return diagonal(mesh.vertices) or 1.0
+    return mesh.diagonal or 1.0
 
 
 def size_for(graph: Graph, mesh: Mesh) -> float:

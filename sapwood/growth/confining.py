@@ -10,7 +10,7 @@ from ..geometry.barriers import Barrier, Roadmap
 from ..geometry.surfaces import Surface
 from ..skeleton import Skeleton, smoothing
 from ..skeleton.grafting import add_stem
-from ..util.arrays import Array, Mask, diagonal, norms, rows
+from ..util.arrays import Array, Mask, norms, rows
 from ..util.randomness import uniform
 from ..util.work import Work
 from . import routing
@@ -30,7 +30,7 @@ def _bounds_of(mesh: Mesh) -> tuple[Surface, Mesh | None]:
         raise ValueError("The shape has no faces and no closed outline to stay inside")
     if (normal := solids.flat_normal(filled)) is None:
         return filled.surface, None
-    depth = normal * diagonal(mesh.vertices) / 5
+    depth = normal * mesh.diagonal / 5
     return solids.extruded(filled, -depth, depth).surface, filled
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from ..geometry import Mesh, networks, solids
 from ..geometry.daylight import sees_the_sky
-from ..util.arrays import Array, Ints, diagonal, norms, rows
+from ..util.arrays import Array, Ints, norms, rows
 
 MAX_ROOTS = 5000
 _SAMPLES, _CELLS, _ROWS_AT_ONCE = 30_000, 2500, 256
@@ -26,7 +26,7 @@ def _joined_where_they_touch(mesh: Mesh, pieces: Ints) -> Ints:
     low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
     np.minimum.at(low, pieces, corners.min(axis=1))
     np.maximum.at(high, pieces, corners.max(axis=1))
-    high += 1e-3 * diagonal(mesh.vertices)
+    high += 1e-3 * mesh.diagonal
     links = []
     for first in range(0, count, _ROWS_AT_ONCE):
         own = slice(first, first + _ROWS_AT_ONCE)

@@ -9,9 +9,10 @@ import numpy as np
 from .. import _core
 from ..geometry.barriers import Roadmap, blocked
 from ..skeleton import Skeleton, smoothing
+from ..skeleton.clearance import off_their_roots
 from ..skeleton.rebuilding import append_nodes, with_attributes
-from ..util.arrays import Array, Floats, Ints, Vector, rows
-from ..util.randomness import stream, uniform
+from ..util.arrays import Array, Floats, Ints, Vector, dots, rows
+from ..util.randomness import stream
 
 _ENTRANCES = 6
 
@@ -33,30 +34,25 @@ class Rule:
 
     def costs(self, spans: Array, lengths: Array, middles: Array | None = None) -> Floats:
         """Each link's forward and backward cost: lower along the tropism, and with some noise."""
-        rough = uniform(len(lengths), stream(self.seed, "links"))
-        rough -= 0.5  # in place, since there may be tens of millions
-        rough *= self.noise
-        rough += 1
-        rough *= lengths
         if self.tropisms and middles is not None:
-            bias = np.einsum("ij,ij->i", spans, self.tropisms(middles)) / 2
+            along = dots(spans, self.tropisms(middles))
         else:
-            bias = np.einsum("ij,j->i", spans, np.array(self.tropism, np.float32)) / 2
-        costs, least = np.empty((len(lengths), 2), np.float32), lengths / 10
-        np.maximum(rough - bias, least, out=costs[:, 0])
-        np.maximum(rough + bias, least, out=costs[:, 1])
-        return costs
+            x, y, z = np.array(self.tropism, np.float32)
+            along = spans[:, 0] * x + spans[:, 1] * y + spans[:, 2] * z
+        return _core.price_links(lengths, along / 2, self.noise, stream(self.seed, "links"))
 
 
 def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
     """Unblocked links, as pairs of an index into `sites` and a waypoint near that node."""
     lift = stock.normals[sites] * roadmap.step / 2
-    near = roadmap.nearest(stock.positions[sites] + lift, _ENTRANCES)
+    near = roadmap.nearest(rows(stock.positions, sites) + lift, _ENTRANCES)
     pairs = np.column_stack([np.repeat(np.arange(len(sites)), near.shape[1]), near.ravel()])
-    starts, ends = rows(stock.positions, sites[pairs[:, 0]]), rows(roadmap.points, pairs[:, 1])
-    # As in barriers.crossing, a root may stand on a barrier.
-    starts = starts + (ends - starts) * (0.01 * (stock.parents[sites[pairs[:, 0]]] < 0))[:, None]
-    return pairs[~blocked(stock.barriers, starts, ends)].astype(np.int32)
+    starts, ends = (
+        rows(stock.positions, np.repeat(sites, near.shape[1])),
+        rows(roadmap.points, near.ravel()),
+    )
+    starts = off_their_roots(starts, ends, np.repeat(stock.parents[sites] < 0, near.shape[1]))
+    return pairs.astype(np.int32).compress(~blocked(stock.barriers, starts, ends), 0)
 
 
 def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule: Rule) -> Skeleton:
@@ -80,7 +76,9 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     nodes[count:-1], nodes[order] = sites, len(stock) + np.arange(len(order))
     reached_by = stock.reached_by.copy()
     reached_by[goals[shuffled]] = nodes[reached]
-    grown = _with_shoots(stock, points[order], nodes[parents[order]], roadmap.normals[order])
+    grown = _with_shoots(
+        stock, rows(points, order), nodes[parents[order]], rows(roadmap.normals, order)
+    )
     pieces = np.ones(len(grown), np.intp)
     pieces[len(stock) :] = np.clip(grown.segment_lengths[len(stock) :] / roadmap.step, 1, 1000)
     return smoothing.split(replace(grown, reached_by=reached_by), pieces)

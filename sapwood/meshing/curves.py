@@ -169,15 +169,14 @@ def as_growth(skeleton: Skeleton, times: Array) -> Array:
 
 
 def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
-    nodes = nodes.astype(np.intp)  # or each lookup would convert them
     return {
-        "radius": skeleton.radii[nodes],
-        "node": nodes,
-        "birth": skeleton.birth[nodes],
-        "branch_order": skeleton.branch_orders[nodes],
-        "plant_id": skeleton.plant_ids[nodes],
-        "root_distance": skeleton.root_distances[nodes],
-        "growth_time": as_growth(skeleton, skeleton.times[nodes]),
+        "radius": rows(skeleton.radii, nodes),
+        "node": nodes.copy(),
+        "birth": rows(skeleton.birth, nodes),
+        "branch_order": rows(skeleton.branch_orders, nodes),
+        "plant_id": rows(skeleton.plant_ids, nodes),
+        "root_distance": rows(skeleton.root_distances, nodes),
+        "growth_time": as_growth(skeleton, rows(skeleton.times, nodes)),
     }
 
 
@@ -192,15 +191,15 @@ def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
     nodes, offsets = skeleton.limbs()
     starts = offsets[:-1]
     # A side limb starts at its fork, but with its own radius, colour and order.
-    own = nodes.astype(np.intp)
+    own = nodes.copy()
     is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
     own[starts[is_side]] = nodes[starts[is_side] + 1]
     values = _at_nodes(skeleton, nodes) | {
         "part": Part.LIMB,
         "position": rows(skeleton.positions, nodes),
         "sway": rows(swaying, nodes),
-        "radius": skeleton.radii[own],
-        "branch_order": skeleton.branch_orders[own],
+        "radius": rows(skeleton.radii, own),
+        "branch_order": rows(skeleton.branch_orders, own),
         "tint": rows(_opaque(skeleton.attribute("color")), own),
         **_bark(skeleton, own[starts]),
     }

@@ -4,16 +4,24 @@ import numpy as np
 
 from ..geometry import planes
 from ..geometry.barriers import Barrier, blocked
-from ..util.arrays import Array, Floats, any_by_row, norms, rows
+from ..geometry.surfaces import ClosestPoints
+from ..util.arrays import Array, Floats, Mask, any_by_row, dots, norms, rows
 from .skeleton import Skeleton
 
 
+def off_their_roots(starts: Array, ends: Array, is_root: Mask) -> Array:
+    """Moves, in place, the starts that are roots a little way on: a root may stand on a barrier."""
+    own = np.flatnonzero(is_root)
+    starts[own] = starts[own] + (ends[own] - starts[own]) * np.array([0.01])
+    return starts
+
+
 def crossing(skeleton: Skeleton, positions: Array, nodes: Array) -> Array:
-    """Those of the nodes whose segment crosses a barrier. A root may stand on one."""
+    """Those of the nodes whose segment crosses a barrier."""
     nodes = nodes[skeleton.parents[nodes] >= 0]
     parents = skeleton.parents[nodes]
     starts, ends = rows(positions, parents), rows(positions, nodes)
-    starts = starts + (ends - starts) * (0.01 * (skeleton.parents[parents] < 0))[:, None]
+    starts = off_their_roots(starts, ends, skeleton.parents[parents] < 0)
     return nodes[blocked(skeleton.barriers, starts, ends)]
 
 
@@ -28,13 +36,14 @@ def _kept_on(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
     wanted = _limited(old, wanted, np.full(len(old), step))
     normals = skeleton.normals
     nodes = np.flatnonzero(any_by_row(normals != 0) & any_by_row(wanted != old))
-    closest = barrier.surface.closest_points(wanted[nodes], 2 * (step + barrier.clearance))
-    away = closest.away(wanted[nodes])
+    moved = rows(wanted, nodes)
+    closest = barrier.surface.closest_points(moved, 2 * (step + barrier.clearance))
+    away = closest.away(moved)
     # Cutting a corner may have taken a node under the surface; it goes back to its own side.
-    is_under = np.einsum("ij,ij->i", away, normals[nodes]) < 0
+    is_under = dots(away, rows(normals, nodes)) < 0
     away[is_under] *= -1
     is_near = np.isfinite(closest.distances)
-    wanted[nodes[is_near]] = (closest.places + away * barrier.clearance)[is_near]
+    wanted[nodes[is_near]] = (closest.places + away * barrier.clearance).compress(is_near, 0)
     return wanted
 
 
@@ -48,8 +57,10 @@ def _kept_off(barrier: Barrier, skeleton: Skeleton, wanted: Array) -> Array:
     )
     closest = barrier.surface.closest_points(wanted, barrier.clearance)
     gaps = np.minimum(before + lengths, barrier.clearance) * (skeleton.parents >= 0)
-    is_near = (closest.distances < gaps)[:, None]
-    return np.where(is_near, closest.places + closest.away(wanted) * gaps[:, None], wanted)
+    near = np.flatnonzero(closest.distances < gaps)
+    closest = ClosestPoints(*(rows(each, near) for each in closest))
+    wanted[near] = closest.places + closest.away(rows(wanted, near)) * gaps[near, None]
+    return wanted
 
 
 def kept_clear(skeleton: Skeleton, wanted: Array) -> Floats:

@@ -68,12 +68,13 @@ def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
     positions = positions.astype(np.float32, copy=False)
     shifts = np.concatenate([positions - old.positions, np.zeros((1, 3), np.float32)])
     leaves = old.foliage
-    return replace(
+    moved = replace(
         old,
         positions=positions,
         attractors=old.attractors + rows(shifts, old.reached_by),
         foliage=replace(leaves, positions=leaves.positions + rows(shifts, leaves.nodes)),
     )
+    return _with_measures_of(old, moved, _TOPOLOGY_MEASURES)
 
 
 def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
@@ -120,9 +121,10 @@ def with_settings(skeleton: Skeleton, **settings: Any) -> Skeleton:
     return _same_shape(skeleton, **settings)
 
 
+_TOPOLOGY_MEASURES = ["parents_or_self", "child_counts", "is_tip", "plant_ids", "tip_counts"]
 _SHAPE_MEASURES = [
-    *("parents_or_self", "child_counts", "is_tip", "plant_ids", "segments", "segment_lengths"),
-    *("root_distances", "tip_distances", "tip_counts", "leading_children"),
+    *_TOPOLOGY_MEASURES,
+    *("segments", "segment_lengths", "root_distances", "tip_distances", "leading_children"),
 ]
 _RADIUS_MEASURES = ["main_children", "branch_orders"]
 
@@ -134,6 +136,10 @@ def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
     else:  # nothing that a skeleton checks has changed
         new, measures = object.__new__(type(old)), _SHAPE_MEASURES + _RADIUS_MEASURES
         vars(new).update({each.name: getattr(old, each.name) for each in fields(old)} | changes)
+    return _with_measures_of(old, new, measures)
+
+
+def _with_measures_of(old: Skeleton, new: Skeleton, measures: list[str]) -> Skeleton:
     vars(new).update({name: vars(old)[name] for name in measures if name in vars(old)})
     return new
 

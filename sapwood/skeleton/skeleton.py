@@ -223,7 +223,9 @@ class Skeleton(Attributed):
         return self.sum_from_root(self.starts_side_branch(self.main_children)).astype(np.int32)
 
     def starts_side_branch(self, main_children: Ints) -> Mask:
-        return (self.parents >= 0) & (main_children[self.parents] != np.arange(len(self)))
+        return (self.parents >= 0) & (
+            rows(main_children, self.parents) != np.arange(len(self), dtype=np.int32)
+        )
 
     def sum_from_root(self, values: Array) -> Doubles:
         """For each node, the sum of `values` (one number or one vector a node) on the way to it."""
@@ -235,6 +237,8 @@ class Skeleton(Attributed):
 
     def at_root(self, values: Array) -> Doubles:
         """For each node, the value at its own root."""
+        if values.ndim == 1 and (self.parents[1:] >= 0).all():
+            return np.full(len(self), values[0], np.float64)
         return self.sum_from_root(np.where(self.parents < 0, values, 0))
 
     def limbs(self) -> tuple[Ints, Ints]:

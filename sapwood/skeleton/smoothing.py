@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .. import _core
 from ..util import checks
 from ..util.arrays import Array, Mask, norms, rows, unit
 from .clearance import crossing
@@ -29,15 +30,9 @@ def relax(
 
     Heavy limbs get up to `heavy_passes` more: a twig's wiggle would crumple a thick tube.
     """
-    moving = np.flatnonzero((skeleton.parents >= 0) & ~skeleton.is_tip & ~skeleton.is_pinned & only)
-    extra = np.minimum(np.sqrt(skeleton.tip_counts) / 3, heavy_passes)
-    positions = skeleton.positions.copy()
-    for done in range(passes + heavy_passes):
-        if done >= passes:
-            moving = moving[extra[moving] >= done - passes + 1]
-        before = rows(positions, skeleton.parents[moving])
-        after = rows(positions, skeleton.leading_children[moving])
-        positions[moving] = rows(positions, moving) / 2 + (before + after) / 4
+    extra = np.minimum(np.sqrt(skeleton.tip_counts) / 3, heavy_passes).astype(np.int32)
+    counts = (np.maximum(passes + extra, 0) * (~skeleton.is_pinned & only)).astype(np.int32)
+    positions = _core.relax(skeleton.parents, skeleton.leading_children, counts, skeleton.positions)
     return move_nodes(skeleton, positions)
 
 

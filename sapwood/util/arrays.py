@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import _core
+
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -22,6 +24,10 @@ def as_vector(values: ArrayLike) -> Vector:
 
 def rows(array: Array, indices: Array) -> Array:
     """`array[indices]`, but several times faster."""
+    is_table = 0 < array.ndim <= 2 and array.size and array.dtype.kind in "fi"
+    is_list = isinstance(indices, np.ndarray) and indices.ndim == 1 and indices.dtype.kind == "i"
+    if is_table and is_list:
+        return _core.gather_rows(array, indices)
     return array.take(indices, axis=0)
 
 
@@ -48,8 +54,15 @@ def any_by_row(flags: Mask) -> Mask:
     return flags[:, 0] | flags[:, 1] | flags[:, 2]
 
 
+def dots(first: Array, second: Array) -> Array:
+    """Row by row."""
+    if first.dtype == second.dtype == np.float32 and first.shape == second.shape == (len(first), 3):
+        return _core.dot_rows(first, second)
+    return np.einsum("ij,ij->i", first, second)
+
+
 def norms(vectors: Array) -> Array:
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.sqrt(dots(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:

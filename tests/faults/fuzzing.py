@@ -159,7 +159,7 @@ def core(data):
             values[key] = _changed(values[key], draw)
     arguments = [values.pop(index) for index in range(len(arguments))]
     with (
-        contextlib.suppress(ValueError, TypeError, OverflowError, MemoryError),
+        contextlib.suppress(ValueError, TypeError, IndexError, OverflowError, MemoryError),
         np.errstate(all="ignore"),
     ):
         _follow_up(name, ENTRY_POINTS[name](*arguments, **values))

@@ -35,8 +35,8 @@ void sw_pool_stop(sw_thread_pool *pool);
  * no thread can be started. */
 void sw_pool_run(sw_thread_pool *pool, sw_task_function *task, void *job, size_t count);
 
-/* About a millisecond of searches in a tree. */
-enum { SW_QUERY_BATCH = 2048 };
+/* About a millisecond of searches in a tree, and of arithmetic on an array's rows. */
+enum { SW_QUERY_BATCH = 2048, SW_PASS_BATCH = 131072 };
 
 typedef void sw_batch(void *job, size_t begin, size_t end);
 

@@ -55,7 +55,7 @@ static void measure_batch(void *job, size_t begin, size_t end) {
 void sw_measure_links(const sw_network *network, const float *points, float *spans,
                       float *lengths) {
     sw_in_batches(measure_batch, &(measuring){network->links, points, spans, lengths},
-                  (size_t)network->link_count, 64 * (size_t)SW_QUERY_BATCH);
+                  (size_t)network->link_count, SW_PASS_BATCH);
 }
 
 static int32_t label_of(int32_t *labels, int32_t point) {

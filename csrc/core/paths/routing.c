@@ -1,11 +1,26 @@
 #include "paths/routing.h"
 
+#include "base/random.h"
 #include "base/thread_pool.h"
 #include "paths/distance_field.h"
 
 #include <string.h>
 
 enum { PARALLEL_THRESHOLD = 30000 };
+
+static void price_batch(void *job, size_t begin, size_t end) {
+    sw_pricing work = *(sw_pricing *)job;
+    for (size_t i = begin; i < end; i++) {
+        sw_random random = sw_random_for(work.seed, i);
+        double rough = ((sw_uniform(&random) - 0.5) * work.noise + 1) * work.lengths[i];
+        work.costs[2 * i] = sw_maxf(work.lengths[i] / 10, (float)(rough - work.biases[i]));
+        work.costs[2 * i + 1] = sw_maxf(work.lengths[i] / 10, (float)(rough + work.biases[i]));
+    }
+}
+
+void sw_price_links(sw_pricing pricing, int32_t count) {
+    sw_in_batches(price_batch, &pricing, (size_t)count, SW_PASS_BATCH);
+}
 
 /* The cheapest path from the plant to each point; and the shortest, as far as the kill distance. */
 typedef struct {

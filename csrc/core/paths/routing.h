@@ -9,6 +9,17 @@
 #include "paths/network.h"
 
 typedef struct {
+    const float *lengths;
+    const double *biases; /* how much cheaper each link is forward, and dearer back */
+    double noise;
+    uint64_t seed;
+    float *costs;
+} sw_pricing;
+
+/* Writes each link's two costs. Neither is under a tenth of its length. */
+void sw_price_links(sw_pricing pricing, int32_t count);
+
+typedef struct {
     sw_network network;
     const float *lengths, *costs; /* one length per link; two costs, forward and back */
     const double *start_costs;    /* by point: finite where the plant already is */

@@ -9,7 +9,6 @@ from ...geometry.ground import dropped
 from ...growth import footing
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import merge
-from ...util.arrays import diagonal
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -59,7 +58,7 @@ class Footing(Stage):
                 f"There can be at most {footing.MAX_ROOTS:,} roots, not {len(places):,}"
             )
         if is_inside and mesh.surface.has_inside:
-            depth = 1e-4 * diagonal(mesh.vertices)
+            depth = 1e-4 * mesh.diagonal
             places = places - mesh.surface.closest_points(places).normals * depth
         if ground and len(ground.triangles):
             places[:, 2] = np.fmin(places[:, 2], dropped(ground, places)[:, 2])

@@ -16,7 +16,9 @@ _WEATHERED = (0.125, 0.115, 0.1)
 
 def blend_colors(first: Color | Array, second: Color | Array, shares: Array) -> Array:
     start, end = np.array(first, np.float32), np.array(second, np.float32)
-    return start + shares.astype(np.float32)[:, None] * (end - start)
+    shares, spans = shares.astype(np.float32), end - start
+    channels = range(spans.shape[-1])  # faster than by rows of three
+    return np.column_stack([start[..., i] + shares * spans[..., i] for i in channels])
 
 
 class Colour(Stage):
