@@ -16,7 +16,7 @@ from benchmarks.timing import ms, row, seconds, table
 from tools import extension, props, studio
 
 PARTS = ("Total", "Stages", "Writing", "Geometry Nodes")
-# After this long, a change no longer counts as part of a drag, and so gets no preview.
+# After this long, a change no longer counts as part of a drag, and so gets no preview or draft.
 _REST = 0.31
 
 ops = bpy.ops
@@ -26,7 +26,9 @@ def state_of(plant: Any) -> Any:
     return extension.module("nodes.activity").of(plant.sapwood.graph)
 
 
-def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, float]:
+def timed(
+    plant: Any, change: Callable[[int], None], rounds: int, rests: bool = False
+) -> dict[str, float]:
     """The medians, in seconds: of the whole, of its three parts, and of each stage."""
     tick = extension.module("plants.live").tick
 
@@ -37,7 +39,8 @@ def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, f
     times = []
     for number in range(1, rounds + 1):
         stamp = plant.data.sapwood.stamp
-        time.sleep(_REST if len(plant.data.points) > 30_000 else 0)
+        if rests or len(plant.data.points) > 30_000:
+            time.sleep(_REST)
         change(number)
         state = state_of(plant)
         cooking, skinning = seconds(cook), seconds(bpy.context.view_layer.update)
@@ -51,8 +54,10 @@ def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, f
     return {name: statistics.median(each[name] for each in times) for name in times[0]}
 
 
-def measure(name: str, plant: Any, change: Callable[[int], None], rounds: int = 21) -> None:
-    medians = timed(plant, change, rounds)
+def measure(
+    name: str, plant: Any, change: Callable[[int], None], rounds: int = 21, rests: bool = False
+) -> None:
+    medians = timed(plant, change, rounds, rests)
     row(name, *(ms(medians[part]) for part in PARTS))
 
 
@@ -75,7 +80,7 @@ def ivy() -> None:
         extension.module("nodes.activity").keep_only([])
         nodes["Scatter"].seed = number
 
-    measure("Ivy: first cook", plant, start_afresh, 7)
+    measure("Ivy: first cook", plant, start_afresh, 7, rests=True)
     measure("Ivy: regrow", plant, partial(setattr, nodes["Cling"], "seed"), 7)
     measure("Ivy: rescatter", plant, lambda n: setattr(nodes["Scatter"], "seed", 100 + n), 7)
 
@@ -84,6 +89,13 @@ def oak() -> None:
     studio.empty_scene()
     plant, nodes = grown("OAK", 10_000)
     thickness, leaves = nodes["Thickness"], nodes["Leaves"]
+    measure(
+        "Oak: thickness, one click",
+        plant,
+        lambda n: setattr(thickness, "exponent", 3 - n / 100),
+        11,
+        rests=True,
+    )
     measure("Oak: thickness", plant, lambda n: setattr(thickness, "exponent", 2 + n / 100))
     measure("Oak: leaf size", plant, lambda n: setattr(leaves, "size", 0.1 + n / 500))
     measure("Oak: regrow", plant, partial(setattr, nodes["Grow"], "seed"))

@@ -79,5 +79,7 @@ class Modifier:
         return found and found[0].path_resolve(found[1])
 
     def set_input(self, plant: Any, name: str, value: Any) -> None:
-        if (found := self._input(plant, name)) and self.get_input(plant, name) != value:
-            versions.set_modifier_input(*found, value)
+        if found := self._input(plant, name):
+            owner, path = versions.modifier_input(*found)
+            if owner.path_resolve(path) != value:
+                versions.set_modifier_input(*found, value)

@@ -51,6 +51,7 @@ INPUTS: Inputs = {
     "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
     "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
     "Wind Proxy": ("Object", "Fewer leaves, while the viewport plays the wind", _HIDDEN),
+    "Draft": ("Bool", "On during a drag in Solid view: tubes without UVs or attributes", _HIDDEN),
 }
 
 _NOT_ON_TUBES = (
@@ -124,7 +125,8 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         surface, presence = surface_nodes.thick_wood(b, inputs)
     shown = b.switch("GEOMETRY", is_young, young, shown)
     with b.grouped("Wood"):
-        tubes = tube_nodes.wood(b, shown, growth, sides, presence)
+        is_draft = b.math("MULTIPLY", inputs["Draft"], in_viewport)
+        tubes = tube_nodes.wood(b, shown, growth, sides, presence, is_draft)
         parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
         wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))
     with b.grouped("Leaves"):
@@ -141,7 +143,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 3, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 4, INPUTS, _build)
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

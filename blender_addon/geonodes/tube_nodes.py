@@ -8,6 +8,10 @@ from .builder import GeometryBuilder, as_group
 
 # Limbs thinner than this share of the thickest get a third of the sides.
 _THIN = 0.1
+_ONLY_FOR_SHADING = (
+    *("birth", "branch_order", "plant_id", "root_distance", "growth_time", "tint"),
+    *("bark", "bark_look", "leaf_span"),
+)
 
 
 @as_group
@@ -87,20 +91,25 @@ def _profile(b: GeometryBuilder, sides: Socket) -> Socket:
     return b.store(circle, "bark_ring", ring, "FLOAT_VECTOR", "POINT")
 
 
-@as_group
-def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
-    radius = b.add("GeometryNodeInputRadius")
-    limbs = b.store(limbs, "thickness", radius, "FLOAT", "POINT")
-    sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: _profile(b, sides), "Fill Caps": True})
+def _swept(b: GeometryBuilder, limbs: Socket, profile: Socket) -> Socket:
+    sweep = b.node("GeometryNodeCurveToMesh", {0: limbs, 1: profile, "Fill Caps": True})
     if scale := versions.radius_input(sweep):
-        b.feed(scale, radius)
+        b.feed(scale, b.add("GeometryNodeInputRadius"))
+    return output(sweep, 0)
+
+
+@as_group
+def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_draft: Socket) -> Socket:
+    draft = _swept(b, limbs, b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides}))
+    limbs = b.store(limbs, "thickness", b.add("GeometryNodeInputRadius"), "FLOAT", "POINT")
     *across, turn = b.split(b.attribute("bark_ring", "FLOAT_VECTOR"))
-    tubes = b.store(output(sweep, 0), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
+    tubes = b.store(_swept(b, limbs, _profile(b, sides)), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
     # The limb made straight, where a solid pattern has one scale and no seam.
     across = [b.math("MULTIPLY", each, b.attribute("thickness")) for each in across]
     grain = b.combine(*across, b.attribute("root_distance"))
     tubes = b.store(tubes, "grain", grain, "FLOAT_VECTOR", "POINT")
-    return b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
+    tubes = b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
+    return b.switch("GEOMETRY", is_draft, draft, tubes)
 
 
 def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
@@ -114,11 +123,19 @@ def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
 
 
 def wood(
-    b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket, presence: Socket
+    b: GeometryBuilder,
+    limbs: Socket,
+    growth: Socket,
+    sides: Socket,
+    presence: Socket,
+    is_draft: Socket,
 ) -> Socket:
     """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
-    limbs = _with_texture_space(b, limbs)
+    is_young = b.math("LESS_THAN", growth, 1)
+    is_draft = b.math("GREATER_THAN", is_draft, is_young)  # young wood is cut by its attributes
+    bare = b.without(limbs, *_ONLY_FOR_SHADING)
+    limbs = b.switch("GEOMETRY", is_draft, bare, _with_texture_space(b, limbs))
     first = b.first_point()
     base = b.at_index(b.add("GeometryNodeInputRadius"), first)
     thinnest = b.math("MULTIPLY", b.statistic(limbs, base, "Max", "CURVE"), _THIN)
@@ -128,9 +145,9 @@ def wood(
     fewer_sides = b.math("MAXIMUM", b.math("CEIL", b.math("DIVIDE", sides, 3)), 3)
 
     def so_far(group: Socket) -> Socket:
-        return b.switch("GEOMETRY", b.math("LESS_THAN", growth, 1), grown(b, group, growth), group)
+        return b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
 
     return b.join(
-        _tubes(b, _uncovered(b, so_far(thick), presence), sides),
-        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides),
+        _tubes(b, _uncovered(b, so_far(thick), presence), sides, is_draft),
+        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides, is_draft),
     )

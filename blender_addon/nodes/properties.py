@@ -116,7 +116,7 @@ def _rows(text: str) -> Any:
 
 def read_one(node: Any, name: str, animated: Container[str] = ()) -> Any:
     """`animated` holds data paths. Keys and drivers fire no update, yet must override Auto."""
-    parameter = node.stage.parameters[name]
+    parameter = type(node).stage.parameters[name]
     is_auto = parameter.auto and getattr(node, auto_name(name))
     if is_auto and node.path_from_id(name) not in animated:
         return None

@@ -26,10 +26,11 @@ def node_type(stage: type[stages.Stage]) -> str:
 
 def nodes_of(tree: Any, trait: Trait | type[stages.Stage] = stages.Stage) -> list[Any]:
     """The nodes of stages that have a trait, or are of a class."""
-    nodes = [node for node in tree.nodes if hasattr(node, "stage")]
+    # Attributes of a node's class are found several times faster than its own.
+    pairs = [(node, type(node).stage) for node in tree.nodes if hasattr(type(node), "stage")]
     if isinstance(trait, Trait):
-        return [node for node in nodes if node.has_trait(trait)]
-    return [node for node in nodes if issubclass(node.stage, trait)]
+        return [node for node, stage in pairs if stage.has_trait(trait, node)]
+    return [node for node, stage in pairs if issubclass(stage, trait)]
 
 
 def missing_name(node: Any) -> str:

@@ -26,6 +26,7 @@ from . import (
     applied_transforms,
     binding,
     crown,
+    drafts,
     finding,
     geometry,
     inputs,
@@ -35,10 +36,9 @@ from . import (
     outputs,
     variations,
 )
+from .drafts import shows_proxy
 from .jobs import Job
 
-# How the stamp of a plant that shows a proxy begins.
-_PROXY = "proxy "
 _CANCELLED = "Cancelled, so this is the old plant: press Grow"
 
 
@@ -47,19 +47,11 @@ class _Plan(NamedTuple):
     meshes: dict[str, Mesh]
     target: str
 
-    @property
-    def stamp(self) -> str:
-        return self.recipe.keys[self.target]
-
 
 class _Cooked(NamedTuple):
     value: stages.Value
     wood: Curves
     instances: layout.Instances
-
-
-def shows_proxy(plant: Any) -> bool:
-    return plant.data.sapwood.stamp.startswith(_PROXY)
 
 
 def proxy_warning(plant: Any) -> str:
@@ -71,8 +63,9 @@ def _all_on_its_graph(plants: list[Any]) -> list[Any]:
     return [each for group in finding.with_variations(plants[0]) for each in group]
 
 
-def _plan(tree: Any, plants: list[Any], frame: Any) -> _Plan:
-    migrations.upgrade_nodes(tree)
+def _plan(tree: Any, plants: list[Any], frame: Any, is_upgraded: bool) -> _Plan:
+    if not is_upgraded:
+        migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
         if not tree.has_placement and finding.first_node(tree, Trait.PICKS):
@@ -102,22 +95,26 @@ def _task(evaluator: Evaluator, graph: Graph, meshes: dict[str, Mesh], end: str)
     return Task(steps(), jobs.may_leave_main(graph))
 
 
+def _is_heavy(result: stages.Value | None) -> bool:
+    return isinstance(result, Skeleton) and len(result) > proxies.HEAVY
+
+
 def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragged: bool) -> None:
-    if running and running.stamp == plan.stamp:
+    if running and running.stamp == plan.recipe.stamp:
         state.job = running
         return
     # Each job has an evaluator of its own, since the last one may still be in a long step.
     state.evaluator, state.reported = state.evaluator.copy(), ""
     task = _task(state.evaluator, plan.recipe.graph, plan.meshes, plan.target)
-    state.job = whole = Job(plan.stamp, task, partial(_deliver, plan))
-    if not (isinstance(state.result, Skeleton) and len(state.result) > proxies.HEAVY):
+    state.job = whole = Job(plan.recipe.stamp, task, partial(_deliver, plan, is_dragged))
+    if not _is_heavy(state.result):
         return
     whole.patience = -math.inf  # a proxy is quicker
     if is_dragged:
         graph, target = proxies.proxy_of(plan.recipe, state.recipe, state.result)
         state.proxy_evaluator = state.proxy_evaluator.copy(lender=state.evaluator)
         task = _task(state.proxy_evaluator, graph, plan.meshes, target)
-        state.job = Job(plan.stamp, task, partial(_deliver_proxy, graph, whole))
+        state.job = Job(plan.recipe.stamp, task, partial(_deliver_proxy, graph, whole))
 
 
 def _was_edited(plants: list[Any]) -> bool:
@@ -148,27 +145,28 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     if _is_frozen(plants):
         return
     state.error, state.notice = None, ""
+    is_restless = running is not None or time.monotonic() < state.shown_at + jobs.REST_SECONDS
+    is_dragged = is_restless and not is_asked
     try:
-        plan = _plan(tree, plants, frame)
+        plan = _plan(tree, plants, frame, is_upgraded=is_dragged and state.is_draft)
     except GraphError as error:
         state.error = error
         return
     if settings.stamp and not instances.exist(plants[0].data):  # format 1, or they were deleted
         settings.stamp = ""
-    if plan.stamp == settings.stamp:
+    if plan.recipe.stamp == settings.stamp:
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
-        if state.reported != plan.stamp and (is_asked or state.evaluator.reports):
+        if state.reported != plan.recipe.stamp and (is_asked or state.evaluator.reports):
             _start(state, plan, running, is_dragged=False)
         if is_asked or (settings.auto_update and not outputs.was_deleted(plants[0])):
             _follow_output(tree, plants, plan.recipe.graph, may_be_edited=True)
     elif not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
-    elif not is_asked and plan.stamp == state.cancelled:
+    elif not is_asked and plan.recipe.stamp == state.cancelled:
         state.notice = _CANCELLED
     elif not _is_held(plants):
         state.cancelled = ""
-        is_restless = running is not None or time.monotonic() < state.shown_at + jobs.REST_SECONDS
-        _start(state, plan, running, is_dragged=is_restless and not is_asked)
+        _start(state, plan, running, is_dragged)
 
 
 def advance(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
@@ -194,24 +192,27 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
 
 def note_change(tree: Any, plants: list[Any]) -> None:
     """The timer completes the plant once it has been left alone."""
-    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]):
-        finding.state_of(plants).changed_at = time.monotonic()
+    state = finding.state_of(plants)
+    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]) or state.is_draft:
+        state.changed_at = time.monotonic()
 
 
 def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> None:
     """No whole plant has followed the proxy, as after Esc or an error, so the last one returns."""
-    if _write(plants, _Cooked(whole, *layout.separate(whole)), list(recipe.keys.values())[-1]):
+    if _write(plants, _Cooked(whole, *layout.separate(whole)), recipe.stamp):
         _follow_output(plants[0].sapwood.graph, plants, recipe.graph, may_be_edited=False)
 
 
 def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
-    """Makes the surface of the thick wood, unless newer wood is on its way."""
+    """Ends a draft and makes the surface of the thick wood, unless newer wood is on its way."""
     state = finding.state_of(plants)
     if state.job is None:
         since, state.changed_at = state.changed_at, None
         with activity.own_writes():
             if shows_proxy(plants[0]) and state.result is not None:
                 _restore(plants, state.recipe, state.result)
+            state.is_draft = False
+            drafts.follow(plants)
             if not thick_wood.complete(plants, state.finishing, seconds):
                 state.changed_at = since or time.monotonic()
 
@@ -223,7 +224,7 @@ def cancel_all() -> None:
             state.job, state.is_dirty = None, False
 
 
-def _write(plants: list[Any], cooked: _Cooked, stamp: str) -> bool:
+def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_draft: bool = False) -> bool:
     """Returns whether it was free to."""
     state, tree = finding.state_of(plants), plants[0].sapwood.graph
     if stamp == plants[0].data.sapwood.stamp or _is_frozen(plants):
@@ -238,6 +239,10 @@ def _write(plants: list[Any], cooked: _Cooked, stamp: str) -> bool:
     binding.follow(tree, plants)
     applied_transforms.follow(plants[0])
     data.sapwood.stamp, data.sapwood.checksum = stamp, curves.checksum(data)
+    state.is_draft = is_draft
+    drafts.follow(plants)
+    if stamp.startswith(drafts.PROXY):
+        drafts.guard_renders(plants)
     note_change(tree, plants)
     state.shown_at = time.monotonic()
     return True
@@ -249,17 +254,19 @@ def _deliver_proxy(graph: Graph, whole: Job, plants: list[Any], task: Task[_Cook
         cooked = task.result()
     except GraphError:
         return  # only the whole plant's faults are worth showing
-    if _write(plants, cooked, _PROXY + whole.stamp):
+    if _write(plants, cooked, drafts.PROXY + whole.stamp, is_draft=True):
         _follow_output(plants[0].sapwood.graph, plants, graph, may_be_edited=False)
     whole.starts_at = time.monotonic() + jobs.REST_SECONDS
 
 
-def _deliver(plan: _Plan, plants: list[Any], task: Task[_Cooked]) -> None:
+def _deliver(plan: _Plan, is_dragged: bool, plants: list[Any], task: Task[_Cooked]) -> None:
     state, tree, graph = finding.state_of(plants), plants[0].sapwood.graph, plan.recipe.graph
     cooked = task.result()
-    state.reported, state.recipe, state.result = plan.stamp, plan.recipe, cooked.value
+    state.reported, state.recipe, state.result = plan.recipe.stamp, plan.recipe, cooked.value
     state.proxy_evaluator = Evaluator()
-    if not _write(plants, cooked, plan.stamp):
+    # The whole of a heavy plant comes only after the drag.
+    is_draft = is_dragged and not _is_heavy(cooked.value)
+    if not _write(plants, cooked, plan.recipe.stamp, is_draft):
         return
     if not plants[0].data.sapwood.is_variation:
         _show_chosen_values(tree, graph)

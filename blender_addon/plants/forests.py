@@ -25,7 +25,18 @@ from ..nodes import activity, grouping, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, TREE_TYPE
 from ..scene import attributes, hidden_objects, meshes, sources
-from . import anchoring, cooking, finding, inputs, jobs, making, modelling, selection, variations
+from . import (
+    anchoring,
+    cooking,
+    drafts,
+    finding,
+    inputs,
+    jobs,
+    making,
+    modelling,
+    selection,
+    variations,
+)
 
 _ORDER, _MADE_FROM = "sapwood_order", "sapwood_made_from"
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
@@ -249,7 +260,7 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
     plants, state = trees(owner), activity.of(owner.data)
     for plant in plants:
         own = finding.state_of([plant])
-        if own.job or own.is_dirty or (own.changed_at and cooking.shows_proxy(plant)):
+        if own.job or own.is_dirty or (own.changed_at and drafts.shows_proxy(plant)):
             return
     budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):

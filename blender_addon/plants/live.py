@@ -17,6 +17,7 @@ from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
 from . import (
     cooking,
+    drafts,
     finding,
     forests,
     handles,
@@ -94,7 +95,7 @@ def work(seconds: float) -> None:
             with activity.own_writes():
                 widgets.unshare(tree)
         if state not in map(finding.state_of, groups):
-            state.job, state.is_dirty, state.changed_at = None, False, None
+            state.job, state.is_dirty, state.changed_at, state.is_draft = None, False, None, False
         every += [(tree, plants) for plants in groups]
     # Looking a large scene over may take a whole slice, so the cooks get one of their own.
     deadline = max(deadline, time.monotonic() + min(seconds, _LATER_SLICES))
@@ -200,12 +201,20 @@ def _every_plant() -> list[tuple[Any, list[Any]]]:
     return [(tree, plants) for tree, groups in finding.by_graph().items() for plants in groups]
 
 
+def _finish(tree: Any, plants: list[Any]) -> None:
+    if drafts.shows_proxy(plants[0]):
+        cooking.advance(tree, plants)
+    cooking.complete(tree, plants)
+
+
 @handlers.persistent
 def _after_frame_change(scene: Any, depsgraph: Any) -> None:
     if activity.is_own_write() or not all_trees():
         return
     is_render = depsgraph.mode == "RENDER"
     for tree, plants in _every_plant():
+        if is_render and drafts.shows_proxy(plants[0]) and scene.render.use_lock_interface:
+            _finish(tree, plants)
         if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
             continue
         with activity.own_writes():
@@ -221,9 +230,8 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
 def _before_save(*_: Any) -> None:
     playback.show(is_playing=False)
     for tree, plants in _every_plant():
-        if cooking.shows_proxy(plants[0]):
-            cooking.advance(tree, plants)
-        cooking.complete(tree, plants)
+        _finish(tree, plants)
+    drafts.guard_renders([])
     for forest in finding.forests():
         if activity.of(forest.data).changed_at is not None:
             forests.complete(forest)
@@ -234,7 +242,7 @@ def _after_undo(*_: Any) -> None:
     """A step may have been recorded before its cook. The stamps tell which plants are behind."""
     for state in activity.everything():
         state.shapes.clear()
-        state.job, state.seen, state.placed = None, None, None
+        state.job, state.seen, state.placed, state.is_draft = None, None, None, False
     if all_trees():
         playback.show(is_playing=False)
         upkeep.tend_all()

@@ -12,6 +12,7 @@ from . import (
     anchoring,
     applied_transforms,
     direction,
+    drafts,
     finding,
     forests,
     handles,
@@ -31,6 +32,7 @@ def tend(tree: Any, groups: list[list[Any]]) -> None:
     handles.follow(tree, groups[0][0])
     activity.of(tree).followers = list(map(finding.state_of, groups))
     for plants in groups:
+        drafts.follow(plants)
         for plant in plants:
             skin.follow_material_slots(plant)
             instances.follow(plant, plants[0])
@@ -54,6 +56,7 @@ def tend_all() -> dict[Any, list[list[Any]]]:
     hidden_objects.take_out_of_scenes([each for f in woods for each in forests.collections(f)])
     particles.follow()
     leaders = [plants[0] for groups in by_graph.values() for plants in groups]
+    drafts.guard_renders(leaders)
     activity.keep_only([*all_trees(), *leaders, *(forest.data for forest in woods)])
     used = {*by_graph, *(tree for forest in woods for tree in selection.graphs_of(forest))}
     for tree in (each for each in all_trees() if each not in used):

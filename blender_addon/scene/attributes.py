@@ -100,5 +100,5 @@ def remove(data: Any, name: str) -> None:
 def checksum(*arrays: Array) -> str:
     total = 0
     for array in arrays:
-        total = zlib.crc32(array.tobytes(), total)
+        total = zlib.crc32(np.ascontiguousarray(array).data, total)
     return f"{total:08x}"

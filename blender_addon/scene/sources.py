@@ -62,7 +62,7 @@ def _shape_of(
         loops = column(mesh.loop_triangles, "loops", np.uint32, 3)
         if len(loops):
             corners = column(attributes[".corner_vert"].data, "value", np.int32).ravel()
-            shape = shape._replace(triangles=corners[loops])
+            shape = shape._replace(triangles=corners.take(loops.view(np.int32)))
         elif len(mesh.edges):
             edges = column(attributes[".edge_verts"].data, "value", np.int32, 2)
             shape = shape._replace(edges=edges)

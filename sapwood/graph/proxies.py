@@ -19,6 +19,10 @@ class Recipe(NamedTuple):
     graph: Graph  # prepared
     keys: Mapping[str, str]  # its `fingerprints`, of which the target's is last
 
+    @property
+    def stamp(self) -> str:
+        return [*self.keys.values()][-1]
+
 
 def _scaled(stage: Stage, **factors: float) -> dict[str, Any]:
     products = {name: getattr(stage, name) * factor for name, factor in factors.items()}

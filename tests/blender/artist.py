@@ -73,13 +73,22 @@ def tick():
     return extension.module("plants.live").tick()
 
 
+def _end_drafts(states):
+    """Whether a change counts as part of a drag depends on the machine's speed."""
+    if any(each.is_draft for each in states):
+        for each in states:
+            each.is_draft = False
+        extension.module("plants.upkeep").tend_all()
+        bpy.context.view_layer.update()
+
+
 def wait(for_surfaces=False):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         states = extension.module("nodes.activity").everything()
         if not any(e.is_dirty or e.job or (for_surfaces and e.changed_at) for e in states):
-            return
+            return _end_drafts(states)
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")
 

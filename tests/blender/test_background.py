@@ -4,6 +4,8 @@ import gc
 import itertools
 import math
 import threading
+import time
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -79,15 +81,110 @@ def drag(plant, monkeypatch):
     nodes(plant)["Grow"].seed = 1
     for _ in range(2000):
         artist.tick()
-        if extension.module("plants.cooking").shows_proxy(plant):
+        if extension.module("plants.drafts").shows_proxy(plant):
             return monkeypatch.undo()
     raise AssertionError("No proxy is shown")
+
+
+class Skin(NamedTuple):
+    positions: bytes
+    faces: int
+    names: set
+
+
+def skinned(plant):
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    for each in depsgraph.object_instances:
+        if each.parent and each.parent.original == plant and each.object.name == plant.name:
+            mesh = each.object.data
+            names = {name for name in mesh.attributes.keys() if name[0] != "."}  # noqa: SIM118
+            return Skin(values(mesh, "position").tobytes(), len(mesh.polygons), names)
+    raise AssertionError("The plant has no skin")
+
+
+def drag_thickness(plant, monkeypatch):
+    monkeypatch.setattr(extension.module("plants.jobs"), "REST_SECONDS", math.inf)
+    nodes(plant)["Thickness"].exponent += 0.1
+    while state(plant).is_dirty or state(plant).job:
+        artist.tick()
+    monkeypatch.undo()
+
+
+def set_shading(**settings):
+    for screen in bpy.data.screens:
+        for area in (each for each in screen.areas if each.type == "VIEW_3D"):
+            for name, value in settings.items():
+                setattr(area.spaces.active.shading, name, value)
+
+
+@pytest.mark.parametrize("end", ["rest", "grow", "save", "undo"])
+def test_a_drag_has_the_same_tubes_without_uvs_until_it_ends(monkeypatch, tmp_path, end):
+    plant = grow()
+    names = skinned(plant).names
+    drag_thickness(plant, monkeypatch)
+    draft = skinned(plant)
+    assert {"UVMap", "grain", "tint"} <= names - draft.names
+    if end == "rest":
+        while state(plant).changed_at:
+            time.sleep(artist.tick())
+    elif end == "grow":
+        artist.ops.cook()
+    elif end == "save":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "dragged.blend"))
+    else:
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+        (plant,) = artist.plants()
+    assert skinned(plant) == draft._replace(names=names)
+
+
+def test_a_file_that_was_autosaved_during_a_drag_opens_with_uvs(tmp_path):
+    set_input(grow(), "Draft", True)
+    bpy.data.libraries.write(str(tmp_path / "autosave.blend"), {bpy.context.scene})
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "autosave.blend"))
+    assert "UVMap" in skinned(*artist.plants()).names
+
+
+@pytest.mark.parametrize("user", ["materials", "textures", "modifier", "growth"])
+def test_a_drag_keeps_the_uvs_if_anything_may_show_them(monkeypatch, user):
+    plant = grow()
+    if user == "materials":
+        set_shading(type="MATERIAL")
+    elif user == "textures":
+        set_shading(color_type="TEXTURE")
+    elif user == "modifier":
+        plant.modifiers.new("Own", "NODES")
+    else:
+        set_input(plant, "Growth", 0.5)
+    drag_thickness(plant, monkeypatch)
+    assert "UVMap" in skinned(plant).names
+
+
+def test_a_render_during_a_drag_shows_the_whole(heavy, monkeypatch, tmp_path):
+    scene = bpy.context.scene
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x = scene.render.resolution_y = 32
+    scene.render.film_transparent, scene.render.filepath = True, str(tmp_path / "plant.png")
+    bpy.ops.object.camera_add(location=(0, 0, 30))
+    scene.camera = bpy.context.object
+
+    def outline():
+        bpy.ops.render.render(write_still=True)
+        return bpy.data.images.load(scene.render.filepath).pixels[:][3::4]
+
+    drag(heavy, monkeypatch)
+    assert scene.render.use_lock_interface
+    early = outline()
+    wait(for_surfaces=True)
+    assert any(early) and early == outline()
+    assert not scene.render.use_lock_interface
 
 
 def test_a_drag_shows_a_proxy_and_then_the_whole(heavy, monkeypatch):
     count = len(heavy.data.points)
     drag(heavy, monkeypatch)
-    assert len(heavy.data.points) < count / 2 and tubes(heavy)
+    assert len(heavy.data.points) < count / 2 and skinned(heavy).faces
     state(heavy).job.starts_at = 0
     wait()
     assert len(heavy.data.points) == pytest.approx(count, rel=0.1)
