@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Array, Floats, Ints, Mask, rows
+from ..util.arrays import Array, Floats, Ints, Mask, nearby_in_a_row, rows
 from .surfaces import Surface
 
 # Waypoints are lifted this many steps for neighbour searches, to separate a thin wall's sides.
 LIFT = 0.6
+_FITS_IN_CACHE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,13 @@ class Roadmap:
     def _linked(self) -> tuple[Ints, Floats]:
         linked = np.flatnonzero(np.bincount(self.links.ravel())).astype(np.int32)
         return linked, rows(self.lifted, linked)
+
+    @cached_property
+    def search_order(self) -> Array:
+        """Its waypoints with neighbours together, which makes a large search twice as fast."""
+        if len(self.points) <= _FITS_IN_CACHE:
+            return np.arange(len(self.points))
+        return nearby_in_a_row(self.points, 3 * self.step)
 
     def nearest(self, points: Array, count: int = 0) -> Ints:
         """The nearest waypoint that has links, for each point; or a row of `count`."""

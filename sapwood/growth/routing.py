@@ -58,17 +58,18 @@ def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
 def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule: Rule) -> Skeleton:
     """Grows `stock` toward its attractors at the indices `goals`, whose waypoints are `targets`."""
     sites, count = np.flatnonzero(~stock.is_bare), len(roadmap.points)
-    points = np.concatenate([roadmap.points, rows(stock.positions, sites)])
-    links = np.concatenate(
-        [roadmap.links, entrances(stock, roadmap, sites) + np.array([count, 0], "i4")]
-    )
+    waypoints, numbers = roadmap.search_order, np.arange(count + len(sites), dtype=np.int32)
+    numbers[waypoints] = np.arange(count)
+    points = np.concatenate([rows(roadmap.points, waypoints), rows(stock.positions, sites)])
+    entering = entrances(stock, roadmap, sites) + np.array([count, 0], "i4")
+    links = rows(numbers, np.concatenate([roadmap.links, entering]).ravel()).reshape(-1, 2)
     spans, lengths = _core.measure_links(points, links)
     middles = rows(points, links[:, 0]) + spans / 2 if rule.tropisms else None
     costs = rule.costs(spans, lengths, middles)
     start_costs = np.append(np.full(count, np.inf), rule.path_weight * stock.root_distances[sites])
     shuffled = _core.shuffle(len(targets), stream(rule.seed, "targets"))
     parents, order, reached = _core.route(
-        links, lengths, costs, start_costs, targets[shuffled],
+        links, lengths, costs, start_costs, numbers[targets[shuffled]],
         rule.path_weight, rule.kill_distance, rule.reach,
     )  # fmt: skip
     order = order[order >= 0]
@@ -77,7 +78,7 @@ def extend(stock: Skeleton, roadmap: Roadmap, goals: Array, targets: Ints, rule:
     reached_by = stock.reached_by.copy()
     reached_by[goals[shuffled]] = nodes[reached]
     grown = _with_shoots(
-        stock, rows(points, order), nodes[parents[order]], rows(roadmap.normals, order)
+        stock, rows(points, order), nodes[parents[order]], rows(roadmap.normals, waypoints[order])
     )
     pieces = np.ones(len(grown), np.intp)
     pieces[len(stock) :] = np.clip(grown.segment_lengths[len(stock) :] / roadmap.step, 1, 1000)
