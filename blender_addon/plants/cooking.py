@@ -52,6 +52,12 @@ class _Cooked(NamedTuple):
     value: stages.Value
     wood: Curves
     instances: layout.Instances
+    checksum: str
+
+    @classmethod
+    def of(cls, value: stages.Value) -> "_Cooked":
+        wood, points = layout.separate(value)
+        return cls(value, wood, points, curves.checksum_once_written(wood))
 
 
 def proxy_warning(plant: Any) -> str:
@@ -90,7 +96,7 @@ def _task(evaluator: Evaluator, graph: Graph, meshes: dict[str, Mesh], end: str)
         except ValueError as error:
             raise graph.blamed(str(error), end) from None
         yield Status(end, 1)
-        return _Cooked(value, *layout.separate(value))
+        return _Cooked.of(value)
 
     return Task(steps(), jobs.may_leave_main(graph))
 
@@ -199,7 +205,7 @@ def note_change(tree: Any, plants: list[Any]) -> None:
 
 def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> None:
     """No whole plant has followed the proxy, as after Esc or an error, so the last one returns."""
-    if _write(plants, _Cooked(whole, *layout.separate(whole)), recipe.stamp):
+    if _write(plants, _Cooked.of(whole), recipe.stamp):
         _follow_output(plants[0].sapwood.graph, plants, recipe.graph, may_be_edited=False)
 
 
@@ -238,7 +244,7 @@ def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_draft: bool = Fals
     data = geometry.write_apart(plants, cooked.wood, cooked.instances)
     binding.follow(tree, plants)
     applied_transforms.follow(plants[0])
-    data.sapwood.stamp, data.sapwood.checksum = stamp, curves.checksum(data)
+    data.sapwood.stamp, data.sapwood.checksum = stamp, cooked.checksum
     state.is_draft = is_draft
     drafts.follow(plants)
     if stamp.startswith(drafts.PROXY):

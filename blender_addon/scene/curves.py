@@ -91,3 +91,7 @@ def positions(data: Any) -> Array:
 def checksum(data: Any) -> str:
     """Changes when the artist moves, adds, deletes or fattens points."""
     return attributes.checksum(positions(data), _by_point(data, "radius"))
+
+
+def checksum_once_written(curves: Curves) -> str:
+    return attributes.checksum(curves.points["position"], curves.points["radius"])
