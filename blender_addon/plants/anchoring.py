@@ -136,7 +136,7 @@ def keep_company(tree: Any, plant: Any, leaders: dict[Any, Any]) -> None:
 
     `leaders` has the first object of each Objects node.
     """
-    if not _is_invertible(plant) or (tree.anchor and not _is_invertible(tree.anchor)):
+    if not leaders or not all(_is_invertible(each) for each in (plant, tree.anchor) if each):
         return
 
     def is_as_last(node: Any, to_local: Array, tolerance: float) -> bool:

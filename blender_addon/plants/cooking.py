@@ -170,7 +170,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
         state.notice = "Out of date: press Grow"
     elif not is_asked and plan.recipe.stamp == state.cancelled:
         state.notice = _CANCELLED
-    elif not _is_held(plants):
+    elif (is_dragged and state.is_draft) or not _is_held(plants):  # `_write` looks again
         state.cancelled = ""
         _start(state, plan, running, is_dragged)
 

@@ -1,5 +1,6 @@
 """Cooks a graph, and keeps each stage's result until its parameters or inputs change."""
 
+import functools
 import hashlib
 import json
 import time
@@ -61,20 +62,26 @@ def prepared(graph: Graph, target: str | None = None) -> tuple[Graph, str]:
     return flat, target
 
 
+@functools.lru_cache(maxsize=1024)
+def _fingerprint(
+    name: str, stage: Stage | None, inputs: tuple[tuple[str, str, str | None], ...], source: object
+) -> str:
+    recipe: dict[str, Any] = {"stage": name, "inputs": {key: rest for key, *rest in inputs}}
+    if stage is not None:
+        recipe |= {"parameters": stage.values(), "source": source}
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
+
+
 def fingerprints(graph: Graph, target: str, sources: Sources) -> dict[str, str]:
     """For `target` and each node that it needs, a hash of all that its result depends on."""
     keys: dict[str, str] = {}
     for name in graph.upstream(target):
         node = graph.nodes[name]
         feeders = graph.feeders(name).items()
-        recipe: dict[str, Any] = {
-            "stage": node.stage.cache_name if not node.fault else node.fault,
-            "inputs": {key: (keys[feeder], node.sockets.get(key)) for key, feeder in feeders},
-        }
-        if not node.is_muted:
-            recipe["parameters"] = node.stage.values()
-            recipe["source"] = sources[name].digest if name in sources else None
-        keys[name] = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
+        inputs = tuple((key, keys[feeder], node.sockets.get(key)) for key, feeder in feeders)
+        source = sources[name].digest if name in sources and not node.is_muted else None
+        stage = None if node.is_muted else node.stage
+        keys[name] = _fingerprint(node.fault or node.stage.cache_name, stage, inputs, source)
     return keys
 
 

@@ -209,6 +209,8 @@ def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
 def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
     """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
     ends = skeleton.joins
+    if not len(ends):
+        return Batch(np.empty(0, np.int32), {})
     thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
     own = np.repeat(thinner, 2)
     values = _at_nodes(skeleton, own)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry import attributes
 from ..geometry.attributes import Attributed, AttributeKind
-from ..util.arrays import Array
+from ..util.arrays import Array, rows
 
 
 def _converted(values: Array, kind: AttributeKind) -> Array:
@@ -27,5 +27,6 @@ def exportable(
         if values.dtype.kind in "fiub" and values.shape[1:] in ((), (1,), (2,), (3,), (4,)):
             shown = attributes.unreserved(name, name in reserved or name.startswith("."))
             kinds[shown] = owner.kind_of(name)
-            found[shown] = _converted(values[elements], kinds[shown])
+            own = values[elements] if isinstance(elements, slice) else rows(values, elements)
+            found[shown] = _converted(own, kinds[shown])
     return found, kinds

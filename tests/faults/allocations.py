@@ -28,7 +28,13 @@ STRANDS = stages.Strands(triangles=3000, burls=1)
 
 def dressed():
     plant = SMALL.grow(8)
-    for stage in (stages.Prune(), stages.Gnarl(), stages.Thickness(blend=1), stages.Leaves()):
+    for stage in (
+        stages.Prune(),
+        stages.Smooth(),
+        stages.Gnarl(),
+        stages.Thickness(blend=1),
+        stages.Leaves(),
+    ):
         plant = outcome(stage, skeleton=plant)
     return plant.foliage.positions
 

@@ -11,6 +11,8 @@ from benchmarks import scenes
 from sapwood import Mesh, _core, scatter
 from sapwood.geometry import networks
 from sapwood.growth.kernels import KERNELS
+from sapwood.growth.routing import Rule
+from sapwood.util.arrays import rows
 from tests import meshes
 
 
@@ -58,6 +60,41 @@ def test_links_are_made_and_tested_as_they_are_one_by_one():
     assert 0 < np.mean(is_open & is_roomy) < np.mean(is_open) < 1
     assert np.array_equal(surface.open_links(points, links), links[is_open])
     assert np.array_equal(surface.open_links(points, links, 0.03), links[is_open & is_roomy])
+
+
+@pytest.mark.parametrize("width", [(), (1,), (2,), (3,), (4,), (5,)])
+@pytest.mark.parametrize(("dtype", "index_type"), [("f4", "i4"), ("f8", "i8"), ("i2", "i2")])
+def test_rows_are_gathered_as_numpy_does(width, dtype, index_type):
+    lots = np.random.default_rng(0)
+    array = (100 * lots.normal(size=(2000, *width))).astype(dtype)[::2]
+    indices = lots.integers(-1000, 1000, 300_000).astype(index_type)
+    found = rows(array, indices)
+    assert found.dtype == dtype and np.array_equal(found, array[indices])
+    for stray in (1000, -1001):
+        with pytest.raises(IndexError):
+            rows(array, np.array([0, stray], index_type))
+
+
+def test_each_pass_of_relaxing_sees_only_the_one_before():
+    plant = scenes.ball(400_000).grow(8)
+    passes, positions = plant.ids % 8, plant.positions.copy()
+    for done in range(7):
+        moving = np.flatnonzero((plant.parents >= 0) & ~plant.is_tip & (passes > done))
+        assert done or len(moving) > 131_072  # more than one batch
+        ends = positions[plant.parents[moving]] + positions[plant.main_children[moving]]
+        positions[moving] = positions[moving] / 2 + ends / 4
+    found = _core.relax(plant.parents, plant.main_children, passes, plant.positions)
+    assert np.array_equal(found, positions)
+
+
+def test_routes_over_many_links_reach_every_target():
+    points = scenes.ball(40_000).attractors
+    links = networks.neighbour_links(points, 8)
+    spans, lengths = _core.measure_links(points, links)
+    costs, starts = Rule(0, noise=0.5).costs(spans, lengths), np.array([0, *[math.inf] * 39_999])
+    targets = np.arange(100, dtype=np.int32)
+    reached_by = _core.route(links, lengths, costs, starts, targets, 0.5, 0, math.inf)[2]
+    assert np.array_equal(reached_by, targets)
 
 
 def test_callers_on_several_threads_share_nothing_that_changes():

@@ -1,6 +1,7 @@
 """Runs inside a Blender window. It notes each step that it gets through, and then quits."""
 
 import importlib
+import math
 import os
 import sys
 import traceback
@@ -171,6 +172,25 @@ def direct():
         yield from until(lambda on=is_playing: bool(skin.get_input(plant(), "Wind Proxy")) == on)
     bpy.context.scene.frame_set(1)
     done("play")
+    yield from render_during_a_drag()
+
+
+def render_during_a_drag():
+    scene, jobs = bpy.context.scene, extension.module("plants.jobs")
+    shows_proxy, usual = extension.module("plants.drafts").shows_proxy, jobs.REST_SECONDS
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_percentage, bpy.context.preferences.view.render_display_type = 2, "NONE"
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    jobs.REST_SECONDS, nodes(plant())["Grow"].seed = math.inf, 1
+    yield from until(lambda: shows_proxy(plant()))
+    with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
+        bpy.ops.render.render("INVOKE_DEFAULT")
+    yield from until(lambda: not bpy.app.is_job_running("RENDER"))
+    assert not shows_proxy(plant())
+    jobs.REST_SECONDS = usual
+    yield from until(lambda: not scene.render.use_lock_interface)
+    done("render")
 
 
 def paint():

@@ -49,7 +49,7 @@ def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_p
     assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()
     assert (tmp_path / "steps").read_text().splitlines() == [
         *("draw a limb", "bend a limb", "prune", "vary"),
-        *("take advice", "read out", "direct", "play", "paint", "forest"),
+        *("take advice", "read out", "direct", "play", "render", "paint", "forest"),
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node"),
         "group",
     ]

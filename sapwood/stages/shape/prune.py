@@ -44,7 +44,8 @@ class Prune(Stage):
         # The longest way out of a fork always stays, so that no branch loses its end.
         is_side = skeleton.starts_side_branch(_core.main_children(parents, segments, lengths))
         is_cut = is_side & ((segments <= self.stubs) | (lengths < own.min_length))
-        is_cut &= skeleton.joins_beyond == 0  # a twig that closes a loop is no stub
+        if len(skeleton.joins):
+            is_cut &= skeleton.joins_beyond == 0  # a twig that closes a loop is no stub
         is_cut &= ~skeleton.is_pinned
         is_cut |= skeleton.branch_orders > self.max_order
         return cut_back(skeleton, skeleton.sum_from_root(is_cut & (own.mask >= 0.5)) == 0)
