@@ -3,6 +3,9 @@
 import time
 from collections.abc import Callable
 
+# With this in its environment, a benchmark prints it before each change, and waits for a line.
+TAKES_TURNS = "SAPWOOD_TAKES_TURNS"
+
 
 def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()

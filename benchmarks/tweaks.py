@@ -4,6 +4,7 @@ Run: tools/in-blender benchmarks/tweaks.py [oak] [large_oaks] [ivy]
 It works with any release's zip, for `benchmarks.against_release`.
 """
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typing import Any
 
 import bpy
 
-from benchmarks.timing import ms, row, seconds, table
+from benchmarks.timing import TAKES_TURNS, ms, row, seconds, table
 from tools import extension, props, studio
 
 PARTS = ("Total", "Stages", "Writing", "Geometry Nodes")
@@ -29,7 +30,8 @@ def state_of(plant: Any) -> Any:
 def timed(
     plant: Any, change: Callable[[int], None], rounds: int, rests: bool = False
 ) -> dict[str, float]:
-    """The medians, in seconds: of the whole, of its three parts, and of each stage."""
+    """The medians, in seconds: of the whole, of its three parts, and of each stage. Unless it
+    `rests` before each change, they are a drag."""
     tick = extension.module("plants.live").tick
 
     def cook() -> None:
@@ -39,7 +41,10 @@ def timed(
     times = []
     for number in range(1, rounds + 1):
         stamp = plant.data.sapwood.stamp
-        if rests or len(plant.data.points) > 30_000:
+        if TAKES_TURNS in os.environ:
+            print(TAKES_TURNS, flush=True)
+            input()
+        if rests:
             time.sleep(_REST)
         change(number)
         state = state_of(plant)
@@ -81,8 +86,10 @@ def ivy() -> None:
         nodes["Scatter"].seed = number
 
     measure("Ivy: first cook", plant, start_afresh, 7, rests=True)
-    measure("Ivy: regrow", plant, partial(setattr, nodes["Cling"], "seed"), 7)
-    measure("Ivy: rescatter", plant, lambda n: setattr(nodes["Scatter"], "seed", 100 + n), 7)
+    measure("Ivy: regrow", plant, partial(setattr, nodes["Cling"], "seed"), 7, rests=True)
+    measure(
+        "Ivy: rescatter", plant, lambda n: setattr(nodes["Scatter"], "seed", 100 + n), 7, rests=True
+    )
 
 
 def oak() -> None:
@@ -116,7 +123,13 @@ def large_oaks() -> None:
     for count in (100_000, 1_000_000):
         studio.empty_scene()
         plant, nodes = grown("OAK", count)
-        measure(f"Oak of {count:,}: regrow", plant, partial(setattr, nodes["Grow"], "seed"), 3)
+        measure(
+            f"Oak of {count:,}: regrow",
+            plant,
+            partial(setattr, nodes["Grow"], "seed"),
+            3,
+            rests=True,
+        )
 
 
 def main() -> None:
