@@ -151,10 +151,11 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     if _is_frozen(plants):
         return
     state.error, state.notice = None, ""
-    is_restless = running is not None or time.monotonic() < state.shown_at + jobs.REST_SECONDS
-    is_dragged = is_restless and not is_asked
+    has_just_shown = time.monotonic() < state.shown_at + jobs.REST_SECONDS
+    is_dragged = (running is not None or has_just_shown) and not is_asked
+    is_mid_drag = is_dragged and has_just_shown and state.is_draft
     try:
-        plan = _plan(tree, plants, frame, is_upgraded=is_dragged and state.is_draft)
+        plan = _plan(tree, plants, frame, is_upgraded=is_mid_drag)
     except GraphError as error:
         state.error = error
         return
@@ -170,7 +171,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
         state.notice = "Out of date: press Grow"
     elif not is_asked and plan.recipe.stamp == state.cancelled:
         state.notice = _CANCELLED
-    elif (is_dragged and state.is_draft) or not _is_held(plants):  # `_write` looks again
+    elif is_mid_drag or not _is_held(plants):  # `_write` looks again
         state.cancelled = ""
         _start(state, plan, running, is_dragged)
 
