@@ -144,6 +144,7 @@ static void find_with_guess(const sw_attractor_tree *tree, const float *point, i
                             int32_t *nearest, float *usual) {
     ranking best;
     best.wanted = wanted;
+    best.ids[0] = 0;
     float guess = *usual * (1.3f + 3 / (float)wanted);
     if (!(guess > 0 && find_nearest(tree, point, guess, &best))) {
         find_nearest(tree, point, INFINITY, &best);
