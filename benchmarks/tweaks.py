@@ -17,7 +17,7 @@ from benchmarks.timing import TAKES_TURNS, ms, row, seconds, table
 from tools import extension, props, studio
 
 PARTS = ("Total", "Stages", "Writing", "Geometry Nodes")
-# After this long, a change no longer counts as part of a drag, and so gets no preview or draft.
+# After this long, a change is no part of a drag, and so gets no preview or quick skin.
 _REST = 0.31
 
 ops = bpy.ops

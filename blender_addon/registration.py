@@ -7,7 +7,7 @@ from sapwood.stages import registry
 from . import background, migrations, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
-from .plants import live, playback, selection, settings
+from .plants import dragging, live, playback, selection, settings
 from .ui import (
     chart_icons,
     direction,
@@ -79,6 +79,7 @@ def unregister() -> None:
         bpy.app.timers.unregister(timer)
     if tree.all_trees():
         playback.show(is_playing=False)
+        dragging.end_all()
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)

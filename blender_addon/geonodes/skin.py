@@ -51,7 +51,11 @@ INPUTS: Inputs = {
     "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
     "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
     "Wind Proxy": ("Object", "Fewer leaves, while the viewport plays the wind", _HIDDEN),
-    "Draft": ("Bool", "On during a drag in Solid view: tubes without UVs or attributes", _HIDDEN),
+    "Quick Skin": (
+        "Bool",
+        "On during a drag in Solid view: tubes without UVs or attributes",
+        _HIDDEN,
+    ),
 }
 
 _NOT_ON_TUBES = (
@@ -125,8 +129,8 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         surface, presence = surface_nodes.thick_wood(b, inputs)
     shown = b.switch("GEOMETRY", is_young, young, shown)
     with b.grouped("Wood"):
-        is_draft = b.math("MULTIPLY", inputs["Draft"], in_viewport)
-        tubes = tube_nodes.wood(b, shown, growth, sides, presence, is_draft)
+        is_quick = b.math("MULTIPLY", inputs["Quick Skin"], in_viewport)
+        tubes = tube_nodes.wood(b, shown, growth, sides, presence, is_quick)
         parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
         wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))
     with b.grouped("Leaves"):

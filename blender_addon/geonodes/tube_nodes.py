@@ -99,7 +99,7 @@ def _swept(b: GeometryBuilder, limbs: Socket, profile: Socket) -> Socket:
 
 
 @as_group
-def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_draft: Socket) -> Socket:
+def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_quick: Socket) -> Socket:
     draft = _swept(b, limbs, b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides}))
     limbs = b.store(limbs, "thickness", b.add("GeometryNodeInputRadius"), "FLOAT", "POINT")
     *across, turn = b.split(b.attribute("bark_ring", "FLOAT_VECTOR"))
@@ -109,7 +109,7 @@ def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_draft: Socket) -
     grain = b.combine(*across, b.attribute("root_distance"))
     tubes = b.store(tubes, "grain", grain, "FLOAT_VECTOR", "POINT")
     tubes = b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
-    return b.switch("GEOMETRY", is_draft, draft, tubes)
+    return b.switch("GEOMETRY", is_quick, draft, tubes)
 
 
 def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
@@ -128,14 +128,14 @@ def wood(
     growth: Socket,
     sides: Socket,
     presence: Socket,
-    is_draft: Socket,
+    is_quick: Socket,
 ) -> Socket:
     """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     is_young = b.math("LESS_THAN", growth, 1)
-    is_draft = b.math("GREATER_THAN", is_draft, is_young)  # young wood is cut by its attributes
+    is_quick = b.math("GREATER_THAN", is_quick, is_young)  # young wood is cut by its attributes
     bare = b.without(limbs, *_ONLY_FOR_SHADING)
-    limbs = b.switch("GEOMETRY", is_draft, bare, _with_texture_space(b, limbs))
+    limbs = b.switch("GEOMETRY", is_quick, bare, _with_texture_space(b, limbs))
     first = b.first_point()
     base = b.at_index(b.add("GeometryNodeInputRadius"), first)
     thinnest = b.math("MULTIPLY", b.statistic(limbs, base, "Max", "CURVE"), _THIN)
@@ -148,6 +148,6 @@ def wood(
         return b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
 
     return b.join(
-        _tubes(b, _uncovered(b, so_far(thick), presence), sides, is_draft),
-        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides, is_draft),
+        _tubes(b, _uncovered(b, so_far(thick), presence), sides, is_quick),
+        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides, is_quick),
     )

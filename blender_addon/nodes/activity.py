@@ -29,8 +29,8 @@ class Activity:
     proxy_evaluator: Evaluator = field(default_factory=Evaluator)
     # When a cook last wrote its geometry, by `time.monotonic`.
     shown_at: float = -math.inf
-    # Whether that was during a drag, which is not over yet.
-    is_draft: bool = False
+    # Whether that was during a drag that has not rested since, and so gets the quick skin.
+    is_quick: bool = False
     # The making of its thick wood, or of a forest's stand-ins.
     finishing: Slot = field(default_factory=Slot)
     # The running cook, cached sources, and last transforms and frame. The plants layer owns these.

@@ -26,7 +26,7 @@ from . import (
     applied_transforms,
     binding,
     crown,
-    drafts,
+    dragging,
     finding,
     geometry,
     inputs,
@@ -36,7 +36,7 @@ from . import (
     outputs,
     variations,
 )
-from .drafts import shows_proxy
+from .dragging import shows_proxy
 from .jobs import Job
 
 _CANCELLED = "Cancelled, so this is the old plant: press Grow"
@@ -69,8 +69,8 @@ def _all_on_its_graph(plants: list[Any]) -> list[Any]:
     return [each for group in finding.with_variations(plants[0]) for each in group]
 
 
-def _plan(tree: Any, plants: list[Any], frame: Any, is_upgraded: bool) -> _Plan:
-    if not is_upgraded:
+def _plan(tree: Any, plants: list[Any], frame: Any, is_mid_drag: bool) -> _Plan:
+    if not is_mid_drag:  # the drag's first cook has done it
         migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
@@ -153,9 +153,9 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     state.error, state.notice = None, ""
     has_just_shown = time.monotonic() < state.shown_at + jobs.REST_SECONDS
     is_dragged = (running is not None or has_just_shown) and not is_asked
-    is_mid_drag = is_dragged and has_just_shown and state.is_draft
+    is_mid_drag = is_dragged and has_just_shown and state.is_quick
     try:
-        plan = _plan(tree, plants, frame, is_upgraded=is_mid_drag)
+        plan = _plan(tree, plants, frame, is_mid_drag)
     except GraphError as error:
         state.error = error
         return
@@ -199,9 +199,8 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
 
 def note_change(tree: Any, plants: list[Any]) -> None:
     """The timer completes the plant once it has been left alone."""
-    state = finding.state_of(plants)
-    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]) or state.is_draft:
-        state.changed_at = time.monotonic()
+    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]):
+        finding.state_of(plants).changed_at = time.monotonic()
 
 
 def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> None:
@@ -211,15 +210,15 @@ def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> 
 
 
 def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
-    """Ends a draft and makes the surface of the thick wood, unless newer wood is on its way."""
+    """Makes the surface of the thick wood, unless newer wood is on its way."""
     state = finding.state_of(plants)
+    if state.is_quick:
+        dragging.end_quick_skin(plants)
     if state.job is None:
         since, state.changed_at = state.changed_at, None
         with activity.own_writes():
             if shows_proxy(plants[0]) and state.result is not None:
                 _restore(plants, state.recipe, state.result)
-            state.is_draft = False
-            drafts.follow(plants)
             if not thick_wood.complete(plants, state.finishing, seconds):
                 state.changed_at = since or time.monotonic()
 
@@ -231,7 +230,7 @@ def cancel_all() -> None:
             state.job, state.is_dirty = None, False
 
 
-def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_draft: bool = False) -> bool:
+def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_quick: bool = False) -> bool:
     """Returns whether it was free to."""
     state, tree = finding.state_of(plants), plants[0].sapwood.graph
     if stamp == plants[0].data.sapwood.stamp or _is_frozen(plants):
@@ -246,10 +245,8 @@ def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_draft: bool = Fals
     binding.follow(tree, plants)
     applied_transforms.follow(plants[0])
     data.sapwood.stamp, data.sapwood.checksum = stamp, cooked.checksum
-    state.is_draft = is_draft
-    drafts.follow(plants)
-    if stamp.startswith(drafts.PROXY):
-        drafts.guard_renders(plants)
+    state.is_quick = is_quick
+    dragging.follow(plants)
     note_change(tree, plants)
     state.shown_at = time.monotonic()
     return True
@@ -261,7 +258,7 @@ def _deliver_proxy(graph: Graph, whole: Job, plants: list[Any], task: Task[_Cook
         cooked = task.result()
     except GraphError:
         return  # only the whole plant's faults are worth showing
-    if _write(plants, cooked, drafts.PROXY + whole.stamp, is_draft=True):
+    if _write(plants, cooked, dragging.PROXY + whole.stamp, is_quick=True):
         _follow_output(plants[0].sapwood.graph, plants, graph, may_be_edited=False)
     whole.starts_at = time.monotonic() + jobs.REST_SECONDS
 
@@ -272,8 +269,8 @@ def _deliver(plan: _Plan, is_dragged: bool, plants: list[Any], task: Task[_Cooke
     state.reported, state.recipe, state.result = plan.recipe.stamp, plan.recipe, cooked.value
     state.proxy_evaluator = Evaluator()
     # The whole of a heavy plant comes only after the drag.
-    is_draft = is_dragged and not _is_heavy(cooked.value)
-    if not _write(plants, cooked, plan.recipe.stamp, is_draft):
+    is_quick = is_dragged and not _is_heavy(cooked.value)
+    if not _write(plants, cooked, plan.recipe.stamp, is_quick):
         return
     if not plants[0].data.sapwood.is_variation:
         _show_chosen_values(tree, graph)

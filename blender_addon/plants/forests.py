@@ -28,7 +28,7 @@ from ..scene import attributes, hidden_objects, meshes, sources
 from . import (
     anchoring,
     cooking,
-    drafts,
+    dragging,
     finding,
     inputs,
     jobs,
@@ -260,7 +260,7 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
     plants, state = trees(owner), activity.of(owner.data)
     for plant in plants:
         own = finding.state_of([plant])
-        if own.job or own.is_dirty or (own.changed_at and drafts.shows_proxy(plant)):
+        if own.job or own.is_dirty or (own.changed_at and dragging.shows_proxy(plant)):
             return
     budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):

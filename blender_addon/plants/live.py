@@ -17,7 +17,7 @@ from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
 from . import (
     cooking,
-    drafts,
+    dragging,
     finding,
     forests,
     handles,
@@ -54,6 +54,10 @@ def _has_rested(state: activity.Activity) -> bool:
     return state.changed_at is not None and time.monotonic() > state.changed_at + jobs.REST_SECONDS
 
 
+def _has_outlasted_its_drag(state: activity.Activity) -> bool:
+    return state.is_quick and time.monotonic() > state.shown_at + jobs.REST_SECONDS
+
+
 def _left(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0)
 
@@ -78,6 +82,8 @@ def _wait_for(tree: Any, plants: list[Any], seconds: float) -> None:
 def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
+    for state in filter(_has_outlasted_its_drag, activity.everything()):
+        state.is_quick = False
     by_graph, woods = upkeep.tend_all(), finding.forests()
     edited = {tree for tree in all_trees() if tree not in by_graph and activity.of(tree).is_dirty}
     for tree in by_graph if edited else ():
@@ -95,7 +101,7 @@ def work(seconds: float) -> None:
             with activity.own_writes():
                 widgets.unshare(tree)
         if state not in map(finding.state_of, groups):
-            state.job, state.is_dirty, state.changed_at, state.is_draft = None, False, None, False
+            state.job, state.is_dirty, state.changed_at = None, False, None
         every += [(tree, plants) for plants in groups]
     # Looking a large scene over may take a whole slice, so the cooks get one of their own.
     deadline = max(deadline, time.monotonic() + min(seconds, _LATER_SLICES))
@@ -108,6 +114,7 @@ def work(seconds: float) -> None:
     for forest, state in states:
         if _has_rested(state) and _left(deadline):
             forests.complete(forest, deadline)
+    dragging.guard_renders(plants for _, plants in every)
 
 
 def _has_any_ended(running: list[jobs.Job]) -> bool:
@@ -121,6 +128,7 @@ def tick() -> float:
     running = [state.job for state in states if state.job and state.job.age >= 0]
     is_changed = any(state.is_dirty for state in states)
     is_rested = any(_has_rested(state) and not state.job for state in states)
+    is_rested |= any(map(_has_outlasted_its_drag, states))
     if bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
     if not (running or is_changed or is_rested):
@@ -192,9 +200,9 @@ def _follow_updates(scene: Any, depsgraph: Any) -> None:
         if _is_affected(tree, moved, is_relinked):
             activity.mark_dirty(tree)
         hidden_inputs.follow(tree, groups[0][0], is_animated := _is_animated(tree))
-        if is_animated and not scene.render.use_lock_interface:
+        if is_animated:
             # Its frames are cooked on the render thread, while the interface must not draw.
-            scene.render.use_lock_interface = True
+            dragging.lock_for_good(scene)
 
 
 def _every_plant() -> list[tuple[Any, list[Any]]]:
@@ -202,7 +210,7 @@ def _every_plant() -> list[tuple[Any, list[Any]]]:
 
 
 def _finish(tree: Any, plants: list[Any]) -> None:
-    if drafts.shows_proxy(plants[0]):
+    if dragging.shows_proxy(plants[0]):
         cooking.advance(tree, plants)
     cooking.complete(tree, plants)
 
@@ -213,7 +221,7 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
         return
     is_render = depsgraph.mode == "RENDER"
     for tree, plants in _every_plant():
-        if is_render and drafts.shows_proxy(plants[0]) and scene.render.use_lock_interface:
+        if is_render and dragging.shows_proxy(plants[0]) and scene.render.use_lock_interface:
             _finish(tree, plants)
         if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
             continue
@@ -231,7 +239,7 @@ def _before_save(*_: Any) -> None:
     playback.show(is_playing=False)
     for tree, plants in _every_plant():
         _finish(tree, plants)
-    drafts.guard_renders([])
+    dragging.guard_renders([])
     for forest in finding.forests():
         if activity.of(forest.data).changed_at is not None:
             forests.complete(forest)
@@ -242,7 +250,7 @@ def _after_undo(*_: Any) -> None:
     """A step may have been recorded before its cook. The stamps tell which plants are behind."""
     for state in activity.everything():
         state.shapes.clear()
-        state.job, state.seen, state.placed, state.is_draft = None, None, None, False
+        state.job, state.seen, state.placed, state.is_quick = None, None, None, False
     if all_trees():
         playback.show(is_playing=False)
         upkeep.tend_all()

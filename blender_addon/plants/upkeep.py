@@ -12,7 +12,7 @@ from . import (
     anchoring,
     applied_transforms,
     direction,
-    drafts,
+    dragging,
     finding,
     forests,
     handles,
@@ -32,7 +32,7 @@ def tend(tree: Any, groups: list[list[Any]]) -> None:
     handles.follow(tree, groups[0][0])
     activity.of(tree).followers = list(map(finding.state_of, groups))
     for plants in groups:
-        drafts.follow(plants)
+        dragging.follow(plants)
         for plant in plants:
             skin.follow_material_slots(plant)
             instances.follow(plant, plants[0])
@@ -56,7 +56,7 @@ def tend_all() -> dict[Any, list[list[Any]]]:
     hidden_objects.take_out_of_scenes([each for f in woods for each in forests.collections(f)])
     particles.follow()
     leaders = [plants[0] for groups in by_graph.values() for plants in groups]
-    drafts.guard_renders(leaders)
+    dragging.guard_renders(plants for groups in by_graph.values() for plants in groups)
     activity.keep_only([*all_trees(), *leaders, *(forest.data for forest in woods)])
     used = {*by_graph, *(tree for forest in woods for tree in selection.graphs_of(forest))}
     for tree in (each for each in all_trees() if each not in used):

@@ -16,7 +16,7 @@ from ..geonodes.modifiers import Modifier
 from ..nodes import drawing, properties, translation
 from ..nodes.stage_nodes import missing_name, nodes_of
 from ..nodes.tree import groups_in
-from ..plants import binding, cooking, drafts, finding, particles, selection
+from ..plants import binding, cooking, dragging, finding, particles, selection
 from . import preset_library
 from .base import check_editable
 
@@ -110,7 +110,7 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
         layout.operator("sapwood.mesh_for_particles")
     if fault := binding.fault(tree, context.view_layer.depsgraph):
         say(layout, context, fault, "ERROR")
-    if drafts.shows_proxy(plant) and not state.job:
+    if dragging.shows_proxy(plant) and not state.job:
         say(layout, context, cooking.proxy_warning(plant), "ERROR")
     elif state.notice:
         say(layout, context, state.notice)

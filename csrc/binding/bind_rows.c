@@ -1,4 +1,4 @@
-/* What numpy does too, but slowly. */
+/* Faster forms of numpy's `take` and row-wise `einsum`. */
 #include "call.h"
 
 #include "base/rows.h"

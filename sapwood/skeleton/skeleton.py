@@ -237,7 +237,7 @@ class Skeleton(Attributed):
 
     def at_root(self, values: Array) -> Doubles:
         """For each node, the value at its own root."""
-        if values.ndim == 1 and (self.parents[1:] >= 0).all():
+        if np.shape(values) == (len(self),) and (self.parents[1:] >= 0).all():
             return np.full(len(self), values[0], np.float64)
         return self.sum_from_root(np.where(self.parents < 0, values, 0))
 

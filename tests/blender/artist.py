@@ -73,11 +73,11 @@ def tick():
     return extension.module("plants.live").tick()
 
 
-def _end_drafts(states):
+def _end_quick_skins(states):
     """Whether a change counts as part of a drag depends on the machine's speed."""
-    if any(each.is_draft for each in states):
+    if any(each.is_quick for each in states):
         for each in states:
-            each.is_draft = False
+            each.is_quick = False
         extension.module("plants.upkeep").tend_all()
         bpy.context.view_layer.update()
 
@@ -88,7 +88,7 @@ def wait(for_surfaces=False):
         bpy.context.view_layer.update()
         states = extension.module("nodes.activity").everything()
         if not any(e.is_dirty or e.job or (for_surfaces and e.changed_at) for e in states):
-            return _end_drafts(states)
+            return _end_quick_skins(states)
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")
 

@@ -81,7 +81,7 @@ def drag(plant, monkeypatch):
     nodes(plant)["Grow"].seed = 1
     for _ in range(2000):
         artist.tick()
-        if extension.module("plants.drafts").shows_proxy(plant):
+        if extension.module("plants.dragging").shows_proxy(plant):
             return monkeypatch.undo()
     raise AssertionError("No proxy is shown")
 
@@ -117,36 +117,55 @@ def set_shading(**settings):
                 setattr(area.spaces.active.shading, name, value)
 
 
-@pytest.mark.parametrize("end", ["rest", "grow", "save", "undo"])
+@pytest.mark.parametrize("end", ["rest", "grow", "save", "undo", "disable"])
 def test_a_drag_has_the_same_tubes_without_uvs_until_it_ends(monkeypatch, tmp_path, end):
     plant = grow()
     names = skinned(plant).names
     drag_thickness(plant, monkeypatch)
-    draft = skinned(plant)
-    assert {"UVMap", "grain", "tint"} <= names - draft.names
+    quick = skinned(plant)
+    assert {"UVMap", "grain", "tint"} <= names - quick.names
     if end == "rest":
-        while state(plant).changed_at:
+        while state(plant).is_quick:
             time.sleep(artist.tick())
     elif end == "grow":
         artist.ops.cook()
     elif end == "save":
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "dragged.blend"))
+    elif end == "disable":
+        extension.module("plants.dragging").end_all()
     else:
         bpy.ops.ed.undo_push()
         bpy.ops.ed.undo_push()
         bpy.ops.ed.undo()
         (plant,) = artist.plants()
-    assert skinned(plant) == draft._replace(names=names)
+    assert skinned(plant) == quick._replace(names=names)
+
+
+@pytest.mark.parametrize("end", ["rest", "save"])
+def test_the_uvs_return_even_while_a_cook_is_under_way(monkeypatch, tmp_path, end):
+    plant = grow()
+    drag_thickness(plant, monkeypatch)
+    endless = task(time.sleep(0.001) for _ in itertools.count())
+    state(plant).job = extension.module("plants.jobs").Job("", endless, print)
+    if end == "save":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "dragged.blend"))
+    else:
+        time.sleep(0.35)
+        artist.tick()
+    assert state(plant).job and "UVMap" in skinned(plant).names
+    state(plant).job = None
 
 
 def test_a_file_that_was_autosaved_during_a_drag_opens_with_uvs(tmp_path):
-    set_input(grow(), "Draft", True)
+    set_input(grow(), "Quick Skin", True)
     bpy.data.libraries.write(str(tmp_path / "autosave.blend"), {bpy.context.scene})
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "autosave.blend"))
     assert "UVMap" in skinned(*artist.plants()).names
 
 
-@pytest.mark.parametrize("user", ["materials", "textures", "modifier", "growth"])
+@pytest.mark.parametrize(
+    "user", ["materials", "textures", "modifier", "object info", "source", "growth"]
+)
 def test_a_drag_keeps_the_uvs_if_anything_may_show_them(monkeypatch, user):
     plant = grow()
     if user == "materials":
@@ -155,6 +174,12 @@ def test_a_drag_keeps_the_uvs_if_anything_may_show_them(monkeypatch, user):
         set_shading(color_type="TEXTURE")
     elif user == "modifier":
         plant.modifiers.new("Own", "NODES")
+    elif user == "source":
+        bpy.ops.object.select_all(action="DESELECT")
+        nodes(grow())["Object"].source = plant
+    elif user == "object info":
+        reader = bpy.data.node_groups.new("Own", "GeometryNodeTree")
+        reader.nodes.new("GeometryNodeObjectInfo").inputs[0].default_value = plant
     else:
         set_input(plant, "Growth", 0.5)
     drag_thickness(plant, monkeypatch)
@@ -179,6 +204,23 @@ def test_a_render_during_a_drag_shows_the_whole(heavy, monkeypatch, tmp_path):
     wait(for_surfaces=True)
     assert any(early) and early == outline()
     assert not scene.render.use_lock_interface
+
+
+@pytest.mark.parametrize("case", ["edited", "animated"])
+def test_the_lock_for_a_proxy_stays_only_for_an_animated_plant(heavy, monkeypatch, tmp_path, case):
+    drag(heavy, monkeypatch)
+    if case == "edited":
+        heavy.data.points[9].position.x += 1
+        heavy.data.update_tag()
+        state(heavy).job.starts_at = 0
+        wait(for_surfaces=True)
+        assert heavy.data.sapwood.frozen
+    else:
+        heavy.sapwood.graph.regrows_each_frame = True
+        heavy.update_tag()
+        bpy.context.view_layer.update()
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "dragged.blend"))
+    assert bpy.context.scene.render.use_lock_interface == (case == "animated")
 
 
 def test_a_drag_shows_a_proxy_and_then_the_whole(heavy, monkeypatch):

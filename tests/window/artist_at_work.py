@@ -177,7 +177,7 @@ def direct():
 
 def render_during_a_drag():
     scene, jobs = bpy.context.scene, extension.module("plants.jobs")
-    shows_proxy, usual = extension.module("plants.drafts").shows_proxy, jobs.REST_SECONDS
+    shows_proxy, usual = extension.module("plants.dragging").shows_proxy, jobs.REST_SECONDS
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
     scene.render.resolution_percentage, bpy.context.preferences.view.render_display_type = 2, "NONE"
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))

@@ -17,15 +17,15 @@ static double bins_per_unit(const float *costs, size_t count) {
 }
 
 sw_status sw_field_build(sw_distance_field *field, const sw_network *network, const float *costs,
-                         bool is_directed, double limit) {
+                         const bool *is_fixed) {
     size_t count = (size_t)network->point_count;
     *field = (sw_distance_field){
         .distances = sw_allocate_large(count, sizeof(double)),
-        .limit = limit,
+        .is_fixed = is_fixed,
         .previous = sw_allocate_large(count, sizeof(int32_t)),
         .queue = sw_allocate_large(count + BINS, sizeof(sw_queue_links)),
         .point_count = network->point_count,
-        .bins_per_unit = bins_per_unit(costs, (size_t)network->link_count << is_directed),
+        .bins_per_unit = bins_per_unit(costs, 2 * (size_t)network->link_count),
         .nearest_source = INFINITY,
     };
     if (!field->distances || !field->previous || !field->queue) {
@@ -38,7 +38,7 @@ sw_status sw_field_build(sw_distance_field *field, const sw_network *network, co
     for (int32_t i = 0; i < network->point_count + BINS; i++) {
         field->queue[i] = (sw_queue_links){i, i};
     }
-    return sw_edges_build(&field->edges, network, costs, is_directed);
+    return sw_edges_build(&field->edges, network, costs, true);
 }
 
 void sw_field_release(sw_distance_field *field) {
@@ -82,14 +82,20 @@ SW_INLINED void relax_from(sw_distance_field *field, int32_t point) {
     int32_t end = field->edges.firsts[point + 1];
     for (int32_t first = field->edges.firsts[point]; first < end; first += 64) {
         const sw_edge *own = field->edges.all + first;
-        uint64_t bits = sw_improving_edges(own, end - first, start, field->distances);
+        uint64_t bits = sw_promising_edges(own, end - first, start, field->distances);
         for (; bits; bits &= bits - 1) {
             sw_edge edge = own[sw_lowest_bit(bits)];
             double distance = start + edge.cost;
-            if (distance <= field->limit && distance < field->distances[edge.point] &&
-                !(field->is_fixed && field->is_fixed[edge.point])) {
-                field->previous[edge.point] = point;
+            int32_t *previous = &field->previous[edge.point];
+            if (field->is_fixed[edge.point]) {
+                continue;
+            }
+            if (distance < field->distances[edge.point]) {
+                *previous = point;
                 enqueue(field, edge.point, distance);
+            } else if (distance == field->distances[edge.point] && *previous >= 0 &&
+                       start < field->distances[*previous]) {
+                *previous = point; /* as in Dijkstra's order */
             }
         }
     }

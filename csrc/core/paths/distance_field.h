@@ -1,4 +1,4 @@
-/* The distances along a network from sources, which later sources can lower.
+/* The cheapest paths from sources, which later sources can lower. For costs that rarely tie.
  *
  * Points wait in a ring of bins by distance, and not in a heap (Dial 1969). One that is taken too
  * early is taken again, so the distances are exact whatever the bins' width. */
@@ -13,18 +13,18 @@ typedef struct {
 
 typedef struct {
     sw_edges edges;
-    double *distances, limit;
+    double *distances;
     int32_t *previous;     /* each point's predecessor, or -1 */
-    const bool *is_fixed;  /* the points whose distances no path may lower; or NULL */
+    const bool *is_fixed;  /* the points whose distances no path may lower */
     sw_queue_links *queue; /* circular lists: the points, and then a head for each bin */
     int32_t point_count, queued;
     double bins_per_unit, nearest_source;
 } sw_distance_field;
 
-/* Every distance starts infinite; those beyond `limit` stay so. The costs are as for
- * sw_edges_build. Release the field afterwards, whatever the status. */
+/* Every distance starts infinite. Each link has two costs, forward and back.
+ * Release the field afterwards, whatever the status. */
 sw_status sw_field_build(sw_distance_field *field, const sw_network *network, const float *costs,
-                         bool is_directed, double limit);
+                         const bool *is_fixed);
 void sw_field_release(sw_distance_field *field);
 
 void sw_field_add_source(sw_distance_field *field, int32_t point, double distance);

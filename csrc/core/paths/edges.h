@@ -27,13 +27,13 @@ static inline void sw_prefetch_edges(const sw_edges *edges, int32_t point) {
     SW_PREFETCH(edges->all + edges->firsts[point + 1]);
 }
 
-/* A bit for each of up to 64 edges that lowers a distance. Testing them all before relaxing any
- * avoids branch mispredictions. A NaN does not pass. */
-static inline uint64_t sw_improving_edges(const sw_edge *edges, int32_t count, double start,
+/* A bit for each of up to 64 edges that lowers or equals a distance. Testing them all before
+ * relaxing any avoids branch mispredictions. A NaN does not pass. */
+static inline uint64_t sw_promising_edges(const sw_edge *edges, int32_t count, double start,
                                           const double *distances) {
     uint64_t found = 0;
     for (int32_t i = count < 64 ? count : 64; i-- > 0;) {
-        found = 2 * found + (start + edges[i].cost < distances[edges[i].point]);
+        found = 2 * found + (start + edges[i].cost <= distances[edges[i].point]);
     }
     return found;
 }

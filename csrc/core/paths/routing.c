@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/thread_pool.h"
 #include "paths/distance_field.h"
+#include "paths/shortest_paths.h"
 
 #include <string.h>
 
@@ -25,7 +26,8 @@ void sw_price_links(sw_pricing pricing, int32_t count) {
 /* The cheapest path from the plant to each point; and the shortest, as far as the kill distance. */
 typedef struct {
     const sw_routing *routing;
-    sw_distance_field cheapest, shortest;
+    sw_distance_field cheapest;
+    sw_path_search shortest;
     bool *is_wood;
     sw_status statuses[2];
 } fields;
@@ -34,10 +36,10 @@ static void spread_from(fields *known, const int32_t *points, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
         known->is_wood[points[i]] = true;
         sw_field_add_source(&known->cheapest, points[i], known->cheapest.distances[points[i]]);
-        sw_field_add_source(&known->shortest, points[i], 0);
+        sw_search_add_source(&known->shortest, points[i], 0);
     }
     sw_field_spread(&known->cheapest);
-    sw_field_spread(&known->shortest);
+    sw_search_spread(&known->shortest);
 }
 
 /* Writes the points from the plant out to the target, scales their costs from the path's start
@@ -56,25 +58,34 @@ static int32_t lay_path(fields *known, int32_t target, double path_weight, int32
     return count;
 }
 
+static sw_status start_cheapest(fields *known, const sw_routing *routing) {
+    sw_status status =
+        sw_field_build(&known->cheapest, &routing->network, routing->costs, known->is_wood);
+    for (int32_t i = 0; status == SW_OK && i < routing->network.point_count; i++) {
+        if (known->is_wood[i]) {
+            sw_field_add_source(&known->cheapest, i, routing->start_costs[i]);
+        }
+    }
+    sw_field_spread(&known->cheapest);
+    return status;
+}
+
+static sw_status start_shortest(fields *known, const sw_routing *routing) {
+    sw_status status = sw_search_build(&known->shortest, &routing->network, routing->lengths,
+                                       routing->kill_distance);
+    for (int32_t i = 0; status == SW_OK && i < routing->network.point_count; i++) {
+        if (known->is_wood[i]) {
+            sw_search_add_source(&known->shortest, i, 0);
+        }
+    }
+    sw_search_spread(&known->shortest);
+    return status;
+}
+
 static void start_field(void *job, size_t task, int worker) {
     (void)worker;
     fields *known = job;
-    const sw_routing *routing = known->routing;
-    bool by_cost = task == 0;
-    sw_distance_field *field = by_cost ? &known->cheapest : &known->shortest;
-    known->statuses[task] =
-        sw_field_build(field, &routing->network, by_cost ? routing->costs : routing->lengths,
-                       by_cost, by_cost ? INFINITY : routing->kill_distance);
-    if (known->statuses[task] != SW_OK) {
-        return;
-    }
-    field->is_fixed = by_cost ? known->is_wood : NULL;
-    for (int32_t i = 0; i < routing->network.point_count; i++) {
-        if (known->is_wood[i]) {
-            sw_field_add_source(field, i, by_cost ? routing->start_costs[i] : 0);
-        }
-    }
-    sw_field_spread(field);
+    known->statuses[task] = (task == 0 ? start_cheapest : start_shortest)(known, known->routing);
 }
 
 static void grow(const sw_routing *routing, fields *known, int32_t *order, int32_t *grown,
@@ -117,7 +128,7 @@ sw_status sw_route(const sw_routing *routing, int32_t *parents, int32_t *order, 
         memcpy(parents, known.cheapest.previous, count * sizeof *parents);
     }
     sw_field_release(&known.cheapest);
-    sw_field_release(&known.shortest);
+    sw_search_release(&known.shortest);
     free(known.is_wood);
     return status;
 }

@@ -12,7 +12,7 @@ typedef struct {
     int32_t first, count; /* of triangles; or, if count is under 1, the boxes first and first + 1 */
 } sw_bvh_box;
 
-/* Leaves have one, and so do the boxes just above them, whose count is negative. */
+/* Leaves have one, and so do inner boxes of one or two dozen triangles, whose count is -1. */
 static inline bool sw_has_disc(const sw_bvh_box *box) { return box->count != 0; }
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } sw_bvh;
 
 /* The mesh must have a triangle. Release the hierarchy afterwards, whatever the status.
- * The build starts on one thread, so another finds the pieces meanwhile, one for each triangle. */
+ * The build starts on one thread, so another finds each triangle's membership meanwhile. */
 sw_status sw_bvh_build(sw_bvh *bvh, const sw_mesh *mesh, sw_membership *members);
 void sw_bvh_release(sw_bvh *bvh);
 
