@@ -15,6 +15,11 @@ enum { SW_CACHE_LINE = 64 };
 #define SW_PREFETCH(address) ((void)(address))
 #endif
 
+/* It lies at most SW_CACHE_LINE bytes on. */
+static inline void *sw_next_cache_line(void *memory) {
+    return (char *)memory + SW_CACHE_LINE - (uintptr_t)memory % SW_CACHE_LINE;
+}
+
 /* As sw_reallocate; on Linux, with huge pages. */
 void *sw_reallocate_large(void *old, size_t count, size_t item_size);
 

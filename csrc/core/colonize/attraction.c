@@ -1,4 +1,5 @@
 /* Splits a sweep across the thread pool, and links each node's claims into a list. */
+#include "base/bits.h"
 #include "colonize/colony.h"
 
 #include <string.h>
@@ -64,6 +65,24 @@ static bool append_claims(sw_sweeper *first, const sw_sweeper *other) {
     return true;
 }
 
+/* Summing as they are linked saves a walk along each list, whose end is hard to predict. */
+static void link_claims(sw_grower *grower, sw_claim *claims, size_t count) {
+    if (count > 1) {
+        claims[0].total = (sw_pull){0};
+    }
+    for (size_t i = 1; i < count; i++) {
+        sw_claim *claim = &claims[i];
+        int32_t *head = &grower->first_claims[claim->node];
+        const sw_pull *rest = &claims[*head].total;
+        for (int axis = 0; axis < 3; axis++) {
+            claim->total.sum[axis] = rest->sum[axis] + claim->sum[axis];
+        }
+        claim->total.count = rest->count + sw_count_bits(claim->slots);
+        claim->next = *head;
+        *head = (int32_t)i;
+    }
+}
+
 static bool gather(sw_grower *grower, int workers) {
     sw_sweeper *first = grower->sweepers;
     grower->last_sweep_effort = 0;
@@ -76,11 +95,7 @@ static bool gather(sw_grower *grower, int workers) {
         }
     }
     grower->effort += grower->last_sweep_effort;
-    for (size_t i = 1; i < first->claim_count; i++) {
-        int32_t *head = &grower->first_claims[first->claims[i].node];
-        first->claims[i].next = *head;
-        *head = (int32_t)i;
-    }
+    link_claims(grower, first->claims, first->claim_count);
     return true;
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     uint64_t slots;
     int32_t sum[3];
     int32_t node, bucket;
-    int32_t next; /* the node's next claim; 0 ends the list */
+    int32_t next;  /* the node's next claim; 0 ends the list */
+    sw_pull total; /* of this claim and the rest of the list */
 } sw_claim;
 
 /* A write to `reached_by`, delayed while its cache line is prefetched. Writing at once would stall
@@ -41,7 +42,8 @@ enum { SW_PENDING_WRITES = 16 };
 
 /* One worker's part of a sweep. */
 typedef struct {
-    void *candidates; /* a stack of node lists, the new nodes first */
+    float *candidates; /* a stack of node lists, the new nodes first */
+    void *candidate_memory;
     size_t candidate_capacity;
     int32_t *visited; /* the inner boxes that it entered */
     size_t visited_capacity;

@@ -99,7 +99,7 @@ void sw_grower_destroy(sw_grower *grower) {
     free(grower->pulled);
     for (int i = 0; i < SW_MAX_WORKERS; i++) {
         free(grower->sweepers[i].claims);
-        free(grower->sweepers[i].candidates);
+        free(grower->sweepers[i].candidate_memory);
         free(grower->sweepers[i].visited);
     }
     free(grower->joins);

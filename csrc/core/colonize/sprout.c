@@ -52,18 +52,6 @@ static double sure_win_threshold(const sw_grower *grower) {
     return is_unsure ? INFINITY : weight + step * (1 - weight * weight) / (2 * kill) + 0.01;
 }
 
-static sw_pull pull_on(const sw_grower *grower, int32_t node) {
-    sw_pull pull = {0};
-    for (const sw_claim *claim = first_claim(grower, node); claim;
-         claim = claim_at(grower, claim->next)) {
-        for (int axis = 0; axis < 3; axis++) {
-            pull.sum[axis] += claim->sum[axis];
-        }
-        pull.count += sw_count_bits(claim->slots);
-    }
-    return pull;
-}
-
 sw_vec sw_heading(const sw_grower *grower, int32_t node, sw_pull pull, sw_vec *mean_pull) {
     const sw_grow_settings *settings = &grower->settings;
     sw_vec sum = {(double)pull.sum[0], (double)pull.sum[1], (double)pull.sum[2]};
@@ -96,7 +84,7 @@ static void take_ordinary_steps(void *job, size_t batch, int worker) {
     bool is_sure[BATCH];
     double threshold = sure_win_threshold(grower);
     for (size_t i = 0; i < count; i++) {
-        pulls[i] = pull_on(grower, pulled[i]);
+        pulls[i] = first_claim(grower, pulled[i])->total;
     }
     for (size_t i = 0; i < count; i++) {
         sw_vec mean, direction = sw_heading(grower, pulled[i], pulls[i], &mean);

@@ -117,8 +117,7 @@ static sw_status fill(sw_attractor_tree *tree, const entry *entries, const int32
     if (!tree->bucket_memory || !tree->counts) {
         return SW_OUT_OF_MEMORY;
     }
-    size_t misalignment = (uintptr_t)tree->bucket_memory % SW_CACHE_LINE;
-    tree->buckets = (sw_bucket *)((char *)tree->bucket_memory + SW_CACHE_LINE - misalignment);
+    tree->buckets = sw_next_cache_line(tree->bucket_memory);
     for (int32_t i = 0; i < tree->bucket_count; i++) {
         sw_box *box = &tree->boxes[order[i]];
         tree->counts[i] = ~box->child;

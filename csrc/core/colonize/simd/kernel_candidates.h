@@ -6,6 +6,7 @@
 #define SW_KERNEL_CANDIDATES_H
 
 #include "base/bits.h"
+#include "base/hints.h"
 #include "colonize/colony.h"
 #include "simd/points.h"
 
@@ -14,38 +15,49 @@
 /* Far above float32's rounding, so that a filter never drops a candidate that would tie or win. */
 #define ROUNDING_MARGIN 4e-6f
 
-enum { CANDIDATE_FIELDS = 5, FEWEST_TO_CULL = 3, SHORT_LIST = LANES };
+enum { CANDIDATE_FIELDS = 6, FEWEST_TO_CULL = 3, SHORT_LIST = LANES };
 
 /* A list of nodes in ascending order, followed by one vector of infinitely distant ones. */
 typedef struct {
     float *x, *y, *z, *path_cost;
     int32_t *node;
+    float *distance; /* from the centre of the box in hand; all lists share it */
     size_t count;
 } candidate_list;
 
 static inline candidate_list candidates_at(const sw_sweeper *sweeper, size_t offset, size_t count) {
-    float *x = (float *)sweeper->candidates + offset;
+    float *x = sweeper->candidates + offset;
     size_t stride = sweeper->candidate_capacity;
-    return (candidate_list){
-        x, x + stride, x + 2 * stride, x + 3 * stride, (int32_t *)(x + 4 * stride), count};
+    int32_t *node = (int32_t *)(x + 4 * stride);
+    float *distance = sweeper->candidates + 5 * stride;
+    return (candidate_list){x, x + stride, x + 2 * stride, x + 3 * stride, node, distance, count};
+}
+
+/* Where the list after this one may begin. Lists start on whole vectors, as a load that spans two
+ * cache lines takes twice as long. */
+static inline size_t offset_after(size_t offset, size_t count) {
+    return offset + (count + 2 * (size_t)LANES - 1) / LANES * LANES;
+}
+
+static bool grow_candidates(sw_sweeper *sweeper, size_t needed) {
+    size_t old = sweeper->candidate_capacity, capacity = offset_after(0, needed + needed / 2);
+    void *memory = sw_allocate(CANDIDATE_FIELDS * capacity + SW_CACHE_LINE, sizeof(float));
+    if (!memory) {
+        return false;
+    }
+    float *grown = sw_next_cache_line(memory);
+    for (size_t field = 0; old > 0 && field < CANDIDATE_FIELDS; field++) {
+        memcpy(grown + field * capacity, sweeper->candidates + field * old, old * sizeof(float));
+    }
+    free(sweeper->candidate_memory);
+    sweeper->candidate_memory = memory;
+    sweeper->candidates = grown;
+    sweeper->candidate_capacity = capacity;
+    return true;
 }
 
 static inline bool reserve_candidates(sw_sweeper *sweeper, size_t needed) {
-    size_t old = sweeper->candidate_capacity;
-    if (needed <= old) {
-        return true;
-    }
-    float *grown = sw_reserve(sweeper->candidates, &sweeper->candidate_capacity, needed,
-                              CANDIDATE_FIELDS * sizeof(float));
-    if (!grown) {
-        return false;
-    }
-    for (size_t field = CANDIDATE_FIELDS - 1; field > 0; field--) {
-        memmove(grown + field * sweeper->candidate_capacity, grown + field * old,
-                old * sizeof(float));
-    }
-    sweeper->candidates = grown;
-    return true;
+    return needed <= sweeper->candidate_capacity || grow_candidates(sweeper, needed);
 }
 
 static inline void end_list(candidate_list list) {
@@ -55,13 +67,17 @@ static inline void end_list(candidate_list list) {
     v_store(list.path_cost + list.count, v_all(0));
 }
 
-/* The candidate that is cheapest at `centre`. */
+/* The candidate that is cheapest at `centre`. With a fork angle, it fills in the distances. */
 static inline size_t find_cheapest(candidate_list list, vpoint centre, bool forked) {
     vfloat best = v_all(INFINITY);
     vint best_start = i_all(0);
     for (size_t i = 0; i < list.count; i += LANES) {
         vfloat cost = p_squared(p_sub(p_load(list.x, list.y, list.z, i), centre));
-        cost = forked ? v_add(v_sqrt(cost), v_load(list.path_cost + i)) : cost;
+        if (forked) {
+            vfloat distance = v_sqrt(cost);
+            v_store(list.distance + i, distance);
+            cost = v_add(distance, v_load(list.path_cost + i));
+        }
         best_start = i_pick(v_less(cost, best), i_all((int32_t)i), best_start);
         best = v_min(cost, best);
     }
@@ -75,12 +91,13 @@ static inline size_t find_cheapest(candidate_list list, vpoint centre, bool fork
  * c, half sizes h and half diagonal r.
  *
  * Plain: |x-v|^2 - |x-u|^2 is linear in x, so it is at least |c-v|^2 - |c-u|^2 - 2 h.|v-u|.
- * Forked: with unit vectors n from c, |x-v| >= |c-v| - n_v.(x-c) by convexity, and
- * |x-u| <= |c-u| - n_u.(x-c) + r^2 / 2|c-u|. So v loses if its cost at c, less h.|n_v - n_u|,
- * is above u's cost at c plus that last term. This needs u in reach of the whole box. */
+ * Forked: with the unit vector n from c to v, |x-v| >= |c-v| - n.(x-c) by convexity. With
+ * s^2 = |c-u|^2 + r^2 and m = (u-c) / s, |x-u| <= (|x-u|^2 + s^2) / 2s <= s - m.(x-c). So v loses
+ * if its cost at c, less h.|n-m|, is above s plus u's path cost. This needs u in reach of the whole
+ * box. */
 typedef struct {
     vpoint centre, half;
-    vpoint direction; /* plain: u - c; forked: n_u */
+    vpoint direction; /* plain: u - c; forked: m */
     vfloat threshold;
 } cull_test;
 
@@ -92,7 +109,9 @@ SW_INLINED bool prepare_cull_test(cull_test *out, const sw_grower *grower, const
         half[axis] = sw_maxf(box->high[axis] - centre[axis], centre[axis] - box->low[axis]);
         radius_squared += half[axis] * half[axis];
     }
-    if (list.count < FEWEST_TO_CULL || (forked && radius_squared > grower->reach_squared)) {
+    /* In a box that is wider than a node can win across, hardly any node beats another. */
+    float widest = forked ? grower->reach_squared : box->worst_cost;
+    if (list.count < FEWEST_TO_CULL || radius_squared > widest) {
         return false;
     }
     out->centre = p_all(centre[0], centre[1], centre[2]);
@@ -105,30 +124,30 @@ SW_INLINED bool prepare_cull_test(cull_test *out, const sw_grower *grower, const
         out->threshold = v_all(squared + ROUNDING_MARGIN * (squared + 2 * radius_squared));
         return true;
     }
-    float distance = sqrtf(squared), radius = sqrtf(radius_squared);
-    float farthest = (distance + radius) * (1 + ROUNDING_MARGIN);
-    if (distance < 0.25f * radius || distance == 0 || farthest * farthest > grower->reach_squared) {
+    float radius = sqrtf(radius_squared), slant = sqrtf(squared + radius_squared);
+    float farthest = (sqrtf(squared) + radius) * (1 + ROUNDING_MARGIN);
+    if (slant == 0 || farthest * farthest > grower->reach_squared) {
         return false;
     }
-    float threshold = distance + list.path_cost[cheapest] + radius_squared / (2 * distance);
-    out->direction = p_scale(p_all(x, y, z), v_all(1 / distance));
+    float threshold = slant + list.path_cost[cheapest];
+    out->direction = p_scale(p_all(x, y, z), v_all(1 / slant));
     out->threshold = v_all(threshold + ROUNDING_MARGIN * (threshold + radius));
     return true;
 }
 
-static inline vmask is_beaten(const cull_test *test, vpoint at, vfloat path_cost, bool forked) {
-    vpoint offset = p_sub(at, test->centre);
-    vfloat cost = p_squared(offset), slack;
-    if (forked) {
-        vfloat distance = v_sqrt(cost);
-        vpoint direction = p_scale(offset, v_div(v_all(1), distance));
-        slack = p_dot(test->half, p_abs(p_sub(direction, test->direction)));
-        cost = v_add(distance, path_cost);
-    } else {
-        slack = p_dot(test->half, p_abs(p_sub(offset, test->direction)));
-        slack = v_add(slack, slack);
+SW_INLINED vmask is_beaten(const cull_test *test, candidate_list list, size_t i, bool forked) {
+    vpoint offset = p_sub(p_load(list.x, list.y, list.z, i), test->centre);
+    vfloat shrink = v_all(1 - ROUNDING_MARGIN);
+    if (!forked) {
+        vfloat slack = p_dot(test->half, p_abs(p_sub(offset, test->direction)));
+        return v_less(v_add(test->threshold, v_add(slack, slack)),
+                      v_mul(p_squared(offset), shrink));
     }
-    return v_less(v_add(test->threshold, slack), v_mul(cost, v_all(1 - ROUNDING_MARGIN)));
+    /* Both sides are multiplied by the distance, to save a division. */
+    vfloat distance = v_load(list.distance + i);
+    vfloat slack = p_dot(test->half, p_abs(p_sub(offset, p_scale(test->direction, distance))));
+    vfloat cost = v_mul(v_add(distance, v_load(list.path_cost + i)), shrink);
+    return v_less(slack, v_mul(v_sub(cost, test->threshold), distance));
 }
 
 /* Copies to `out` the candidates that matter in `box`, and returns how many. */
@@ -138,7 +157,7 @@ SW_INLINED size_t filter_candidates(const sw_grower *grower, const sw_box *box, 
     bool can_cull = prepare_cull_test(&test, grower, box, list, forked);
     vpoint low = p_all(box->low[0], box->low[1], box->low[2]);
     vpoint high = p_all(box->high[0], box->high[1], box->high[2]);
-    vfloat worst = v_all(box->worst_cost);
+    vfloat worst = v_all(box->worst_cost * (forked ? 1 + ROUNDING_MARGIN : 1));
     vfloat reach = v_all(grower->reach_squared), kill = v_all(grower->kill_squared);
     /* Testing a whole block before copying any of it keeps loads from waiting on stores. */
     for (size_t first = 0; first < list.count; first += 64) {
@@ -146,14 +165,15 @@ SW_INLINED size_t filter_candidates(const sw_grower *grower, const sw_box *box, 
         uint64_t kept = 0;
         for (size_t i = first; i < end; i += LANES) {
             vpoint at = p_load(list.x, list.y, list.z, i);
-            vfloat path_cost = forked ? v_load(list.path_cost + i) : v_all(0);
             /* Rounding is monotonic, so this bounds the attractors' own distances exactly. */
             vfloat gap = p_squared(p_sub(p_min(p_max(at, low), high), at));
-            vmask keep =
-                forked ? m_and(v_at_most(gap, reach), v_less(v_add(v_sqrt(gap), path_cost), worst))
-                       : v_less(gap, worst);
+            vmask keep = v_less(gap, worst);
+            if (forked) {
+                vfloat room = v_sub(worst, v_load(list.path_cost + i));
+                keep = m_and(v_at_most(gap, reach), v_less(gap, v_mul(room, v_abs(room))));
+            }
             if (can_cull) {
-                keep = m_unless(keep, is_beaten(&test, at, path_cost, forked));
+                keep = m_unless(keep, is_beaten(&test, list, i, forked));
             }
             if (forked) { /* a node that wins nothing may still reach */
                 keep = m_or(keep, v_at_most(gap, kill));

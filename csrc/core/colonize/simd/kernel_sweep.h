@@ -65,7 +65,7 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
         /* An owned box is entered anyway, and filtering a short list saves nothing. */
         bool is_owned = grower->is_owned[at.box];
         if (at.count > (!is_owned ? 0 : box->child < 0 ? 1 : SHORT_LIST)) {
-            size_t offset = at.offset + at.count + LANES;
+            size_t offset = offset_after(at.offset, at.count);
             if (!reserve_candidates(sweeper, offset + at.count + 2 * (size_t)LANES)) {
                 return false;
             }
