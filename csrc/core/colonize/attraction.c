@@ -7,6 +7,7 @@
 enum {
     /* In boxes visited. A smaller sweep is over before a sleeping thread has woken. */
     PARALLEL_THRESHOLD = 3000,
+    VISITS_A_FORKED_NODE = 4,
     PARTS_PER_WORKER = 8,
     MOST_PARTS = PARTS_PER_WORKER * SW_MAX_WORKERS,
 };
@@ -101,7 +102,9 @@ static bool gather(sw_grower *grower, int workers) {
 
 sw_status sw_attract(sw_grower *grower) {
     /* Each new node visits some boxes, so many new nodes also predict a large sweep. */
-    int64_t expected = grower->last_sweep_effort + grower->progress.nodes - grower->first_fresh;
+    int64_t fresh = grower->progress.nodes - grower->first_fresh;
+    int64_t visits = grower->settings.path_weight > 0 ? VISITS_A_FORKED_NODE : 1;
+    int64_t expected = grower->last_sweep_effort + fresh * visits;
     int workers = expected >= PARALLEL_THRESHOLD ? grower->pool->size : 1;
     plan work = {grower, sweep_of(grower->settings.kernel), .part_count = 1};
     divide(&work, workers > 1 ? (size_t)workers * PARTS_PER_WORKER : 1);

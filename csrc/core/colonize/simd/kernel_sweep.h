@@ -5,6 +5,9 @@
 #include "base/hints.h"
 #include "colonize/simd/kernel_bucket.h"
 
+/* With a fork angle, lists stay long. Testing this many candidates takes as long as a visit. */
+enum { CANDIDATES_A_VISIT = 16 };
+
 static bool list_fresh_nodes(const sw_grower *grower, sw_sweeper *sweeper, size_t count) {
     int32_t *visited = sw_reserve(sweeper->visited, &sweeper->visited_capacity,
                                   (size_t)grower->tree.box_count / 2, sizeof *visited);
@@ -62,6 +65,7 @@ SW_INLINED bool sweep_by_rule(sw_grower *grower, sw_sweeper *sweeper, visit star
         if (box->worst_cost < 0) {
             continue;
         }
+        sweeper->effort += forked ? (int64_t)(at.count / CANDIDATES_A_VISIT) : 0;
         /* An owned box is entered anyway, and filtering a short list saves nothing. */
         bool is_owned = grower->is_owned[at.box];
         if (at.count > (!is_owned ? 0 : box->child < 0 ? 1 : SHORT_LIST)) {
