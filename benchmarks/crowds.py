@@ -12,22 +12,24 @@ from benchmarks.timing import ms, row, seconds, table
 from tools import extension, props, studio
 
 
-def _move(cube: Any) -> float:
+def _compare(name: str, cube: Any) -> None:
+    """The two take turns."""
+    handlers = bpy.app.handlers.depsgraph_update_post
+    ours = list(handlers)
+
     def move() -> None:
         cube.location.x += 0.01
         bpy.context.view_layer.update()
 
-    return statistics.median(seconds(move) for _ in range(21))
+    def move_without_handlers() -> float:
+        handlers.clear()
+        try:
+            return seconds(move)
+        finally:
+            handlers.extend(ours)
 
-
-def _move_without_handlers(cube: Any) -> float:
-    handlers = bpy.app.handlers.depsgraph_update_post
-    ours = list(handlers)
-    handlers.clear()
-    try:
-        return _move(cube)
-    finally:
-        handlers.extend(ours)
+    times = [(seconds(move), move_without_handlers()) for _ in range(51)]
+    row(name, *(ms(statistics.median(each)) for each in zip(*times, strict=True)))
 
 
 def main() -> None:
@@ -40,10 +42,10 @@ def main() -> None:
             bpy.ops.object.select_all(action="DESELECT")
             bpy.ops.sapwood.grow(preset="CORAL")
         plants = wanted
-        row(f"{plants} plants", ms(_move(cube)), ms(_move_without_handlers(cube)))
+        _compare(f"{plants} plants", cube)
     for number in range(5000):
         bpy.context.scene.collection.objects.link(bpy.data.objects.new(f"Empty {number}", None))
-    row("200 plants and 5,000 empties", ms(_move(cube)), ms(_move_without_handlers(cube)))
+    _compare("200 plants and 5,000 empties", cube)
 
 
 if __name__ == "__main__":

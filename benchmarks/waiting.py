@@ -81,10 +81,14 @@ def freezes() -> None:
     settle()
     nodes["Years"].seed = 1
     report("English Oak, with its surface")
+    nodes["Output"].form = "MESH"
+    report("English Oak, as a mesh")
     for name, preset, node, values in (
         ("Oak, closed veins", "OAK", "Grow", {"closed": True}),
         ("Oak, 100,000 attractors", "OAK", "Scatter", {"count": 100_000}),
         ("Oak, a million attractors", "OAK", "Scatter", {"count": 1_000_000}),
+        ("Oak, as a welded mesh", "OAK", "Output", {"form": "MESH", "welded": True}),
+        ("Oak, as a Curve", "OAK", "Output", {"form": "CURVE"}),
         ("Ivy, Step 0.004", "IVY", "Cling", {"auto_step": False, "step": 0.004}),
     ):
         studio.empty_scene()

@@ -33,6 +33,8 @@ class Activity:
     is_quick: bool = False
     # The making of its thick wood, or of a forest's stand-ins.
     finishing: Slot = field(default_factory=Slot)
+    # The mesh or Curve output that is still to be made.
+    output_request: Any = None
     # The running cook, cached sources, and last transforms and frame. The plants layer owns these.
     job: Any = None
     shapes: dict[tuple[Any, ...], Any] = field(default_factory=dict)
@@ -40,7 +42,7 @@ class Activity:
     seen: Any = None
     placed: Any = None
     frame: int | None = None
-    # When its geometry last changed, by `time.monotonic`; None once its thick wood is complete.
+    # When its geometry last changed, by `time.monotonic`; None once `cooking.complete` is done.
     changed_at: float | None = None
     # The states of the variations and forests that must follow this graph.
     followers: list["Activity"] = field(default_factory=list)
@@ -49,6 +51,7 @@ class Activity:
         self.evaluator, self.result, self.job, self.reported = Evaluator(), None, None, ""
         self.shapes, self.meshes, self.followers = {}, {}, []
         self.recipe, self.proxy_evaluator, self.finishing = None, Evaluator(), Slot()
+        self.output_request = None
 
 
 # By session_uid, which survives undo and renaming.

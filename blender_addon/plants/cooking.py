@@ -34,6 +34,7 @@ from . import (
     looping,
     making,
     outputs,
+    slow_outputs,
     variations,
 )
 from .dragging import shows_proxy
@@ -210,7 +211,7 @@ def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> 
 
 
 def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
-    """Makes the surface of the thick wood, unless newer wood is on its way."""
+    """Makes a slow output and the surface of the thick wood, unless newer wood is on its way."""
     state = finding.state_of(plants)
     if state.is_quick:
         dragging.end_quick_skin(plants)
@@ -219,7 +220,10 @@ def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
         with activity.own_writes():
             if shows_proxy(plants[0]) and state.result is not None:
                 _restore(plants, state.recipe, state.result)
-            if not thick_wood.complete(plants, state.finishing, seconds):
+            if not (
+                slow_outputs.complete(plants, seconds)
+                and thick_wood.complete(plants, state.finishing, seconds)
+            ):
                 state.changed_at = since or time.monotonic()
 
 
@@ -293,11 +297,12 @@ def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bo
         return
     if may_be_edited and _is_held(plants):
         return
-    try:
-        with activity.own_writes():
+    with activity.own_writes():
+        if stage.form in slow_outputs.FORMS:
+            slow_outputs.request(plants, name, stage)
+        else:
+            finding.state_of(plants).output_request = None
             outputs.follow(plants, stage)
-    except ValueError as error:
-        finding.state_of(plants).error = GraphError(str(error), name)
 
 
 def _show_chosen_values(tree: Any, graph: Graph) -> None:

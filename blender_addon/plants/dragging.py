@@ -17,6 +17,11 @@ def shows_proxy(plant: Any) -> bool:
     return plant.data.sapwood.stamp.startswith(PROXY)
 
 
+def is_unfinished(plants: list[Any]) -> bool:
+    """Whether a render or a saved file would have a stand-in for the plant."""
+    return shows_proxy(plants[0]) or finding.state_of(plants).output_request is not None
+
+
 def _shows_attributes(shading: Any) -> bool:
     is_coloured = shading.type == "SOLID" and shading.color_type in ("TEXTURE", "VERTEX")
     return is_coloured or shading.type in ("MATERIAL", "RENDERED")
@@ -47,9 +52,9 @@ def end_quick_skin(plants: list[Any]) -> None:
 
 
 def guard_renders(groups: Iterable[list[Any]]) -> None:
-    """Locks the interface while a proxy is about to be replaced, since a render does that on its
+    """Locks the interface while a stand-in is about to be replaced, since a render does that on its
     own thread. The scene is marked, so that the lock is lifted after an undo or an autosave too."""
-    states = (finding.state_of(plants) for plants in groups if shows_proxy(plants[0]))
+    states = (finding.state_of(plants) for plants in groups if is_unfinished(plants))
     is_needed = any(state.job or state.changed_at for state in states)
     for scene in filter(lambda each: not each.library, bpy.data.scenes):
         if is_needed and not scene.render.use_lock_interface:

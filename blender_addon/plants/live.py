@@ -102,6 +102,7 @@ def work(seconds: float) -> None:
                 widgets.unshare(tree)
         if state not in map(finding.state_of, groups):
             state.job, state.is_dirty, state.changed_at = None, False, None
+            state.output_request = None
         every += [(tree, plants) for plants in groups]
     # Looking a large scene over may take a whole slice, so the cooks get one of their own.
     deadline = max(deadline, time.monotonic() + min(seconds, _LATER_SLICES))
@@ -210,7 +211,7 @@ def _every_plant() -> list[tuple[Any, list[Any]]]:
 
 
 def _finish(tree: Any, plants: list[Any]) -> None:
-    if dragging.shows_proxy(plants[0]):
+    if dragging.is_unfinished(plants):
         cooking.advance(tree, plants)
     cooking.complete(tree, plants)
 
@@ -221,7 +222,7 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
         return
     is_render = depsgraph.mode == "RENDER"
     for tree, plants in _every_plant():
-        if is_render and dragging.shows_proxy(plants[0]) and scene.render.use_lock_interface:
+        if is_render and dragging.is_unfinished(plants) and scene.render.use_lock_interface:
             _finish(tree, plants)
         if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
             continue
@@ -230,7 +231,10 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
             handles.follow_animation(tree, finding.with_variations(plants[0])[0][0], depsgraph)
         cooking.begin(tree, plants, is_asked=True, frame=depsgraph)
         cooking.advance(tree, plants)
-        if is_render or not (bpy.context.screen and bpy.context.screen.is_animation_playing):
+        is_playing = (
+            not is_render and bpy.context.screen and bpy.context.screen.is_animation_playing
+        )
+        if not is_playing or dragging.is_unfinished(plants):
             cooking.complete(tree, plants)
 
 
@@ -251,6 +255,7 @@ def _after_undo(*_: Any) -> None:
     for state in activity.everything():
         state.shapes.clear()
         state.job, state.seen, state.placed, state.is_quick = None, None, None, False
+        state.output_request = None
     if all_trees():
         playback.show(is_playing=False)
         upkeep.tend_all()

@@ -44,13 +44,22 @@ def read(plant: Any) -> Modelled:
     return Modelled(layout, *looks(plant))
 
 
+def drafts(
+    curves: Curves,
+    forms: list[meshing.Form],
+    settings: meshing.Settings,
+    count: int = 1,
+    is_anchored: bool = False,
+) -> list[meshing.Draft]:
+    return meshing.drafts(with_built_in_attributes(curves, is_anchored), settings, count, forms)
+
+
 def levels(
     plant: Any, settings: meshing.Settings, count: int = 1, is_anchored: bool = False
 ) -> tuple[list[meshing.Draft], list[Any]]:
     """Returns the levels of detail, and the materials that their triangles number."""
     curves, forms, materials = read(plant)
-    curves = with_built_in_attributes(curves, is_anchored)
-    return meshing.drafts(curves, settings, count, forms), materials
+    return drafts(curves, forms, settings, count, is_anchored), materials
 
 
 def asset(plant: Any, settings: assets.Settings, has_attributes: bool = False) -> assets.Asset:

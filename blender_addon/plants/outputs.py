@@ -1,18 +1,25 @@
 """The Curve, skeleton or mesh that an Output node can give. An object cannot change its type, so
 it is a child of the plant, whose own tubes are hidden for as long as it is there."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 
-from sapwood.meshing.curves import Part
+from sapwood.meshing.curves import Curves, Part
 from sapwood.skeleton.layers import Layer
 
 from ..geonodes import motion, plain_curves, skin
-from ..scene import bevelled, curves, meshes, own_leaves
+from ..scene import bevelled, curves, mesh_layers, meshes, own_leaves
+from ..scene.mesh_layers import MeshLayers
 from . import modelling
 
 _FORMS = {"CURVE": "CURVE", "MESH": "MESH", "CURVES": "SKELETON"}  # by type of object
+# The stamp of one that waits to be filled. The tubes show meanwhile.
+_EMPTIED = "emptied"
+
+# What one is filled with; None if nothing has grown.
+Content = Curves | MeshLayers | None
 
 
 def of(plant: Any) -> Any | None:
@@ -24,8 +31,9 @@ def of(plant: Any) -> Any | None:
 def show_the_rest(plant: Any) -> None:
     if output := of(plant):
         motion.MODIFIER.set_input(output, "Plant", plant)
-    skin.set_input(plant, "Hide Wood", output is not None)
-    skin.set_input(plant, "Hide Leaves", output is not None and output.type != "CURVE")
+    shown = None if plant.data.sapwood.output_stamp == _EMPTIED else output
+    skin.set_input(plant, "Hide Wood", shown is not None)
+    skin.set_input(plant, "Hide Leaves", shown is not None and shown.type != "CURVE")
 
 
 def _checksum(output: Any) -> str:
@@ -66,19 +74,6 @@ def _add(plant: Any, form: str, data: Any | None) -> Any:
     return output
 
 
-def _write(plant: Any, data: Any, stage: Any) -> None:
-    layout = curves.read(plant.data)
-    if stage.form == "SKELETON":
-        curves.write(data, layout.plain())
-    elif stage.form == "CURVE":
-        bevelled.write(data, layout, stage.sides, skin.get_input(plant, "Bark Material"))
-    elif Part.LIMB in layout.curves["part"]:
-        (model,), materials = modelling.levels(plant, stage.mesh_settings(), is_anchored=True)
-        meshes.write(data, model, materials)
-    else:
-        data.clear_geometry()
-
-
 def stamp(plant: Any, stage: Any) -> str:
     looks = [skin.get_input(plant, f"{part} Material") for part in ("Bark", "Leaf")]
     own = (each for layer in Layer for each in own_leaves.objects(plant, layer))
@@ -93,24 +88,73 @@ def are_current(plants: list[Any], stage: Any) -> bool:
     )
 
 
-def follow(plants: list[Any], stage: Any) -> None:
-    """Linked duplicates share one. Raises ValueError if the mesh would be too large."""
+def _mark(plants: list[Any], output: Any, new_stamp: str) -> None:
+    settings = plants[0].data.sapwood
+    settings.output_stamp, settings.output_checksum = new_stamp, _checksum(output)
     for plant in plants:
-        if plant.sapwood.output and not (
-            (output := of(plant)) and _FORMS[output.type] == stage.form
-        ):
+        show_the_rest(plant)
+
+
+def arrange(plants: list[Any], form: str) -> None:
+    """Adds and removes the objects. Linked duplicates share one datablock."""
+    for plant in plants:
+        if plant.sapwood.output and not ((output := of(plant)) and _FORMS[output.type] == form):
             remove(plant)
-    try:
-        if stage.form != "TUBES":
-            data = next((output.data for output in map(of, plants) if output), None)
-            for plant in plants:
-                output = of(plant) or _add(plant, stage.form, data)
-                data = output.data
-                motion.MODIFIER.ensure(output, "Motion")
-            _write(plants[0], data, stage)
-            settings = plants[0].data.sapwood
-            settings.output_stamp = stamp(plants[0], stage)
-            settings.output_checksum = _checksum(of(plants[0]))
-    finally:
-        for plant in plants:
-            show_the_rest(plant)
+    data = old = next((output.data for output in map(of, plants) if output), None)
+    for plant in plants:
+        if form != "TUBES":
+            output = of(plant) or _add(plant, form, data)
+            data = output.data
+            motion.MODIFIER.ensure(output, "Motion")
+        show_the_rest(plant)
+    if data != old:
+        _mark(plants, of(plants[0]), _EMPTIED)
+
+
+def empty(plants: list[Any]) -> None:
+    """For a mesh or a Curve. One that something besides its plant has picked stays as it is."""
+    own = list(filter(None, map(of, plants)))
+    is_picked = any(each.users > len(each.users_collection) + 1 for each in own)
+    if is_picked or plants[0].data.sapwood.output_stamp == _EMPTIED:
+        return
+    if own[0].type == "MESH":
+        own[0].data.clear_geometry()
+    else:
+        own[0].data.splines.clear()
+    _mark(plants, own[0], _EMPTIED)
+
+
+def prepare(plant: Any, stage: Any) -> Callable[[], Content]:
+    """Reads the plant. Returns the rest of the work, which raises ValueError if it is too large."""
+    if stage.form != "MESH":
+        wood = curves.read(plant.data)
+        return wood.plain if stage.form == "SKELETON" else lambda: wood
+    (layout, forms, _), settings = modelling.read(plant), stage.mesh_settings()
+
+    def layers() -> MeshLayers | None:
+        if Part.LIMB not in layout.curves["part"]:
+            return None
+        (draft,) = modelling.drafts(layout, forms, settings, is_anchored=True)
+        return mesh_layers.whole(draft).made_ahead()
+
+    return layers
+
+
+def fill(plants: list[Any], stage: Any, content: Content) -> None:
+    plant, output = plants[0], plants[0].sapwood.output
+    if content is None:
+        output.data.clear_geometry()
+    elif isinstance(content, MeshLayers):
+        meshes.write_layers(output.data, content, modelling.looks(plant)[1])
+    elif stage.form == "CURVE":
+        bevelled.write(output.data, content, stage.sides, skin.get_input(plant, "Bark Material"))
+    else:
+        curves.write(output.data, content)
+    _mark(plants, output, stamp(plant, stage))
+
+
+def follow(plants: list[Any], stage: Any) -> None:
+    """All at once."""
+    arrange(plants, stage.form)
+    if stage.form != "TUBES":
+        fill(plants, stage, prepare(plants[0], stage)())

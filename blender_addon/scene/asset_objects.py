@@ -14,7 +14,7 @@ from sapwood.util.arrays import Array, rows
 
 from .. import versions
 from ..shading.textured import OCCLUSION
-from . import attributes, meshes
+from . import attributes, mesh_layers, meshes
 
 _WEIGHT_STEPS = 32  # vertices of one weight are added to a group in one call
 
@@ -42,7 +42,7 @@ def level(
         ("UVMap", "CORNER", rows(whole.uvs, corners)),
         ("WindLimbTwig", "CORNER", wind[:, :2]),
         ("WindTrunkPhase", "CORNER", wind[:, 2:]),
-        (OCCLUSION, "POINT", meshes.opaque(rows(whole.colors, chosen))),
+        (OCCLUSION, "POINT", mesh_layers.opaque(rows(whole.colors, chosen))),
     ):
         attributes.write(mesh, attribute, domain, values)
     attributes.write_points(mesh, taken(whole.attributes, chosen), kinds)

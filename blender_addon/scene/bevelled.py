@@ -8,7 +8,6 @@ from sapwood.meshing.curves import Curves, Part
 
 from ..shading import plain_materials
 from . import attributes
-from .columns import column
 
 
 def write(curve: Any, curves: Curves, sides: int, material: Any) -> None:
@@ -31,10 +30,13 @@ def write(curve: Any, curves: Curves, sides: int, material: Any) -> None:
 
 
 def checksum(curve: Any) -> str:
-    return attributes.checksum(
-        *(
-            column(spline.points, field, np.float32, width)
-            for spline in curve.splines
-            for field, width in (("co", 4), ("radius", 1))
-        )
-    )
+    """Of each spline's points and then its radii. One buffer for all is three times as fast."""
+    splines = [spline.points for spline in curve.splines]
+    values, start = np.empty(5 * sum(map(len, splines)), np.float32), 0
+    view = values.data
+    for points in splines:
+        middle, end = start + 4 * len(points), start + 5 * len(points)
+        points.foreach_get("co", view[start:middle])
+        points.foreach_get("radius", view[middle:end])
+        start = end
+    return attributes.checksum(values)

@@ -100,6 +100,8 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
     if state.job:
         status = state.job.status
         layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
+    elif state.output_request:
+        say(layout, context, f"Making the {state.output_request.stage.form.lower()}", "TIME")
     missing = {missing_fault(name) for name in map(missing_name, tree.nodes) if name}
     if state.error and state.error.reason not in missing:
         say(layout, context, str(state.error), "CANCEL")

@@ -87,7 +87,8 @@ def wait(for_surfaces=False):
     while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         states = extension.module("nodes.activity").everything()
-        if not any(e.is_dirty or e.job or (for_surfaces and e.changed_at) for e in states):
+        is_busy = any(each.is_dirty or each.job or each.output_request for each in states)
+        if not (is_busy or (for_surfaces and any(each.changed_at for each in states))):
             return _end_quick_skins(states)
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")

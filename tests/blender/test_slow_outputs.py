@@ -1,0 +1,156 @@
+"""Mesh and Curve outputs, which are made in the background once the plant rests."""
+
+import math
+import threading
+import zlib
+
+import bpy
+import numpy as np
+import pytest
+
+from tests.blender import artist
+from tests.blender.artist import ball, grow, nodes, ops, state, tubes, wait
+from tools import extension
+
+each_form = pytest.mark.parametrize("form", ["MESH", "CURVE"])
+
+
+def with_output(form, count=200):
+    plant = grow(ball(), count=count)
+    nodes(plant)["Output"].form = form
+    wait()
+    return plant
+
+
+def points(plant):
+    data = plant.sapwood.output.data
+    if isinstance(data, bpy.types.Mesh):
+        return [each.co[:] for each in data.vertices]
+    return [each.co[:3] for spline in data.splines for each in spline.points]
+
+
+def remade_points(plant):
+    plant.data.sapwood.output_stamp = ""
+    artist.select(plant)
+    ops.cook()
+    return points(plant)
+
+
+def change(plant, monkeypatch, is_drag, node="Grow", key="seed", value=1):
+    """Until the wood is there. However slow the machine, the output is not."""
+    with monkeypatch.context() as patch:
+        patch.setattr(extension.module("plants.jobs"), "REST_SECONDS", math.inf)
+        state(plant).shown_at = 0 if is_drag else -math.inf
+        setattr(nodes(plant)[node], key, value)
+        while state(plant).is_dirty or state(plant).job:
+            artist.tick()
+        bpy.context.view_layer.update()
+    assert state(plant).output_request
+
+
+def is_skinned(plant):
+    return not extension.module("geonodes.skin").get_input(plant, "Hide Wood")
+
+
+@each_form
+def test_a_drag_shows_tubes_and_then_the_output(form, monkeypatch):
+    plant = with_output(form)
+    before, data = points(plant), plant.sapwood.output.data
+    change(plant, monkeypatch, is_drag=True)
+    assert not points(plant) and is_skinned(plant) and artist.leaves(plant)
+    wait()
+    assert plant.sapwood.output.data == data and not is_skinned(plant)
+    assert before != points(plant) == remade_points(plant)
+    assert not plant.data.sapwood.frozen and not bpy.context.scene.render.use_lock_interface
+
+
+@each_form
+@pytest.mark.parametrize("is_picked", [False, True])
+def test_the_old_output_stays_after_one_click_or_if_it_is_picked(form, is_picked, monkeypatch):
+    plant = with_output(form)
+    before = points(plant)
+    if is_picked:
+        ball()["target"] = plant.sapwood.output
+    change(plant, monkeypatch, is_drag=is_picked)
+    assert points(plant) == before and not is_skinned(plant)
+    wait()
+    assert before != points(plant) == remade_points(plant)
+
+
+def test_the_mesher_runs_off_the_main_thread(monkeypatch):
+    modelling, threads = extension.module("plants.modelling"), []
+    drafts = modelling.drafts
+
+    def noted(*arguments, **choices):
+        threads.append(threading.current_thread())
+        return drafts(*arguments, **choices)
+
+    monkeypatch.setattr(modelling, "drafts", noted)
+    assert points(with_output("MESH"))
+    assert len(threads) == 1 and threads[0] is not threading.main_thread()
+
+
+@pytest.mark.parametrize("then", ["save", "render", "freeze", "cancel", "undo"])
+def test_the_output_follows_whatever_ends_the_drag(then, monkeypatch, tmp_path):
+    plant = with_output("MESH")
+    artist.set_up_camera()
+    change(plant, monkeypatch, is_drag=True)
+    if then == "save":
+        artist.reopen(tmp_path / "dragged.blend")
+    elif then == "render":
+        artist.rendered_coverage(tmp_path / "dragged.png")
+    elif then == "freeze":
+        plant.data.sapwood.frozen = True
+        wait()
+    elif then == "cancel":
+        extension.module("plants.cooking").cancel_all()
+        wait()
+    else:
+        for _ in range(2):
+            bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+        wait()
+    (plant,) = artist.plants()
+    shown = points(plant)
+    assert shown and tubes(plant) is None
+    plant.data.sapwood.frozen = False
+    assert shown == remade_points(plant)
+
+
+def test_an_edit_made_meanwhile_is_kept(monkeypatch):
+    plant = with_output("MESH")
+    change(plant, monkeypatch, is_drag=False)
+    plant.sapwood.output.data.vertices[0].co.x = 7
+    wait()
+    nodes(plant)["Grow"].seed = 2
+    wait()
+    assert points(plant)[0][0] == 7 and plant.data.sapwood.frozen
+
+
+def test_an_output_that_is_deleted_meanwhile_gives_way_to_tubes(monkeypatch):
+    plant = with_output("MESH")
+    change(plant, monkeypatch, is_drag=True)
+    artist.select(plant.sapwood.output)
+    bpy.ops.object.delete()
+    wait()
+    assert tubes(plant) and not state(plant).error
+
+
+def test_a_mesh_that_is_too_large_blames_the_output_and_leaves_the_old_one():
+    plant = with_output("MESH", count=600)
+    before, leaves = points(plant), nodes(plant)["Leaves"]
+    leaves.per_twig, leaves.sprig, nodes(plant)["Output"].leaves = 500, 12, "FULL"
+    state(plant).shown_at = -math.inf
+    wait()
+    assert state(plant).error.node == "Output" and "triangle budget" in state(plant).error.reason
+    assert points(plant) == before
+
+
+def test_a_curves_checksum_is_the_one_that_saved_files_hold():
+    curve = with_output("CURVE").sapwood.output.data
+    stored = b"".join(
+        np.float32([getattr(point, field) for point in spline.points]).tobytes()
+        for spline in curve.splines
+        for field in ("co", "radius")
+    )
+    assert extension.module("scene.bevelled").checksum(curve) == f"{zlib.crc32(stored):08x}"
