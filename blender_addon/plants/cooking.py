@@ -293,15 +293,16 @@ def _follow_output(tree: Any, plants: list[Any], graph: Graph, may_be_edited: bo
     if not (ends := graph.with_trait(Trait.OUTPUT)):
         return
     stage = ends[name := graph.output()]
-    if outputs.are_current(plants, stage) or outputs.is_being_edited(plants):
+    if outputs.are_current(plants, stage):
+        slow_outputs.drop(plants)
         return
-    if may_be_edited and _is_held(plants):
+    if outputs.is_being_edited(plants) or (may_be_edited and _is_held(plants)):
         return
     with activity.own_writes():
         if stage.form in slow_outputs.FORMS:
             slow_outputs.request(plants, name, stage)
         else:
-            finding.state_of(plants).output_request = None
+            slow_outputs.drop(plants)
             outputs.follow(plants, stage)
 
 

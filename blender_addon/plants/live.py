@@ -94,16 +94,14 @@ def work(seconds: float) -> None:
         for forest in changed:
             forests.advance(forest, _left(deadline))
         by_graph = upkeep.tend_all()
-    every = []
     for tree in all_trees():
-        state, groups = activity.of(tree), by_graph.get(tree, [])
-        if state.is_dirty:
+        if activity.of(tree).is_dirty:
             with activity.own_writes():
                 widgets.unshare(tree)
-        if state not in map(finding.state_of, groups):
-            state.job, state.is_dirty, state.changed_at = None, False, None
-            state.output_request = None
-        every += [(tree, plants) for plants in groups]
+    every = [(tree, plants) for tree in all_trees() for plants in by_graph.get(tree, [])]
+    in_use = {*(finding.state_of(plants) for _, plants in every), *(state for _, state in states)}
+    for state in set(activity.everything()) - in_use:
+        state.job, state.is_dirty, state.changed_at, state.output_request = None, False, None, None
     # Looking a large scene over may take a whole slice, so the cooks get one of their own.
     deadline = max(deadline, time.monotonic() + min(seconds, _LATER_SLICES))
     for tree, plants in every:

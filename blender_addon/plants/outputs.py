@@ -111,11 +111,18 @@ def arrange(plants: list[Any], form: str) -> None:
         _mark(plants, of(plants[0]), _EMPTIED)
 
 
+def _is_used_elsewhere(plants: list[Any], own: list[Any]) -> bool:
+    """An object's count of users leaves out modifiers, constraints and particles."""
+    if own[0].data.users > len(own):
+        return True
+    users = set().union(*bpy.data.user_map(subset=own).values()) - {*plants, *own}
+    return not all(isinstance(each, bpy.types.Collection | bpy.types.Scene) for each in users)
+
+
 def empty(plants: list[Any]) -> None:
-    """For a mesh or a Curve. One that something besides its plant has picked stays as it is."""
+    """For a mesh or a Curve. One that something besides its plant uses stays as it is."""
     own = list(filter(None, map(of, plants)))
-    is_picked = any(each.users > len(each.users_collection) + 1 for each in own)
-    if is_picked or plants[0].data.sapwood.output_stamp == _EMPTIED:
+    if plants[0].data.sapwood.output_stamp == _EMPTIED or _is_used_elsewhere(plants, own):
         return
     if own[0].type == "MESH":
         own[0].data.clear_geometry()

@@ -20,6 +20,7 @@ from . import (
     ownership,
     particles,
     selection,
+    slow_outputs,
     watching,
 )
 
@@ -33,6 +34,7 @@ def tend(tree: Any, groups: list[list[Any]]) -> None:
     activity.of(tree).followers = list(map(finding.state_of, groups))
     for plants in groups:
         dragging.follow(plants)
+        slow_outputs.resume(plants)
         for plant in plants:
             skin.follow_material_slots(plant)
             instances.follow(plant, plants[0])

@@ -65,16 +65,105 @@ def test_a_drag_shows_tubes_and_then_the_output(form, monkeypatch):
 
 
 @each_form
-@pytest.mark.parametrize("is_picked", [False, True])
-def test_the_old_output_stays_after_one_click_or_if_it_is_picked(form, is_picked, monkeypatch):
+def test_the_old_output_stays_after_one_click(form, monkeypatch):
     plant = with_output(form)
     before = points(plant)
-    if is_picked:
-        ball()["target"] = plant.sapwood.output
-    change(plant, monkeypatch, is_drag=is_picked)
+    change(plant, monkeypatch, is_drag=False)
     assert points(plant) == before and not is_skinned(plant)
     wait()
     assert before != points(plant) == remade_points(plant)
+
+
+@pytest.mark.parametrize("use", ["property", "modifier", "constraint", "data"])
+def test_an_output_that_something_else_uses_stays_in_a_drag(use, monkeypatch):
+    plant, other = with_output("MESH"), ball()
+    before, output = points(plant), plant.sapwood.output
+    if use == "property":
+        other["target"] = output
+    elif use == "modifier":
+        other.modifiers.new("Wrap", "SHRINKWRAP").target = output
+    elif use == "constraint":
+        other.constraints.new("SHRINKWRAP").target = output
+    else:
+        other.data = output.data
+    wait()
+    change(plant, monkeypatch, is_drag=True)
+    assert points(plant) == before and not is_skinned(plant)
+    wait()
+    assert before != points(plant) == remade_points(plant)
+
+
+def test_a_value_that_is_put_back_meanwhile_keeps_the_old_output(monkeypatch):
+    plant = with_output("MESH")
+    before = points(plant)
+    change(plant, monkeypatch, False, "Output", "leaves", "NONE")
+    nodes(plant)["Output"].leaves = "AUTO"
+    artist.select(plant)
+    ops.cook()
+    assert points(plant) == before
+
+
+def test_the_output_follows_once_it_leaves_edit_mode(monkeypatch):
+    plant = with_output("MESH")
+    change(plant, monkeypatch, is_drag=True)
+    artist.select(plant.sapwood.output)
+    bpy.ops.object.mode_set(mode="EDIT")
+    wait()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    wait()
+    assert points(plant) and points(plant) == remade_points(plant)
+
+
+@pytest.mark.parametrize(("setting", "value"), [("auto_update", False), ("frozen", True)])
+def test_an_undo_to_a_plant_that_does_not_regrow_gets_its_output(setting, value, monkeypatch):
+    plant = with_output("MESH")
+    change(plant, monkeypatch, is_drag=True)
+    setattr(plant.data.sapwood, setting, value)
+    bpy.ops.ed.undo_push()
+    wait()
+    whole = points(plant)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    wait()
+    assert whole and points(*artist.plants()) == whole
+
+
+def test_a_variation_that_is_unlinked_meanwhile_gets_its_output(monkeypatch):
+    variations = extension.module("plants.variations")
+    plant = variations.copy(with_output("MESH"), is_linked=True)
+    plant.data.sapwood.seed = 5
+    wait()
+    change(plant, monkeypatch, is_drag=True)
+    variations.unlink(plant)
+    wait(for_surfaces=True)
+    assert points(plant) and points(plant) == remade_points(plant)
+
+
+def test_a_mesher_that_was_given_up_ends_before_the_next_begins(monkeypatch):
+    plant, modelling = with_output("MESH"), extension.module("plants.modelling")
+    drafts, begun, may_end = modelling.drafts, threading.Semaphore(0), threading.Event()
+
+    def held(*arguments, **choices):
+        begun.release()
+        may_end.wait(60)
+        return drafts(*arguments, **choices)
+
+    monkeypatch.setattr(modelling, "drafts", held)
+    monkeypatch.setattr(extension.module("plants.jobs"), "REST_SECONDS", 0)
+    try:
+        nodes(plant)["Output"].sides = 5
+        while not begun.acquire(timeout=0.01):
+            artist.tick()
+        nodes(plant)["Output"].sides = 6
+        while state(plant).output_request.stage.sides != 6:
+            artist.tick()
+        for _ in range(5):
+            artist.tick()
+        assert not begun.acquire(timeout=0.2)
+    finally:
+        may_end.set()
+    wait()
+    assert points(plant) == remade_points(plant)
 
 
 def test_the_mesher_runs_off_the_main_thread(monkeypatch):
