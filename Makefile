@@ -70,6 +70,7 @@ lint: $(TOOLS)/ready
 		-std=c11 -DSW_DEBUG -DPy_LIMITED_API=0x030B0000 $(C_INCLUDES)
 
 bench: zip $(TOOLS)/core $(IN_BLENDER)
+	mkdir -p build
 	$(BIN)/python -m benchmarks.grower build/speed.png
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.steep_costs
