@@ -40,8 +40,7 @@ def request(plants: list[Any], node: str, stage: Any) -> None:
     outputs.arrange(plants, stage.form)
     if finding.state_of(plants).is_quick:
         outputs.empty(plants)
-    values = {name: getattr(stage, name) for name in stages.Output.parameters}
-    plants[0].data[_STORED] = json.dumps([node, values])
+    plants[0].data[_STORED] = json.dumps([node, type(stage).__name__, stage.values()])
     _schedule(plants, node, stage)
 
 
@@ -49,8 +48,9 @@ def resume(plants: list[Any]) -> None:
     """After an undo, a recovery or Edit Mode."""
     stored = plants[0].data.get(_STORED)
     if stored and not (finding.state_of(plants).output_request or outputs.is_being_edited(plants)):
-        node, values = json.loads(stored)
-        _schedule(plants, node, stages.Output(**values))
+        node, name, values = json.loads(stored)
+        if stage := stages.STAGES.get(name):  # a user's own may not be registered yet
+            _schedule(plants, node, stage(**values))
 
 
 def drop(plants: list[Any]) -> None:
