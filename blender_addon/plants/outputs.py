@@ -18,7 +18,7 @@ _FORMS = {"CURVE": "CURVE", "MESH": "MESH", "CURVES": "SKELETON"}  # by type of 
 # The stamp of one that waits to be filled. The tubes show meanwhile.
 _EMPTIED = "emptied"
 
-# What one is filled with; None if nothing has grown.
+# What a mesh or a Curve is filled with; None if nothing has grown.
 Content = Curves | MeshLayers | None
 
 
@@ -132,10 +132,11 @@ def empty(plants: list[Any]) -> None:
 
 
 def prepare(plant: Any, stage: Any) -> Callable[[], Content]:
-    """Reads the plant. Returns the rest of the work, which raises ValueError if it is too large."""
-    if stage.form != "MESH":
+    """Reads the plant for a mesh or a Curve. Returns the rest of the work, which raises ValueError
+    if it is too large."""
+    if stage.form == "CURVE":
         wood = curves.read(plant.data)
-        return wood.plain if stage.form == "SKELETON" else lambda: wood
+        return lambda: wood
     (layout, forms, _), settings = modelling.read(plant), stage.mesh_settings()
 
     def layers() -> MeshLayers | None:
@@ -153,15 +154,15 @@ def fill(plants: list[Any], stage: Any, content: Content) -> None:
         output.data.clear_geometry()
     elif isinstance(content, MeshLayers):
         meshes.write_layers(output.data, content, modelling.looks(plant)[1])
-    elif stage.form == "CURVE":
-        bevelled.write(output.data, content, stage.sides, skin.get_input(plant, "Bark Material"))
     else:
-        curves.write(output.data, content)
+        bevelled.write(output.data, content, stage.sides, skin.get_input(plant, "Bark Material"))
     _mark(plants, output, stamp(plant, stage))
 
 
 def follow(plants: list[Any], stage: Any) -> None:
-    """All at once."""
+    """For tubes or a skeleton, which are quick enough to make at once."""
     arrange(plants, stage.form)
-    if stage.form != "TUBES":
-        fill(plants, stage, prepare(plants[0], stage)())
+    if stage.form == "SKELETON":
+        plant, output = plants[0], plants[0].sapwood.output
+        curves.write(output.data, curves.read(plant.data).plain())
+        _mark(plants, output, stamp(plant, stage))
