@@ -100,7 +100,7 @@ def _swept(b: GeometryBuilder, limbs: Socket, profile: Socket) -> Socket:
 
 @as_group
 def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_quick: Socket) -> Socket:
-    draft = _swept(b, limbs, b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides}))
+    quick = _swept(b, limbs, b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides}))
     limbs = b.store(limbs, "thickness", b.add("GeometryNodeInputRadius"), "FLOAT", "POINT")
     *across, turn = b.split(b.attribute("bark_ring", "FLOAT_VECTOR"))
     tubes = b.store(_swept(b, limbs, _profile(b, sides)), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
@@ -109,7 +109,7 @@ def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_quick: Socket) -
     grain = b.combine(*across, b.attribute("root_distance"))
     tubes = b.store(tubes, "grain", grain, "FLOAT_VECTOR", "POINT")
     tubes = b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
-    return b.switch("GEOMETRY", is_quick, draft, tubes)
+    return b.switch("GEOMETRY", is_quick, quick, tubes)
 
 
 def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
