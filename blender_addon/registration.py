@@ -4,7 +4,7 @@ import bpy
 
 from sapwood.stages import registry
 
-from . import background, migrations, versions
+from . import background, migrations, undo, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
 from .plants import dragging, live, playback, selection, settings
@@ -35,13 +35,14 @@ _MODULES = (
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [
     each
-    for module in (settings, forest_settings, graph_files, outline, overlay)
+    for module in (undo, settings, forest_settings, graph_files, outline, overlay)
     for each in module.POINTERS
 ]
-_HANDLERS = [*live.HANDLERS, *outline.HANDLERS]
+_HANDLERS = [*undo.HANDLERS, *live.HANDLERS, *outline.HANDLERS]
 _TIMERS = (live.tick, playback.tick)
 
 
+@undo.late_writes()
 def _stages_changed() -> None:
     classes.follow_registry()
     editor.follow_registry()

@@ -53,6 +53,7 @@ LAYERS = [
 ADDON_LAYERS = [
     "versions",
     "background",
+    "undo",
     "node_builder",
     "shading",
     "geonodes",

@@ -14,6 +14,7 @@ from mathutils import Matrix
 
 from sapwood.util.arrays import Array, Doubles, inverse
 
+from .. import undo
 from ..nodes import activity
 
 
@@ -78,6 +79,7 @@ def anchor(tree: Any, plants: list[Any], source: Any, plant_frame: Doubles) -> N
     children = [plant for plant in plants if plant.parent in (None, tree.anchor, source)]
     children = children if _stop_path(source, plants) else []
     frame, stretch = _decompose(source)
+    undo.require_full_read()
     tree.anchor = source
     tree.anchor_frame, tree.anchor_stretch = frame.ravel(), stretch.ravel()
     tree.plant_frame, tree.has_placement = plant_frame.ravel(), False
@@ -166,6 +168,7 @@ def follow(tree: Any, plants: list[Any]) -> None:
         # Removing a parent resets its children to where they were when they were parented.
         for plant in plants:
             if seen and plant.parent is None and plant.session_uid in seen.worlds:
+                undo.require_full_read()
                 plant.matrix_world = seen.worlds[plant.session_uid]
         state.seen = None
         return
@@ -180,6 +183,7 @@ def follow(tree: Any, plants: list[Any]) -> None:
     elif not _is_close(
         (stretch := _decompose(source)[1])[:3, :3], _stored(tree, "anchor_stretch")[:3, :3], 1e-5
     ):
+        undo.require_full_read()
         tree.anchor_stretch = stretch.ravel()
         for plant in children:
             plant.matrix_parent_inverse = Matrix(_parent_inverse(tree))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
+from .. import undo
 from ..nodes import activity
 from ..scene import attributes, curves
 from . import finding, outputs
@@ -65,6 +66,7 @@ def follow(plant: Any) -> None:
         basis, last, radius = state.placed
         change = plant.matrix_basis.inverted_safe() @ basis
         if change.determinant() and _was_applied(plant.data, change, last):
+            undo.require_full_read()
             _put_back(plant, change, radius)
             _keep_as_delta(plant, basis, change)
             finding.state(plant).notice = "The applied transform is kept as its Delta Transform"

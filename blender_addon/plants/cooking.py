@@ -15,12 +15,12 @@ from sapwood.meshing import instances as layout
 from sapwood.meshing.curves import Curves, check_showable
 from sapwood.stages import Trait
 
-from .. import migrations
+from .. import migrations, undo
 from ..background import Task
 from ..geonodes import skin
 from ..nodes import activity, translation
 from ..nodes.tree import depend_on_parts
-from ..scene import curves, instances, thick_wood
+from ..scene import curves, thick_wood
 from . import (
     anchoring,
     applied_transforms,
@@ -151,6 +151,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     running, state.job, state.is_dirty = state.job, None, False
     if _is_frozen(plants):
         return
+    could_regrow = settings.auto_update and not (state.error or state.cancelled)
     state.error, state.notice = None, ""
     has_just_shown = time.monotonic() < state.shown_at + jobs.REST_SECONDS
     is_dragged = (running is not None or has_just_shown) and not is_asked
@@ -160,7 +161,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     except GraphError as error:
         state.error = error
         return
-    if settings.stamp and not instances.exist(plants[0].data):  # format 1, or they were deleted
+    if settings.stamp and not geometry.is_whole(plants[0].data):
         settings.stamp = ""
     if plan.recipe.stamp == settings.stamp:
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
@@ -173,6 +174,8 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     elif not is_asked and plan.recipe.stamp == state.cancelled:
         state.notice = _CANCELLED
     elif is_mid_drag or not _is_held(plants):  # `_write` looks again
+        if not could_regrow:
+            undo.require_full_read()
         state.cancelled = ""
         _start(state, plan, running, is_dragged)
 
@@ -248,7 +251,8 @@ def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_quick: bool = Fals
     data = geometry.write_apart(plants, cooked.wood, cooked.instances)
     binding.follow(tree, plants)
     applied_transforms.follow(plants[0])
-    data.sapwood.stamp, data.sapwood.checksum = stamp, cooked.checksum
+    geometry.set_stamp(data, stamp)
+    data.sapwood.checksum = cooked.checksum
     state.is_quick = is_quick
     dragging.follow(plants)
     note_change(tree, plants)

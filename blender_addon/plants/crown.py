@@ -6,6 +6,7 @@ from sapwood import Graph, Mesh
 from sapwood.graph.evaluator import Evaluator
 from sapwood.stages import Trait
 
+from .. import undo
 from . import finding
 
 
@@ -36,6 +37,7 @@ def follow(tree: Any, is_crown: bool) -> None:
     """Acts only on a change, so that the artist's manual setting is kept."""
     if tree.has_crown == is_crown:
         return
+    undo.require_full_read()
     tree.has_crown, node = is_crown, finding.source_node(tree)
     more = finding.sources_of(node)[1:] if node else []
     for source in (each for each in (tree.anchor, *more) if each and not each.library):

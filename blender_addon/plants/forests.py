@@ -18,6 +18,7 @@ from sapwood.meshing import Draft
 from sapwood.meshing.stand_ins import stand_ins
 from sapwood.util.arrays import inverse
 
+from .. import undo
 from ..background import Slot, Task
 from ..geonodes import forest as nodes
 from ..geonodes import wind
@@ -187,6 +188,7 @@ def _write_points(mesh: Any, plan: forest.Plan) -> None:
     columns |= {nodes.TURN: plan.turns, nodes.SIZE: plan.scales}
     # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
     if mesh.get(_MADE_FROM) != (checksum := attributes.checksum(*columns.values())):
+        undo.require_full_read()  # which brings those edits back
         mesh.clear_geometry()
         mesh.vertices.add(len(plan.picks))
         for name, values in columns.items():
@@ -249,6 +251,7 @@ def _make_stand_ins(
 
     if (task := slot.ask(stamp, prepare, seconds)) is None:
         return False
+    undo.require_full_read()
     for holder, draft in zip(holders, task.result(), strict=True):
         meshes.write_light(holder.data, draft, modelling.looks(plant)[1])
         holder[_MADE_FROM] = stamp

@@ -8,6 +8,22 @@ from sapwood.meshing.curves import Curves
 
 from ..scene import curves, instances, thick_wood
 
+_STAMP = "sapwood_stamp"
+
+
+def set_stamp(data: Any, stamp: str) -> None:
+    data.sapwood.stamp = stamp
+    for block in instances.blocks(data):
+        block[_STAMP] = stamp
+
+
+def is_whole(data: Any) -> bool:
+    """Not in format 1, nor after a part was deleted, nor if an undo has mixed two cooks."""
+    stamp = data.sapwood.stamp
+    return instances.exist(data) and all(
+        block.get(_STAMP, stamp) == stamp for block in instances.blocks(data)
+    )
+
 
 def write(plants: list[Any], value: stages.Value) -> Any:
     """The plants share one Curves datablock. Returns it, since it may be a new one."""

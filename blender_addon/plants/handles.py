@@ -7,6 +7,7 @@ import bpy
 
 from sapwood.stages import Trait
 
+from .. import undo
 from ..nodes.stage_nodes import nodes_of
 
 
@@ -45,6 +46,8 @@ def follow(tree: Any, plant: Any) -> None:
         if handle is None or not handle.users_collection or handle.parent is None:
             continue
         dragged, agreed = position(handle, plant), tuple(handle.sapwood.agreed_location)
+        if not dragged == agreed == tuple(node.position):
+            undo.require_full_read()
         if not all(map(math.isfinite, (*dragged, *node.position))):
             handle.matrix_parent_inverse.identity()
             last = agreed if all(map(math.isfinite, agreed)) else (0, 0, 0)

@@ -11,7 +11,7 @@ from bpy.app import handlers
 from sapwood import GraphError
 from sapwood.stages import Trait
 
-from .. import background, migrations, versions
+from .. import background, migrations, undo, versions
 from ..nodes import activity, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
@@ -79,6 +79,7 @@ def _wait_for(tree: Any, plants: list[Any], seconds: float) -> None:
         cooking.complete(tree, plants, seconds)
 
 
+@undo.late_writes()
 def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
@@ -186,6 +187,11 @@ def _follow_updates(scene: Any, depsgraph: Any) -> None:
     if not (moved or is_relinked or depsgraph.id_type_updated("SCENE")) or not all_trees():
         return
     inputs.forget(reshaped)
+    _follow_objects(scene, moved, reshaped, is_relinked)
+
+
+@undo.late_writes()
+def _follow_objects(scene: Any, moved: set[Any], reshaped: set[int], is_relinked: bool) -> None:
     for forest in finding.forests():
         if moved.intersection(forests.picks(forest)):
             activity.mark_dirty(forest.data)
@@ -214,6 +220,19 @@ def _finish(tree: Any, plants: list[Any]) -> None:
     cooking.complete(tree, plants)
 
 
+@undo.late_writes()
+def _cook_frame(tree: Any, plants: list[Any], scene: Any, depsgraph: Any) -> None:
+    is_render = depsgraph.mode == "RENDER"
+    with activity.own_writes():
+        looping.count_laps(tree, scene, is_render)
+        handles.follow_animation(tree, finding.with_variations(plants[0])[0][0], depsgraph)
+    cooking.begin(tree, plants, is_asked=True, frame=depsgraph)
+    cooking.advance(tree, plants)
+    is_playing = not is_render and bpy.context.screen and bpy.context.screen.is_animation_playing
+    if not is_playing or dragging.is_unfinished(plants):
+        cooking.complete(tree, plants)
+
+
 @handlers.persistent
 def _after_frame_change(scene: Any, depsgraph: Any) -> None:
     if activity.is_own_write() or not all_trees():
@@ -221,22 +240,14 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
     is_render = depsgraph.mode == "RENDER"
     for tree, plants in _every_plant():
         if is_render and dragging.is_unfinished(plants) and scene.render.use_lock_interface:
-            _finish(tree, plants)
-        if not _is_animated(tree) or not (is_render or plants[0].data.sapwood.auto_update):
-            continue
-        with activity.own_writes():
-            looping.count_laps(tree, scene, is_render)
-            handles.follow_animation(tree, finding.with_variations(plants[0])[0][0], depsgraph)
-        cooking.begin(tree, plants, is_asked=True, frame=depsgraph)
-        cooking.advance(tree, plants)
-        is_playing = (
-            not is_render and bpy.context.screen and bpy.context.screen.is_animation_playing
-        )
-        if not is_playing or dragging.is_unfinished(plants):
-            cooking.complete(tree, plants)
+            with undo.late_writes():
+                _finish(tree, plants)
+        if _is_animated(tree) and (is_render or plants[0].data.sapwood.auto_update):
+            _cook_frame(tree, plants, scene, depsgraph)
 
 
 @handlers.persistent
+@undo.late_writes()
 def _before_save(*_: Any) -> None:
     playback.show(is_playing=False)
     for tree, plants in _every_plant():
@@ -254,7 +265,9 @@ def _after_undo(*_: Any) -> None:
         state.shapes.clear()
         state.job, state.seen, state.placed, state.is_quick = None, None, None, False
         state.output_request = None
-    if all_trees():
+    if not all_trees():
+        return
+    with undo.late_writes():
         playback.show(is_playing=False)
         upkeep.tend_all()
         for each in (*all_trees(), *(forest.data for forest in finding.forests())):
@@ -268,7 +281,7 @@ def _after_load(*_: Any) -> None:
     activity.keep_only([])
     if not all_trees():
         return
-    with activity.own_writes():
+    with undo.late_writes(), activity.own_writes():
         migrations.upgrade_all_nodes(all_trees())
         playback.show(is_playing=False)
         bpy.context.evaluated_depsgraph_get()

@@ -9,6 +9,7 @@ import bpy
 from sapwood.meshing.curves import Curves, Part
 from sapwood.skeleton.layers import Layer
 
+from .. import undo
 from ..geonodes import motion, plain_curves, skin
 from ..scene import bevelled, curves, mesh_layers, meshes, own_leaves
 from ..scene.mesh_layers import MeshLayers
@@ -89,6 +90,7 @@ def are_current(plants: list[Any], stage: Any) -> bool:
 
 
 def _mark(plants: list[Any], output: Any, new_stamp: str) -> None:
+    undo.require_full_read()  # the output and its stamp are in different datablocks
     settings = plants[0].data.sapwood
     settings.output_stamp, settings.output_checksum = new_stamp, _checksum(output)
     for plant in plants:

@@ -9,6 +9,7 @@ import bpy
 from sapwood.graph.proxies import HEAVY
 from sapwood.meshing.wind_proxy import wind_proxy
 
+from .. import undo
 from ..geonodes import skin, wind
 from ..nodes import activity
 from ..scene import attributes, curves, hidden_objects, instances
@@ -56,6 +57,7 @@ def _point_at(plant: Any, wood: Any, leaves: Any) -> None:
     skin.set_input(plant, _INPUT, leaves)
 
 
+@undo.late_writes()
 def show(is_playing: bool, seconds: float = 0.03) -> bool:
     """Returns False if it ran out of time, and so needs to be called again."""
     spent, is_done = 0.0, True

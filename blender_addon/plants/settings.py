@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from sapwood.growth.years import MAX_AGE
 
+from .. import undo
 from ..geonodes import wind
 from ..nodes import activity
 from ..nodes.tree import TREE_TYPE
@@ -20,6 +21,7 @@ def _mark_users_dirty(settings: Any, context: Any) -> None:
 
 
 def _auto_update_changed(settings: Any, context: Any) -> None:
+    undo.require_full_read()  # an undo must bring back a plant that it may not regrow
     _mark_users_dirty(settings, context)
     for plant in selection.others(settings.id_data):
         plant.data.sapwood.auto_update = settings.auto_update
@@ -32,6 +34,7 @@ def _turn_wind(settings: Any, is_on: bool) -> None:
 
 def _frozen_changed(settings: Any, context: Any) -> None:
     if not settings.frozen:  # thawing gives up the hand edits
+        undo.require_full_read()
         settings.stamp = settings.checksum = settings.output_stamp = settings.output_checksum = ""
     _mark_users_dirty(settings, context)
 

@@ -42,6 +42,12 @@ def _prototypes(data: Any) -> list[Any]:
     return sorted((each for each in members if _FORM in each), key=lambda each: each[_ORDER])
 
 
+def blocks(data: Any) -> list[Any]:
+    """Those that `write` fills."""
+    objects = _prototypes(data)
+    return [*objects, *(each.data for each in (data.sapwood.instances, *objects))]
+
+
 def _form(prototype: Any) -> LeafForm:
     return LeafForm(**prototype[_FORM].to_dict())
 

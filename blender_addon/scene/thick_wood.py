@@ -23,6 +23,8 @@ from . import attributes, curves, hidden_objects, meshes
 
 # Checksums: of what the cook wrote, and of the points that the surface was last fitted to.
 _MADE_FROM, _FITTED_TO = "sapwood_made_from", "sapwood_fitted_to"
+# Both of those, on the surface's mesh and on the Curves, since an undo may mix two cooks' blocks.
+_STAMP = "sapwood_surface_stamp"
 
 
 def _checksum(wood: Curves) -> str:
@@ -33,12 +35,24 @@ def _checksum(wood: Curves) -> str:
     return attributes.checksum(wood.sizes, np.array(recipe), *marks, *columns)
 
 
+def _set_stamps(data: Any, made_from: str, fitted_to: str) -> None:
+    holder = data.sapwood.thick_wood
+    holder[_MADE_FROM], holder[_FITTED_TO] = made_from, fitted_to
+    holder.data[_STAMP] = data[_STAMP] = f"{made_from} {fitted_to}"
+
+
+def _stamps(data: Any) -> tuple[str, str]:
+    """Empty unless all three datablocks are from one cook."""
+    holder = data.sapwood.thick_wood
+    stamps = (holder.get(_MADE_FROM, ""), holder.get(_FITTED_TO, "")) if holder else ("", "")
+    joined, blocks = " ".join(stamps), (data, holder.data) if holder else ()
+    return stamps if all(each.get(_STAMP, joined) == joined for each in blocks) else ("", "")
+
+
 def _own(data: Any) -> Any:
     """It is about to be emptied or filled, so one that is shared need not be copied."""
-    old = data.sapwood.thick_wood
-    if old is None or hidden_objects.is_shared(data, "thick_wood"):
+    if data.sapwood.thick_wood is None or hidden_objects.is_shared(data, "thick_wood"):
         data.sapwood.thick_wood = hidden_objects.new(f"{data.name} Thick Wood")
-        data.sapwood.thick_wood[_MADE_FROM] = old[_MADE_FROM] if old else ""
     return data.sapwood.thick_wood
 
 
@@ -54,11 +68,9 @@ def invalidate(data: Any, wood: Curves) -> None:
     if wood.close_up is None:
         remove(data)
         return
-    holder, checksum = data.sapwood.thick_wood, _checksum(wood)
-    if holder is None or holder[_MADE_FROM] != checksum or "covered" not in data.attributes:
-        holder = _own(data)
-        holder[_MADE_FROM], holder[_FITTED_TO] = checksum, ""
-        holder.data.clear_geometry()
+    if _stamps(data)[0] != (checksum := _checksum(wood)) or "covered" not in data.attributes:
+        _own(data).data.clear_geometry()
+        _set_stamps(data, checksum, "")
         attributes.remove(data, "covered")
 
 
@@ -115,9 +127,10 @@ def complete(plants: list[Any], slot: Slot | None = None, seconds: float = math.
     data = plants[0].data
     if data.sapwood.thick_wood is None or any(plant.mode != "OBJECT" for plant in plants):
         return True
-    if data.sapwood.thick_wood.get(_FITTED_TO) == (checksum := curves.checksum(data)):
+    made_from, fitted_to = _stamps(data)
+    if fitted_to == (checksum := curves.checksum(data)):
         return True
-    key = (checksum, data.sapwood.thick_wood.get(_MADE_FROM))
+    key = (checksum, made_from or data.sapwood.stamp)
     if key not in _last:
         task = (slot or Slot()).ask(key, lambda: partial(_surface, curves.read(data)), seconds)
         if task is None:
@@ -125,8 +138,9 @@ def complete(plants: list[Any], slot: Slot | None = None, seconds: float = math.
         _last.clear()
         _last[key] = task
     holder = _own(data)
-    holder[_FITTED_TO] = checksum
+    _set_stamps(data, made_from, checksum)
     holder.data.clear_geometry()
+    attributes.remove(data, "covered")
     if surface := _last[key].result():
         _write(holder.data, surface)
         attributes.write(data, "covered", "POINT", surface.thick.covered)

@@ -9,6 +9,7 @@ import bpy
 
 from sapwood import graph_json
 
+from .. import undo
 from ..plants import cooking, finding, outputs, selection, upkeep
 
 # A button cooks for this long, and leaves the rest to the timer.
@@ -51,10 +52,12 @@ class Operator(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         self._deadline = time.monotonic() + BUTTON_SECONDS
         try:
-            context.view_layer.update()
-            upkeep.tend_all()
-            with selection.unshared():
-                self.run(context)
+            # No undo step follows one that fails, or that a script calls.
+            with undo.late_writes():
+                context.view_layer.update()
+                upkeep.tend_all()
+                with selection.unshared():
+                    self.run(context)
         except (ValueError, OSError, MemoryError) as error:
             self.report({"ERROR"}, str(error) or "There is not enough memory")
             return {"CANCELLED"}

@@ -14,11 +14,13 @@ from sapwood.graph import hand_edits
 from sapwood.stages import Stage
 from sapwood.util.arrays import Array
 
+from .. import undo
 from ..nodes import properties, translation
 from ..plants import binding, cooking, finding
 from .base import PlantOperator
 
 
+@undo.late_writes()
 def _wood(plant: Any) -> Skeleton:
     """As it is where the edit will go."""
     tree = plant.sapwood.graph

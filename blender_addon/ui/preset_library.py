@@ -40,7 +40,9 @@ def _item(identifier: str, number: int) -> tuple[str, str, str, int, int]:
         picture = "own" if is_own(identifier) else identifier.lower()
         if picture not in _thumbnails:
             path = Path(__file__).with_name("thumbnails") / f"{picture}.png"
-            _thumbnails.load(picture, str(path), "IMAGE")
+            preview = _thumbnails.load(picture, str(path), "IMAGE")
+            # Asking loads them now. Blender crashes if its own job is loading one that is freed.
+            preview.icon_size[:], preview.image_size[:]
         tooltip = (presets.PRESETS | presets.EXAMPLES).get(identifier, "One of your own presets")
         icon = _thumbnails[picture].icon_id
         _items[identifier] = (identifier, label(identifier), tooltip, icon, number)

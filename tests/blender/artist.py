@@ -82,6 +82,11 @@ def _end_quick_skins(states):
         bpy.context.view_layer.update()
 
 
+def is_busy():
+    states = extension.module("nodes.activity").everything()
+    return any(e.is_dirty or e.job or e.output_request or e.changed_at for e in states)
+
+
 def wait(for_surfaces=False):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:

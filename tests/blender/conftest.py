@@ -8,12 +8,12 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """What was released is tested in both halves."""
+    """What was released, and undo, are tested in both halves."""
     if (half := config.getoption("half")) is not None:
         items[:] = [
             item
             for index, item in enumerate(items)
-            if index % 2 == half or item.path.name == "test_release.py"
+            if index % 2 == half or item.path.name in ("test_release.py", "test_undo.py")
         ]
 
 

@@ -4,7 +4,6 @@ import importlib
 import math
 import os
 import sys
-import traceback
 from pathlib import Path
 
 import bpy
@@ -14,23 +13,8 @@ from tests.blender.artist import bits, nodes, plants, state
 from tests.window import hands
 from tests.window.graph_work import by_hand, group, vary
 from tests.window.hands import find, pause, press, screenshot, until
-from tests.window.steps import FOLDER, done, plant, rest, start_over
+from tests.window.steps import FOLDER, done, plant, rest, run, set_up, start_over
 from tools import extension, props
-
-
-def set_up():
-    extension.install()
-    bpy.data.batch_remove(bpy.data.objects[:])
-    hands.area("VIEW_3D").spaces.active.show_region_ui = True
-    bpy.context.preferences.view.show_tooltips = False
-    bpy.context.preferences.view.smooth_view = 0
-    if not os.environ.get("SAPWOOD_SCREENSHOTS"):  # each sample is another slow redraw
-        bpy.context.preferences.system.viewport_aa = "OFF"
-        bpy.context.preferences.system.use_overlay_smooth_wire = False
-    yield from pause(10)
-    hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
-    hands.area("VIEW_3D").tag_redraw()
-    yield from press("ESC", (300, 500))  # the splash screen
 
 
 def work():
@@ -258,16 +242,4 @@ def explain():
     done("read out")
 
 
-def step(steps=work()):  # noqa: B008
-    try:
-        next(steps)
-        return 0.02
-    except StopIteration:
-        bpy.ops.wm.quit_blender()
-    except Exception:
-        traceback.print_exc()
-        os._exit(1)
-
-
-bpy.context.preferences.view.use_save_prompt = False
-bpy.app.timers.register(step, first_interval=1, persistent=True)
+run(work())

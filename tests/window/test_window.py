@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[2]
-PATIENCE = 1800
+PATIENCE = 4 * 3600 if "SAPWOOD_WALK" in os.environ else 1800
 
 
 @pytest.fixture
@@ -29,25 +29,36 @@ def take_wanted_screenshots(folder, environment):
         draft.rename(wish.with_suffix(".jpg"))
 
 
-@pytest.mark.slow
-def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
-    (tmp_path / "user").mkdir()
-    environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": f"{tmp_path}/user"}
+def steps_done(script, display, folder, size=(1600, 1000)):
+    (folder / "user").mkdir()
+    environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": f"{folder}/user"}
+    environment["MALLOC_PERTURB_"] = "165"  # so that a use of freed memory crashes every time
     command = [
         os.environ.get("BLENDER") or PROJECT / "tools" / "window-blender",
         *("--offline-mode", "--factory-startup", "--enable-event-simulate"),
-        *("--window-geometry", "0", "0", "1600", "1000"),
-        *("--python", Path(__file__).with_name("artist_at_work.py"), "--", tmp_path),
+        *("--window-geometry", "0", "0", *map(str, size)),
+        *("--python", Path(__file__).with_name(script), "--", folder),
     ]
-    log, deadline = tmp_path / "log", time.monotonic() + PATIENCE
+    log, deadline = folder / "log", time.monotonic() + PATIENCE
     with log.open("w") as file:
         blender = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
     while blender.poll() is None and time.monotonic() < deadline:
-        take_wanted_screenshots(tmp_path, environment)
+        take_wanted_screenshots(folder, environment)
         time.sleep(0.1)
     blender.kill()
-    assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()
-    assert (tmp_path / "steps").read_text().splitlines() == [
+    assert blender.wait() == 0 and "Traceback" not in log.read_text(), log.read_text()[-9000:]
+    return (folder / "steps").read_text().splitlines()
+
+
+@pytest.mark.slow
+def test_neither_an_early_disabling_nor_a_random_walk_with_undo_crashes(display, tmp_path):
+    display_size = (900, 700)  # quicker to draw
+    assert steps_done("undo_walk.py", display, tmp_path, display_size) == ["disable", "walk"]
+
+
+@pytest.mark.slow
+def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
+    assert steps_done("artist_at_work.py", display, tmp_path) == [
         *("draw a limb", "bend a limb", "prune", "vary"),
         *("take advice", "read out", "direct", "play", "render", "paint", "forest"),
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node"),

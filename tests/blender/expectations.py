@@ -1,0 +1,92 @@
+"""Whether each plant and forest is the one that its values describe. It changes nothing."""
+
+import bpy
+import numpy as np
+
+from sapwood import Evaluator, GraphError
+from sapwood.meshing import instances as layout
+from tests.blender import changes
+from tools import extension
+
+module = extension.module
+
+
+def _regrown(plant):
+    """With nothing cached. None if its graph does not cook."""
+    tree, translation = plant.sapwood.graph, module("nodes.translation")
+    graph = translation.to_graph(tree)
+    module("plants.variations").of(plant.data).apply(graph)
+    try:
+        target = translation.displayed(tree) or graph.output()
+        meshes = module("plants.inputs").meshes(tree, graph.upstream(target))
+        return layout.separate(Evaluator().cook(graph, meshes, target))
+    except GraphError:
+        return None
+
+
+def _check_output(plant):
+    outputs, form = module("plants.outputs"), plant.sapwood.graph.nodes["Output"].form
+    output = outputs.of(plant)
+    types = {"TUBES": None, "CURVE": "CURVE", "MESH": "MESH", "SKELETON": "CURVES"}
+    assert (output and output.type) == types[form] and not outputs.was_edited(plant)
+    assert plant.data.sapwood.stamp in plant.data.sapwood.output_stamp or not output
+
+
+def _check_parts_agree(plant):
+    """Even a plant that may not regrow has the leaves and the surface of its own wood."""
+    data, skin = plant.data, module("geonodes.skin")
+    if not len(data.points):
+        return
+    assert not module("plants.dragging").shows_proxy(plant)
+    assert skin.get_input(plant, "Instances") == data.sapwood.instances
+    assert skin.get_input(plant, "Bark Material") == plant.material_slots[0].material
+    wood, points = module("scene.curves").read(data), module("scene.instances").read(data).columns
+    leaves = np.flatnonzero(points["part"] == 1)
+    assert np.array_equal(wood.points["node"][points["anchor"][leaves]], points["node"][leaves])
+    if (holder := data.sapwood.thick_wood) and holder.data.vertices:
+        assert holder.data.attributes["wood_points"].data[0].value == len(data.points)
+        assert "covered" in data.attributes
+    else:
+        assert "covered" not in data.attributes
+
+
+def check_plant(plant):
+    _check_parts_agree(plant)
+    own = plant.data.sapwood
+    is_edited = own.checksum != module("scene.curves").checksum(plant.data)
+    if own.frozen or is_edited or not own.auto_update or (regrown := _regrown(plant)) is None:
+        return
+    wood, points = regrown
+    stored = module("scene.instances").read(plant.data)
+    assert np.array_equal(module("scene.curves").positions(plant.data), wood.points["position"])
+    assert stored.forms == points.forms
+    for name, column in points.columns.items():
+        assert np.array_equal(stored.columns[name], column), name
+    _check_output(plant)
+
+
+def check_forest(forest):
+    forests = module("plants.forests")
+    if module("nodes.activity").of(forest.data).error:
+        return
+    planning = forests._planning(forest)
+    planning.advance(np.inf)
+    plan, trees = planning.result(), forests.trees(forest)
+    assert np.allclose([each.co[:] for each in forest.data.vertices], plan.positions, atol=1e-5)
+    variations = [module("plants.variations").of(each.data) for each in trees]
+    assert variations == [variation for _, variation in plan.variants]
+    for tree in trees:
+        check_plant(tree)
+    for collection in forests.collections(forest)[1:]:
+        assert [bool(each.data.polygons) for each in collection.objects] == [True] * len(trees)
+
+
+def check_scene():
+    assert bpy.context.preferences.edit.use_global_undo
+    for plant in changes.plants():
+        check_plant(plant)
+    for forest in changes.forests():
+        check_forest(forest)
+    graphs = [each.sapwood.graph for each in changes.plants() if not each.data.sapwood.is_variation]
+    owners = {each.data for each in changes.plants() if not each.data.sapwood.is_variation}
+    assert len(set(graphs)) == len(owners), "a duplicate has a graph of its own"
