@@ -67,7 +67,8 @@ def check_plant(plant):
 
 def check_forest(forest):
     forests = module("plants.forests")
-    if module("nodes.activity").of(forest.data).error:
+    terrain = forest.data.sapwood_forest.source
+    if module("nodes.activity").of(forest.data).error or not (terrain and terrain.users_collection):
         return
     planning = forests._planning(forest)
     planning.advance(np.inf)

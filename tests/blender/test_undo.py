@@ -76,7 +76,8 @@ def test_a_root_that_followed_its_handle_after_the_step_is_undone(plant):
     nodes(plant)["Root"].handle.location.x = 1
     click_and_wait()
     assert bits(plant) != before
-    assert bits(plant := undone()) == before and nodes(plant)["Root"].position[0] == 0
+    plant = undone()
+    assert bits(plant) == before and nodes(plant)["Root"].position[0] == 0
 
 
 def test_undoing_a_thaw_brings_back_the_edits_with_their_leaves(plant):

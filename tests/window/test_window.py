@@ -52,7 +52,7 @@ def steps_done(script, display, folder, size=(1600, 1000)):
 
 @pytest.mark.slow
 def test_neither_an_early_disabling_nor_a_random_walk_with_undo_crashes(display, tmp_path):
-    display_size = (900, 700)  # quicker to draw
+    display_size = (700, 600)  # quicker to draw
     assert steps_done("undo_walk.py", display, tmp_path, display_size) == ["disable", "walk"]
 
 

@@ -1,6 +1,7 @@
 """Runs inside a Blender window: disables the add-on as its tab first shows, and then takes the
 random walk, with Blender's own timers and with Ctrl+Z."""
 
+import importlib
 import sys
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import addon_utils
 import bpy
 
 sys.path.append(str(Path(__file__).parents[2]))
-from tests.blender import walk
 from tests.window import hands
 from tests.window.hands import pause
 from tests.window.steps import done, run, set_up, start_over
@@ -16,21 +16,23 @@ from tools import extension
 
 
 def disable_as_the_tab_shows():
-    for frames in range(1, 5):
-        addon_utils.disable(extension.PACKAGE, default_set=True)
-        yield from pause(10)
-        addon_utils.enable(extension.PACKAGE, default_set=True)
-        hands.area("VIEW_3D").tag_redraw()
-        yield from pause(2)
-        hands.region("VIEW_3D", "UI").active_panel_category = "Sapwood"
-        hands.area("VIEW_3D").tag_redraw()
-        yield from pause(frames)
+    """In the frame that first draws it, while Blender could still be loading its thumbnails."""
+    extension.module("ui.preset_library").close_thumbnails()  # as if it had never been shown
+    extension.module("ui.preset_library").open_thumbnails()
+    hands.area("VIEW_3D").tag_redraw()
+    with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
+        bpy.ops.wm.redraw_timer(type="DRAW_WIN_SWAP", iterations=1)
+    addon_utils.disable(extension.PACKAGE, default_set=True)
+    yield from pause(20)
+    addon_utils.enable(extension.PACKAGE, default_set=True)
+    hands.area("VIEW_3D").tag_redraw()
+    yield from pause(3)
     done("disable")
 
 
 def keys(**modifiers):
     for value in ("PRESS", "RELEASE"):
-        hands.window().event_simulate("Z", value, x=300, y=500, ctrl=True, **modifiers)
+        hands.window().event_simulate("Z", value, x=150, y=300, ctrl=True, **modifiers)
     yield from pause(2)
 
 
@@ -47,7 +49,8 @@ def work():
     yield from set_up()
     yield from disable_as_the_tab_shows()
     yield from start_over()
-    yield from hands.move((300, 500))
+    yield from hands.move((150, 300))
+    walk = importlib.import_module("tests.blender.walk")  # it needs the zip's `sapwood`
     yield from in_the_viewport(walk.walk(keys, lambda: keys(shift=True), steps=60))
     done("walk")
 
