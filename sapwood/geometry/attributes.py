@@ -36,6 +36,7 @@ BUILT_IN: Kinds = {
     "id": AttributeKind.ID,
     "bare": AttributeKind.ID,
     "pinned": AttributeKind.ID,
+    "stays_whole": AttributeKind.ID,
     "cut": AttributeKind.ID,
     "time": AttributeKind.LENGTH,
     "pipe_radius": AttributeKind.LENGTH,

@@ -1,7 +1,8 @@
 """Leaves, as oriented points on a skeleton."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,6 +16,24 @@ class LeafForm(NamedTuple):
 
     shape: str
     leaves: int
+
+
+class Seats(NamedTuple):
+    nodes: Ints
+    positions: Floats
+    rotations: Floats
+    draws: Floats  # three random numbers for each: for its size, its colour and its lot
+
+
+class Placer(Protocol):
+    """A stage's rule for where its leaves sit, whatever the season and its mask. A spray's
+    prototype gets its leaves by that. The arguments are a Skeleton's."""
+
+    def hosts(self, skeleton: Any) -> Mask:
+        """The nodes that can carry some."""
+
+    def seats(self, skeleton: Any, hosts: Ints, ranks: Ints) -> Seats:
+        """Of the first, second or later one on each of these, by its rank from 0."""
 
 
 def _none(dtype: type, *columns: int) -> Any:
@@ -35,6 +54,7 @@ class Foliage(Attributed):
     # A leaf also shows the custom attributes of its node, unless it has its own of that name.
     attributes: Values = field(default_factory=dict)
     kinds: Kinds = field(default_factory=dict)
+    placers: Mapping[int, Placer] = field(default_factory=dict)  # by form, if it has one
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -44,7 +64,7 @@ class Foliage(Attributed):
         return len(self)
 
     def _columns(self) -> dict[str, Array]:
-        others = ("forms", "attributes", "kinds")
+        others = ("forms", "attributes", "kinds", "placers")
         return {
             each.name: getattr(self, each.name) for each in fields(self) if each.name not in others
         }
@@ -65,4 +85,5 @@ class Foliage(Attributed):
                 [(each.attributes, len(each)) for each in both], kinds
             ),
             kinds=kinds,
+            placers={**self.placers, **{len(self.forms) + i: p for i, p in other.placers.items()}},
         )

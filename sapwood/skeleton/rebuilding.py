@@ -205,6 +205,8 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         record=first.record or second.record,
         marker=first.marker or second.marker,
         strands=first.strands or second.strands,
+        sprays=first.sprays or second.sprays,
+        outlines=first.outlines + second.outlines,
         ground=first.ground or second.ground,
         leaf_season=first.leaf_season or second.leaf_season,
         barriers=(

@@ -9,12 +9,14 @@ from .. import _core
 from ..geometry.attributes import Attributed, Kinds, Values
 from ..geometry.barriers import Barrier
 from ..geometry.mesh import Mesh
+from ..geometry.surfaces import Surface
 from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, rows
 from ..util.freezing import cached_measure
 from .foliage import Foliage
 from .history import ShedWood
 from .seasons import LeafSeason
+from .spray_recipe import SprayRecipe
 from .strand_recipe import StrandRecipe
 
 Stop = Literal["growing", "all_reached", "out_of_reach", "node_cap", "iteration_cap"]
@@ -76,6 +78,8 @@ class Skeleton(Attributed):
     strands: StrandRecipe | None = None
     ground: Mesh | None = None
     leaf_season: LeafSeason | None = None
+    sprays: SprayRecipe | None = None
+    outlines: tuple[Surface, ...] = ()  # what it was clipped to
 
     def __post_init__(self) -> None:
         def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:

@@ -43,6 +43,7 @@ from .look.colour import Colour
 from .look.dots import Dots
 from .look.leaves import Leaves
 from .look.litter import Litter
+from .look.sprays import Sprays
 from .look.strands import Strands
 from .parameters import Parameter
 from .points.merge_points import MergePoints
@@ -63,7 +64,7 @@ for _stage in (
     *(Object, Shape, Solid, Root, FromCurves, Scatter, MergePoints, TransformPoints, Trunk),
     *(Years, Grow, Cling, Twine, Hang, Flow, Trace),
     *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses, Clip),
-    *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Dots),
+    *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Sprays, Dots),
     *(Objects, Plant, Footing, Guides, Avoid, StayInside, Cut, Ground),
     *(Snip, Bend, DrawnLimb),
     *(Attribute, Constant, Ramp, MapRange, Math, Mix, Noise, Random, Distance, Inside),
@@ -82,7 +83,7 @@ __all__ = [
     "MapRange", "Math", "Merge", "MergePoints", "Mix", "Noise", "Object", "Objects", "Output",
     "Parameter", "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate",
     "SeparatePoints", "SetAttribute", "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket",
-    "Solid", "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait", "Transform",
-    "TransformPoints", "Trunk", "Twine", "Value", "Vortex", "Wind", "Years", "parameters",
-    "register", "unregister",
+    "Solid", "Sprays", "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait",
+    "Transform", "TransformPoints", "Trunk", "Twine", "Value", "Vortex", "Wind", "Years",
+    "parameters", "register", "unregister",
 ]  # fmt: skip

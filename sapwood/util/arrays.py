@@ -43,6 +43,12 @@ def indices_of(ids: Array, wanted: Array) -> Array:
     return np.where(ids[found] == wanted, found, -1)
 
 
+def ranks_within(sizes: Array) -> Ints:
+    """For runs of these sizes, one after another: each item's place in its run."""
+    starts = (np.cumsum(sizes) - sizes).astype(np.int32)
+    return np.arange(int(sizes.sum()), dtype=np.int32) - np.repeat(starts, sizes)
+
+
 def eased(values: Any, low: Any, high: Any) -> Array:
     """0 up to `low` and 1 from `high`, with a smooth step between."""
     shares = np.clip((values - low) / (high - low), 0, 1)

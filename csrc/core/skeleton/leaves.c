@@ -1,5 +1,6 @@
 #include "skeleton/leaves.h"
 
+#include "base/quaternion.h"
 #include "base/random.h"
 #include "base/thread_pool.h"
 
@@ -34,22 +35,6 @@ static seat walk_back(const sw_twigs *twigs, int32_t node, double distance) {
         }
         distance -= length;
         node = parent;
-    }
-}
-
-/* From the rotation whose columns are x, y and z, by its largest component (Shepperd 1978). */
-static void store_quaternion(float *out, sw_vec x, sw_vec y, sw_vec z) {
-    double rows[4][4] = {{1 + x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x},
-                         {y.z - z.y, 1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z},
-                         {z.x - x.z, x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y},
-                         {x.y - y.x, z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z}};
-    int best = 0;
-    for (int i = 1; i < 4; i++) {
-        best = rows[i][i] > rows[best][best] ? i : best;
-    }
-    double scale = 0.5 / sqrt(rows[best][best]);
-    for (int i = 0; i < 4; i++) {
-        out[i] = (float)(rows[best][i] * scale);
     }
 }
 
@@ -94,7 +79,7 @@ static void place_batch(void *job, size_t first, size_t last) {
             upper = sw_perpendicular(sw_advance(normal, stray, 0.5), blade);
         }
         leaves.nodes[i] = spot.node;
-        store_quaternion(leaves.rotations + 4 * i, sw_cross(blade, upper), blade, upper);
+        sw_store_quaternion(leaves.rotations + 4 * i, sw_cross(blade, upper), blade, upper);
         for (size_t draw = 0; draw < SW_LEAF_DRAWS; draw++) {
             leaves.draws[SW_LEAF_DRAWS * i + draw] =
                 (float)(sw_random_bits(&random) >> 40) * 0x1p-24f;

@@ -4,6 +4,7 @@ from typing import cast
 
 from ...meshing import LEAST_BUDGET, MAX_TRIANGLES, LeafDetail, Settings
 from ...skeleton import Skeleton
+from ...skeleton.rebuilding import with_settings
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..traits import Trait
@@ -59,7 +60,9 @@ class Output(Stage):
     )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        return skeleton
+        # The other forms are there to be edited or exported, and so have every twig.
+        is_whole = self.form != "TUBES" and skeleton.sprays
+        return with_settings(skeleton, sprays=None) if is_whole else skeleton
 
     def mesh_settings(self) -> Settings:
         return Settings(

@@ -19,6 +19,9 @@ class Transform(Placement):
 
     category = "Combine"
 
+    def _moved(self, surface: Surface) -> Surface:
+        return Surface(self._placed(surface.vertices), surface.triangles)
+
     def _carried(self, host: Barrier) -> Barrier:
         roadmap, turn = host.roadmap, rotations.from_euler(self.rotate)
         assert roadmap is not None
@@ -29,8 +32,7 @@ class Transform(Placement):
             rotations.rotated(turn, roadmap.normals).astype(np.float32),
             roadmap.height * self.scale,
         )
-        surface = Surface(self._placed(host.surface.vertices), host.surface.triangles)
-        return Barrier(surface, host.clearance * self.scale, moved)
+        return Barrier(self._moved(host.surface), host.clearance * self.scale, moved)
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         leaves, marker = skeleton.foliage, skeleton.marker
@@ -46,6 +48,7 @@ class Transform(Placement):
             barriers=tuple(
                 each for each in skeleton.barriers if each.clearance and not each.roadmap
             ),
+            outlines=tuple(map(self._moved, skeleton.outlines)),
             leaf_season=season and season._replace(size=season.size * self.scale),
             marker=marker and marker._replace(radius=marker.radius * self.scale),
             foliage=replace(

@@ -7,10 +7,10 @@ import numpy as np
 
 from ... import _core
 from ...skeleton import Skeleton, layers
-from ...skeleton.foliage import Foliage
+from ...skeleton.foliage import Foliage, Seats
 from ...skeleton.rebuilding import with_foliage
 from ...util import checks
-from ...util.arrays import Array, Floats, at, eased
+from ...util.arrays import Array, Floats, Ints, Mask, at, eased, ranks_within
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -20,50 +20,6 @@ from .colour import blend_colors
 
 # Shapes that stand out from the twig, and do not hang.
 _UPRIGHT = ("FLOWERS", "CONES", "NUTS")
-
-
-def _borne(tree: Skeleton, shape: str, amount: float | Array, seed: int) -> tuple[Foliage, Floats]:
-    """Near the living tips, and most in good light. Also returns a random number for each."""
-    tips = np.flatnonzero(tree.is_tip & ~tree.is_bare & (tree.attribute("dead") == 0))
-    tips = tips[tree.parents[tips] >= 0]
-    light = tree.attributes["light"][tips] if "light" in tree.attributes else np.ones(len(tips))
-    wanted = at(amount, tips) * len(tips) * light / (light.sum() or 1)
-    counts = (wanted + _core.uniform_by_key(tree.ids[tips], seed)).astype(np.intp)
-    checks.room_for(len(tree.foliage) + int(counts.sum()), checks.MAX_LEAVES, "leaves and fruit")
-    ends = np.repeat(tips, counts).astype(np.int32)
-    ranks = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
-    nodes, positions, rotations, draws = _core.place_leaves(
-        parents=tree.parents,
-        positions=tree.positions,
-        bare=tree.is_bare.astype(np.int32),
-        nodes=ends,
-        keys=tree.ids[ends],
-        ranks=ranks.astype(np.int32),
-        spread=3 * float(tree.segment_lengths[tips].sum()) / max(len(tips), 1),
-        splay=1.1,
-        hang=0.2 if shape in _UPRIGHT else 6,
-        jitter=0.5,
-        faces_light=False,
-        light=(0, 0, 1),
-        crown_centre=(0, 0, 0),
-        cloud=0,
-        normals=None,
-        lights=None,
-        seed=seed,
-    )
-    scales = tree.attributes["leaf_scale"][nodes] if "leaf_scale" in tree.attributes else 1
-    borne = Foliage(
-        nodes,
-        positions,
-        rotations,
-        sizes=((1 - 0.25 * draws[:, 0]) * scales).astype(np.float32),
-        colors=np.zeros_like(positions),
-        lots=draws[:, 2],
-        faces_camera=np.zeros(len(nodes), bool),
-        form_indices=(draws[:, 0] * 999).astype(np.int32) % layers.VARIANTS,
-        forms=layers.variants_of(shape),
-    )
-    return borne, draws[:, 1]
 
 
 class _Seasonal(Stage):
@@ -76,6 +32,62 @@ class _Seasonal(Stage):
     def colors(self, progress: Array, draws: Array) -> Array:
         raise NotImplementedError
 
+    @property
+    def _seed(self) -> int:
+        return stream(self.values()["seed"], self.label)
+
+    def hosts(self, skeleton: Skeleton) -> Mask:
+        is_living = ~skeleton.is_bare & (skeleton.attribute("dead") == 0)
+        return skeleton.is_tip & is_living & (skeleton.parents >= 0)
+
+    def seats(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Seats:
+        tips = np.flatnonzero(self.hosts(skeleton))
+        placed = _core.place_leaves(
+            parents=skeleton.parents,
+            positions=skeleton.positions,
+            bare=skeleton.is_bare.astype(np.int32),
+            nodes=hosts,
+            keys=skeleton.ids[hosts],
+            ranks=ranks + 1,
+            spread=3 * float(skeleton.segment_lengths[tips].sum()) / max(len(tips), 1),
+            splay=1.1,
+            hang=0.2 if self.values()["shape"] in _UPRIGHT else 6,
+            jitter=0.5,
+            faces_light=False,
+            light=(0, 0, 1),
+            crown_centre=(0, 0, 0),
+            cloud=0,
+            normals=None,
+            lights=None,
+            seed=self._seed,
+        )
+        return Seats(*placed)
+
+    def _borne(self, tree: Skeleton, amount: float | Array) -> tuple[Foliage, Floats]:
+        """Near the living tips, and most in good light. Also returns a random number for each."""
+        tips = np.flatnonzero(self.hosts(tree))
+        light = tree.attributes["light"][tips] if "light" in tree.attributes else np.ones(len(tips))
+        wanted = at(amount, tips) * len(tips) * light / (light.sum() or 1)
+        counts = (wanted + _core.uniform_by_key(tree.ids[tips], self._seed)).astype(np.intp)
+        total = len(tree.foliage) + int(counts.sum())
+        checks.room_for(total, checks.MAX_LEAVES, "leaves and fruit")
+        ends = np.repeat(tips, counts).astype(np.int32)
+        nodes, positions, rotations, draws = self.seats(tree, ends, ranks_within(counts))
+        scales = tree.attributes["leaf_scale"][nodes] if "leaf_scale" in tree.attributes else 1
+        borne = Foliage(
+            nodes,
+            positions,
+            rotations,
+            sizes=((1 - 0.25 * draws[:, 0]) * scales).astype(np.float32),
+            colors=np.zeros_like(positions),
+            lots=draws[:, 2],
+            faces_camera=np.zeros(len(nodes), bool),
+            form_indices=(draws[:, 0] * 999).astype(np.int32) % layers.VARIANTS,
+            forms=layers.variants_of(self.values()["shape"]),
+            placers=dict.fromkeys(range(layers.VARIANTS), self),
+        )
+        return borne, draws[:, 1]
+
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = vars(context.varied(self, skeleton))
         season = skeleton.leaf_season.season if skeleton.leaf_season else None
@@ -84,7 +96,7 @@ class _Seasonal(Stage):
         progress = (season - own["start"]) % 1 / length if length and season is not None else 0.75
         if not 0 < progress < 1 or not np.any(amount := own["amount"] * own["mask"]):
             return skeleton
-        borne, draws = _borne(skeleton, own["shape"], amount, stream(own["seed"], self.label))
+        borne, draws = self._borne(skeleton, amount)
         progresses = (progress - 0.15 * draws) / 0.85
         sizes = at(own["size"], borne.nodes) * borne.sizes * eased(progresses, 0, self.swelling)
         colors = self.colors(progresses, draws)

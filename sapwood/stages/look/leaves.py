@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import _core
 from ...skeleton import Skeleton, layers, seasons
-from ...skeleton.foliage import Foliage, LeafForm
+from ...skeleton.foliage import Foliage, LeafForm, Seats
 from ...skeleton.rebuilding import with_foliage, with_settings
 from ...util import checks
 from ...util.arrays import (
@@ -20,6 +20,7 @@ from ...util.arrays import (
     at,
     bounds,
     eased,
+    ranks_within,
     rows,
     unit,
 )
@@ -183,7 +184,7 @@ class Leaves(Stage):
         only_if=_ON_STEMS,
     )
 
-    def _leafy_nodes(self, skeleton: Skeleton) -> Mask:
+    def hosts(self, skeleton: Skeleton) -> Mask:
         is_leafy = ~skeleton.is_bare
         if self.min_depth:
             leaves_fork = skeleton.child_counts[skeleton.parents_or_self] > 1
@@ -199,9 +200,9 @@ class Leaves(Stage):
             return is_leafy & (skeleton.parents >= 0) & (skeleton.tip_distances <= self.spread)
         return is_leafy if self.placement == "ATTRACTORS" else is_leafy & skeleton.is_tip
 
-    def _seats(self, skeleton: Skeleton, counts: Any) -> tuple[Ints, Ints, Ints]:
+    def _counted(self, skeleton: Skeleton, counts: Any) -> tuple[Ints, Ints, Ints]:
         """For each leaf: its node, the key of its random numbers, and its rank; 0 at a tip."""
-        is_leafy, old = self._leafy_nodes(skeleton), len(skeleton.foliage)
+        is_leafy, old = self.hosts(skeleton), len(skeleton.foliage)
         if self.placement == "ATTRACTORS":
             keys = np.flatnonzero(np.append(is_leafy, False)[skeleton.reached_by]).astype(np.int32)
             checks.room_for(old + len(keys), checks.MAX_LEAVES, "leaves")
@@ -213,8 +214,7 @@ class Leaves(Stage):
         things = "leaves at this Leaf Gap" if self.placement == "STEMS" else "leaves"
         checks.room_for(old + int(counts.sum()), checks.MAX_LEAVES, things)
         ends = np.repeat(nodes, counts)
-        ranks = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts)
-        return ends, skeleton.ids[ends], ranks.astype(np.int32) + ~skeleton.is_tip[ends]
+        return ends, skeleton.ids[ends], ranks_within(counts) + ~skeleton.is_tip[ends]
 
     def _draws(self, keys: Array, purpose: str) -> Doubles:
         return _core.uniform_by_key(keys.astype(np.int32, copy=False), stream(self.seed, purpose))
@@ -237,22 +237,9 @@ class Leaves(Stage):
             given if "to_light" in skeleton.attributes else given + np.array(self.light, np.float32)
         )
 
-    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        own = context.varied(self, skeleton)
-        on_stems, has_seasons = self.placement == "STEMS", self.placement in _WITH_SEASONS[1]
-        counts = np.minimum(skeleton.segment_lengths / own.gap, 1e9) if on_stems else own.per_twig
-        ends, keys, ranks = self._seats(skeleton, counts)
-        if np.any(own.mask < 1):
-            is_kept = self._draws(64 * keys + ranks, "mask") < at(own.mask, ends)
-            ends, keys, ranks = ends[is_kept], keys[is_kept], ranks[is_kept]
-        if has_seasons:
-            scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
-            season, size = float(np.mean(own.season)), float(np.mean(own.size))
-            state = (season, self.shape, size * scale, self.autumn_color, self.evergreen)
-            skeleton = with_settings(skeleton, leaf_season=seasons.LeafSeason(*state))
-        if not len(ends):
-            return skeleton
-        nodes, positions, rotations, draws = _core.place_leaves(
+    def _placed(self, skeleton: Skeleton, ends: Ints, keys: Ints, ranks: Ints) -> Seats:
+        on_stems = self.placement == "STEMS"
+        placed = _core.place_leaves(
             parents=skeleton.parents,
             positions=skeleton.positions,
             bare=skeleton.is_bare.astype(np.int32),
@@ -271,6 +258,27 @@ class Leaves(Stage):
             lights=self._lights(skeleton),
             seed=stream(self.seed, "leaves"),
         )
+        return Seats(*placed)
+
+    def seats(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Seats:
+        return self._placed(skeleton, hosts, skeleton.ids[hosts], ranks + ~skeleton.is_tip[hosts])
+
+    def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        own = context.varied(self, skeleton)
+        on_stems, has_seasons = self.placement == "STEMS", self.placement in _WITH_SEASONS[1]
+        counts = np.minimum(skeleton.segment_lengths / own.gap, 1e9) if on_stems else own.per_twig
+        ends, keys, ranks = self._counted(skeleton, counts)
+        if np.any(own.mask < 1):
+            is_kept = self._draws(64 * keys + ranks, "mask") < at(own.mask, ends)
+            ends, keys, ranks = ends[is_kept], keys[is_kept], ranks[is_kept]
+        if has_seasons:
+            scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
+            season, size = float(np.mean(own.season)), float(np.mean(own.size))
+            state = (season, self.shape, size * scale, self.autumn_color, self.evergreen)
+            skeleton = with_settings(skeleton, leaf_season=seasons.LeafSeason(*state))
+        if not len(ends):
+            return skeleton
+        nodes, positions, rotations, draws = self._placed(skeleton, ends, keys, ranks)
         # Half of a leaf's tint is its twig's, so that colour comes in patches and not as static.
         tints = (draws[:, 1] + self._draws(keys, "tint")) / 2
         sizes = at(own.size, nodes) * (1 - self.size_variation * draws[:, 0])
@@ -288,6 +296,7 @@ class Leaves(Stage):
             is_other = self._draws(64 * keys + ranks, "shape") < at(own.second_share, nodes)
             form_indices[is_other] = len(forms) + picks[is_other] % len(others)
             forms += others
+        is_repeatable = self.placement != "ATTRACTORS" and self.facing != "CAMERA"
         leaves = Foliage(
             nodes,
             rows(skeleton.attractors, keys) if self.placement == "ATTRACTORS" else positions,
@@ -300,6 +309,7 @@ class Leaves(Stage):
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
             form_indices=form_indices,
             forms=forms,
+            placers=dict.fromkeys(range(len(forms)) if is_repeatable else (), self),
         )
         if has_seasons and not self.evergreen and np.any(own.season != seasons.SUMMER):
             # Leaves in the sun turn first, and whole boughs turn together.

@@ -12,7 +12,7 @@ from ...growth.directing import without
 from ...meshing.leaf_meshes import leaf_mesh
 from ...skeleton import Skeleton
 from ...skeleton.foliage import Foliage
-from ...skeleton.rebuilding import with_attributes, with_foliage
+from ...skeleton.rebuilding import with_attributes, with_settings
 from ...util.arrays import Array, eased, norms, rows, unit
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -85,4 +85,6 @@ class Clip(Stage):
         inside = np.flatnonzero(shape.surface.holds(cut.foliage.positions) & ~is_spared)
         leaves, spared = (cut.foliage.subset(each) for each in (inside, np.flatnonzero(is_spared)))
         leaves = self._sheared(leaves, shape.surface) if len(leaves) else leaves
-        return with_foliage(cut, spared.joined(leaves))
+        return with_settings(
+            cut, foliage=spared.joined(leaves), outlines=(*cut.outlines, shape.surface)
+        )
