@@ -6,6 +6,8 @@ Values, keys and links survive. A new parameter needs nothing, since Blender giv
 from dataclasses import replace
 from typing import Any
 
+import bpy
+
 from sapwood import Graph, GraphError, stages
 from sapwood.graph import configured
 from sapwood.graph.migrations import FORMAT_VERSION
@@ -89,8 +91,16 @@ def upgrade_plants(tree: Any, plants: list[Any]) -> None:
         released_bark.adapt(skin.get_input(plant, "Bark Material"))
 
 
+def end_previews() -> None:
+    """An autosave of release 0.2 may be from the middle of a drag or of playback."""
+    for plant in (each for each in bpy.data.objects if each.type == "CURVES" and not each.library):
+        skin.set_input(plant, "Quick Skin", False)
+        for modifier in (skin.MODIFIER, wind.MODIFIER):
+            modifier.set_input(plant, "Wind Proxy", None)
+
+
 def renew_materials(plant: Any, graph: Graph) -> None:
-    """The first built-in materials cannot draw the kinds of bark and twigs that a species has."""
+    """Older built-in materials cannot draw the bark, twigs and sprays that a species has."""
     if not graph.with_trait(Trait.STRANDS):
         return
     for slot in plant.material_slots:

@@ -7,7 +7,7 @@ from sapwood.stages import registry
 from . import background, migrations, undo, versions
 from .nodes import activity, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
-from .plants import dragging, live, playback, selection, settings
+from .plants import live, render_lock, selection, settings
 from .ui import (
     chart_icons,
     direction,
@@ -39,7 +39,6 @@ _POINTERS = [
     for each in module.POINTERS
 ]
 _HANDLERS = [*undo.HANDLERS, *live.HANDLERS, *outline.HANDLERS]
-_TIMERS = (live.tick, playback.tick)
 
 
 @undo.late_writes()
@@ -71,16 +70,14 @@ def register() -> None:
     overlay.start()
     groups.add_keys()
     hand_tools.add_tools()
-    for timer in _TIMERS:
-        bpy.app.timers.register(timer, persistent=True)
+    bpy.app.timers.register(live.tick, persistent=True)
 
 
 def unregister() -> None:
-    for timer in filter(bpy.app.timers.is_registered, _TIMERS):
-        bpy.app.timers.unregister(timer)
+    if bpy.app.timers.is_registered(live.tick):
+        bpy.app.timers.unregister(live.tick)
     if tree.all_trees():
-        playback.show(is_playing=False)
-        dragging.end_all()
+        render_lock.follow([])
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)

@@ -242,3 +242,7 @@ def cluster_sprays(features: Floats, weights: Floats, fitted: int, clusters: int
 def mark_bends(
     positions: Floats, radii: Floats, tolerances: Floats, is_kept: Mask, longest: int, /
 ) -> Mask: ...
+def simplify(
+    vertices: Floats, triangles: Ints, longest: Floats, tolerance: float, /
+) -> tuple[Ints, Ints]:
+    """Returns triangles, and one number: how many of the first of them are the new mesh."""

@@ -80,6 +80,11 @@ class GeometryBuilder(Builder):
     def only(self, points: Socket, selection: Socket) -> Socket:
         return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
 
+    def curves_through(self, vertices: Socket, group: Socket) -> Socket:
+        """One for each group of a mesh's vertices, with their `radius`."""
+        cloud = self.add("GeometryNodeMeshToPoints", {0: vertices, "Radius": self.attribute("radius")})
+        return self.add("GeometryNodePointsToCurves", {0: cloud, "Curve Group ID": group})
+
     def first_point(self) -> Socket:
         """The index at which a point's curve starts."""
         first = self.add("GeometryNodePointsOfCurve")

@@ -1,8 +1,11 @@
-"""Geometry Nodes that put an instance on every leaf point."""
+"""Geometry Nodes that put an instance on every point of a leaf or a spray."""
 
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from sapwood.meshing.curves import WOOD_GROWN_AT
+from sapwood.meshing.instances import OF_ITS_WOOD
+from sapwood.meshing.tables import COLUMNS
 from sapwood.skeleton.layers import Layer
 
 from ..node_builder import Socket, output
@@ -16,6 +19,16 @@ LAYER_NAMES = {
     Layer.FRUIT: "Fruit",
     Layer.FALLEN: "Litter",
 }
+
+
+# How far a whole spray rocks in wind, as a share of a leaf's flutter.
+_SPRAY_FLUTTER = 0.3
+
+
+class Forms(NamedTuple):
+    instances: Socket  # the built-in ones, and then each layer's own
+    index: Socket  # a point's, among them
+    built_in: Socket  # how many
 
 
 def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
@@ -75,9 +88,10 @@ def flutter(b: GeometryBuilder, wood: Socket, lot: Socket) -> Socket:
     return turns
 
 
-def _fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket) -> Socket:
+def fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket, share: Any) -> Socket:
     turns = flutter(b, wood, b.attribute("leaf_lot"))
-    turns = b.vector_math("SCALE", turns, b.math("LESS_THAN", b.attribute("layer"), Layer.FALLEN))
+    is_on_the_plant = b.math("LESS_THAN", b.attribute("layer"), Layer.FALLEN)
+    turns = b.vector_math("SCALE", turns, b.math("MULTIPLY", is_on_the_plant, share))
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
     has_wind = output(b.attribute("flutter_sine", "FLOAT_VECTOR").node, "Exists")
     return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
@@ -99,28 +113,49 @@ def _own_forms(b: GeometryBuilder, picked: Socket, collection: Socket) -> Socket
     return b.switch("GEOMETRY", has_single, b.join(several, single), several)
 
 
-def _forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
-    """The built-in forms and then each layer's own, and a point's index among them."""
-    forms = [prototypes(b, inputs["Prototypes"])]
-    index, first = b.attribute("prototype", "INT"), b.size(forms[0], "INSTANCES")
+def forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Forms:
+    groups = [prototypes(b, inputs["Prototypes"])]
+    index, built_in = b.attribute("prototype", "INT"), b.size(groups[0], "INSTANCES")
+    first = built_in
     pick = b.math("FLOOR", b.math("MULTIPLY", b.attribute("leaf_lot"), 1e6))
     for layer, name in LAYER_NAMES.items():
-        forms.append(_own_forms(b, inputs[f"{name} Object"], inputs[f"{name} Collection"]))
-        count = b.size(forms[-1], "INSTANCES")
+        groups.append(_own_forms(b, inputs[f"{name} Object"], inputs[f"{name} Collection"]))
+        count = b.size(groups[-1], "INSTANCES")
         own = b.math("ADD", b.math("MODULO", pick, count), first)
         own = b.switch("INT", b.equals(b.attribute("layer", "INT"), layer), own, index)
         index = b.switch("INT", count, own, index)
         first = b.math("ADD", first, count)
-    return b.join(*forms), index
+    return Forms(b.join(*groups), index, built_in)
+
+
+@as_group
+def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
+    """A point's rotation in wind and under Bind. A spray also turns as its segment has been."""
+    anchor, is_spray = b.attribute("anchor", "INT"), b.attribute("spray", "INT")
+    share = b.switch("FLOAT", is_spray, _SPRAY_FLUTTER, 1)
+    rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, share)
+
+    def direction(position: Socket) -> Socket:
+        ends = (anchor, b.math("SUBTRACT", anchor, 1))
+        end, start = (b.sample(wood, position, each, "FLOAT_VECTOR") for each in ends)
+        return b.vector_math("NORMALIZE", b.vector_math("SUBTRACT", end, start))
+
+    before = direction(b.attribute("written_position", "FLOAT_VECTOR"))
+    now = direction(b.add("GeometryNodeInputPosition"))
+    axis = b.vector_math("CROSS_PRODUCT", before, now)
+    angle = b.math("ARCTAN2", b.vector_math("LENGTH", axis), b.vector_math("DOT_PRODUCT", before, now))
+    bend = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: angle})
+    bent = b.add("FunctionNodeRotateRotation", {0: rest, 1: bend})
+    is_bound, turn = _bound_turn(b, wood)
+    bound = b.add("FunctionNodeRotateRotation", {0: rest, 1: turn})
+    has_sprays = b.sample(wood, b.attribute("internode"), 0, "FLOAT")
+    free = b.switch("ROTATION", has_sprays, b.switch("ROTATION", is_spray, bent, rest), rest)
+    return b.switch("ROTATION", is_bound, bound, free)
 
 
 @as_group
 def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) -> Socket:
-    rest = _fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood)
-    is_bound, turn = _bound_turn(b, wood)
-    rest = b.switch(
-        "ROTATION", is_bound, b.add("FunctionNodeRotateRotation", {0: rest, 1: turn}), rest
-    )
+    rest = turned_with_wood(b, wood)
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = b.vector_math("SUBTRACT", output(eye, "Location"), b.add("GeometryNodeInputPosition"))
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
@@ -130,28 +165,46 @@ def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) 
     return b.switch("ROTATION", has_any, turned, rest)
 
 
+@as_group
+def _with_values_of_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+    for name in OF_ITS_WOOD:
+        dtype, width = COLUMNS[name]
+        kind = "FLOAT_VECTOR" if width == 3 else "INT" if "int" in dtype.__name__ else "FLOAT"
+        value = b.sample(wood, b.attribute(name, kind), b.attribute("anchor", "INT"), kind)
+        points = b.store(points, name, value, kind, "POINT")
+    return points
+
+
+def opened_size(b: GeometryBuilder, growth: Socket) -> Socket:
+    age = b.math("SUBTRACT", growth, b.attribute("growth_time"))
+    return b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
+
+
 def leaves(
     b: GeometryBuilder,
     points: Socket,
     past: Socket,
     inputs: Mapping[str, Socket],
+    leaf_forms: Forms,
+    spray_forms: Socket,
     shown_share: Socket,
 ) -> Socket:
-    """`past` has more leaves, which are in their places already."""
-    with b.grouped("Leaf Forms"):
-        forms, index = _forms(b, inputs)
-    lot, wood = b.attribute("leaf_lot"), inputs["Geometry"]
-    age = b.math("SUBTRACT", inputs["Growth"], b.attribute("growth_time"))
-    size = b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
-    is_shown = b.math("MULTIPLY", size, b.math("LESS_THAN", lot, shown_share))
-    shown = seated(b, b.only(points, is_shown), wood)
+    """With the sprays. `past` has more leaves, which are in their places already."""
+    wood, growth, spray = inputs["Geometry"], inputs["Growth"], b.attribute("spray", "INT")
+    opened = opened_size(b, growth)
+    is_shown = b.math("MULTIPLY", opened, b.math("LESS_THAN", b.attribute("leaf_lot"), shown_share))
+    # A spray's leaves open and are thinned within its prototype. While it grows, its wood is real.
+    is_grown = b.math("SUBTRACT", 1, b.math("LESS_THAN", growth, 1))
+    is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened)
+    shown = seated(b, b.only(points, b.switch("FLOAT", spray, is_there, is_shown)), wood)
+    among_sprays = b.math("ADD", b.math("SUBTRACT", b.size(leaf_forms.instances, "INSTANCES"), 1), spray)
     instancing = {
-        "Points": b.join(shown, b.only(past, is_shown)),
-        "Instance": forms,
+        "Points": b.join(_with_values_of_wood(b, shown, wood), b.only(past, is_shown)),
+        "Instance": b.join(leaf_forms.instances, spray_forms),
         "Pick Instance": True,
-        "Instance Index": index,
+        "Instance Index": b.switch("INT", spray, among_sprays, leaf_forms.index),
         "Rotation": _rotation(b, shown, wood, inputs["Camera"]),
-        "Scale": size,
+        "Scale": b.switch("FLOAT", spray, b.attribute("leaf_size"), opened),
     }
     # No node may edit these instances: that would make them copies, and no longer the objects.
     return b.add("GeometryNodeInstanceOnPoints", instancing)

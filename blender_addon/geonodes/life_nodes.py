@@ -28,25 +28,30 @@ def with_shed_limbs(
         b.math("LESS_THAN", b.attribute("growth_time"), b.math("ADD", growth, 0.02)),
     )
     shed = seated(b, b.only(points, is_there), wood)
-    cloud = b.add("GeometryNodeMeshToPoints", {0: shed, "Radius": b.attribute("radius")})
-    curves = b.add(
-        "GeometryNodePointsToCurves", {0: cloud, "Curve Group ID": b.attribute("node", "INT")}
+    curves = b.without(
+        b.curves_through(shed, b.attribute("node", "INT")),
+        *("part", "node", "sway", "anchor", "anchor_back", "faces_camera", "layer"),
+        *("spray", "growth_end", *_LEAF_VALUES),
     )
-    unused = (
-        "part",
-        "node",
-        "sway",
-        "anchor",
-        "anchor_back",
-        "faces_camera",
-        "layer",
-        *_LEAF_VALUES,
-    )
-    curves = b.without(curves, *(name for name in unused if name != "tint"))
+    # Most points of the wood are on twigs.
+    measuring = {0: wood, "Attribute": b.attribute("tint", "FLOAT_COLOR")}
+    tint = b.add("GeometryNodeAttributeStatistic", measuring, data_type="FLOAT_VECTOR")
+    curves = b.store(curves, "tint", tint, "FLOAT_COLOR", "POINT")
     for name, data_type in _BY_LIMB.items():
         value = b.sample(limbs, b.attribute(name, data_type), 0, data_type)
         curves = b.store(curves, name, value, data_type, "CURVE")
     return b.join(limbs, curves)
+
+
+def _with_every_node(b: GeometryBuilder, limbs: Socket) -> Socket:
+    """With Sprays, a straight run of internodes is stored as one segment."""
+    internode = b.sample(limbs, b.attribute("internode"), 0, "FLOAT")
+    distance = b.attribute("root_distance")
+    onward = b.at_index(distance, b.math("ADD", b.add("GeometryNodeInputIndex"), 1))
+    cuts = b.math("DIVIDE", b.math("SUBTRACT", onward, distance), internode)
+    cuts = b.math("MINIMUM", b.math("MAXIMUM", b.math("SUBTRACT", cuts, 0.7), 0), 5)
+    finer = b.add("GeometryNodeSubdivideCurve", {0: limbs, "Cuts": cuts})
+    return b.switch("GEOMETRY", internode, finer, limbs)
 
 
 @as_group
@@ -56,6 +61,7 @@ def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socke
     real = b.only(points, b.math("GREATER_THAN", is_leaf, b.attribute("layer")))
     count = b.size(real, "MESH")
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
+    limbs = _with_every_node(b, limbs)
     cloud = output(b.node("GeometryNodeCurveToPoints", {0: limbs}, mode="EVALUATED"), "Points")
     age = b.math(
         "DIVIDE", b.math("SUBTRACT", growth, b.attribute("growth_time")), b.attribute("leaf_span")

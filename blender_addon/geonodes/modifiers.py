@@ -22,6 +22,8 @@ class Modifier:
     version: int
     inputs: Inputs
     build: Callable[[GeometryBuilder, Mapping[str, Socket]], Socket]
+    # Inputs that are gone. They keep their places, so that the later ones keep their identifiers.
+    retired: tuple[str, ...] = ()
 
     def _new_group(self) -> Any:
         group = bpy.data.node_groups.new(self.name, "GeometryNodeTree")
@@ -34,6 +36,8 @@ class Modifier:
             )
             for setting, value in settings.items():
                 setattr(socket, setting, value)
+        for name in self.retired:
+            group.interface.remove(group.interface.items_tree[name])
         b = GeometryBuilder(group)
         result = self.build(b, {each.name: each for each in b.node("NodeGroupInput").outputs})
         b.node("NodeGroupOutput", {0: result})

@@ -5,15 +5,13 @@ from typing import Any
 
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import NO_PROTOTYPE
-from sapwood.meshing.wind_proxy import IS_PROXY
 
 from ..node_builder import Socket, output
 from ..shading import materials
-from . import bind, leaf_nodes, life_nodes, motion, surface_nodes, tube_nodes
+from . import bind, leaf_nodes, life_nodes, motion, spray_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
-_MANY_LIMBS = 10_000
 _HIDDEN = {"hide_in_modifier": True}
 
 
@@ -38,10 +36,10 @@ INPUTS: Inputs = {
     "Leaf Material": ("Material", "Follows the plant's second material slot", _HIDDEN),
     "Hide Wood": ("Bool", "On while the Output gives a Curve or a mesh", _HIDDEN),
     "Hide Leaves": ("Bool", "On while the Output gives a mesh", _HIDDEN),
-    "Instances": ("Object", "The points at which leaves and dots are instanced", _HIDDEN),
+    "Instances": ("Object", "The points at which leaves, sprays and dots are instanced", _HIDDEN),
     "Prototypes": ("Collection", "The built-in leaves and the dot", _HIDDEN),
     "Keep Curves": ("Bool", "On while a particle system instances the plant", _HIDDEN),
-    "Viewport Twigs": ("Bool", "Show the finest twigs of a large tree. Renders show all", {}),
+    "Viewport Twigs": ("Bool", "", {}),
     "Thick Wood": ("Object", "The surface that a Strands node makes", _HIDDEN),
     "Bark Relief": ("Bool", "On while the bark is the built-in one", _HIDDEN),
     "Blossom Object": ("Object", "Your own blossom: about one unit in size, along +Y", {}),
@@ -50,16 +48,13 @@ INPUTS: Inputs = {
     "Fruit Collection": ("Collection", "Your own fruit, picked at random", {}),
     "Litter Object": ("Object", "Your own fallen leaf: one unit long, facing +Z", {}),
     "Litter Collection": ("Collection", "Your own fallen leaves, picked at random", {}),
-    "Wind Proxy": ("Object", "Fewer leaves, while the viewport plays the wind", _HIDDEN),
-    "Quick Skin": (
-        "Bool",
-        "On during a drag in Solid view: tubes without UVs or attributes",
-        _HIDDEN,
-    ),
+    "Spray Wood": ("Object", "The wood of the sprays' prototypes", _HIDDEN),
+    "Spray Leaves": ("Object", "The leaves of the sprays' prototypes", _HIDDEN),
+    "Shed Wood": ("Object", "The branches that the tree has shed", _HIDDEN),
 }
 
 _NOT_ON_TUBES = (
-    *("part", "node", "sway", "point_id", "written_position"),
+    *("part", "node", "sway", "point_id", "written_position", "wood_points"),
     *("flutter_sine", "flutter_cosine", bind.ROTATION),
 )
 
@@ -93,61 +88,57 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
-def _thinned(b: GeometryBuilder, limbs: Socket) -> Socket:
-    """Without the finest twigs: those that carry no others, which are most of the limbs."""
-    base = b.at_index(b.add("GeometryNodeInputRadius"), b.first_point())
-    count = b.node("GeometryNodeAttributeDomainSize", {0: limbs}, component="CURVE")
-    is_heavy = b.math("GREATER_THAN", output(count, "Spline Count"), _MANY_LIMBS)
-    least = b.math("MULTIPLY", b.statistic(limbs, base, "Median", "CURVE"), 1.15)
-    kept = b.separate(limbs, b.math("GREATER_THAN", base, least))[0]
-    return b.switch("GEOMETRY", is_heavy, kept, limbs)
-
-
-def _points(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
-    """The proxy's leaves go with the proxy's wood, which the wind modifier hands on."""
-    own, light = (b.geometry_of(inputs[name]) for name in ("Instances", "Wind Proxy"))
-    is_light = b.sample(inputs["Geometry"], b.attribute(IS_PROXY, "BOOLEAN"), 0, "BOOLEAN")
-    return b.switch("GEOMETRY", is_light, light, own)
+def _points(b: GeometryBuilder, holder: Socket) -> Socket:
+    """With their `part`, as `instances.parts_of` gives it."""
+    is_leaf = b.math("GREATER_THAN", b.math("SIGN", b.attribute("leaf_size")), b.math("SIGN", b.attribute("growth_end")))
+    is_dot = b.math("LESS_THAN", b.attribute("anchor", "INT"), 0)
+    part = b.switch("INT", is_leaf, Part.LEAF, b.math("MULTIPLY", is_dot, Part.DOT))
+    return b.store(b.geometry_of(holder), "part", part, "INT", "POINT")
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
-    may_thin = b.math("GREATER_THAN", in_viewport, inputs["Viewport Twigs"])
-    points = _points(b, inputs)
-    limbs = b.without(inputs["Geometry"], *_NOT_ON_TUBES)
-    has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
-    is_young = b.math("MULTIPLY", has_lived, b.math("LESS_THAN", growth, 1))
-    with b.grouped("Viewport Twigs"):
-        is_thinned = b.math("MULTIPLY", has_lived, may_thin)
-        shown = b.switch("GEOMETRY", is_thinned, _thinned(b, limbs), limbs)
+    curves, points = inputs["Geometry"], _points(b, inputs["Instances"])
+    limbs, is_young = b.without(curves, *_NOT_ON_TUBES), b.math("LESS_THAN", growth, 1)
+    with b.grouped("Real Sprays"):
+        sprays = leaf_nodes.seated(b, b.only(points, b.attribute("growth_end")), curves)
+        prototypes = b.geometry_of(inputs["Spray Wood"])
+        every_twig = b.join(limbs, spray_nodes.real_wood(b, sprays, prototypes, curves))
     with b.grouped("Earlier Years"):
-        young = life_nodes.with_shed_limbs(b, limbs, points, inputs["Geometry"], growth)
-        past = b.when(is_young, life_nodes.past_leaves(b, young, points, growth))
+        has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
+        shed = b.join(b.geometry_of(inputs["Shed Wood"]), points)
+        with_shed = life_nodes.with_shed_limbs(b, every_twig, shed, curves, growth)
+        young = b.switch("GEOMETRY", has_lived, with_shed, every_twig)
+        past = life_nodes.past_leaves(b, young, points, growth)
+        past = b.when(b.math("MULTIPLY", has_lived, is_young), past)
     with b.grouped("Thick Wood"):
         surface, presence = surface_nodes.thick_wood(b, inputs)
-    shown = b.switch("GEOMETRY", is_young, young, shown)
     with b.grouped("Wood"):
-        is_quick = b.math("MULTIPLY", inputs["Quick Skin"], in_viewport)
-        tubes = tube_nodes.wood(b, shown, growth, sides, presence, is_quick)
+        shown = b.without(b.switch("GEOMETRY", is_young, young, limbs), "internode")
+        tubes = tube_nodes.wood(b, shown, growth, sides, presence)
         parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
         wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))
+    with b.grouped("Leaf Forms"):
+        forms = leaf_nodes.forms(b, inputs)
+    with b.grouped("Spray Wood"):
+        spray_wood = spray_nodes.wood(b, inputs, sides)
+    with b.grouped("Spray Leaves"):
+        spray_forms = b.join(spray_wood, spray_nodes.leaves(b, inputs, forms, shown_share))
     with b.grouped("Leaves"):
-        leaves = leaf_nodes.leaves(b, points, past, inputs, shown_share)
+        leaves = leaf_nodes.leaves(b, points, past, inputs, forms, spray_forms, shown_share)
     with b.grouped("Dots"):
         dots = _dots(b, points, inputs)
     return b.join(
-        b.switch(
-            "GEOMETRY", inputs["Hide Wood"], motion.carrier(b, inputs["Geometry"], growth), wood
-        ),
+        b.switch("GEOMETRY", inputs["Hide Wood"], motion.carrier(b, curves, growth), wood),
         b.unless(inputs["Hide Leaves"], leaves),
         dots,
-        b.when(inputs["Keep Curves"], _inner_curves(b, limbs, growth)),
+        b.when(inputs["Keep Curves"], _inner_curves(b, every_twig, growth)),
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 4, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 5, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from sapwood.meshing.curves import WOOD_GROWN_AT
+from sapwood.meshing.thick_wood import TINT_BLURS
 
 from ..node_builder import Socket, output
 from ..shading.bark_pattern import BarkPattern
@@ -10,6 +11,30 @@ from .builder import GeometryBuilder, as_group
 from .leaf_nodes import shift_of_wood
 
 _RELIEF_LEVELS = 2
+# The surface takes these from its limbs: at the nearest point, and between two.
+_NEAREST = {
+    **dict.fromkeys(("birth", "branch_order", "plant_id"), "INT"),
+    **dict.fromkeys(("bark", "bark_look"), "FLOAT_VECTOR"),
+    "growth_time": "FLOAT",
+}
+
+
+@as_group
+def _with_values_of_wood(b: GeometryBuilder, surface: Socket, wood: Socket) -> Socket:
+    anchor, back = b.attribute("anchor", "INT"), b.attribute("anchor_back")
+    nearest = b.math("SUBTRACT", anchor, b.math("ROUND", back))
+    for name, kind in _NEAREST.items():
+        value = b.sample(wood, b.attribute(name, kind), nearest, kind)
+        surface = b.store(surface, name, value, kind, "POINT")
+
+    def blended(name: str, kind: str, mixing: str) -> Socket:
+        ends = (anchor, b.math("SUBTRACT", anchor, 1))
+        return b.mix(mixing, back, *(b.sample(wood, b.attribute(name, kind), at, kind) for at in ends))
+
+    surface = b.store(surface, "root_distance", blended("root_distance", "FLOAT", "FLOAT"), "FLOAT", "POINT")
+    blurring = {0: blended("tint", "FLOAT_COLOR", "RGBA"), "Iterations": TINT_BLURS}
+    tint = b.add("GeometryNodeBlurAttribute", blurring, data_type="FLOAT_COLOR")
+    return b.store(surface, "tint", tint, "FLOAT_COLOR", "POINT")
 
 
 @as_group
@@ -38,11 +63,12 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
     and gives way to them if points of the wood were added or deleted by hand."""
     wood = inputs["Geometry"]
     stored = b.geometry_of(inputs["Thick Wood"])
-    written = b.sample(stored, b.attribute("wood_points", "INT"), 0, "INT")
+    counts = (b.sample(e, b.attribute("wood_points", "INT"), 0, "INT") for e in (stored, wood))
+    written = b.math("MULTIPLY", b.math("MAXIMUM", *counts), b.math("SIGN", b.size(stored, "MESH")))
     presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
     presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))
 
-    surface = b.add("GeometryNodeSetPosition", {0: stored, "Offset": shift_of_wood(b, wood)})
+    surface = b.add("GeometryNodeSetPosition", {0: _with_values_of_wood(b, stored, wood), "Offset": shift_of_wood(b, wood)})
     sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))
     offset = b.vector_math("SCALE", b.add("GeometryNodeInputNormal"), sunk)
     young = b.add("GeometryNodeSetPosition", {0: surface, "Offset": offset})

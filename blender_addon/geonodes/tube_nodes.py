@@ -8,10 +8,6 @@ from .builder import GeometryBuilder, as_group
 
 # Limbs thinner than this share of the thickest get a third of the sides.
 _THIN = 0.1
-_ONLY_FOR_SHADING = (
-    *("birth", "branch_order", "plant_id", "root_distance", "growth_time", "tint"),
-    *("bark", "bark_look", "leaf_span"),
-)
 
 
 @as_group
@@ -99,8 +95,7 @@ def _swept(b: GeometryBuilder, limbs: Socket, profile: Socket) -> Socket:
 
 
 @as_group
-def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_quick: Socket) -> Socket:
-    quick = _swept(b, limbs, b.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides}))
+def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket) -> Socket:
     limbs = b.store(limbs, "thickness", b.add("GeometryNodeInputRadius"), "FLOAT", "POINT")
     *across, turn = b.split(b.attribute("bark_ring", "FLOAT_VECTOR"))
     tubes = b.store(_swept(b, limbs, _profile(b, sides)), "UVMap", _uv(b, turn), "FLOAT2", "CORNER")
@@ -108,8 +103,16 @@ def _tubes(b: GeometryBuilder, limbs: Socket, sides: Socket, is_quick: Socket) -
     across = [b.math("MULTIPLY", each, b.attribute("thickness")) for each in across]
     grain = b.combine(*across, b.attribute("root_distance"))
     tubes = b.store(tubes, "grain", grain, "FLOAT_VECTOR", "POINT")
-    tubes = b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
-    return b.switch("GEOMETRY", is_quick, quick, tubes)
+    return b.without(tubes, "bark_repeats", "bark_v", "bark_ring")
+
+
+def _fewer(b: GeometryBuilder, sides: Socket) -> Socket:
+    return b.math("MAXIMUM", b.math("CEIL", b.math("DIVIDE", sides, 3)), 3)
+
+
+def twigs(b: GeometryBuilder, curves: Socket, sides: Socket) -> Socket:
+    """`sides` are those of a limb."""
+    return _tubes(b, _with_texture_space(b, curves), _fewer(b, sides))
 
 
 def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
@@ -128,26 +131,22 @@ def wood(
     growth: Socket,
     sides: Socket,
     presence: Socket,
-    is_quick: Socket,
 ) -> Socket:
     """`presence` is how far the surface of thick wood has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     is_young = b.math("LESS_THAN", growth, 1)
-    is_quick = b.math("GREATER_THAN", is_quick, is_young)  # young wood is cut by its attributes
-    bare = b.without(limbs, *_ONLY_FOR_SHADING)
-    limbs = b.switch("GEOMETRY", is_quick, bare, _with_texture_space(b, limbs))
+    limbs = _with_texture_space(b, limbs)
     first = b.first_point()
     base = b.at_index(b.add("GeometryNodeInputRadius"), first)
     thinnest = b.math("MULTIPLY", b.statistic(limbs, base, "Max", "CURVE"), _THIN)
     is_thick = b.math("GREATER_THAN", base, thinnest)
     is_thick = b.math("MAXIMUM", is_thick, b.at_index(b.attribute("covered"), first))
     thick, thin = b.separate(limbs, is_thick)
-    fewer_sides = b.math("MAXIMUM", b.math("CEIL", b.math("DIVIDE", sides, 3)), 3)
 
     def so_far(group: Socket) -> Socket:
         return b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
 
     return b.join(
-        _tubes(b, _uncovered(b, so_far(thick), presence), sides, is_quick),
-        _tubes(b, b.without(so_far(thin), "covered"), fewer_sides, is_quick),
+        _tubes(b, _uncovered(b, so_far(thick), presence), sides),
+        _tubes(b, b.without(so_far(thin), "covered"), _fewer(b, sides)),
     )

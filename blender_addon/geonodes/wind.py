@@ -56,9 +56,7 @@ def _dot(b: GeometryBuilder, first: Socket, second: Any) -> Socket:
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
-    proxy = b.when(b.add("GeometryNodeIsViewport"), b.geometry_of(inputs["Wind Proxy"]))
-    curves = b.switch("GEOMETRY", b.size(proxy, "CURVE"), proxy, inputs["Geometry"])
-    clock = Clock(b, inputs["Speed"], inputs["Loop"])
+    curves, clock = inputs["Geometry"], Clock(b, inputs["Speed"], inputs["Loop"])
     own = b.node("GeometryNodeObjectInfo", {0: b.add("GeometryNodeSelfObject")})
     to_plant = b.add("FunctionNodeInvertRotation", {0: output(own, "Rotation")})
     along = b.add("FunctionNodeRotateVector", {0: inputs["Direction"], 1: to_plant})
@@ -116,8 +114,7 @@ def _with_flutter(
     return b.switch("GEOMETRY", has_leaves, old, curves)
 
 
-_PROXY = ("Object", "Fewer limbs, while the viewport plays the wind", {"hide_in_modifier": True})
-MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 2, {**INPUTS, "Wind Proxy": _PROXY}, _build)
+MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 3, INPUTS, _build)
 
 
 def _tilt(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:

@@ -23,15 +23,14 @@ class Activity:
     cancelled: str = ""
     # The stamp of the cook that the evaluator's reports describe, if that cook finished.
     reported: str = ""
-    # The last finished cook's result, and what it was made from.
+    # The last finished cook's result, and that as it was laid out for Blender.
     result: Any = None
-    recipe: Any = None
-    proxy_evaluator: Evaluator = field(default_factory=Evaluator)
+    laid_out: Any = None
     # When a cook last wrote its geometry, by `time.monotonic`.
     shown_at: float = -math.inf
-    # Whether that was during a drag that has not rested since, and so gets the quick skin.
-    is_quick: bool = False
-    # The making of its thick wood, or of a forest's stand-ins.
+    # Whether that came soon after the one before.
+    is_dragged: bool = False
+    # The refitting of its thick wood, or the making of a forest's stand-ins.
     finishing: Slot = field(default_factory=Slot)
     # The mesh or Curve output that is still to be made.
     output_request: Any = None
@@ -50,8 +49,7 @@ class Activity:
     def drop_caches(self) -> None:
         self.evaluator, self.result, self.job, self.reported = Evaluator(), None, None, ""
         self.shapes, self.meshes, self.followers = {}, {}, []
-        self.recipe, self.proxy_evaluator, self.finishing = None, Evaluator(), Slot()
-        self.output_request = None
+        self.laid_out, self.finishing, self.output_request = None, Slot(), None
 
 
 # By session_uid, which survives undo and renaming.

@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from sapwood import Evaluator, Graph, GraphError, Mesh, Skeleton, stages
-from sapwood.graph import proxies
+from sapwood import Evaluator, Graph, GraphError, Mesh, stages
 from sapwood.graph.evaluator import Status, fingerprints, prepared
-from sapwood.meshing import instances as layout
-from sapwood.meshing.curves import Curves, check_showable
+from sapwood.meshing.curves import check_showable
 from sapwood.stages import Trait
 
 from .. import migrations, undo
@@ -26,7 +24,6 @@ from . import (
     applied_transforms,
     binding,
     crown,
-    dragging,
     finding,
     geometry,
     inputs,
@@ -37,33 +34,20 @@ from . import (
     slow_outputs,
     variations,
 )
-from .dragging import shows_proxy
+from .geometry import LaidOut
 from .jobs import Job
 
 _CANCELLED = "Cancelled, so this is the old plant: press Grow"
 
 
 class _Plan(NamedTuple):
-    recipe: proxies.Recipe
+    graph: Graph  # prepared
+    stamp: str
     meshes: dict[str, Mesh]
     target: str
 
 
-class _Cooked(NamedTuple):
-    value: stages.Value
-    wood: Curves
-    instances: layout.Instances
-    checksum: str
-
-    @classmethod
-    def of(cls, value: stages.Value) -> "_Cooked":
-        wood, points = layout.separate(value)
-        return cls(value, wood, points, curves.checksum_once_written(wood))
-
-
-def proxy_warning(plant: Any) -> str:
-    remedy = "turn Freeze off" if plant.data.sapwood.frozen else "press Grow"
-    return f"This is only a preview: {remedy} for the whole plant"
+_Cooked = tuple[stages.Value, LaidOut]
 
 
 def _all_on_its_graph(plants: list[Any]) -> list[Any]:
@@ -86,42 +70,27 @@ def _plan(tree: Any, plants: list[Any], frame: Any, is_mid_drag: bool) -> _Plan:
     graph, target = prepared(graph, translation.displayed(tree))
     graph.start_loop(looping.number(tree, plants[0]))
     meshes = inputs.meshes(tree, graph.upstream(target), frame)
-    return _Plan(proxies.Recipe(graph, fingerprints(graph, target, meshes)), meshes, target)
+    return _Plan(graph, fingerprints(graph, target, meshes)[target], meshes, target)
 
 
-def _task(evaluator: Evaluator, graph: Graph, meshes: dict[str, Mesh], end: str) -> Task[_Cooked]:
-    def steps() -> Generator[Status, None, _Cooked]:
-        value = yield from evaluator.work(graph, meshes, end)
-        try:
-            check_showable(value)
-        except ValueError as error:
-            raise graph.blamed(str(error), end) from None
-        yield Status(end, 1)
-        return _Cooked.of(value)
-
-    return Task(steps(), jobs.may_leave_main(graph))
-
-
-def _is_heavy(result: stages.Value | None) -> bool:
-    return isinstance(result, Skeleton) and len(result) > proxies.HEAVY
+def _steps(plan: _Plan, evaluator: Evaluator, last: LaidOut | None) -> Generator[Status, None, _Cooked]:
+    value = yield from evaluator.work(plan.graph, plan.meshes, plan.target)
+    try:
+        check_showable(value)
+    except ValueError as error:
+        raise plan.graph.blamed(str(error), plan.target) from None
+    yield Status(plan.target, 1)
+    return value, LaidOut.of(value, last)
 
 
 def _start(state: activity.Activity, plan: _Plan, running: Job | None, is_dragged: bool) -> None:
-    if running and running.stamp == plan.recipe.stamp:
+    if running and running.stamp == plan.stamp:
         state.job = running
         return
     # Each job has an evaluator of its own, since the last one may still be in a long step.
     state.evaluator, state.reported = state.evaluator.copy(), ""
-    task = _task(state.evaluator, plan.recipe.graph, plan.meshes, plan.target)
-    state.job = whole = Job(plan.recipe.stamp, task, partial(_deliver, plan, is_dragged))
-    if not _is_heavy(state.result):
-        return
-    whole.patience = -math.inf  # a proxy is quicker
-    if is_dragged:
-        graph, target = proxies.proxy_of(plan.recipe, state.recipe, state.result)
-        state.proxy_evaluator = state.proxy_evaluator.copy(lender=state.evaluator)
-        task = _task(state.proxy_evaluator, graph, plan.meshes, target)
-        state.job = Job(plan.recipe.stamp, task, partial(_deliver_proxy, graph, whole))
+    task = Task(_steps(plan, state.evaluator, state.laid_out), jobs.may_leave_main(plan.graph))
+    state.job = Job(plan.stamp, task, partial(_deliver, plan, is_dragged))
 
 
 def _was_edited(plants: list[Any]) -> bool:
@@ -130,32 +99,27 @@ def _was_edited(plants: list[Any]) -> bool:
     return is_changed or outputs.was_edited(plants[0])
 
 
-def _is_frozen(plants: list[Any]) -> bool:
-    """A plant that was frozen while it showed a proxy still gets the whole."""
-    return plants[0].data.sapwood.frozen and (not shows_proxy(plants[0]) or _was_edited(plants))
-
-
 def _is_held(plants: list[Any]) -> bool:
     if _was_edited(plants):
         plants[0].data.sapwood.frozen = True
         finding.state_of(plants).notice = "Frozen, because it was edited by hand"
-    return _is_frozen(plants)
+    return plants[0].data.sapwood.frozen
 
 
 def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) -> None:
     """Starts a job if the plant is out of date. Unless `is_asked`, Auto Update must allow it.
     `frame` is the depsgraph of a frame change."""
     state, settings = finding.state_of(plants), plants[0].data.sapwood
-    if not is_asked and state.job and state.job.age < state.job.patience:
+    if not is_asked and state.job and state.job.age < jobs.PATIENCE:
         return
     running, state.job, state.is_dirty = state.job, None, False
-    if _is_frozen(plants):
+    if settings.frozen:
         return
     could_regrow = settings.auto_update and not (state.error or state.cancelled)
     state.error, state.notice = None, ""
     has_just_shown = time.monotonic() < state.shown_at + jobs.REST_SECONDS
     is_dragged = (running is not None or has_just_shown) and not is_asked
-    is_mid_drag = is_dragged and has_just_shown and state.is_quick
+    is_mid_drag = is_dragged and has_just_shown and state.is_dragged
     try:
         plan = _plan(tree, plants, frame, is_mid_drag)
     except GraphError as error:
@@ -163,15 +127,15 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
         return
     if settings.stamp and not geometry.is_whole(plants[0].data):
         settings.stamp = ""
-    if plan.recipe.stamp == settings.stamp:
+    if plan.stamp == settings.stamp:
         # The geometry is right, but the nodes may show the counts of a cook that was given up.
-        if state.reported != plan.recipe.stamp and (is_asked or state.evaluator.reports):
+        if state.reported != plan.stamp and (is_asked or state.evaluator.reports):
             _start(state, plan, running, is_dragged=False)
         if is_asked or (settings.auto_update and not outputs.was_deleted(plants[0])):
-            _follow_output(tree, plants, plan.recipe.graph, may_be_edited=True)
+            _follow_output(tree, plants, plan.graph, may_be_edited=True)
     elif not is_asked and not settings.auto_update:
         state.notice = "Out of date: press Grow"
-    elif not is_asked and plan.recipe.stamp == state.cancelled:
+    elif not is_asked and plan.stamp == state.cancelled:
         state.notice = _CANCELLED
     elif is_mid_drag or not _is_held(plants):  # `_write` looks again
         if not could_regrow:
@@ -201,32 +165,26 @@ def cook(tree: Any, plants: list[Any], seconds: float = math.inf) -> GraphError 
     return finding.state_of(plants).error
 
 
-def note_change(tree: Any, plants: list[Any]) -> None:
-    """The timer completes the plant once it has been left alone."""
-    if plants[0].data.sapwood.thick_wood or shows_proxy(plants[0]):
+def note_change(plants: list[Any]) -> None:
+    """The curves may have been edited by hand. The timer looks once they have been left alone."""
+    if plants[0].data.sapwood.thick_wood:
         finding.state_of(plants).changed_at = time.monotonic()
 
 
-def _restore(plants: list[Any], recipe: proxies.Recipe, whole: stages.Value) -> None:
-    """No whole plant has followed the proxy, as after Esc or an error, so the last one returns."""
-    if _write(plants, _Cooked.of(whole), recipe.stamp):
-        _follow_output(plants[0].sapwood.graph, plants, recipe.graph, may_be_edited=False)
+def _refit(tree: Any, plants: list[Any], seconds: float) -> bool:
+    if not thick_wood.needs_refitting(plants):
+        return True
+    migrations.upgrade_plants(tree, plants)
+    return thick_wood.refit(plants, finding.state_of(plants).finishing, seconds)
 
 
 def complete(tree: Any, plants: list[Any], seconds: float = math.inf) -> None:
-    """Makes a slow output and the surface of the thick wood, unless newer wood is on its way."""
+    """Makes a slow output, and refits the thick wood to edits, unless newer wood is on its way."""
     state = finding.state_of(plants)
-    if state.is_quick:
-        dragging.end_quick_skin(plants)
     if state.job is None:
-        since, state.changed_at = state.changed_at, None
+        since, state.changed_at, state.is_dragged = state.changed_at, None, False
         with activity.own_writes():
-            if shows_proxy(plants[0]) and state.result is not None:
-                _restore(plants, state.recipe, state.result)
-            if not (
-                slow_outputs.complete(plants, seconds)
-                and thick_wood.complete(plants, state.finishing, seconds)
-            ):
+            if not (slow_outputs.complete(plants, seconds) and _refit(tree, plants, seconds)):
                 state.changed_at = since or time.monotonic()
 
 
@@ -237,10 +195,10 @@ def cancel_all() -> None:
             state.job, state.is_dirty = None, False
 
 
-def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_quick: bool = False) -> bool:
+def _write(plants: list[Any], laid_out: LaidOut, stamp: str) -> bool:
     """Returns whether it was free to."""
     state, tree = finding.state_of(plants), plants[0].sapwood.graph
-    if stamp == plants[0].data.sapwood.stamp or _is_frozen(plants):
+    if stamp == plants[0].data.sapwood.stamp or plants[0].data.sapwood.frozen:
         return False
     if any(plant.mode != "OBJECT" for plant in plants) or outputs.is_being_edited(plants):
         state.notice = "Out of date: the plant is being edited"
@@ -248,38 +206,20 @@ def _write(plants: list[Any], cooked: _Cooked, stamp: str, is_quick: bool = Fals
     if _is_held(plants):  # it was edited during the cook
         return False
     migrations.upgrade_plants(tree, plants)
-    data = geometry.write_apart(plants, cooked.wood, cooked.instances)
+    data = geometry.write(plants, laid_out)
     binding.follow(tree, plants)
     applied_transforms.follow(plants[0])
-    geometry.set_stamp(data, stamp)
-    data.sapwood.checksum = cooked.checksum
-    state.is_quick = is_quick
-    dragging.follow(plants)
-    note_change(tree, plants)
+    data.sapwood.stamp, data.sapwood.checksum = stamp, laid_out.checksum
     state.shown_at = time.monotonic()
     return True
 
 
-def _deliver_proxy(graph: Graph, whole: Job, plants: list[Any], task: Task[_Cooked]) -> None:
-    finding.state_of(plants).job = whole
-    try:
-        cooked = task.result()
-    except GraphError:
-        return  # only the whole plant's faults are worth showing
-    if _write(plants, cooked, dragging.PROXY + whole.stamp, is_quick=True):
-        _follow_output(plants[0].sapwood.graph, plants, graph, may_be_edited=False)
-    whole.starts_at = time.monotonic() + jobs.REST_SECONDS
-
-
 def _deliver(plan: _Plan, is_dragged: bool, plants: list[Any], task: Task[_Cooked]) -> None:
-    state, tree, graph = finding.state_of(plants), plants[0].sapwood.graph, plan.recipe.graph
-    cooked = task.result()
-    state.reported, state.recipe, state.result = plan.recipe.stamp, plan.recipe, cooked.value
-    state.proxy_evaluator = Evaluator()
-    # The whole of a heavy plant comes only after the drag.
-    is_quick = is_dragged and not _is_heavy(cooked.value)
-    if not _write(plants, cooked, plan.recipe.stamp, is_quick):
+    state, tree, graph = finding.state_of(plants), plants[0].sapwood.graph, plan.graph
+    (state.result, state.laid_out), state.reported = task.result(), plan.stamp
+    if not _write(plants, state.laid_out, plan.stamp):
         return
+    state.is_dragged = is_dragged
     if not plants[0].data.sapwood.is_variation:
         _show_chosen_values(tree, graph)
     if (node := finding.source_node(tree)) and node.name in plan.meshes:

@@ -6,7 +6,6 @@ for the plant meanwhile.
 
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,32 +13,43 @@ import bpy
 import numpy as np
 
 from sapwood import meshing
+from sapwood.assets import film
 from sapwood.files import usd, usd_prims
 from sapwood.files.usd_prims import pxr
-from sapwood.geometry.attributes import Kinds
+from sapwood.meshing import combining
 from sapwood.meshing.curves import Part
-from sapwood.meshing.instances import BY_INSTANCE
-from sapwood.meshing.leaves import Leaves, picked_forms
+from sapwood.meshing.leaves import Leaves
 from sapwood.meshing.surface import check_size
+from sapwood.meshing.tables import NO_TABLE, Table
 from sapwood.util.atomic_write import replacing_with_side_files
 
-from .. import versions
+from .. import migrations, versions
 from ..geonodes import bind, skin, wind
 from ..geonodes.builder import GeometryBuilder
 from ..node_builder import Socket, output
 from ..nodes.tree import parts_of
-from ..scene import attributes, instances, meshes, temporary
+from ..scene import attributes, meshes, tables, temporary
 from ..shading import materials as built_in
-from . import modelling
+from . import geometry, modelling
 
 # The USD exporter holds all frames in memory.
 _MOST_USD_BYTES = 8e9
 _MOST_FULL_TRIANGLES = 2_000_000
+_SIDES = 12
 # Blender's name for a mesh that nodes make. On a frame where they make none, it exports the
 # object's own mesh, which must have the same name to stay one mesh in the file.
 _MADE_MESH = "Mesh"
 
 Shaping = Callable[[GeometryBuilder, Any], Socket]
+
+
+def _changes_shape(plant: Any) -> bool:
+    """By keys on its graph or on Growth, so that its sprays' prototypes differ between frames."""
+    tree, growth = plant.sapwood.graph, skin.MODIFIER.input_path(plant, "Growth")
+    blocks = (tree, *parts_of(tree)) if tree else ()
+    is_keyed = any(next(versions.fcurves(each), None) for each in blocks)
+    is_growing = any(each.data_path == growth for each in versions.fcurves(plant))
+    return is_keyed or is_growing or skin.get_input(plant, "Growth") < 1 or bool(tree and tree.regrows_each_frame)
 
 
 def _moves(plant: Any) -> bool:
@@ -59,11 +69,11 @@ def _moves(plant: Any) -> bool:
 def _in_full(plant: Any) -> Any:
     """A copy, in no scene, that shows in the viewport all that a render would."""
     copy = plant.copy()
+    migrations.upgrade_modifier(copy, skin.MODIFIER)
     copy.sapwood.graph = copy.sapwood.output = None
-    shown = {"Viewport Sides": 12, "Viewport Leaves": 1.0, "Viewport Twigs": True}
-    for name, value in (shown | dict.fromkeys(("Hide Wood", "Hide Leaves"), False)).items():
+    shown = {"Viewport Sides": _SIDES, "Viewport Leaves": 1.0, "Hide Wood": False, "Hide Leaves": False}
+    for name, value in shown.items():
         skin.set_input(copy, name, value)
-    wind.MODIFIER.set_input(copy, "Wind Proxy", None)
     for modifier in copy.modifiers:
         modifier.show_viewport = modifier.show_render
     return copy
@@ -83,10 +93,27 @@ def _stand_in(name: str, plant: Any, collection: Any, shaping: Shaping) -> Any:
     return made
 
 
-def _leaves(b: GeometryBuilder, parts: Any) -> Socket:
-    is_leaf = b.math("SUBTRACT", 1, b.equals(b.attribute("part", "INT"), Part.DOT))
-    chosen = {0: output(parts, "Instances"), "Selection": is_leaf}
+def _follower(name: str, plant: Any, collection: Any) -> Any:
+    """An Empty with the plant's transform, which becomes an instancer in the file."""
+    made = bpy.data.objects.new(name, None)
+    made.constraints.new("COPY_TRANSFORMS").target = plant
+    collection.objects.link(made)
+    return made
+
+
+def _instances(b: GeometryBuilder, parts: Any, *wanted: Part) -> Socket:
+    part = b.attribute("part", "INT")
+    is_wanted = b.math("MAXIMUM", *(b.equals(part, each) for each in (wanted * 2)[:2]))
+    chosen = {0: output(parts, "Instances"), "Selection": is_wanted}
     return b.add("GeometryNodeSeparateGeometry", chosen, domain="INSTANCE")
+
+
+def _real(b: GeometryBuilder, parts: Any, part: Part) -> Socket:
+    return b.add("GeometryNodeRealizeInstances", {0: _instances(b, parts, part)})
+
+
+def _all_wood(b: GeometryBuilder, parts: Any) -> Socket:
+    return b.join(output(parts, "Mesh"), _real(b, parts, Part.LIMB))
 
 
 def _colored(b: GeometryBuilder, mesh: Socket, is_usd: bool) -> Socket:
@@ -97,39 +124,29 @@ def _colored(b: GeometryBuilder, mesh: Socket, is_usd: bool) -> Socket:
     return b.store(mesh, "tint", tint, "BYTE_COLOR", "CORNER")
 
 
-def _leaf_points(b: GeometryBuilder, parts: Any) -> Socket:
+def _instance_points(b: GeometryBuilder, parts: Any) -> Socket:
     turn, scale = (b.add(f"GeometryNodeInputInstance{each}") for each in ("Rotation", "Scale"))
-    leaves = b.store(_leaves(b, parts), "leaf_rotation", turn, "QUATERNION", "INSTANCE")
-    leaves = b.store(leaves, "leaf_size", scale, "FLOAT", "INSTANCE")
+    every = _instances(b, parts, Part.LEAF, Part.LIMB)
+    every = b.store(every, "leaf_rotation", turn, "QUATERNION", "INSTANCE")
+    every = b.store(every, "leaf_size", scale, "FLOAT", "INSTANCE")
     return b.add(
-        "GeometryNodePointsToVertices", {0: b.add("GeometryNodeInstancesToPoints", {0: leaves})}
+        "GeometryNodePointsToVertices", {0: b.add("GeometryNodeInstancesToPoints", {0: every})}
     )
 
 
 def _evaluated(made: Any) -> Any:
-    return made.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    return made.evaluated_get(bpy.context.evaluated_depsgraph_get())
 
 
-def _read_leaves(
-    points: Any, plant: Any, all_leaves: Leaves, own: list[meshing.Form]
-) -> tuple[Leaves, Kinds]:
-    """As they are on this frame."""
-    mesh = _evaluated(points)
+def _read_instances(points: Any, plant: Any, keeps_sprays: bool) -> tuple[Table, Table]:
+    """The leaves and the sprays, as they are on this frame."""
     custom = attributes.custom_kinds(plant.data.sapwood.instances.data)
-    columns, kinds = attributes.read_points(mesh, len(mesh.vertices), BY_INSTANCE, custom)
-    first = len(all_leaves.full) - sum(len(form) > 0 for form in own)
-    forms = picked_forms(columns["prototype"], columns["layer"], columns["leaf_lot"], first, own)
-    placed = replace(
-        all_leaves,
-        positions=columns["position"],
-        rotations=columns["leaf_rotation"],
-        sizes=columns["leaf_size"],
-        colors=columns["tint"][:, :3],
-        gives=columns["sway"][:, 0],
-        kinds=forms,
-        attributes={name: columns[name] for name in kinds},
-    )
-    return placed.subset(np.flatnonzero(forms >= 0)), kinds
+    every = tables.of_mesh(_evaluated(points).data, custom)
+    if keeps_sprays:
+        return every.only(every["spray"] == 0), every.only(every["spray"] > 0)
+    growth = skin.get_input(_evaluated(plant), "Growth")
+    leaves = combining.real_leaves(every, tables.read(plant.data, "spray_leaves"), growth)
+    return leaves, NO_TABLE
 
 
 def _form_object(name: str, form: meshing.Form, materials: list[Any]) -> Any:
@@ -157,21 +174,38 @@ def _is_built_in(material: Any) -> bool:
     return material is None or built_in.TAG in material
 
 
+def _leaf_instancer(stage: Any, leaves: Leaves) -> Any:
+    """Without its instances. Blender has written the forms that have the artist's materials."""
+    instancer = pxr("UsdGeom").PointInstancer.Define(stage, "/root/Leaves")
+    look = usd_prims.material(stage, "/root/Materials/Leaves", leaves.colors.mean(0, float), {})
+    for index, form in enumerate(leaves.full):
+        if not stage.GetPrimAtPath(path := f"/root/Leaves/Form{index}"):
+            usd.prototype(stage, path, form, look)
+        instancer.CreatePrototypesRel().AddTarget(path)
+    return instancer
+
+
 def _write_usd(context: Any, plant: Any, collection: Any, path: Path, frames: range) -> None:
     versions.expose_usd()
     geom, (curves, own, materials) = pxr("UsdGeom"), modelling.read(plant)
-    leaves, scene = Leaves.of(curves, own), context.scene
-    shown = _in_full(plant)
-    wood = _stand_in("Wood", shown, collection, lambda b, p: _colored(b, output(p, "Mesh"), True))
+    leaves, scene, shown = Leaves.of(curves, own), context.scene, _in_full(plant)
+    stored = geometry.read_stored(plant.data)
+    keeps_sprays = len(stored.spray_wood) > 0 and not _changes_shape(plant)
+
+    def wood_mesh(b: GeometryBuilder, parts: Any) -> Socket:
+        return _colored(b, output(parts, "Mesh") if keeps_sprays else _all_wood(b, parts), True)
+
+    wood = _stand_in("Wood", shown, collection, wood_mesh)
     # Blender converts the artist's own materials, on prototypes that it exports as children.
-    holder = bpy.data.objects.new("Leaves", None)
-    holder.constraints.new("COPY_TRANSFORMS").target = shown
-    collection.objects.link(holder)
+    holder = _follower("Leaves", shown, collection)
+    if keeps_sprays:
+        _follower("Sprays", shown, collection)
     for index, form in enumerate(leaves.full):
         if not all(_is_built_in(materials[each]) for each in np.unique(form.materials)):
             (made := _form_object(f"Form{index}", form, materials)).parent = holder
             collection.objects.link(made)
-    size = 60 * 4 * len(curves.only(Part.LIMB).points["radius"]) + 50 * len(leaves)
+    limbs = stored.limbs if keeps_sprays else curves.only(Part.LIMB)
+    size = 60 * 4 * int(limbs.sizes.sum()) + 50 * len(stored.instances if keeps_sprays else leaves)
     _check_size(size, frames, _MOST_USD_BYTES, "Blender may hold")
     is_animated, layer = len(frames) > 1, path.with_name("plant" + path.suffix.lower())
     bpy.ops.wm.usd_export(
@@ -186,24 +220,27 @@ def _write_usd(context: Any, plant: Any, collection: Any, path: Path, frames: ra
 
     stage = pxr("Usd").Stage.Open(str(layer))
     geom.Scope.Define(stage, "/root/Materials")
+    meshes_of_wood = stage.GetPrimAtPath(f"/root/{wood.name}").GetChildren()
     if _is_built_in(materials[0]):
         color = curves.points["tint"][0, :3].astype(float)
         look = usd_prims.material(stage, "/root/Materials/Bark", color, {})
-        for each in stage.GetPrimAtPath(f"/root/{wood.name}").GetChildren():
+        for each in meshes_of_wood:
             usd_prims.bind(each, look)
-    if len(leaves):
-        instancer = geom.PointInstancer.Define(stage, "/root/Leaves")
-        look = usd_prims.material(stage, "/root/Materials/Leaves", leaves.colors.mean(0, float), {})
-        for index, form in enumerate(leaves.full):
-            if not stage.GetPrimAtPath(own_path := f"/root/Leaves/Form{index}"):
-                usd.prototype(stage, own_path, form, look)
-            instancer.CreatePrototypesRel().AddTarget(own_path)
-        points = _stand_in("Points", shown, collection, _leaf_points)
-        for frame in frames:
-            if is_animated:
-                scene.frame_set(frame)
-            placed, kinds = _read_leaves(points, plant, leaves, own)
-            usd_prims.set_instances(instancer, placed, kinds, frame if is_animated else None)
+    instancer, spray_instancer = _leaf_instancer(stage, leaves) if len(leaves) else None, None
+    if keeps_sprays:
+        bark = pxr("UsdShade").MaterialBindingAPI(meshes_of_wood[0]).ComputeBoundMaterial()[0]
+        forms = instancer.GetPrototypesRel().GetTargets() if instancer else []
+        sprays = film.Sprays.of(stored, leaves, own, _SIDES)
+        spray_instancer = usd.spray_instancer(stage, "/root/Sprays", sprays, forms, bark)
+    points = _stand_in("Points", shown, collection, _instance_points)
+    for frame in frames if instancer or spray_instancer else ():
+        if is_animated:
+            scene.frame_set(frame)
+        time, (loose, placed) = frame if is_animated else None, _read_instances(points, plant, keeps_sprays)
+        if instancer:
+            usd_prims.set_leaves(instancer, leaves.at(loose, own), loose.kinds, time)
+        if spray_instancer:
+            usd_prims.set_sprays(spray_instancer, placed, time)
     stage.GetRootLayer().Save()
     del stage
     layer.replace(path)
@@ -224,12 +261,9 @@ def _write_alembic(plant: Any, collection: Any, path: Path, frames: range) -> No
     size = 60 * (4 * len(curves.only(Part.LIMB).points["radius"]) + triangles)
     _check_size(size, frames, shutil.disk_usage(path.parent).free, "the disk has")
 
-    def real(b: GeometryBuilder, parts: Any) -> Socket:
-        return _colored(b, b.add("GeometryNodeRealizeInstances", {0: _leaves(b, parts)}), False)
-
-    _stand_in("Wood", shown, collection, lambda b, p: _colored(b, output(p, "Mesh"), False))
+    _stand_in("Wood", shown, collection, lambda b, p: _colored(b, _all_wood(b, p), False))
     if len(leaves):
-        _stand_in("Leaves", shown, collection, real)
+        _stand_in("Leaves", shown, collection, lambda b, p: _colored(b, _real(b, p, Part.LEAF), False))
     bpy.ops.wm.alembic_export(
         filepath=str(path),
         collection=collection.name,
@@ -250,11 +284,11 @@ def write(context: Any, plant: Any, path: Path) -> int:
         raise ValueError(f"This Blender was built without {'USD' if is_usd else 'Alembic'}")
     if not len(plant.data.curves):
         raise ValueError("Nothing has grown, so there is nothing to export")
-    if not instances.exist(plant.data):
+    if not geometry.has_instances(plant.data):
         raise ValueError(f"'{plant.name}' is from an older Sapwood: press Grow first")
     now = scene.frame_current
     frames = range(scene.frame_start, scene.frame_end + 1) if _moves(plant) else range(now, now + 1)
-    names = ("Wood", "Leaves", *(f"Form{each}" for each in range(100)))
+    names = ("Wood", "Leaves", "Sprays", *(f"Form{each}" for each in range(100)))
     try:
         with (
             temporary.freed_names(bpy.data.objects, names),

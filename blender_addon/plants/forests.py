@@ -16,6 +16,7 @@ from sapwood import Evaluator, Graph, GraphError, Mesh, forest
 from sapwood.graph.evaluator import Status
 from sapwood.meshing import Draft
 from sapwood.meshing.stand_ins import stand_ins
+from sapwood.util import arrays
 from sapwood.util.arrays import inverse
 
 from .. import undo
@@ -29,7 +30,6 @@ from ..scene import attributes, hidden_objects, meshes, sources
 from . import (
     anchoring,
     cooking,
-    dragging,
     finding,
     inputs,
     jobs,
@@ -187,7 +187,7 @@ def _write_points(mesh: Any, plan: forest.Plan) -> None:
     columns = {"position": plan.positions, nodes.VARIANT: plan.picks}
     columns |= {nodes.TURN: plan.turns, nodes.SIZE: plan.scales}
     # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
-    if mesh.get(_MADE_FROM) != (checksum := attributes.checksum(*columns.values())):
+    if mesh.get(_MADE_FROM) != (checksum := arrays.checksum(*columns.values())):
         undo.require_full_read()  # which brings those edits back
         mesh.clear_geometry()
         mesh.vertices.add(len(plan.picks))
@@ -263,7 +263,7 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
     plants, state = trees(owner), activity.of(owner.data)
     for plant in plants:
         own = finding.state_of([plant])
-        if own.job or own.is_dirty or (own.changed_at and dragging.shows_proxy(plant)):
+        if own.job or own.is_dirty:
             return
     budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):

@@ -14,6 +14,8 @@ from ..nodes import activity
 
 # A slider that has been still for this long is at rest.
 REST_SECONDS = 0.3
+# For how long a newer change leaves a job to finish, so that a drag shows results on its way.
+PATIENCE = 0.8
 
 
 @dataclass
@@ -22,10 +24,8 @@ class Job:
 
     stamp: str
     task: Task[Any]
-    # Gets the plants or the forest, and the task once it has ended. It may start another job.
+    # Gets the plants or the forest, and the task once it has ended.
     deliver: Callable[[Any, Task[Any]], None]
-    # For how long a newer change leaves it to finish, so that a drag shows results on its way.
-    patience: float = 0.5
     starts_at: float = field(default_factory=time.monotonic)
 
     @property
@@ -51,9 +51,7 @@ def may_leave_main(graph: Graph) -> bool:
 
 def advance(state: activity.Activity, owner: Any, seconds: float = math.inf) -> None:
     """Waits for the job for up to this long. On an error or a cancel, the old geometry stays."""
-    while (job := state.job) and (job.age >= 0 or seconds == math.inf):
-        if not job.task.advance(seconds):
-            return
+    if (job := state.job) and job.task.advance(seconds):
         state.job = None
         try:
             with activity.own_writes():

@@ -17,7 +17,6 @@ from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE, all_trees, groups_in, parts_of
 from . import (
     cooking,
-    dragging,
     finding,
     forests,
     handles,
@@ -25,7 +24,7 @@ from . import (
     inputs,
     jobs,
     looping,
-    playback,
+    render_lock,
     selection,
     upkeep,
     watching,
@@ -54,17 +53,12 @@ def _has_rested(state: activity.Activity) -> bool:
     return state.changed_at is not None and time.monotonic() > state.changed_at + jobs.REST_SECONDS
 
 
-def _has_outlasted_its_drag(state: activity.Activity) -> bool:
-    return state.is_quick and time.monotonic() > state.shown_at + jobs.REST_SECONDS
-
-
 def _left(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0)
 
 
 def _start(tree: Any, plants: list[Any]) -> None:
     if finding.state_of(plants).is_dirty:
-        cooking.note_change(tree, plants)  # an undo may have emptied the surface
         cooking.begin(tree, plants, is_asked=False)
     cooking.advance(tree, plants, 0)
 
@@ -83,8 +77,6 @@ def _wait_for(tree: Any, plants: list[Any], seconds: float) -> None:
 def work(seconds: float) -> None:
     """Cooks, for about this long, the plants that have changed."""
     deadline = time.monotonic() + seconds
-    for state in filter(_has_outlasted_its_drag, activity.everything()):
-        state.is_quick = False
     by_graph, woods = upkeep.tend_all(), finding.forests()
     edited = {tree for tree in all_trees() if tree not in by_graph and activity.of(tree).is_dirty}
     for tree in by_graph if edited else ():
@@ -114,7 +106,7 @@ def work(seconds: float) -> None:
     for forest, state in states:
         if _has_rested(state) and _left(deadline):
             forests.complete(forest, deadline)
-    dragging.guard_renders(plants for _, plants in every)
+    render_lock.follow(plants for _, plants in every)
 
 
 def _has_any_ended(running: list[jobs.Job]) -> bool:
@@ -125,14 +117,13 @@ def _has_any_ended(running: list[jobs.Job]) -> bool:
 
 def tick() -> float:
     states, is_busy = activity.everything(), background.is_busy()
-    running = [state.job for state in states if state.job and state.job.age >= 0]
+    running = [state.job for state in states if state.job]
     is_changed = any(state.is_dirty for state in states)
     is_rested = any(_has_rested(state) and not state.job for state in states)
-    is_rested |= any(map(_has_outlasted_its_drag, states))
     if bpy.app.is_job_running("RENDER"):
         return _IDLE_SECONDS
     if not (running or is_changed or is_rested):
-        return _BUSY_SECONDS if any(state.job for state in states) else _IDLE_SECONDS
+        return _IDLE_SECONDS
     try:
         with selection.unshared():
             if is_changed or is_rested or _has_any_ended(running):
@@ -198,7 +189,7 @@ def _follow_objects(scene: Any, moved: set[Any], reshaped: set[int], is_relinked
     for tree, groups in upkeep.tend_all().items():
         for plants in groups:
             if any(plant.session_uid in reshaped for plant in plants):
-                cooking.note_change(tree, plants)
+                cooking.note_change(plants)
             is_behind = finding.state_of(plants).notice.startswith("Out of date")
             if is_behind and moved.intersection(plants):
                 activity.mark_dirty(tree)
@@ -207,7 +198,7 @@ def _follow_objects(scene: Any, moved: set[Any], reshaped: set[int], is_relinked
         hidden_inputs.follow(tree, groups[0][0], is_animated := _is_animated(tree))
         if is_animated:
             # Its frames are cooked on the render thread, while the interface must not draw.
-            dragging.lock_for_good(scene)
+            render_lock.lock_for_good(scene)
 
 
 def _every_plant() -> list[tuple[Any, list[Any]]]:
@@ -215,7 +206,7 @@ def _every_plant() -> list[tuple[Any, list[Any]]]:
 
 
 def _finish(tree: Any, plants: list[Any]) -> None:
-    if dragging.is_unfinished(plants):
+    if render_lock.has_pending_output(plants):
         cooking.advance(tree, plants)
     cooking.complete(tree, plants)
 
@@ -229,7 +220,7 @@ def _cook_frame(tree: Any, plants: list[Any], scene: Any, depsgraph: Any) -> Non
     cooking.begin(tree, plants, is_asked=True, frame=depsgraph)
     cooking.advance(tree, plants)
     is_playing = not is_render and bpy.context.screen and bpy.context.screen.is_animation_playing
-    if not is_playing or dragging.is_unfinished(plants):
+    if not is_playing or render_lock.has_pending_output(plants):
         cooking.complete(tree, plants)
 
 
@@ -239,7 +230,7 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
         return
     is_render = depsgraph.mode == "RENDER"
     for tree, plants in _every_plant():
-        if is_render and dragging.is_unfinished(plants) and scene.render.use_lock_interface:
+        if is_render and render_lock.has_pending_output(plants) and scene.render.use_lock_interface:
             with undo.late_writes():
                 _finish(tree, plants)
         if _is_animated(tree) and (is_render or plants[0].data.sapwood.auto_update):
@@ -249,10 +240,9 @@ def _after_frame_change(scene: Any, depsgraph: Any) -> None:
 @handlers.persistent
 @undo.late_writes()
 def _before_save(*_: Any) -> None:
-    playback.show(is_playing=False)
     for tree, plants in _every_plant():
         _finish(tree, plants)
-    dragging.guard_renders([])
+    render_lock.follow([])
     for forest in finding.forests():
         if activity.of(forest.data).changed_at is not None:
             forests.complete(forest)
@@ -263,13 +253,12 @@ def _after_undo(*_: Any) -> None:
     """A step may have been recorded before its cook. The stamps tell which plants are behind."""
     for state in activity.everything():
         state.shapes.clear()
-        state.job, state.seen, state.placed, state.is_quick = None, None, None, False
-        state.output_request = None
+        state.job = state.seen = state.placed = state.output_request = None
     if not all_trees():
         return
     with undo.late_writes():
-        playback.show(is_playing=False)
-        upkeep.tend_all()
+        for plants in (each for groups in upkeep.tend_all().values() for each in groups):
+            cooking.note_change(plants)
         for each in (*all_trees(), *(forest.data for forest in finding.forests())):
             activity.mark_dirty(each)
         work(_FIRST_SLICE)
@@ -283,7 +272,7 @@ def _after_load(*_: Any) -> None:
         return
     with undo.late_writes(), activity.own_writes():
         migrations.upgrade_all_nodes(all_trees())
-        playback.show(is_playing=False)
+        migrations.end_previews()
         bpy.context.evaluated_depsgraph_get()
         for tree in filter(_is_animated, upkeep.tend_all()):
             with contextlib.suppress(GraphError):

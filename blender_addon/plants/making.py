@@ -17,9 +17,9 @@ from ..geonodes import skin
 from ..nodes import activity, picks, properties, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import TREE_TYPE
-from ..scene import curves, instances, sources, thick_wood
+from ..scene import curves, sources
 from ..shading import materials
-from . import anchoring, crown, direction, finding, handles, inputs, outputs
+from . import anchoring, crown, direction, finding, geometry, handles, inputs, outputs
 
 _GROUND = 0.0
 
@@ -102,8 +102,7 @@ def create(context: Any, graph: Graph, name: str, chosen: list[Any]) -> Any:
 def remove(plant: Any, keeps_graph: bool = False) -> None:
     tree = plant.sapwood.graph
     outputs.remove(plant)
-    instances.remove(plant.data)
-    thick_wood.remove(plant.data)
+    geometry.remove_parts(plant.data)
     bpy.data.batch_remove([plant.data, plant, *(() if keeps_graph else (*handles.of(tree), tree))])
 
 

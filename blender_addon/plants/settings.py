@@ -112,6 +112,9 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     thick_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     rest_shape: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     instances: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    spray_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    spray_leaves: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    shed_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.
     stamp: StringProperty(options={"HIDDEN"})

@@ -38,7 +38,7 @@ def _schedule(plants: list[Any], node: str, stage: Any) -> None:
 def request(plants: list[Any], node: str, stage: Any) -> None:
     """The old one stays until then, except in a drag, which shows the tubes."""
     outputs.arrange(plants, stage.form)
-    if finding.state_of(plants).is_quick:
+    if finding.state_of(plants).is_dragged:
         outputs.empty(plants)
     plants[0].data[_STORED] = json.dumps([node, type(stage).__name__, stage.values()])
     _schedule(plants, node, stage)

@@ -11,7 +11,6 @@ from sapwood import Skeleton
 from sapwood.skeleton.rebuilding import separate
 
 from ..geonodes import bind
-from ..scene import thick_wood
 from . import geometry, outputs
 
 
@@ -28,11 +27,9 @@ def split(plant: Any, skeleton: Skeleton) -> list[Any]:
         part.name, part.data = name, bpy.data.hair_curves.new(name)
         for material in plant.data.materials:
             part.data.materials.append(material)
-        geometry.write([part], replace(own, foliage=leaves, **moved))
-        for data in (part.data, part.data.sapwood.instances.data):
-            if ids := data.attributes.get("plant_id"):
-                ids.data.foreach_set("value", np.full(len(ids.data), number, np.int32))
-        thick_wood.complete([part])
+        geometry.write([part], geometry.LaidOut.of(replace(own, foliage=leaves, **moved)))
+        if ids := part.data.attributes.get("plant_id"):
+            ids.data.foreach_set("value", np.full(len(ids.data), number, np.int32))
         part.matrix_basis = plant.matrix_basis @ Matrix.Translation(root)
         if origin := bind.MODIFIER.get_input(part, "Origin"):
             bind.MODIFIER.set_input(part, "Origin", (origin[:] - root).tolist())

@@ -7,18 +7,19 @@ from sapwood.growth import checkpoints
 from ..geonodes import skin
 from ..nodes import activity
 from ..nodes.tree import all_trees
-from ..scene import hidden_objects, instances, thick_wood
+from ..scene import hidden_objects
 from . import (
     anchoring,
     applied_transforms,
     direction,
-    dragging,
     finding,
     forests,
+    geometry,
     handles,
     outputs,
     ownership,
     particles,
+    render_lock,
     selection,
     slow_outputs,
     watching,
@@ -33,12 +34,10 @@ def tend(tree: Any, groups: list[list[Any]]) -> None:
     handles.follow(tree, groups[0][0])
     activity.of(tree).followers = list(map(finding.state_of, groups))
     for plants in groups:
-        dragging.follow(plants)
         slow_outputs.resume(plants)
         for plant in plants:
             skin.follow_material_slots(plant)
-            instances.follow(plant, plants[0])
-            thick_wood.follow(plant)
+            geometry.follow(plant, plants[0])
             outputs.show_the_rest(plant)
 
 
@@ -58,12 +57,11 @@ def tend_all() -> dict[Any, list[list[Any]]]:
     hidden_objects.take_out_of_scenes([each for f in woods for each in forests.collections(f)])
     particles.follow()
     leaders = [plants[0] for groups in by_graph.values() for plants in groups]
-    dragging.guard_renders(plants for groups in by_graph.values() for plants in groups)
+    render_lock.follow(plants for groups in by_graph.values() for plants in groups)
     activity.keep_only([*all_trees(), *leaders, *(forest.data for forest in woods)])
     used = {*by_graph, *(tree for forest in woods for tree in selection.graphs_of(forest))}
     for tree in (each for each in all_trees() if each not in used):
         activity.of(tree).drop_caches()
     if not used:
         checkpoints.forget()
-        thick_wood.forget()
     return by_graph

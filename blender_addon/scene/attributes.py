@@ -1,6 +1,5 @@
 """Moves arrays into and out of the attributes of curves and meshes."""
 
-import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -97,8 +96,7 @@ def remove(data: Any, name: str) -> None:
         data.attributes.remove(attribute)
 
 
-def checksum(*arrays: Array) -> str:
-    total = 0
-    for array in arrays:
-        total = zlib.crc32(np.ascontiguousarray(array).data, total)
-    return f"{total:08x}"
+def remove_selection(mesh: Any) -> None:
+    """Of a hidden mesh, which nobody selects in. Each evaluation would copy it."""
+    for name in (".select_vert", ".select_edge", ".select_poly"):
+        remove(mesh, name)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.meshing.curves import Curves, Part
+from sapwood.util import arrays
 
 from ..shading import plain_materials
 from . import attributes
@@ -39,4 +40,4 @@ def checksum(curve: Any) -> str:
         points.foreach_get("co", view[start:middle])
         points.foreach_get("radius", view[middle:end])
         start = end
-    return attributes.checksum(values)
+    return arrays.checksum(values)

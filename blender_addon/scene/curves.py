@@ -6,14 +6,18 @@ import numpy as np
 
 from sapwood.meshing.age_marks import CloseUp
 from sapwood.meshing.curves import CURVE_ATTRIBUTES, OPTIONAL_BY_CURVE, POINT_ATTRIBUTES, Curves
-from sapwood.meshing.instances import WOOD_BY_POINT
+from sapwood.meshing.stored_wood import WOOD_BY_POINT
 from sapwood.skeleton.strand_recipe import StrandRecipe
+from sapwood.util import arrays
 from sapwood.util.arrays import Array
 
 from .. import versions
 from . import attributes
 
 _CLOSE_UP = "sapwood_close_up"
+# These are the same all along a limb, and so are stored once for each.
+_BY_LIMB = ("branch_order", "plant_id")
+_SOMETIMES = ("leaf_span", "internode", "covered", "wood_points")
 
 
 def _sizes(data: Any) -> Array:
@@ -46,15 +50,16 @@ def write(data: Any, curves: Curves) -> Any:
         if len(curves.sizes):
             data.add_curves(curves.sizes.tolist())
     # Format 1 kept leaves among the curves, with attributes that wood has no use for.
-    # Only trees of a Years node have a leaf span.
-    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, *OPTIONAL_BY_CURVE, "leaf_span"} - {
+    for name in {*POINT_ATTRIBUTES, *CURVE_ATTRIBUTES, *OPTIONAL_BY_CURVE, *_SOMETIMES} - {
         *curves.points,
         *curves.curves,
     }:
         attributes.remove(data, name)
     if len(curves.sizes):
-        attributes.write_points(data, curves.points, curves.kinds)
-        for name, values in curves.curves.items():
+        points, starts = dict(curves.points), np.cumsum(curves.sizes) - curves.sizes
+        by_limb = {name: points.pop(name)[starts] for name in _BY_LIMB}
+        attributes.write_points(data, points, curves.kinds)
+        for name, values in (curves.curves | by_limb).items():
             attributes.write(data, name, "CURVE", values)
     _write_close_up(data, curves.close_up)
     data.update_tag()
@@ -67,13 +72,15 @@ def _by_point(data: Any, name: str) -> Array:
 
 def read(data: Any) -> Curves:
     """With any edits by hand."""
-    count = len(data.curves)
+    count, sizes = len(data.curves), _sizes(data)
     points, kinds = attributes.read_points(
         data, len(data.points), {**POINT_ATTRIBUTES, **WOOD_BY_POINT}
     )
+    for name in _BY_LIMB:  # each is zero in the domain that it is not stored in
+        points[name] += np.repeat(attributes.read(data, name, "CURVE", count, np.int32, 1), sizes)
     optional = {name: each for name, each in OPTIONAL_BY_CURVE.items() if name in data.attributes}
     return Curves(
-        _sizes(data),
+        sizes,
         points,
         {
             name: attributes.read(data, name, "CURVE", count, *layout)
@@ -90,8 +97,8 @@ def positions(data: Any) -> Array:
 
 def checksum(data: Any) -> str:
     """Changes when the artist moves, adds, deletes or fattens points."""
-    return attributes.checksum(positions(data), _by_point(data, "radius"))
+    return arrays.checksum(positions(data), _by_point(data, "radius"))
 
 
 def checksum_once_written(curves: Curves) -> str:
-    return attributes.checksum(curves.points["position"], curves.points["radius"])
+    return arrays.checksum(curves.points["position"], curves.points["radius"])

@@ -9,6 +9,10 @@ from typing import Any
 import bpy
 
 OURS = "sapwood_instances"
+_SETTINGS = (
+    *("instances", "prototypes", "thick_wood", "rest_shape"),
+    *("spray_wood", "spray_leaves", "shed_wood"),
+)
 
 
 def new(name: str, mesh: Any = None) -> Any:
@@ -34,14 +38,24 @@ def remove(objects: list[Any]) -> None:
     bpy.data.batch_remove([*objects, *(each.data for each in objects if each.data.users == 1)])
 
 
+def own(data: Any, setting: str, name: str) -> Any:
+    """The datablock's object, to be filled anew. So one that is shared need not be copied."""
+    if getattr(data.sapwood, setting) is None or is_shared(data, setting):
+        setattr(data.sapwood, setting, new(name))
+    return getattr(data.sapwood, setting)
+
+
+def release(data: Any, setting: str) -> None:
+    if holder := getattr(data.sapwood, setting):
+        if not is_shared(data, setting):
+            remove([holder])
+        setattr(data.sapwood, setting, None)
+
+
 def take_out_of_scenes(collections: list[Any]) -> None:
     """Append links whatever an object depends on into the scene. `collections` are hidden too."""
     ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
-    hidden = {
-        block
-        for each in ours
-        for block in (each.instances, each.prototypes, each.thick_wood, each.rest_shape)
-    }
+    hidden = {getattr(each, setting) for each in ours for setting in _SETTINGS}
     hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
     hidden.update(collections, *(each.objects for each in collections))
     hidden.discard(None)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sapwood import meshing
+from sapwood.util import arrays
 from sapwood.util.arrays import Floats, Ints
 
 from ..shading import plain_materials
@@ -67,4 +68,4 @@ def finish(mesh: Any, color: str) -> None:
 
 def checksum(mesh: Any) -> str:
     positions = attributes.read(mesh, "position", "POINT", len(mesh.vertices), np.float32, 3)
-    return attributes.checksum(positions, np.array([len(mesh.loops), len(mesh.polygons)]))
+    return arrays.checksum(positions, np.array([len(mesh.loops), len(mesh.polygons)]))

@@ -11,6 +11,14 @@ def attribute(b: Builder, name: str, owner: str = "GEOMETRY") -> Socket:
     return output(node, "Vector")
 
 
+def tint(b: Builder) -> Socket:
+    """It is on the instance, and a spray's prototype varies that; or else it is on the mesh."""
+    outer = attribute(b, "tint", "INSTANCER")
+    varied = b.vector_math("MULTIPLY_ADD", outer, attribute(b, "tint_gain"), outer)
+    has_outer = b.math("GREATER_THAN", b.vector_math("LENGTH", outer), 0)
+    return b.mix("VECTOR", has_outer, attribute(b, "tint"), varied)
+
+
 def _scaled(b: Builder, color: Socket, value: Socket, old: Any, new: Any) -> Socket:
     return b.vector_math("SCALE", color, b.remap(value, old, new))
 
@@ -100,7 +108,7 @@ def _with_nodes(bark: BarkPattern, color: Socket) -> tuple[Socket, Socket]:
 def _tinted(bark: BarkPattern) -> Socket:
     b = bark.b
     color = _scaled(
-        b, attribute(b, "tint"), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2)
+        b, tint(b), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2)
     )
     # A conifer's twigs are grey, however red its limbs are, and these flake.
     is_plated = bark.by_kind(plated=1)

@@ -3,6 +3,7 @@
 from sapwood.meshing.plant_parts import Tissue
 
 from ..node_builder import Builder, Socket, output
+from . import bark
 from .bark import attribute
 
 
@@ -22,8 +23,7 @@ def _veins(b: Builder, uv: Socket) -> Socket:
 
 
 def shader(b: Builder) -> Socket:
-    # The colour is on the instance, or on the mesh once instances are realized.
-    tint = b.vector_math("MAXIMUM", attribute(b, "tint", "INSTANCER"), attribute(b, "tint"))
+    tint = bark.tint(b)
     uv, geometry = attribute(b, "UVMap"), b.node("ShaderNodeNewGeometry")
     v = b.split(uv)[1]
     has = {each: b.math("COMPARE", v, each + 0.5 * (each >= 0), 0.7) for each in Tissue}

@@ -11,7 +11,7 @@ from . import bark as bark_nodes
 from . import foliage
 
 # Raise this with any change to a material, and new plants will not reuse an older file's.
-_VERSION = 2
+_VERSION = 3
 TAG = "sapwood_material"
 
 
@@ -40,14 +40,16 @@ def leaf() -> Any:
     return _material("Sapwood Leaf", (0.15, 0.32, 0.06), foliage.shader)
 
 
-def _origin(material: Any) -> str:
-    """The tag's name and version; empty if the material is the artist's."""
-    return str(material.get(TAG, "")).partition(" [")[0] if material else ""
+def version_of(material: Any, name: str) -> int:
+    """Of the built-in material of this name; 0 for any other."""
+    origin = str(material.get(TAG, "")).partition(" [")[0] if material else ""
+    return int(origin.removeprefix(name)) if origin.startswith(name) else 0
 
 
 def is_current_bark(material: Any) -> bool:
-    return _origin(material) == f"Sapwood Bark {_VERSION}"
+    """Whether it has the pattern that the modifier's relief has."""
+    return version_of(material, "Sapwood Bark") >= 2
 
 
 def is_outdated(material: Any, name: str) -> bool:
-    return _origin(material) == f"{name} 1"
+    return 0 < version_of(material, name) < _VERSION

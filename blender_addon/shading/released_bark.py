@@ -14,8 +14,8 @@ def adapt(material: Any, origin: Any = None) -> None:
 
     `origin` is the built-in material, if this is a copy of it for export.
     """
-    is_old = materials.is_outdated(origin or material, "Sapwood Bark") and material.library is None
-    if not is_old or _IS_ADAPTED in material:
+    is_old = materials.version_of(origin or material, "Sapwood Bark") == 1
+    if not is_old or material.library or _IS_ADAPTED in material:
         return
     material[_IS_ADAPTED] = True
     b = Builder(material.node_tree)

@@ -13,7 +13,7 @@ from sapwood.stages import Trait
 
 from ..geonodes import skin, wind
 from ..nodes import drawing, properties, translation
-from ..plants import cooking, dragging, film_export, finding, game_export, mesh_copies, particles
+from ..plants import cooking, film_export, finding, game_export, mesh_copies, particles
 from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
 
@@ -235,8 +235,6 @@ def _catch_up(plant: Any) -> None:
         if is_behind and (error := cooking.cook(plant.sapwood.graph, finding.twins(plant))):
             raise error
         cooking.complete(plant.sapwood.graph, finding.twins(plant))
-        if dragging.shows_proxy(plant):
-            raise ValueError(f"'{plant.name}': {cooking.proxy_warning(plant)}")
 
 
 def _collection_for(context: Any, plant: Any) -> Any:

@@ -16,7 +16,7 @@ from ..geonodes.modifiers import Modifier
 from ..nodes import drawing, properties, translation
 from ..nodes.stage_nodes import missing_name, nodes_of
 from ..nodes.tree import groups_in
-from ..plants import binding, cooking, dragging, finding, particles, selection
+from ..plants import binding, finding, particles, selection
 from . import preset_library
 from .base import check_editable
 
@@ -112,9 +112,7 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
         layout.operator("sapwood.mesh_for_particles")
     if fault := binding.fault(tree, context.view_layer.depsgraph):
         say(layout, context, fault, "ERROR")
-    if dragging.shows_proxy(plant) and not state.job:
-        say(layout, context, cooking.proxy_warning(plant), "ERROR")
-    elif state.notice:
+    if state.notice:
         say(layout, context, state.notice)
     for name, report in state.evaluator.reports.items():
         for warning in report.warnings:
@@ -290,9 +288,7 @@ class SAPWOOD_PT_display(Details):
         plant = finding.active_plant(context)
         for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
-        modifier_inputs(
-            layout, plant, "Viewport Leaves", "Viewport Twigs", "Viewport Sides", "Render Sides"
-        )
+        modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
         layout.prop(context.scene, "sapwood_outline")
 
 

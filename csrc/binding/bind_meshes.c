@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include "mesher/raster.h"
+#include "mesher/simplify.h"
 #include "mesher/unfold.h"
 #include "mesher/wood.h"
 
@@ -104,6 +105,27 @@ static PyObject *unfold(PyObject *Py_UNUSED(module), PyObject *args) {
     return sw_finish(&call);
 }
 
+static PyObject *simplify(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *points, *faces, *lengths;
+    sw_simplify_input input = {.vertex_count = -1};
+    if (!PyArg_ParseTuple(args, "OOOd", &points, &faces, &lengths, &input.tolerance)) {
+        return NULL;
+    }
+    sw_call call = {0};
+    int32_t count = -1;
+    input.vertices = sw_take_points(&call, points, "vertices", &input.vertex_count);
+    input.longest =
+        sw_take(&call, lengths, (sw_column){"longest", NPY_FLOAT32, 0}, &input.vertex_count);
+    const int32_t *given = sw_take(&call, faces, (sw_column){"triangles", NPY_INT32, 3}, &count);
+    sw_check_indices(&call, "triangles", given, 3 * (size_t)count, input.vertex_count);
+    int32_t *triangles = sw_make_copy(&call, given, NPY_INT32, count, 3);
+    if (!call.failed) {
+        SW_CHECK_WITHOUT_GIL(&call, sw_simplify(&input, triangles, &count));
+    }
+    sw_make_copy(&call, &count, NPY_INT32, 1, 0);
+    return sw_finish(&call);
+}
+
 static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *corners, *uvs, *offsets, *masked_by, *masks, *copied, *placed;
     sw_forms forms;
@@ -146,6 +168,7 @@ PyMethodDef sw_mesh_methods[] = {
     {"count_wood", count_wood, METH_VARARGS, NULL},
     {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
     {"rasterize", rasterize, METH_VARARGS, NULL},
+    {"simplify", simplify, METH_VARARGS, NULL},
     {"unfold", unfold, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,4 +1,4 @@
-"""A plant for film: all of its wood, and its twigs and leaves as instances."""
+"""A plant for film: all of its wood, and its sprays and leaves as instances."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import meshing
-from ..meshing import Form
-from ..meshing.curves import Curves
+from ..meshing import Form, Surface, combining
+from ..meshing.curves import Batch, Curves, stacked
+from ..meshing.instances import Stored
 from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.mesh_attributes import with_built_in_attributes
+from ..meshing.tables import COLUMNS, Table
+from ..util.arrays import Array
 from . import Asset, Material, built_in_bark, untextured
 
 
@@ -20,16 +23,52 @@ class Foliage(NamedTuple):
     forms: Sequence[Form]
 
 
+class Sprays(NamedTuple):
+    """The prototypes, which instances number from 1: those of wood, and then those of leaves."""
+
+    wood: list[Surface]
+    leaves: list[Leaves]
+
+    @classmethod
+    def of(cls, stored: Stored, forms: Leaves, own: Sequence[Form], sides: int) -> "Sprays":
+        """`forms` are any leaves of the plant."""
+        wood, leaves = (
+            [table.only(table["spray"] == number) for number in np.unique(table["spray"])]
+            for table in (stored.spray_wood, stored.spray_leaves)
+        )
+        by_lot = (each.in_order(np.argsort(each["leaf_lot"], kind="stable")) for each in leaves)
+        return cls([_tubes(each, sides) for each in wood], [forms.at(each, own) for each in by_lot])
+
+
+def leaf_colors(loose: Leaves, instances: Table) -> Array:
+    """Of the leaves that are on no spray, and of each spray's."""
+    is_leafy = (instances["spray"] > 0) & (instances["growth_end"] == 0)
+    return np.concatenate([loose.colors, instances["tint"][is_leafy, :3]])
+
+
+def _tubes(points: Table, sides: int) -> Surface:
+    starts = np.flatnonzero(np.diff(points["limb_id"], prepend=-1))
+    values = {name: points[name] for name in COLUMNS if not name.startswith(("leaf_", "faces_", "bark"))}
+    limbs = Limbs.of(stacked([Batch(np.diff(starts, append=len(points)), values)]))
+    return limbs.mesh(np.full(len(starts), max(sides // 3, 3), np.int32), False)
+
+
 class Film(NamedTuple):
     wood: Asset
     foliage: list[Foliage]  # by level
     limbs: Limbs | None  # if the wood is to be curves
+    instances: Table  # of the sprays
+    sprays: list[Sprays]  # by level
 
     def counts(self) -> list[int]:
         """The triangles of each level, as it is drawn."""
         wood = (each * (self.limbs is None) for each in self.wood.counts())
         leaves = (int(each.leaves.costs(each.forms).sum()) for each in self.foliage)
-        return [first + second for first, second in zip(wood, leaves, strict=True)]
+        return [sum(each) for each in zip(wood, leaves, map(self._in_sprays, self.sprays, self.foliage), strict=True)]
+
+    def _in_sprays(self, sprays: Sprays, foliage: Foliage) -> int:
+        leaves = (each.costs(foliage.forms).sum() if len(each) else 0 for each in sprays.leaves)
+        return int(np.array([0, *map(len, sprays.wood), *leaves])[self.instances["spray"]].sum())
 
 
 def _foliage(leaves: Leaves, level: int, detail: meshing.LeafDetail) -> Foliage:
@@ -44,10 +83,12 @@ def _foliage(leaves: Leaves, level: int, detail: meshing.LeafDetail) -> Foliage:
 
 
 def film(
-    curves: Curves, settings: meshing.Settings, lods: int, bark_size: int, is_curves: bool
+    stored: Stored, settings: meshing.Settings, lods: int, bark_size: int, is_curves: bool
 ) -> Film:
     """`bark_size` is that of the bark's textures, or 0 for none."""
-    curves = with_built_in_attributes(curves)
+    instances = combining.seated(stored)
+    instances = instances.only(instances["spray"] > 0)
+    curves = with_built_in_attributes(combining.without_sprays(stored))
     limbs, leaves = Limbs.of(curves), Leaves.of(curves)
     wanted = meshing.Settings(triangles=meshing.LEAST_BUDGET) if is_curves else settings
     wood = untextured(meshing.levels(curves, replace(wanted, leaves="none"), lods))
@@ -55,4 +96,9 @@ def film(
         bark = Material("Bark", built_in_bark(limbs, bark_size)[0])
         wood = wood._replace(levels=[[replace(each, material=bark)] for (each,) in wood.levels])
     foliage = [_foliage(leaves, level, settings.leaves) for level in range(lods)]
-    return Film(wood, foliage, limbs if is_curves else None)
+    whole = Sprays.of(stored, leaves, (), settings.sides)
+    sprays = [
+        whole._replace(leaves=[_foliage(e, level, settings.leaves).leaves for e in whole.leaves])
+        for level in range(lods)
+    ]
+    return Film(wood, foliage, limbs if is_curves else None, instances, sprays)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..assets import Material, Part
 from ..assets.engines import plain_name
-from ..assets.film import Film, Foliage
+from ..assets.film import Film, Foliage, Sprays, leaf_colors
 from ..assets.leaf_colors import TWIG_COLOR, is_twig
 from ..meshing import Form
 from . import usd_prims as prims
@@ -65,15 +65,49 @@ def prototype(stage: Any, path: str, form: Form, look: Any) -> None:
                 )
 
 
-def _instancer(stage: Any, path: str, foliage: Foliage, look: Any, scene: Scene) -> None:
+def _instancer(stage: Any, path: str, foliage: Foliage, look: Any, scene: Scene) -> Any:
     made = pxr("UsdGeom").PointInstancer.Define(stage, path)
     pxr("UsdGeom").Scope.Define(stage, f"{path}/Prototypes")
     for index, form in enumerate(foliage.forms):
         prototype(stage, own := f"{path}/Prototypes/Form{index}", form, look)
         made.CreatePrototypesRel().AddTarget(own)
-    prims.set_instances(made, foliage.leaves, scene.asset.kinds)
+    prims.set_leaves(made, foliage.leaves, scene.asset.kinds)
+    return made
+
+
+def spray_instancer(stage: Any, path: str, sprays: Sprays, forms: list[Any], bark: Any) -> Any:
+    """Without its instances. A prototype of leaves is an instancer of these `forms`' paths."""
+    geom = pxr("UsdGeom")
+    made, scope = geom.PointInstancer.Define(stage, path), f"{path}/Prototypes"
+    geom.Scope.Define(stage, scope)
+    for index, tubes in enumerate(sprays.wood):
+        mesh = prims.bare_mesh(stage, f"{scope}/Wood{index}", tubes.vertices, tubes.triangles)
+        prims.set_primvar(mesh, "st", tubes.uvs[tubes.wedge_triangles.ravel()], "TexCoord2f", "faceVarying")
+        prims.bind(mesh, bark)
+        made.CreatePrototypesRel().AddTarget(mesh.GetPath())
+    for index, leaves in enumerate(sprays.leaves):
+        inner = geom.PointInstancer.Define(stage, f"{scope}/Leaves{index}")
+        inner.CreatePrototypesRel().SetTargets(forms)
+        prims.set_placements(inner, leaves.kinds, leaves.positions, leaves.rotations, leaves.sizes)
+        made.CreatePrototypesRel().AddTarget(inner.GetPath())
+    return made
+
+
+def _add_foliage(
+    stage: Any, top: str, film: Film, level: int, looks: tuple[Any, Any], scene: Scene
+) -> None:
+    """`looks` are the bark's and the leaves'."""
+    foliage, sprays, made, forms = film.foliage[level], film.sprays[level], [], []
+    if len(foliage.leaves) or any(map(len, sprays.leaves)):
+        made.append(_instancer(stage, f"{top}/Leaves", foliage, looks[1], scene))
+        forms = made[0].GetPrototypesRel().GetTargets()
+    if len(film.instances):
+        made.append(spray_instancer(stage, f"{top}/Sprays", sprays, forms, looks[0]))
+        prims.set_sprays(made[-1], film.instances)
     always = pxr("Usd").TimeCode.Default()
-    made.CreateExtentAttr(made.ComputeExtentAtTime(always, always))
+    for each in made:
+        if len(each.GetPositionsAttr().Get()):
+            each.CreateExtentAttr(each.ComputeExtentAtTime(always, always))
 
 
 def _colliders(stage: Any, top: str, scene: Scene) -> None:
@@ -104,8 +138,8 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
 
     for part in (part for level in levels for part in level):
         add_look(part.material, part.mean_color)
-    if film and len(leaves := film.foliage[0].leaves):
-        add_look(Material("leaves", {}), leaves.colors.mean(axis=0, dtype=float))
+    if film and len(colors := leaf_colors(film.foliage[0].leaves, film.instances)):
+        add_look(Material("leaves", {}), colors.mean(axis=0, dtype=float))
     for index, level in enumerate(levels):
         with _variant(root, index, len(levels)):
             if scene.engine:
@@ -115,8 +149,9 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
             else:
                 for part in level:
                     add_mesh(part.name.title(), [part])
-            if film and len(film.foliage[index].leaves):
-                _instancer(stage, f"{top}/Leaves", film.foliage[index], looks["leaves"], scene)
+            if film:
+                own = looks[level[0].material.name], looks.get("leaves")
+                _add_foliage(stage, top, film, index, own, scene)
     _colliders(stage, top, scene)
 
 

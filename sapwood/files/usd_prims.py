@@ -11,6 +11,7 @@ from ..assets.parts import merged
 from ..geometry.attributes import AttributeKind, Kinds, Values
 from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs
+from ..meshing.tables import Table
 from ..util.arrays import Array, rows
 from .extras import library
 from .scene import file_names
@@ -110,19 +111,31 @@ def curves(stage: Any, path: str, limbs: Limbs, look: Any, kinds: Kinds) -> None
     bind(made, look)
 
 
-def set_instances(instancer: Any, leaves: Leaves, kinds: Kinds, time: Any = None) -> None:
-    """Its prototypes must be set."""
+def set_placements(
+    instancer: Any, picks: Array, positions: Array, rotations: Array, sizes: Array, time: Any = None
+) -> None:
     when = pxr("Usd").TimeCode.Default() if time is None else pxr("Usd").TimeCode(time)
-    turns = np.roll(leaves.rotations, -1, axis=1)  # in memory, USD has the real part last
+    turns = np.roll(rotations, -1, axis=1)  # in memory, USD has the real part last
     for attribute, values in (
-        (instancer.CreateProtoIndicesAttr(), _packed("Int", leaves.kinds, np.int32)),
-        (instancer.CreatePositionsAttr(), _packed("Vec3f", leaves.positions)),
+        (instancer.CreateProtoIndicesAttr(), _packed("Int", picks, np.int32)),
+        (instancer.CreatePositionsAttr(), _packed("Vec3f", positions)),
         (instancer.CreateOrientationsAttr(), _packed("Quath", turns, np.float16)),
-        (instancer.CreateScalesAttr(), _packed("Vec3f", np.repeat(leaves.sizes[:, None], 3, 1))),
+        (instancer.CreateScalesAttr(), _packed("Vec3f", np.repeat(sizes[:, None], 3, 1))),
     ):
         attribute.Set(values, when)
+
+
+def set_leaves(instancer: Any, leaves: Leaves, kinds: Kinds, time: Any = None) -> None:
+    set_placements(instancer, leaves.kinds, leaves.positions, leaves.rotations, leaves.sizes, time)
     set_primvar(instancer, "displayColor", leaves.colors, "Color3f", time=time)
     _set_attributes(instancer, leaves.attributes, kinds, time)
+
+
+def set_sprays(instancer: Any, points: Table, time: Any = None) -> None:
+    placing = (points[name] for name in ("position", "leaf_rotation", "leaf_size"))
+    set_placements(instancer, points["spray"] - 1, *placing, time=time)
+    set_primvar(instancer, "displayColor", points["tint"][:, :3], "Color3f", time=time)
+    _set_attributes(instancer, {name: points[name] for name in points.kinds}, points.kinds, time)
 
 
 def _shader(material: Any, name: str, kind: str, **inputs: tuple[str, Any]) -> Any:

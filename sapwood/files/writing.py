@@ -13,8 +13,10 @@ from ..assets.engines import engine_named
 from ..assets.film import film
 from ..geometry.attributes import unreserved
 from ..meshing.curves import Curves, to_curves
+from ..meshing.instances import separate
 from ..meshing.mesh_attributes import with_built_in_attributes
 from ..skeleton import Skeleton
+from ..skeleton.rebuilding import with_settings
 from ..util import checks
 from ..util.arrays import Array, Doubles
 from ..util.atomic_write import replacing_with_side_files
@@ -133,8 +135,10 @@ def write_scene(scene: Scene, path: Path) -> None:
 
 
 def _write_film(plant: _Plant, path: Path, choices: Choices) -> Written:
-    curves, bark_size = to_curves(plant.skeleton), choices.texture_size * choices.textures
-    made = film(curves, choices.mesh_settings(), choices.lods, bark_size, choices.curves)
+    is_whole = choices.curves or choices.welded  # which instances of tubes would not be
+    stored = separate(with_settings(plant.skeleton, sprays=None) if is_whole else plant.skeleton)
+    bark_size = choices.texture_size * choices.textures
+    made = film(stored, choices.mesh_settings(), choices.lods, bark_size, choices.curves)
     usd.write(Scene(made.wood, path.stem, plant.skeleton.origin, is_y_up=plant.is_y_up), path, made)
     return {path: made.counts()[0]}
 

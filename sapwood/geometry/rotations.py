@@ -34,9 +34,19 @@ def from_euler(degrees: Vector) -> Doubles:
     return rotation
 
 
+def inverted(quaternions: Array) -> Array:
+    return quaternions * np.array([1, -1, -1, -1], quaternions.dtype)
+
+
+def between(starts: Array, ends: Array) -> Array:
+    """The shortest turns from one row of unit vectors to another; none where either is zero."""
+    halfway = unit(starts + ends)
+    turns = np.column_stack([np.sum(starts * halfway, axis=1), np.cross(starts, halfway)])
+    turns[~turns.any(axis=1), 0] = 1
+    return turns
+
+
 def facing(quaternions: Array, directions: Array) -> Array:
     """Turned the shortest way, so that +Z points along `directions`."""
     normals = rotated(quaternions, np.array([0, 0, 1.0]))
-    halfway = unit(normals + unit(directions))
-    turn = np.column_stack([np.sum(normals * halfway, axis=1), np.cross(normals, halfway)])
-    return product(turn, quaternions)
+    return product(between(normals, unit(directions)), quaternions)

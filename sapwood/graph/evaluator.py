@@ -104,15 +104,13 @@ class Evaluator:
 
     def __init__(self) -> None:
         self._entries: dict[str, _Entry] = {}
-        self._lent: list[_Entry] = []
         # It is replaced and never changed, so another thread may read it during a cook.
         self.reports: dict[str, Report] = {}
 
-    def copy(self, lender: "Evaluator | None" = None) -> "Evaluator":
-        """For a cook that may overlap this one's. Its first cook uses `lender`'s results too."""
+    def copy(self) -> "Evaluator":
+        """For a cook that may overlap this one's."""
         other = Evaluator()
         other._entries, other.reports = self._entries.copy(), self.reports
-        other._lent = list(lender._entries.values()) if lender else []
         return other
 
     def cook(
@@ -135,8 +133,8 @@ class Evaluator:
             raise graph.blamed(error.reason, error.node) from error.__cause__
 
     def _work(self, graph: Graph, sources: Sources, target: str) -> Generator[Status, None, Value]:
-        known = {entry.key: entry for entry in (*self._lent, *self._entries.values())}
-        self.reports, self._lent = {}, []
+        known = {entry.key: entry for entry in self._entries.values()}
+        self.reports = {}
         self._entries = {name: self._entries[name] for name in self._entries.keys() & graph.nodes}
         for name, key in fingerprints(graph, target, sources).items():
             node = graph.nodes[name]

@@ -10,10 +10,12 @@ from ..util.arrays import Array, Doubles, Ints, Mask, bounds, eased, norms, rows
 from .limbs import Limbs
 
 # In cells: the least radius that the grid can hold, and the most that the trunk gets.
-THINNEST, _FINEST = 1.05, 24
+THINNEST, FINEST = 1.05, 24
 # Triangles for each square cell of a smooth tube's area, as measured on the species.
 _TRIANGLES_A_CELL = 3.25
 _MOST_CELLS_ACROSS = 200_000
+# In cells, on a lean surface: a slimmer limb is a tube from this far beyond stouter wood.
+_SLIMMEST, _COLLAR = 2.6, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ def at_places(values: Array, places: Array) -> Array:
 def _cell_within(limbs: Limbs, triangles: int) -> float:
     """The finest cell at which the wood that is thick enough for it fits in the budget."""
     low, high = bounds(limbs.positions)
-    finest = max(float(limbs.radii.max()) / _FINEST, (high - low).max() / _MOST_CELLS_ACROSS, 1e-9)
+    finest = max(float(limbs.radii.max()) / FINEST, (high - low).max() / _MOST_CELLS_ACROSS, 1e-9)
     cells = finest * 1.02 ** np.arange(200)
     ranks = np.searchsorted(THINNEST * cells, limbs.radii, "right")
     areas = np.bincount(ranks, 2 * np.pi * limbs.radii * limbs.lengths, len(cells) + 1)
@@ -56,10 +58,24 @@ def _cell_within(limbs: Limbs, triangles: int) -> float:
     return float(cells[np.argmax(_TRIANGLES_A_CELL * thicker <= triangles * cells**2)])
 
 
-def _thick_points(limbs: Limbs, cell: float) -> Mask:
+def _is_near_stout_wood(limbs: Limbs, cell: float) -> Mask:
+    """Or is stout itself. The trunk is, however slim."""
+    is_stout = limbs.radii >= min(_SLIMMEST * cell, 0.3 * limbs.radii.max())
+    arcs, hosts = np.cumsum(limbs.lengths, dtype=np.float64), limbs.anchors[:, 0]
+    starts = limbs.offsets[:-1]
+    # Where along each limb it last was in stout wood: its own, or its host's.
+    inside = np.where(is_stout[hosts] | (hosts < 0), arcs[starts] + limbs.radii[hosts], -np.inf)
+    last = np.maximum.accumulate(np.where(is_stout, np.arange(len(arcs)), 0))
+    own = np.where(last >= starts[limbs.owners], arcs[last], -np.inf)
+    return is_stout | (arcs - limbs.lengths < np.maximum(inside[limbs.owners], own) + _COLLAR * cell)
+
+
+def _thick_points(limbs: Limbs, cell: float, is_lean: bool) -> Mask:
     """Each limb's run from its start, if it leaves thick wood. Joins stay tubes."""
     starts, owners = limbs.offsets[:-1], limbs.owners
     is_thin = (limbs.radii < THINNEST * cell) | (limbs.attributes.get(STAYS_A_TUBE, 0) > 0)
+    if is_lean:
+        is_thin |= ~_is_near_stout_wood(limbs, cell)
     thin_so_far = np.cumsum(is_thin)
     is_thick: Mask = thin_so_far == (thin_so_far - is_thin)[starts][owners]
     has_run = np.bincount(owners, is_thick * limbs.lengths) > cell
@@ -73,10 +89,10 @@ def _thick_points(limbs: Limbs, cell: float) -> Mask:
         has_run &= is_held
 
 
-def axes_of(limbs: Limbs, triangles: int) -> Axes | None:
+def axes_of(limbs: Limbs, triangles: int, is_lean: bool) -> Axes | None:
     """None if no wood is thick enough."""
     cell = _cell_within(limbs, triangles)
-    is_thick = _thick_points(limbs, cell)
+    is_thick = _thick_points(limbs, cell, is_lean)
     points = np.flatnonzero(is_thick)
     if not len(points):
         return None

@@ -89,7 +89,7 @@ def _welded(limbs: Limbs, thick: ThickWood, surface: Surface, most_sides: int) -
         for middle, quad, radius in zip(middles, quads, limbs.radii[exits], strict=True)
         if middle >= 0  # a join may lie wholly inside the limb at its other end
     ]
-    whole = sewn(joined([surface, tubes]), thick.quads, stumps)
+    whole = sewn(joined([surface, tubes]), thick.faces, stumps)
     vertices, normals = _core.unfold(whole.vertices, whole.triangles)
     return replace(whole, vertices=vertices, normals=normals)
 

@@ -7,19 +7,20 @@ docs/plants.md lists the attributes.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from .. import _core
 from ..geometry import Mesh, Points
 from ..geometry.attributes import Attributed, Kinds
 from ..skeleton import Marker, Skeleton, sway
 from ..skeleton.bark import LOOK
-from ..skeleton.foliage import LeafForm
+from ..skeleton.foliage import Foliage, LeafForm
 from ..skeleton.layers import Layer, layer_of
-from ..skeleton.proximity import shares_back
 from ..util import checks
-from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
+from ..util.arrays import Array, Floats, Ints, Mask, diagonal, dots, norms, rows
 from .age_marks import CloseUp, close_up_of
 from .custom_attributes import exportable
 from .leaf_meshes import SHAPES, leaf_mesh
@@ -28,6 +29,9 @@ from .leaf_meshes import SHAPES, leaf_mesh
 WOOD_GROWN_AT = 0.9
 MAX_SHOWN_POINTS = 10_000_000
 _NEVER = 2.0
+# A point is dropped if the wood's surface then moves by less than this share of its radius plus an
+# internode. One segment replaces at most this many, so that it still bends in wind.
+_BEND_TOLERANCE, _MOST_MERGED = 0.05, 6
 
 
 class Part(IntEnum):
@@ -35,7 +39,6 @@ class Part(IntEnum):
     LEAF = 1  # one point
     DOT = 2  # a run of attractors
     LEAF_FORM = 3  # the triangles of a built-in leaf
-    SHED = 4  # a branch that has fallen; only among instances
 
 
 # Name to type and number of columns.
@@ -73,7 +76,8 @@ OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
-    wood_points smooth_normal bind_rotation limb_id moved_position plant_growth is_wind_proxy
+    wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
+    spray growth_end growth_share tint_gain internode is_built_in
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -114,6 +118,16 @@ class Curves:
 
         return Curves(limbs.sizes, public(limbs.points), public(limbs.curves), self.kinds)
 
+    def shares_back(self, anchors: Array, points: Floats) -> Floats:
+        """Where each point lies along the segment that its anchor ends: 0 there, and 1 at the
+        point before. An anchor that starts a curve ends no segment."""
+        positions, is_end = self.points["position"], np.ones(self.sizes.sum() + 1, bool)
+        is_end[np.cumsum(self.sizes) - self.sizes] = is_end[-1] = False
+        ends = rows(positions, anchors)
+        back = rows(positions, anchors - is_end[anchors]) - ends
+        squares = dots(back, back)
+        return np.clip(dots(points - ends, back), 0, squares) / (squares + np.float32(1e-30))
+
     def custom(self) -> dict[str, Array]:
         return {name: self.points[name] for name in self.kinds}
 
@@ -143,12 +157,12 @@ def stack(batches: list[Batch], counts: Iterable[int], layout: Layout) -> dict[s
     return columns_by_name
 
 
-def _with_custom(batch: Batch, owner: Attributed, elements: Array | slice) -> Batch:
+def with_custom(batch: Batch, owner: Attributed, elements: Array | slice) -> Batch:
     values, kinds = exportable(owner, elements, RESERVED_NAMES)
     return Batch(batch.sizes, batch.values | values, {**batch.kinds, **kinds})
 
 
-def _opaque(colors: Array) -> Floats:
+def opaque(colors: Array) -> Floats:
     rgba = np.empty((len(colors), 4), np.float32)
     for index, column in enumerate((*colors.T, 1)[:4]):  # faster than by rows of three
         rgba[:, index] = column
@@ -183,30 +197,57 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
 def limb_curves(skeleton: Skeleton) -> Curves:
     """Only the wood: the limbs, and then the joins."""
     swaying = sway.at_nodes(skeleton)
-    wood = stacked([_limbs(skeleton, swaying), _joins(skeleton, swaying)])
+    wood = stacked([LimbPoints.of(skeleton).batch(skeleton, swaying), joins(skeleton, swaying)])
     return replace(wood, close_up=close_up_of(skeleton))
 
 
-def _limbs(skeleton: Skeleton, swaying: Floats) -> Batch:
-    nodes, offsets = skeleton.limbs()
-    starts = offsets[:-1]
-    # A side limb starts at its fork, but with its own radius, colour and order.
-    own = nodes.copy()
-    is_side = skeleton.main_children[nodes[starts]] != nodes[starts + 1]
-    own[starts[is_side]] = nodes[starts[is_side] + 1]
-    values = _at_nodes(skeleton, nodes) | {
-        "part": Part.LIMB,
-        "position": rows(skeleton.positions, nodes),
-        "sway": rows(swaying, nodes),
-        "radius": rows(skeleton.radii, own),
-        "branch_order": rows(skeleton.branch_orders, own),
-        "tint": rows(_opaque(skeleton.attribute("color")), own),
-        **_bark(skeleton, own[starts]),
-    }
-    return _with_custom(Batch(np.diff(offsets), values), skeleton, own)
+@dataclass(frozen=True, eq=False)
+class LimbPoints:
+    """A skeleton's limbs, one after another. A side limb starts at its fork."""
+
+    nodes: Ints
+    # The node whose radius, colour and order each point has: at a fork, the side limb's first.
+    own: Ints
+    sizes: Ints
+
+    @classmethod
+    def of(cls, skeleton: Skeleton) -> "LimbPoints":
+        nodes, offsets = skeleton.limbs()
+        starts, own = offsets[:-1], nodes.copy()
+        sides = starts[skeleton.main_children[nodes[starts]] != nodes[starts + 1]]
+        own[sides] = nodes[sides + 1]
+        return cls(nodes, own, np.diff(offsets))
+
+    @cached_property
+    def starts(self) -> Array:
+        return np.cumsum(self.sizes) - self.sizes
+
+    def only(self, is_kept: Mask) -> "LimbPoints":
+        sizes = np.add.reduceat(is_kept, self.starts, dtype=np.int32)
+        return LimbPoints(self.nodes[is_kept], self.own[is_kept], sizes[sizes > 0])
+
+    def bends(self, skeleton: Skeleton, is_needed: Mask, internode: float) -> Mask:
+        """Those points, each limb's ends, and the ones that lie off the line between them."""
+        is_needed[self.starts] = is_needed[self.starts + self.sizes - 1] = True
+        radii = rows(skeleton.radii, self.own)
+        tolerances = np.float32(_BEND_TOLERANCE) * (radii + np.float32(internode))
+        positions = rows(skeleton.positions, self.nodes)
+        return _core.mark_bends(positions, radii, tolerances, is_needed, _MOST_MERGED)
+
+    def batch(self, skeleton: Skeleton, swaying: Floats) -> Batch:
+        values = _at_nodes(skeleton, self.nodes) | {
+            "part": Part.LIMB,
+            "position": rows(skeleton.positions, self.nodes),
+            "sway": rows(swaying, self.nodes),
+            "radius": rows(skeleton.radii, self.own),
+            "branch_order": rows(skeleton.branch_orders, self.own),
+            "tint": opaque(rows(skeleton.attribute("color"), self.own)),
+            **_bark(skeleton, self.own[self.starts]),
+        }
+        return with_custom(Batch(self.sizes, values), skeleton, self.own)
 
 
-def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
+def joins(skeleton: Skeleton, swaying: Floats) -> Batch:
     """Each is a limb of two points, like the thinner of its ends, and grows once both are there."""
     ends = skeleton.joins
     if not len(ends):
@@ -224,21 +265,20 @@ def _joins(skeleton: Skeleton, swaying: Floats) -> Batch:
         "sway": rows(swaying, ends.ravel()),
         "root_distance": values["root_distance"] + along.ravel(),
         "growth_time": np.minimum(as_growth(skeleton, times.ravel()), (1 + WOOD_GROWN_AT) / 2),
-        "tint": _opaque(skeleton.attribute("color")[own]),
+        "tint": opaque(skeleton.attribute("color")[own]),
         **_bark(skeleton, thinner),
     }
-    return _with_custom(Batch(np.full(len(ends), 2), values), skeleton, own)
+    return with_custom(Batch(np.full(len(ends), 2), values), skeleton, own)
 
 
-def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
-    leaves = skeleton.foliage
-    back = shares_back(skeleton, leaves.nodes, leaves.positions)
-    values = _at_nodes(skeleton, leaves.nodes) | {
+def leaf_batch(skeleton: Skeleton, leaves: Foliage) -> Batch:
+    """Without the values that their wood has."""
+    times = as_growth(skeleton, rows(skeleton.times, leaves.nodes))
+    values = {
         "part": Part.LEAF,
         "position": leaves.positions,
-        "sway": sway.along_segments(skeleton, swaying, leaves.nodes, back),
-        "anchor_back": back,
-        "tint": _opaque(leaves.colors),
+        "growth_time": times,
+        "tint": opaque(leaves.colors),
         "leaf_rotation": leaves.rotations,
         "leaf_size": leaves.sizes,
         "leaf_lot": leaves.lots,
@@ -247,10 +287,15 @@ def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
     }
     if any(layers := [layer_of(form.shape) for form in leaves.forms]):
         own = np.take(layers, leaves.form_indices)
-        times = np.where(own == Layer.FALLEN, WOOD_GROWN_AT, np.asarray(values["growth_time"]))
-        values |= {"layer": own, "growth_time": times}
-    batch = _with_custom(Batch(np.ones(len(leaves), np.int32), values), skeleton, leaves.nodes)
-    return _with_custom(batch, leaves, slice(None))
+        values |= {"layer": own, "growth_time": np.where(own == Layer.FALLEN, WOOD_GROWN_AT, times)}
+    batch = with_custom(Batch(np.ones(len(leaves), np.int32), values), skeleton, leaves.nodes)
+    return with_custom(batch, leaves, slice(None))
+
+
+def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
+    leaves = skeleton.foliage
+    batch, gives = leaf_batch(skeleton, leaves), sway.at_leaves(skeleton, swaying, leaves)
+    return replace(batch, values=_at_nodes(skeleton, leaves.nodes) | {"sway": gives} | batch.values)
 
 
 def form_batches(forms: Iterable[LeafForm], position: Array, radius: float) -> list[Batch]:
@@ -286,32 +331,25 @@ def check_showable(value: Mesh | Points | Skeleton) -> None:
     checks.room_for(count, MAX_SHOWN_POINTS, "points to show")
 
 
-class Batches(NamedTuple):
-    wood: list[Batch]
-    leaves: list[Batch]
-    dots: list[Batch]
-
-
-def batches_of(value: Mesh | Points | Skeleton) -> Batches:
+def dot_batches(value: Mesh | Points | Skeleton) -> list[Batch]:
     if isinstance(value, Mesh | Points):
         points = (value.vertices if isinstance(value, Mesh) else value.positions).view()
-        dots = _dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)
-        return Batches([], [], [_with_custom(dots, value, slice(None))])
-    unsprouted, swaying = (value.parents < 0) & value.is_tip, sway.at_nodes(value)
+        every = _dots(points, (diagonal(points) or 1) / max(len(points), 2000) ** (1 / 3) / 22)
+        return [with_custom(every, value, slice(None))]
+    unsprouted = np.flatnonzero((value.parents < 0) & value.is_tip)
     roots = _dots(value.positions[unsprouted], value.radii[unsprouted])
-    return Batches(
-        [_limbs(value, swaying), _joins(value, swaying)],
-        [_leaves(value, swaying)],
-        [roots, _attractors(value, value.marker)] if value.marker else [roots],
-    )
+    return [roots, _attractors(value, value.marker)] if value.marker else [roots]
 
 
 def to_curves(value: Mesh | Points | Skeleton) -> Curves:
-    wood, leaves, dots = batches_of(value)
+    """With every twig as it grew."""
     if not isinstance(value, Skeleton):
-        return stacked(dots)
-    leaves += form_batches(value.foliage.forms, value.positions[0], value.radii.min())
-    return replace(stacked([*wood, *leaves, *dots]), close_up=close_up_of(value))
+        return stacked(dot_batches(value))
+    swaying = sway.at_nodes(value)
+    wood = [LimbPoints.of(value).batch(value, swaying), joins(value, swaying)]
+    forms = form_batches(value.foliage.forms, value.positions[0], value.radii.min())
+    whole = stacked([*wood, _leaves(value, swaying), *forms, *dot_batches(value)])
+    return replace(whole, close_up=close_up_of(value))
 
 
 def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:

@@ -1,125 +1,96 @@
 """A plant as Blender stores it: curves that are only wood, and points that carry instances.
 
-A leaf is anchored to the wood, and so follows it when wind or the artist moves that.
+A leaf or a spray is anchored to the wood, and so follows it when wind or the artist moves that. It
+takes the attributes `OF_ITS_WOOD` from there too.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..geometry import Mesh, Points, attributes
+from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
-from ..util.arrays import Array, Ints, rows
-from . import curves, shed_limbs
-from .age_marks import close_up_of
-from .curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Batch, Curves, Layout, Part
+from ..util.arrays import Ints, rows
+from . import curves, spray_leaves
+from .curves import Batch, Curves, Part
+from .stored_wood import StoredWood, stacked_wood, wood_of
+from .tables import NO_TABLE, Table
 
 # More dots than this are drawn as a point cloud, since so many instances would be slow.
 MAX_INSTANCED_DOTS = 100_000
 NO_PROTOTYPE = -1
+OF_ITS_WOOD = ("radius", "node", "sway", "birth", "branch_order", "plant_id", "root_distance")
 # For limbs that never carry leaves. Zero would mean that the tree has not grown by years.
 _NO_SPAN = 1e-9
 
-WOOD_BY_POINT: Layout = {
-    **{name: each for name, each in POINT_ATTRIBUTES.items() if not name.startswith("form_")},
-    # A point's index and position when it was written, which edits by hand leave as they are.
-    "point_id": (np.int32, 1),
-    "written_position": (np.float32, 3),
-}
-WOOD_BY_CURVE: Layout = {name: CURVE_ATTRIBUTES[name] for name in ("part", "bark")}
-_LEAF_COLUMNS = ("part", "leaf_rotation", "leaf_size", "leaf_lot", "faces_camera")
-BY_INSTANCE: Layout = {
-    **{name: each for name, each in POINT_ATTRIBUTES.items() if not name.startswith("form_")},
-    **{name: CURVE_ATTRIBUTES[name] for name in _LEAF_COLUMNS},
-    "prototype": (np.int32, 1),  # among the leaf forms and then the dot
-    "anchor": (np.int32, 1),  # the `point_id` at the end of the leaf's segment, or -1
-    "anchor_back": (np.float32, 1),  # the share of the way from there to the point before
-    "layer": (np.int32, 1),  # leaves, blossom, fruit or fallen leaves
-    "shed_time": (np.float32, 1),  # the Growth at which a shed branch falls
-}
 
-
-@dataclass(frozen=True)
-class Instances:
-    columns: dict[str, Array]
+@dataclass(frozen=True, eq=False)
+class Stored:
+    limbs: Curves
     forms: tuple[LeafForm, ...]
-    kinds: attributes.Kinds
+    instances: Table  # of leaves, sprays and dots
+    spray_wood: Table = NO_TABLE
+    spray_leaves: Table = NO_TABLE
+    shed_wood: Table = NO_TABLE
+    wood: StoredWood | None = None  # for the next cook, which may leave it as it is
+
+    @property
+    def tables_in_use(self) -> list[str]:
+        """Some may be empty now, but a keyed Age or Season can fill them."""
+        tree = self.wood.skeleton if self.wood else None
+        of_sprays = ["spray_wood", "spray_leaves"] if tree and tree.sprays else []
+        has_lived = tree and (tree.shed or "year" in tree.attributes)
+        return ["instances", *of_sprays, *["shed_wood"] * bool(has_lived)]
 
 
-def _anchors(skeleton: Skeleton, wood: Curves, limb_points: int) -> Ints:
-    """For each node, its point of the wood, or -1."""
-    nodes, points = wood.points["node"][:limb_points], np.full(len(skeleton), -1, np.int32)
-    is_end = np.ones(len(wood.points["node"]), bool)
-    is_end[np.cumsum(wood.sizes) - wood.sizes] = False
-    # A fork is in several limbs, and ends a segment in only one. A root ends none.
-    points[nodes] = np.arange(limb_points)
-    ends = np.flatnonzero(is_end[:limb_points])
-    points[nodes[ends]] = ends
-    return points
+def parts_of(instances: Table) -> Ints:
+    """`part` follows from other columns, so it is not stored. The modifier does the same."""
+    is_leaf = (instances["leaf_size"] > 0) & (instances["growth_end"] == 0)
+    parts = np.where(is_leaf, Part.LEAF, Part.DOT * (instances["anchor"] < 0))
+    return parts.astype(np.int32)
 
 
-def _leaf_span(skeleton: Skeleton) -> float:
+def _with_leaf_spans(limbs: Curves, tree: Skeleton) -> Curves:
     """For how much of Growth a shoot carries leaves. Somewhat more than is true, since the
     finest shed twigs are not recorded."""
-    years = skeleton.attributes["year"]
-    nodes = skeleton.foliage.nodes[skeleton.parents[skeleton.foliage.nodes] >= 0]  # none fallen
-    leafy = np.ptp(years[nodes]) if len(nodes) else 0
-    return float(leafy + 2.5) * curves.WOOD_GROWN_AT / float(years.max() + 1)
+    if (years := tree.attributes.get("year")) is None:
+        return limbs
+    nodes = tree.foliage.nodes[rows(tree.parents, tree.foliage.nodes) >= 0]  # none fallen
+    leafy = np.ptp(rows(years, nodes)) if len(nodes) else 0
+    span = float(leafy + 2.5) * curves.WOOD_GROWN_AT / float(years.max() + 1)
+    is_root = tree.is_bare[limbs.points["node"][np.cumsum(limbs.sizes) - 1]]
+    spans = np.where(is_root, _NO_SPAN, span).astype(np.float32)
+    return replace(limbs, curves=limbs.curves | {"leaf_span": spans})
 
 
-def separate(value: Mesh | Points | Skeleton) -> tuple[Curves, Instances]:
-    limbs, leaves, dots = curves.batches_of(value)
-    wood = curves.stacked(limbs, WOOD_BY_POINT, WOOD_BY_CURVE)
-    wood.points["point_id"] = np.arange(len(wood.points["node"]), dtype=np.int32)
-    wood.points["written_position"] = wood.points["position"]
-    forms: tuple[LeafForm, ...] = ()
-    prototype = NO_PROTOTYPE
-    if isinstance(value, Skeleton):
-        foliage, anchors = value.foliage, _anchors(value, wood, int(limbs[0].sizes.sum()))
-        leaves[0].values.update(
-            anchor=anchors[foliage.nodes],
-            prototype=foliage.form_indices,
-        )
-        if "year" in value.attributes:
-            is_root = value.is_bare[wood.points["node"][np.cumsum(wood.sizes) - 1]]
-            spans = np.where(is_root, _NO_SPAN, _leaf_span(value))
-            wood.curves["leaf_span"] = spans.astype(np.float32)
-        if value.shed:
-            leaves.append(shed_limbs.batch_of(value, anchors))
-            leaves[-1].values["prototype"] = NO_PROTOTYPE
-        forms, wood = foliage.forms, replace(wood, close_up=close_up_of(value))
-        prototype = len(forms) if len(value.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
-    for batch in dots:
-        batch.values.update(prototype=prototype, anchor=-1)
-    batches = leaves + dots
-    custom, kinds = curves.custom_layout(batches)
-    used = {name: BY_INSTANCE[name] for b in batches for name in b.values if name in BY_INSTANCE}
-    columns = curves.stack(batches, (batch.sizes.sum() for batch in batches), {**used, **custom})
-    return wood, Instances(columns, forms, kinds)
+def _leaves(tree: Skeleton, wood: StoredWood, chosen: Ints | None) -> Batch:
+    foliage = tree.foliage if chosen is None else tree.foliage.subset(chosen)
+    batch, anchors = curves.leaf_batch(tree, foliage), rows(wood.anchors, foliage.nodes)
+    back = wood.limbs.shares_back(anchors, foliage.positions) if len(wood.limbs.sizes) else 0
+    batch.values.update(anchor=anchors, anchor_back=back, prototype=foliage.form_indices)
+    return batch
 
 
-def _seated_leaves(wood: Curves, instances: Instances) -> dict[str, Array]:
-    """Moved as their wood was, and without those whose wood was deleted."""
-    ids, firsts = np.unique(wood.points["point_id"], return_index=True)
-    columns = instances.columns
-    is_kept = (columns["part"] == Part.LEAF) & np.isin(columns["anchor"], ids)
-    leaves = attributes.taken(columns, np.flatnonzero(is_kept))
-    ends = firsts[np.searchsorted(ids, leaves["anchor"])]
-    shifts = wood.points["position"] - wood.points["written_position"]
-    own, before = rows(shifts, ends), rows(shifts, np.maximum(ends - 1, 0))
-    leaves["position"] += own + (before - own) * leaves["anchor_back"][:, None]
-    return leaves | {"leaf_form": leaves["prototype"]}
+def _dots(batches: list[Batch], prototype: int) -> list[Batch]:
+    return [replace(b, values=b.values | {"prototype": prototype, "anchor": -1}) for b in batches]
 
 
-def combine(wood: Curves, instances: Instances) -> Curves:
-    """The wood and the leaves in one set of curves, for the mesher."""
-    if not len(wood.sizes):
-        return curves.stacked([])
-    leaves = _seated_leaves(wood, instances)
-    both = curves.stacked([
-        Batch(wood.sizes, wood.points | wood.curves, wood.kinds),
-        Batch(np.ones(len(leaves["part"]), np.int32), leaves, instances.kinds),
-        *curves.form_batches(instances.forms, wood.points["position"][0], 0),
-    ])  # fmt: skip
-    return replace(both, close_up=wood.close_up)
+def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) -> Stored:
+    """It uses the `last` wood again if that is the value's too."""
+    if not isinstance(value, Skeleton):
+        return Stored(stacked_wood([]), (), Table.of(_dots(curves.dot_batches(value), NO_PROTOTYPE)))
+    tree = value
+    if tree.sprays and not spray_leaves.can_be_instanced(tree):
+        tree = replace(tree, sprays=None)
+    wood = last if last and last.is_wood_of(tree) else wood_of(tree)
+    batches, prototypes, loose = [], [], None
+    if wood.sprays and wood.spray_instances:
+        seats = wood.spray_instances.values["anchor"]
+        is_loose, batches, prototypes = spray_leaves.laid_out(tree, wood.sprays, seats)
+        batches, loose = [wood.spray_instances, *batches], np.flatnonzero(is_loose)
+    forms = tree.foliage.forms
+    dot = len(forms) if len(tree.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
+    instances = Table.of([_leaves(tree, wood, loose), *batches, *_dots(curves.dot_batches(tree), dot)])
+    limbs = _with_leaf_spans(wood.limbs, tree)
+    return Stored(limbs, forms, instances, wood.prototypes, Table.of(prototypes), wood.shed, wood)

@@ -14,6 +14,7 @@ from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
 from .curves import Curves, Part
 from .leaf_meshes import SHAPES, leaf_mesh
+from .tables import Table
 from .surface import Surface, check_size
 
 # A card that stands for many leaves is at most this share of the crown.
@@ -107,6 +108,24 @@ class Leaves:
             [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own_forms],
             taken(leaves.custom(), points),
         )
+
+    def at(self, points: Table, own_forms: Sequence[Form] = ()) -> "Leaves":
+        """The same forms at other points, in their order. They have the forms `own_forms` too."""
+        built_in = len(self.full) - sum(len(form) > 0 for form in own_forms)
+        kinds = picked_forms(
+            points["prototype"], points["layer"], points["leaf_lot"], built_in, own_forms
+        )
+        placed = replace(
+            self,
+            positions=points["position"],
+            rotations=points["leaf_rotation"],
+            sizes=points["leaf_size"],
+            colors=points["tint"][:, :3],
+            gives=points["sway"][:, 0],
+            kinds=kinds,
+            attributes={name: points[name] for name in points.kinds},
+        )
+        return placed.subset(np.flatnonzero(kinds >= 0))
 
     def __len__(self) -> int:
         return len(self.kinds)

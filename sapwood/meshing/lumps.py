@@ -4,11 +4,13 @@ All lengths are in cells.
 """
 
 import itertools
+import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from ..util.arrays import Array, indices_of, unit
+from ..util.arrays import Array, dots, indices_of, unit
 from ..util.randomness import stream, uniform
 from .age_marks import CloseUp
 from .axes import Axes, tangents
@@ -28,18 +30,25 @@ class Lumps:
         self.capsules.append((*start, *end, *radii, blend))
 
 
-class _Site:
+class _Site(NamedTuple):
     """A place on a limb's axis, and a way out of it."""
 
-    def __init__(self, axes: Axes, sample: int, toward: Array) -> None:
-        self.centre, self.radius = axes.positions[sample], float(axes.radii[sample])
-        self.along = tangents(axes, np.array([sample]))[0]
-        self.out = unit((toward - self.along * (toward @ self.along))[None])[0]
-        self.side = np.cross(self.along, self.out)
+    centre: Array
+    radius: float
+    along: Array
+    out: Array
+    side: Array
 
     def at(self, out: float, along: float = 0, side: float = 0) -> Array:
         """`out` is from the bark."""
         return self.centre + (self.radius + out) * self.out + along * self.along + side * self.side
+
+
+def _sites(axes: Axes, samples: Array, towards: Array) -> list[_Site]:
+    alongs = tangents(axes, samples)
+    outs = unit(towards - alongs * dots(towards, alongs)[:, None])
+    columns = axes.positions[samples], axes.radii[samples], alongs, outs, np.cross(alongs, outs)
+    return [_Site(*each) for each in zip(*columns, strict=True)]
 
 
 def _add_knot(lumps: Lumps, site: _Site, size: float) -> None:
@@ -66,13 +75,15 @@ def _add_marks(lumps: Lumps, axes: Axes, nodes: Array, close_up: CloseUp) -> Non
     thick = np.flatnonzero(axes.is_thick)
     seats = indices_of(nodes[thick], close_up.nodes)
     draws = uniform(3 * len(seats), stream(close_up.recipe.seed, "knots")).reshape(-1, 3)
-    for i in np.flatnonzero((seats >= 0) & (draws[:, 2] < close_up.recipe.knots)):
-        site = _Site(axes, int(axes.nearest_to(thick[seats[i]])), close_up.directions[i])
-        radius = close_up.radii[i] / axes.cell
-        size = min(max(2.2 * radius, site.radius * (0.12 + 0.12 * draws[i, 0])), 0.5 * site.radius)
-        others = np.reshape(lumps.scars, (-1, 4))
-        gaps = np.linalg.norm(others[:, :3] - site.at(0), axis=1)
-        if size < 1 or not site.out.any() or (gaps < 2.2 * (others[:, 3] + size)).any():
+    chosen = np.flatnonzero((seats >= 0) & (draws[:, 2] < close_up.recipe.knots))
+    samples, radii = axes.nearest_to(thick[seats[chosen]]), close_up.radii[chosen] / axes.cell
+    girths = axes.radii[samples]
+    sizes = np.minimum(np.maximum(2.2 * radii, girths * (0.12 + 0.12 * draws[chosen, 0])), girths / 2)
+    sites = _sites(axes, samples, close_up.directions[chosen])
+    for i, site, radius, size in zip(chosen, sites, radii.tolist(), sizes.tolist(), strict=True):
+        at = site.at(0).tolist()
+        is_crowded = any(math.dist(at, each[:3]) < 2.2 * (each[3] + size) for each in lumps.scars)
+        if size < 1 or is_crowded or not site.out.any():
             continue
         if close_up.ages[i] < _HEALING and radius > 0.6:
             lean = float(close_up.directions[i] @ site.along)
@@ -85,7 +96,7 @@ def _on_trunk(axes: Axes, radii_up: float, turns: float) -> _Site:
     """So many of its own radii up the first trunk."""
     sample = min(round(2 * radii_up), int(axes.offsets[1]) - 1)  # samples are half a radius apart
     angle = 2 * np.pi * turns
-    return _Site(axes, sample, np.array([np.sin(angle), -np.cos(angle), 1e-3]))
+    return _sites(axes, np.array([sample]), np.array([(np.sin(angle), -np.cos(angle), 1e-3)]))[0]
 
 
 def _add_burl(lumps: Lumps, axes: Axes, seed: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..geometry.attributes import AttributeKind
-from ..util.arrays import Array, indices_of, rows
+from ..util.arrays import Array, indices_of
 from .curves import Curves, Part
 
 _KINDS = {
@@ -33,13 +33,6 @@ def _anchors(curves: Curves) -> Array:
     return anchors
 
 
-def _shares_back(positions: Array, anchors: Array) -> Array:
-    ends = rows(positions, anchors)
-    back = rows(positions, np.maximum(anchors - 1, 0)) - ends
-    along, square = (np.einsum("ij,ij->i", each, back) for each in (positions - ends, back))
-    return np.clip(along / np.maximum(square, np.float32(1e-30)), 0, 1)
-
-
 def with_built_in_attributes(curves: Curves, is_anchored: bool = False) -> Curves:
     """`limb_id` numbers the limbs, and a leaf has that of its twig. An anchored mesh can follow
     the curves as they move."""
@@ -47,8 +40,7 @@ def with_built_in_attributes(curves: Curves, is_anchored: bool = False) -> Curve
     owners = np.repeat(np.arange(len(curves.sizes), dtype=np.int32), curves.sizes)
     points, kinds = curves.points | {"limb_id": owners[anchors]}, {**curves.kinds, **_KINDS}
     if is_anchored:
-        has_before = owners[np.maximum(anchors - 1, 0)] == owners[anchors]
-        back = _shares_back(points["position"], anchors) * has_before
+        back = curves.shares_back(anchors, points["position"])
         # Above 0 on leaves, and 0 on wood.
         lots = (curves.curves["leaf_lot"] + np.float32(1e-6)) * (curves.curves["part"] == Part.LEAF)
         points |= {"anchor": anchors, "anchor_back": back, "leaf_lot": lots[owners]}

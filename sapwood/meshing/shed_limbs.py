@@ -4,16 +4,20 @@ import numpy as np
 
 from .. import _core
 from ..skeleton import Skeleton
-from ..util.arrays import Array, Ints, indices_of, rows
+from ..skeleton.history import ShedWood
+from ..skeleton.sprays import Sprays
+from ..util.arrays import Array, Ints, Mask, indices_of, rows
 from . import curves
-from .curves import Batch, Part
+from .curves import Batch, LimbPoints
+from .tables import NO_TABLE, Table
+
+# With Sprays, about this share of as many nodes as the tree has are kept.
+_KEPT_SHARE = 0.2
 
 
-def batch_of(tree: Skeleton, anchors: Ints) -> Batch:
-    """One point for each node of each limb. `anchors` has the point of the wood for each node."""
-    shed = tree.shed
-    assert shed is not None
-    # Each shed branch gets a root of its own, at the node that it grew from.
+def _branches(tree: Skeleton, shed: ShedWood) -> tuple[Skeleton, Array, Array]:
+    """Each shed branch gets a root of its own, at the node that it grew from. Also returns each
+    node's row of `shed`, and each root's node of the tree, or -1."""
     above = indices_of(shed.ids, shed.parent_ids)
     firsts = np.flatnonzero(above < 0)
     count, seats = len(firsts), indices_of(tree.ids, shed.parent_ids[firsts])
@@ -21,35 +25,46 @@ def batch_of(tree: Skeleton, anchors: Ints) -> Batch:
     parents[count + firsts] = np.arange(count)
     own = np.append(firsts, np.arange(len(shed)))
     steps = np.concatenate([rows(tree.positions, seats), shed.segments]).astype(np.float64)
-    branches = Skeleton(
-        _core.sum_from_root(parents, steps).astype(np.float32),
-        parents,
-        shed.radii[own],
-        np.zeros_like(parents),
-    )
+    positions = _core.sum_from_root(parents, steps).astype(np.float32)
+    return Skeleton(positions, parents, shed.radii[own], np.zeros_like(parents)), own, seats
 
-    nodes: Array
-    nodes, offsets = branches.limbs()
-    limbs = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
-    sources: Array = nodes.copy()
-    sources[offsets[:-1]] = nodes[offsets[:-1] + 1]  # a limb starts with its own radius and times
-    is_kept = seats[branches.plant_ids[nodes]] >= 0
-    nodes, limbs, sources = nodes[is_kept], limbs[is_kept], own[sources[is_kept]]
-    seats = seats[branches.plant_ids[nodes]]
-    twig = int(np.argmin(tree.radii + (tree.attribute("dead") > 0)))
-    is_fork = np.diff(limbs, prepend=-1) > 0
-    times = shed.times[sources] - is_fork * np.float32(tree.times.max() / 300)
-    return Batch(
-        np.array([len(nodes)]),
-        {
-            "part": Part.SHED,
-            "position": rows(branches.positions, nodes),
-            "radius": shed.radii[sources],
-            "node": limbs,
-            "anchor": anchors[seats],
-            "root_distance": branches.root_distances[nodes],
-            "growth_time": curves.as_growth(tree, np.maximum(times, 0)),
-            "shed_time": curves.as_growth(tree, shed.shed_times[sources]),
-            "tint": (*tree.attribute("color")[twig], 1),
-        },
-    )
+
+def _most_visible(branches: Skeleton, limbs: LimbPoints, times: Array, count: int) -> Mask:
+    """By point: the limbs that were longest for the size that the tree had when they fell."""
+    firsts = limbs.nodes[limbs.starts + 1]
+    scores = np.zeros(len(branches))
+    scores[firsts] = (branches.tip_distances + branches.segment_lengths)[firsts] / times[firsts]
+    scores = _core.max_beyond(branches.parents, scores)[firsts]
+    order = np.argsort(-scores, kind="stable")
+    last = min(int(np.searchsorted(np.cumsum(limbs.sizes[order] - 1), count)), len(order) - 1)
+    return np.repeat(scores >= scores[order[last]], limbs.sizes)
+
+
+def table_of(tree: Skeleton, anchors: Ints, sprays: Sprays | None = None) -> Table:
+    """One point for each node of each limb. `anchors` has the point of the wood for each node."""
+    if not (shed := tree.shed):
+        return NO_TABLE
+    branches, own, seats = _branches(tree, shed)
+    limbs = LimbPoints.of(branches)
+    is_kept = seats[branches.plant_ids[limbs.nodes]] >= 0
+    if sprays:
+        is_kept &= _most_visible(branches, limbs, shed.shed_times[own], int(_KEPT_SHARE * len(tree)))
+    if not is_kept.any():
+        return NO_TABLE
+    limbs = limbs.only(is_kept)
+    if sprays:
+        is_fork = np.bincount(limbs.nodes[limbs.starts], minlength=len(branches)) > 0
+        limbs = limbs.only(limbs.bends(branches, is_fork[limbs.nodes], 3 * sprays.internode))
+    sources = own[limbs.own]
+    times = shed.times[sources]
+    times[limbs.starts] -= np.float32(tree.times.max() / 300)
+    values = {
+        "position": rows(branches.positions, limbs.nodes),
+        "radius": shed.radii[sources],
+        "node": np.repeat(np.arange(len(limbs.sizes), dtype=np.int32), limbs.sizes),
+        "anchor": anchors[seats[branches.plant_ids[limbs.nodes]]],
+        "root_distance": branches.root_distances[limbs.nodes],
+        "growth_time": curves.as_growth(tree, np.maximum(times, 0)),
+        "shed_time": curves.as_growth(tree, shed.shed_times[sources]),
+    }
+    return Table.of([Batch(limbs.sizes, values)])

@@ -1,4 +1,4 @@
-"""A plant's thick wood as one closed surface of quads. docs/close-ups.md has the method."""
+"""A plant's thick wood as one closed surface. docs/close-ups.md has the method."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from ..geometry.attributes import taken
-from ..util.arrays import Array, Doubles, Floats, Ints, Mask, eased, norms, rows
+from ..util.arrays import Array, Doubles, Floats, Ints, Mask, any_by_row, eased, means_by, norms, rows
 from ..util.randomness import stream
 from .age_marks import CloseUp
 from .axes import Axes, at_places, axes_of
@@ -16,18 +16,32 @@ from .surface import Surface
 
 # The surface and a tube overlap for this many cells, and each ends this much thinner in the other.
 _OVERLAP, _TUCKED_IN = 3, 0.8
+# So many passes blend the colours of limbs that meet.
+TINT_BLURS = 3
 # A render subdivides at most about this many quads, to give their bark real relief.
 _RELIEF_QUADS = 30_000
+# In cells, on a lean surface: how far it may move, and its longest edge; and that where relief,
+# a scar or a crotch is drawn from its vertices.
+_TOLERANCE, _LONGEST, _LONGEST_IF_MARKED = 0.1, 12, 3.5
+
+
+def _corners_of_triangles(vertices: Floats, faces: Ints) -> Array:
+    """Quad i is triangles 2i and 2i + 1, cut along its shorter diagonal."""
+    if faces.shape[1] == 3:
+        return np.arange(faces.size).reshape(-1, 3)
+    a, b, c, d = (rows(vertices, column) for column in faces.T)
+    cuts = np.array([(0, 1, 2, 0, 2, 3), (1, 2, 3, 1, 3, 0)], np.int32)
+    cuts = rows(cuts, (norms(b - d) < norms(a - c)).astype(np.int32))
+    return (cuts + np.arange(0, faces.size, 4, dtype=np.int32)[:, None]).reshape(-1, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class ThickWood:
     vertices: Floats
-    quads: Ints
+    faces: Ints  # quads, or triangles if it is lean
     uvs: Floats  # by corner
     # By vertex.
     places: Doubles  # a point of the limbs, plus the share of the way to the next
-    colors: Floats
     radii: Floats
     grains: Floats  # where in the trunk's section its wood runs, and how far along
     marks: Floats  # each from 0 to 1: scar, bark ridge and relief
@@ -45,8 +59,7 @@ class ThickWood:
         return {"grain": self.grains, "bark_marks": self.marks, **looks}
 
     def surface(self, limbs: Limbs) -> Surface:
-        """Quad i is triangles 2i and 2i + 1, cut along its shorter diagonal."""
-        corners = self.quads.ravel()
+        corners = self.faces.ravel()
         first = np.empty(len(self.vertices), np.intp)
         first[corners] = np.arange(len(corners))
         on_seam = np.flatnonzero((self.uvs != rows(self.uvs, first[corners])).any(axis=1))
@@ -54,12 +67,10 @@ class ThickWood:
         wedges[on_seam] = len(first) + np.arange(len(on_seam))
         sources = np.append(first, on_seam)
         welds, owners = corners[sources], limbs.owners[self.points]
-        a, b, c, d = (rows(self.vertices, column) for column in self.quads.T)
-        cuts = np.array([(0, 1, 2, 0, 2, 3), (1, 2, 3, 1, 3, 0)])[1 * (norms(b - d) < norms(a - c))]
-        triangles = np.take_along_axis(wedges.reshape(-1, 4), cuts, axis=1).reshape(-1, 3)
+        triangles = wedges[_corners_of_triangles(self.vertices, self.faces)]
         return Surface(
             *_core.unfold(self.vertices, welds[triangles]),
-            self.colors,
+            _smoothed(at_places(limbs.colors, self.places), self.faces, TINT_BLURS),
             barks=rows(limbs.barks, owners),
             pivots=rows(limbs.positions, limbs.offsets[owners]),
             gives=at_places(limbs.gives, self.places),
@@ -97,15 +108,12 @@ def _outer_skins(axes: Axes, quads: Ints, samples: Ints) -> Mask:
     return np.isin(keys, largest)
 
 
-def _smoothed(values: Floats, quads: Ints, passes: int) -> Floats:
-    counts, columns = np.bincount(quads.ravel()), []
-    corners = quads.ravel().astype(np.intp)
-    for column in values.T:
-        for _ in range(passes):
-            sums = sum(column[corners[i::4]] for i in range(4))
-            column = np.bincount(corners, np.repeat(sums, 4)) / (4 * counts)
-        columns.append(column)
-    return np.column_stack(columns).astype(np.float32)
+def _smoothed(values: Floats, faces: Ints, passes: int) -> Floats:
+    corners, sides = faces.ravel().astype(np.intp), faces.shape[1]
+    for _ in range(passes):
+        means = sum(rows(values, corners[i::sides]) for i in range(sides)) / sides
+        values = means_by(corners, np.repeat(means, sides, axis=0)).astype(np.float32)
+    return values
 
 
 @dataclass(frozen=True)
@@ -138,16 +146,16 @@ class _Frames:
             vs[samples] + shares * (vs[after] - vs[before]),
         )
 
-    def lay_out(self, vertices: Floats, quads: Ints, samples: Ints) -> tuple[Doubles, Floats]:
-        """Returns places by vertex, and UVs by corner. Each quad is mapped on one limb."""
+    def lay_out(self, vertices: Floats, faces: Ints, samples: Ints) -> tuple[Doubles, Floats]:
+        """Returns places by vertex, and UVs by corner. Each face is mapped on one limb."""
         places, turns, vs = self.locate(vertices, samples)
-        turns, vs, owners = turns[quads], vs[quads], self.axes.owners[samples][quads]
-        faces, corners = np.nonzero(owners != owners[:, :1])
-        strays = rows(vertices, quads[faces, corners])
-        _, turns[faces, corners], vs[faces, corners] = self.locate(strays, samples[quads[faces, 0]])
+        turns, vs, owners = turns[faces], vs[faces], self.axes.owners[samples][faces]
+        mixed, corners = np.nonzero(owners != owners[:, :1])
+        strays = rows(vertices, faces[mixed, corners])
+        _, turns[mixed, corners], vs[mixed, corners] = self.locate(strays, samples[faces[mixed, 0]])
         turns -= np.rint(turns - turns[:, :1])
         repeats = self.limbs.repeats[self.limbs.owners[np.rint(places).astype(np.intp)]]
-        uvs = np.stack([(turns + 0.5) * repeats[quads[:, :1]], vs], axis=2)
+        uvs = np.stack([(turns + 0.5) * repeats[faces[:, :1]], vs], axis=2)
         return places, uvs.reshape(-1, 2).astype(np.float32)
 
 
@@ -169,17 +177,25 @@ def _relief(vertices: Floats, radii: Floats, scales: Floats) -> Array:
     return coarseness * eased(top - vertices[:, 2], 0, 20)
 
 
+def _simplified(vertices: Floats, quads: Ints, marks: Floats) -> Ints:
+    triangles = quads.ravel()[_corners_of_triangles(vertices, quads)]
+    longest = np.where(any_by_row(marks > 0.3), _LONGEST_IF_MARKED, _LONGEST).astype(np.float32)
+    triangles, (count,) = _core.simplify(vertices, triangles, longest, _TOLERANCE)
+    return triangles[:count]
+
+
 def thick_wood(limbs: Limbs, close_up: CloseUp, *, is_welded: bool = False) -> ThickWood | None:
     """None if no wood is thick enough. Unless it is to be welded, its ends slip into the tubes."""
     recipe = close_up.recipe
-    if not len(limbs.sizes) or (axes := axes_of(limbs, recipe.triangles)) is None:
+    is_lean = recipe.is_lean and not is_welded  # collars are cut from even quads
+    if not len(limbs.sizes) or (axes := axes_of(limbs, recipe.triangles, is_lean)) is None:
         return None
     covered, radii = _covered(limbs, axes), axes.radii.astype(np.float32)
     ends = axes.offsets[1:] - 1
     if not is_welded:
         radii[ends[covered[np.rint(axes.places[ends]).astype(np.intp)] < 1]] *= _TUCKED_IN
     lumps = lumps_on(axes, limbs.nodes, close_up)
-    vertices, quads, grains, radii, ridges, samples, alongs, acrosses = _core.mesh_strands(
+    vertices, faces, grains, radii, ridges, samples, alongs, acrosses = _core.mesh_strands(
         axes.positions.astype(np.float32),
         radii,
         axes.offsets,
@@ -191,24 +207,27 @@ def thick_wood(limbs: Limbs, close_up: CloseUp, *, is_welded: bool = False) -> T
     )
     if (is_far := samples < 0).any():  # as the end of a long stub can be
         samples[is_far] = _core.nearest_points(axes.positions.astype("f"), vertices[is_far])
-    is_kept = _outer_skins(axes, quads, samples)
-    if not is_kept.any():
+    faces = faces.compress(_outer_skins(axes, faces, samples)[faces[:, 0]], axis=0)
+    if not len(faces):
         return None
-    quads = (np.cumsum(is_kept, dtype=np.int32) - 1)[quads[is_kept[quads[:, 0]]]]
-    vertices, grains, radii, ridges = (each[is_kept] for each in (vertices, grains, radii, ridges))
-    samples = samples[is_kept]
-    places, uvs = _Frames(limbs, axes, alongs, acrosses).lay_out(vertices, quads, samples)
-    scales = limbs.barks[limbs.owners[places.astype(np.intp)], 0] / np.float32(axes.cell)
-    marks = [_scars(lumps, vertices), eased(ridges / np.maximum(radii, 1), 0.15, 0.6)]
+    scales = limbs.barks[limbs.owners[axes.places.astype(np.intp)], 0] / np.float32(axes.cell)
+    creases = eased(ridges / np.maximum(radii, 1), 0.15, 0.6)
+    marks = [_scars(lumps, vertices), creases, _relief(vertices, radii, scales[samples])]
+    by_vertex = np.column_stack(marks).astype(np.float32)
+    faces = _simplified(vertices, faces, by_vertex) if is_lean else faces
+    is_used = np.zeros(len(vertices), bool)
+    is_used[faces] = True
+    used, faces = np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[faces]
+    vertices = rows(vertices, used)
+    places, uvs = _Frames(limbs, axes, alongs, acrosses).lay_out(vertices, faces, samples[used])
     return ThickWood(
         (vertices * axes.cell + axes.origin).astype(np.float32),
-        quads,
+        faces,
         uvs,
         places,
-        _smoothed(at_places(limbs.colors, places), quads, 3),
-        radii * np.float32(axes.cell),
-        grains * np.float32(axes.cell),
-        np.column_stack([*marks, _relief(vertices, radii, scales)]).astype(np.float32),
+        radii[used] * np.float32(axes.cell),
+        rows(grains, used) * np.float32(axes.cell),
+        rows(by_vertex, used),
         covered,
         axes.cell,
     )

@@ -16,3 +16,4 @@ class StrandRecipe(NamedTuple):
     hollow: float
     triangles: int
     seed: int
+    is_lean: bool = False

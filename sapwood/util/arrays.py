@@ -1,5 +1,6 @@
 """The array types used throughout Sapwood, and small operations on them."""
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,20 @@ def ranks_within(sizes: Array) -> Ints:
     """For runs of these sizes, one after another: each item's place in its run."""
     starts = (np.cumsum(sizes) - sizes).astype(np.int32)
     return np.arange(int(sizes.sum()), dtype=np.int32) - np.repeat(starts, sizes)
+
+
+def means_by(labels: Array, values: Array) -> Doubles:
+    """The mean row for each label from 0 up; zero for one that is not used."""
+    labels = labels.astype(np.intp, copy=False)
+    sums = np.column_stack([np.bincount(labels, column) for column in values.T])
+    return sums / np.maximum(np.bincount(labels), 1)[:, None]
+
+
+def checksum(*arrays: Array) -> str:
+    total = 0
+    for array in arrays:
+        total = zlib.crc32(np.ascontiguousarray(array).data, total)
+    return f"{total:08x}"
 
 
 def eased(values: Any, low: Any, high: Any) -> Array:

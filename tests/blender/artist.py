@@ -73,15 +73,6 @@ def tick():
     return extension.module("plants.live").tick()
 
 
-def _end_quick_skins(states):
-    """Whether a change counts as part of a drag depends on the machine's speed."""
-    if any(each.is_quick for each in states):
-        for each in states:
-            each.is_quick = False
-        extension.module("plants.upkeep").tend_all()
-        bpy.context.view_layer.update()
-
-
 def is_busy():
     states = extension.module("nodes.activity").everything()
     return any(e.is_dirty or e.job or e.output_request or e.changed_at for e in states)
@@ -94,7 +85,7 @@ def wait(for_surfaces=False):
         states = extension.module("nodes.activity").everything()
         is_busy = any(each.is_dirty or each.job or each.output_request for each in states)
         if not (is_busy or (for_surfaces and any(each.changed_at for each in states))):
-            return _end_quick_skins(states)
+            return
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")
 

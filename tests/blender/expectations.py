@@ -37,7 +37,6 @@ def _check_parts_agree(plant):
     data, skin = plant.data, module("geonodes.skin")
     if not len(data.points):
         return
-    assert not module("plants.dragging").shows_proxy(plant)
     assert skin.get_input(plant, "Instances") == data.sapwood.instances
     assert skin.get_input(plant, "Bark Material") == plant.material_slots[0].material
     wood, points = module("scene.curves").read(data), module("scene.instances").read(data).columns

@@ -130,11 +130,11 @@ def test_limbs_that_cross_are_fused():
 
 
 def test_the_budget_bounds_the_triangles_wherever_the_wood_lies():
-    assert 200_000 < 2 * len(surface_of(oak(60))[1].quads) <= 500_000
-    assert 20_000 < 2 * len(surface_of(oak(), triangles=40_000)[1].quads) < 44_000
+    assert 200_000 < 2 * len(surface_of(oak(60))[1].faces) <= 500_000
+    assert 20_000 < 2 * len(surface_of(oak(), triangles=40_000)[1].faces) < 44_000
     # A dense grid round these would have 10^12 cells.
     near, far = (merge(rod(), rod((x, x, x), (x, x, x + 6))) for x in (10, 200))
-    counts = [len(surface_of(each, flutes=0)[1].quads) for each in (near, far)]
+    counts = [len(surface_of(each, flutes=0)[1].faces) for each in (near, far)]
     assert counts[1] == pytest.approx(counts[0], rel=0.02)
 
 
@@ -152,7 +152,7 @@ def test_each_tube_starts_inside_the_surface_and_is_as_thick_where_it_takes_over
 def test_the_grain_has_one_scale_and_no_seam_and_a_texture_wraps():
     limbs, thick = surface_of(oak())
     on_wood, in_grain = (
-        np.linalg.norm(np.diff(each[thick.quads], axis=1), axis=2).ravel()
+        np.linalg.norm(np.diff(each[thick.faces], axis=1), axis=2).ravel()
         for each in (thick.vertices, thick.grains)
     )
     assert np.percentile(in_grain / on_wood, [15, 85]) == pytest.approx([1, 1], abs=0.15)

@@ -171,7 +171,7 @@ def test_the_figs_roots_cross_and_fuse_into_a_lattice():
     curves = to_curves(Evaluator().cook(presets.load("STRANGLER_FIG")))
     thick = meshing.thick_wood.thick_wood(meshing.Limbs.of(curves), curves.close_up)
     # A closed surface of quads has V - F = 2 for each piece, less 2 for each loop.
-    assert (len(thick.quads) - len(thick.vertices)) / 2 > 15
+    assert (len(thick.faces) - len(thick.vertices)) / 2 > 15
 
 
 def path(points):

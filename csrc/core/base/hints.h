@@ -15,6 +15,13 @@ enum { SW_CACHE_LINE = 64 };
 #define SW_PREFETCH(address) ((void)(address))
 #endif
 
+/* Before a short loop. GCC would unroll it first, and then fail to vectorize it. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define SW_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define SW_KEEP_LOOP
+#endif
+
 /* It lies at most SW_CACHE_LINE bytes on. */
 static inline void *sw_next_cache_line(void *memory) {
     return (char *)memory + SW_CACHE_LINE - (uintptr_t)memory % SW_CACHE_LINE;

@@ -4,16 +4,8 @@
 #ifndef SW_GROWER_H
 #define SW_GROWER_H
 
+#include "base/processor.h"
 #include "spatial/table.h"
-
-/* Among the kernels that a processor supports, later ones are faster. */
-typedef enum {
-    SW_KERNEL_PORTABLE,
-    SW_KERNEL_AVX2,
-    SW_KERNEL_AVX512,
-    SW_KERNEL_NEON,
-    SW_KERNEL_COUNT,
-} sw_kernel;
 
 typedef enum {
     SW_GROWING,
@@ -56,7 +48,6 @@ typedef struct {
 
 typedef struct sw_grower sw_grower;
 
-bool sw_can_run(sw_kernel kernel);
 
 /* Points are finite xyz triples. `root_paths` is the path length that already leads to each root,
  * as the fork angle counts it, and `root_distances` as the tables do.

@@ -1,6 +1,7 @@
 /* Surface nets (Gibson 1998): a vertex in each cell that the surface crosses, and a quad across
  * each crossed edge. That is a manifold if no two samples inside, or outside, touch only diagonally
  * (Latecki's well-composed sets, 1997), so such samples are moved outside first. */
+#include "base/bits.h"
 #include "strands/parts.h"
 
 #include <string.h>
@@ -9,9 +10,8 @@ enum { SIDE = SW_BLOCK + 1 };
 
 /* A block's values, with the first of its neighbours'. */
 typedef struct {
-    float *values[SIDE][SIDE][SIDE];
+    float *blocks[8]; /* by corner; NULL where there is none */
     uint16_t inside[SIDE][SIDE]; /* a bit for each x */
-    float far;
 } window;
 
 static size_t cell_index(int x, int y, int z) {
@@ -31,17 +31,16 @@ static void find_neighbours(const sw_field *field, size_t block, int step, int32
 static void open_window(window *w, sw_field *field, size_t block) {
     int32_t around[8];
     find_neighbours(field, block, 1, around);
-    w->far = SW_FAR;
+    for (int i = 0; i < 8; i++) {
+        w->blocks[i] = around[i] < 0 ? NULL : field->values + (size_t)around[i] * SW_BLOCK_CELLS;
+    }
     for (int z = 0; z < SIDE; z++) {
         for (int y = 0; y < SIDE; y++) {
-            unsigned inside = 0;
-            for (int x = 0; x < SIDE; x++) {
-                int32_t owner = around[x / SW_BLOCK + y / SW_BLOCK * 2 + z / SW_BLOCK * 4];
-                float *value = owner < 0 ? &w->far
-                                         : field->values + (size_t)owner * SW_BLOCK_CELLS +
-                                               cell_index(x, y, z);
-                w->values[z][y][x] = value;
-                inside |= (unsigned)(*value < 0) << x;
+            float *const *pair = &w->blocks[y / SW_BLOCK * 2 + z / SW_BLOCK * 4];
+            size_t row = cell_index(0, y, z);
+            unsigned inside = (unsigned)(pair[1] && pair[1][row] < 0) << SW_BLOCK;
+            for (size_t x = 0; pair[0] && x < SW_BLOCK; x++) {
+                inside |= (unsigned)(pair[0][row + x] < 0) << x;
             }
             w->inside[z][y] = (uint16_t)inside;
         }
@@ -54,8 +53,21 @@ static unsigned corners_of(const window *w, int x, int y, int z) {
            (w->inside[z + 1][y] >> x & 3u) << 4 | (w->inside[z + 1][y + 1] >> x & 3u) << 6;
 }
 
+/* Whether the surface misses the whole row of cells that starts at this one. */
+static bool starts_empty_row(const window *w, int cell) {
+    int y = cell / SW_BLOCK % SW_BLOCK, z = cell / SW_BLOCK / SW_BLOCK;
+    const uint16_t *near = &w->inside[z][y], *far = &w->inside[z + 1][y];
+    return cell % SW_BLOCK == 0 && ((near[0] | near[1] | far[0] | far[1]) == 0 ||
+                                    (near[0] & near[1] & far[0] & far[1]) == (1 << SIDE) - 1);
+}
+
+/* NULL if it is in no block, and so far outside. */
 static float *corner_value(const window *w, int x, int y, int z, int corner) {
-    return w->values[z + (corner >> 2)][y + (corner >> 1 & 1)][x + (corner & 1)];
+    x += corner & 1;
+    y += corner >> 1 & 1;
+    z += corner >> 2;
+    float *block = w->blocks[x / SW_BLOCK + y / SW_BLOCK * 2 + z / SW_BLOCK * 4];
+    return block ? block + cell_index(x, y, z) : NULL;
 }
 
 /* The inside corners of which one must go; none if the cell is well composed. */
@@ -80,11 +92,15 @@ static unsigned critical_corners(unsigned corners) {
 /* Moves the shallowest corner of the first critical cell outside. */
 static bool repair_one(const window *w, const uint8_t critical[256]) {
     for (int cell = 0; cell < SW_BLOCK_CELLS; cell++) {
+        if (starts_empty_row(w, cell)) {
+            cell += SW_BLOCK - 1;
+            continue;
+        }
         int x = cell % SW_BLOCK, y = cell / SW_BLOCK % SW_BLOCK, z = cell / SW_BLOCK / SW_BLOCK;
         float *shallowest = NULL;
         for (unsigned rest = critical[corners_of(w, x, y, z)], i = 0; rest; rest >>= 1, i++) {
             float *value = corner_value(w, x, y, z, (int)i);
-            shallowest = rest & 1 && (!shallowest || *value > *shallowest) ? value : shallowest;
+            shallowest = rest & 1 && value && (!shallowest || *value > *shallowest) ? value : shallowest;
         }
         if (shallowest) {
             *shallowest = 0.05f;
@@ -134,20 +150,23 @@ static bool compose_well(sw_field *field, window *w) {
 }
 
 /* The mean of the crossings on the cell's edges, within the cell. */
-static sw_vec vertex_in(const window *w, int x, int y, int z) {
-    double sum[3] = {0, 0, 0}, count = 0;
+static sw_vec vertex_in(const window *w, int x, int y, int z, unsigned corners) {
+    /* By axis, the corners that an edge starts from. */
+    static const unsigned starts[3] = {0x55, 0x33, 0x0F};
+    double values[8], sum[3] = {0, 0, 0}, count = 0;
     for (int corner = 0; corner < 8; corner++) {
-        for (int axis = 0; axis < 3; axis++) {
-            double from = *corner_value(w, x, y, z, corner);
-            double to = *corner_value(w, x, y, z, corner | 1 << axis);
-            if ((from < 0) != (to < 0)) {
-                double share = from / (from - to);
-                share = share < 0.02 ? 0.02 : share > 0.98 ? 0.98 : share;
-                for (int i = 0; i < 3; i++) {
-                    sum[i] += i == axis ? share : corner >> i & 1;
-                }
-                count++;
-            }
+        const float *value = corner_value(w, x, y, z, corner);
+        values[corner] = value ? *value : SW_FAR;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        unsigned crossed = (corners ^ corners >> (1 << axis)) & starts[axis];
+        for (; crossed; crossed &= crossed - 1, count++) {
+            int corner = (int)sw_lowest_bit(crossed);
+            double share = values[corner] / (values[corner] - values[corner | 1 << axis]);
+            sum[0] += corner & 1;
+            sum[1] += corner >> 1 & 1;
+            sum[2] += corner >> 2;
+            sum[axis] += share < 0.02 ? 0.02 : share > 0.98 ? 0.98 : share;
         }
     }
     return (sw_vec){x + sum[0] / count, y + sum[1] / count, z + sum[2] / count};
@@ -179,13 +198,17 @@ static bool add_vertices(net *n, sw_field *field, size_t index, const window *w,
     sw_vec corner = {block->corner[0], block->corner[1], block->corner[2]};
     block->first_vertex = (int32_t)mesh->vertex_count;
     for (int cell = 0; cell < SW_BLOCK_CELLS; cell++) {
+        if (starts_empty_row(w, cell)) {
+            cell += SW_BLOCK - 1;
+            continue;
+        }
         int x = cell % SW_BLOCK, y = cell / SW_BLOCK % SW_BLOCK, z = cell / SW_BLOCK / SW_BLOCK;
         unsigned corners = corners_of(w, x, y, z);
         if (corners != 0 && corners != 0xFF) {
             n->ranks[index * SW_BLOCK_CELLS + (size_t)cell] = (uint16_t)block->vertex_count++;
             crossings[mesh->vertex_count] = (crossing){(uint16_t)cell, (uint8_t)corners};
             sw_store(vertices, mesh->vertex_count++,
-                     sw_advance(vertex_in(w, x, y, z), corner, SW_BLOCK));
+                     sw_advance(vertex_in(w, x, y, z, corners), corner, SW_BLOCK));
             for (int axis = 0; axis < 3; axis++) {
                 mesh->quad_count += (corners ^ corners >> (1 << axis)) & 1;
             }

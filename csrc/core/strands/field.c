@@ -1,10 +1,13 @@
 /* The distance to the strands, in sparse blocks. */
+#include "base/bits.h"
+#include "base/hints.h"
+#include "base/processor.h"
 #include "base/random.h"
 #include "base/thread_pool.h"
 #include "strands/parts.h"
 
 /* About a gigabyte of values. */
-enum { MOST_BLOCKS = 500000, MOST_ENTRIES = 50000000, BLOCKS_A_BATCH = 64 };
+enum { MOST_BLOCKS = 500000, MOST_ENTRIES = 50000000, BLOCKS_A_BATCH = 16 };
 
 /* The contour reads values up to a cell's diagonal from the surface. */
 #define MARGIN 1.8f
@@ -129,57 +132,71 @@ typedef struct {
     uint64_t rows;
 } strand_values;
 
-static void measure(strand_values *own, const sw_block *block, const sw_capsule *capsule) {
-    float start[3], along[3], squared = 1e-12f, reach = reach_of(capsule);
+/* What one row of a block is to a capsule. */
+typedef struct {
+    float start_x, along[3], dy, dz, inverse, radius, widening, blend;
+} row_view;
+
+/* Without branches, so that it is vectorized. */
+SW_INLINED void measure_row(float *restrict distances, float *restrict blends, row_view view) {
+    const float ahead = view.dy * view.along[1] + view.dz * view.along[2];
+    SW_KEEP_LOOP
+    for (int x = 0; x < SW_BLOCK; x++) {
+        float dx = (float)x - view.start_x, t = (dx * view.along[0] + ahead) * view.inverse;
+        t = 0.5f * (fabsf(t) - fabsf(t - 1) + 1);
+        float ex = dx - t * view.along[0], ey = view.dy - t * view.along[1],
+              ez = view.dz - t * view.along[2];
+        float found = sqrtf(ex * ex + ey * ey + ez * ez) - view.radius - t * view.widening;
+        float distance = distances[x], blend = blends[x];
+        blends[x] = found < distance ? view.blend : blend;
+        distances[x] = sw_minf(found, distance);
+    }
+}
+
+SW_INLINED void measure(strand_values *own, const sw_block *block, const sw_capsule *capsule) {
+    float start[3], squared = 1e-12f, reach = reach_of(capsule);
+    row_view view = {.radius = capsule->radii[0],
+                     .widening = capsule->radii[1] - capsule->radii[0],
+                     .blend = fabsf(capsule->blend)};
     int low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
+        float along = view.along[axis] = capsule->end[axis] - capsule->start[axis];
         start[axis] = capsule->start[axis] - (float)(SW_BLOCK * block->corner[axis]);
-        along[axis] = capsule->end[axis] - capsule->start[axis];
-        squared += along[axis] * along[axis];
-        low[axis] = (int)sw_maxf(start[axis] + sw_minf(along[axis], 0) - reach + 1, 0);
-        high[axis] = (int)sw_minf(start[axis] + sw_maxf(along[axis], 0) + reach, SW_BLOCK - 1);
+        squared += along * along;
+        low[axis] = (int)sw_maxf(start[axis] + sw_minf(along, 0) - reach + 1, 0);
+        high[axis] = (int)sw_minf(start[axis] + sw_maxf(along, 0) + reach, SW_BLOCK - 1);
     }
-    const float inverse = 1 / squared, radius = capsule->radii[0], blend = fabsf(capsule->blend);
-    const float widening = capsule->radii[1] - radius;
+    view.inverse = 1 / squared;
+    view.start_x = start[0];
     for (int z = low[2]; z <= high[2]; z++) {
+        view.dz = (float)z - start[2];
         for (int y = low[1]; y <= high[1]; y++) {
             size_t row = (size_t)z * SW_BLOCK + (size_t)y;
-            float *distances = own->distances + row * SW_BLOCK,
-                  *blends = own->blends + row * SW_BLOCK;
-            float dy = (float)y - start[1], dz = (float)z - start[2];
-            float ahead = dy * along[1] + dz * along[2], found[SW_BLOCK];
-            /* Without branches, so that it is vectorized. */
-            for (int x = 0; x < SW_BLOCK; x++) {
-                float dx = (float)x - start[0], t = (dx * along[0] + ahead) * inverse;
-                t = 0.5f * (fabsf(t) - fabsf(t - 1) + 1);
-                float ex = dx - t * along[0], ey = dy - t * along[1], ez = dz - t * along[2];
-                found[x] = sqrtf(ex * ex + ey * ey + ez * ez) - radius - t * widening;
-            }
-            bool is_first = !(own->rows >> row & 1);
+            view.dy = (float)y - start[1];
             own->rows |= (uint64_t)1 << row;
-            for (int x = 0; x < SW_BLOCK; x++) {
-                bool is_nearer = is_first || found[x] < distances[x];
-                blends[x] = is_nearer ? blend : blends[x];
-                distances[x] = is_nearer ? found[x] : distances[x];
-            }
+            measure_row(own->distances + row * SW_BLOCK, own->blends + row * SW_BLOCK, view);
         }
     }
 }
 
 /* The quadratic smooth minimum; or, with a sign of -1, the maximum with what is outside. */
-static void join(float *values, strand_values *own, float sign) {
-    for (size_t row = 0; own->rows; row++, own->rows >>= 1) {
-        for (size_t i = row * SW_BLOCK; own->rows & 1 && i < (row + 1) * SW_BLOCK; i++) {
-            float a = sign * values[i], b = own->distances[i], blend = own->blends[i] + 1e-3f;
-            float overlap = sw_maxf(blend - fabsf(a - b), 0);
-            values[i] = sign * (sw_minf(a, b) - 0.25f * overlap * overlap / blend);
-        }
+SW_INLINED void join_row(float *restrict values, float *restrict distances,
+                         const float *restrict blends, float sign) {
+    SW_KEEP_LOOP
+    for (int x = 0; x < SW_BLOCK; x++) {
+        float a = sign * values[x], b = distances[x], blend = blends[x] + 1e-3f;
+        float overlap = blend - fabsf(a - b);
+        overlap = 0.5f * (overlap + fabsf(overlap));
+        values[x] = sign * (sw_minf(a, b) - 0.25f * overlap * overlap / blend);
+        distances[x] = INFINITY;
     }
 }
 
-static void fill_blocks(void *context, size_t begin, size_t end) {
-    const filling *job = context;
+SW_INLINED void fill_some(const filling *job, size_t begin, size_t end) {
     strand_values own = {0};
+    for (int i = 0; i < SW_BLOCK_CELLS; i++) {
+        own.distances[i] = INFINITY;
+    }
     for (size_t index = begin; index < end; index++) {
         const sw_block *block = &job->field->blocks[index];
         float *values = job->field->values + index * SW_BLOCK_CELLS;
@@ -190,11 +207,22 @@ static void fill_blocks(void *context, size_t begin, size_t end) {
             const sw_piece *piece = &job->pieces->items[job->entries[at].piece];
             int32_t next = job->entries[at].next;
             measure(&own, block, &piece->capsule);
-            if (next < 0 || job->pieces->items[job->entries[next].piece].strand != piece->strand) {
-                join(values, &own, piece->capsule.blend < 0 ? -1 : 1);
+            if (next >= 0 && job->pieces->items[job->entries[next].piece].strand == piece->strand) {
+                continue;
+            }
+            for (; own.rows; own.rows &= own.rows - 1) {
+                size_t first = (size_t)sw_lowest_bit(own.rows) * SW_BLOCK;
+                join_row(values + first, own.distances + first, own.blends + first,
+                         piece->capsule.blend < 0 ? -1 : 1);
             }
         }
     }
+}
+
+static void fill_blocks(void *job, size_t begin, size_t end) { fill_some(job, begin, end); }
+
+SW_FOR_AVX2 static void fill_blocks_avx2(void *job, size_t begin, size_t end) {
+    fill_some(job, begin, end);
 }
 
 sw_status sw_fill_field(sw_field *field, const sw_pieces *pieces) {
@@ -205,7 +233,7 @@ sw_status sw_fill_field(sw_field *field, const sw_pieces *pieces) {
     }
     field->values = is_ok ? sw_allocate(field->count, SW_BLOCK_CELLS * sizeof(float)) : NULL;
     if (field->values) {
-        sw_in_batches(fill_blocks, &job, field->count, BLOCKS_A_BATCH);
+        sw_in_batches(sw_can_run(SW_KERNEL_AVX2) ? fill_blocks_avx2 : fill_blocks, &job, field->count, BLOCKS_A_BATCH);
     }
     free(job.entries);
     return field->values ? SW_OK : SW_OUT_OF_MEMORY;

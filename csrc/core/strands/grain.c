@@ -1,6 +1,7 @@
 /* A vertex's grain is the mean of what the frames near it make of its position. The weights are
  * smooth, so it has no seam. Where limbs disagree, as in a crotch, it is squeezed like real bark.
  */
+#include "base/thread_pool.h"
 #include "strands/parts.h"
 
 typedef struct {
@@ -38,18 +39,45 @@ static void add_to_block(const sw_sample *own, int32_t sample, double length, co
     }
 }
 
-static void add_sample(const sw_sample *own, int32_t sample, double length, const sw_field *field,
-                       sums *totals, sw_strand_mesh *mesh) {
+typedef struct {
+    const sw_frames *frames;
+    const sw_field *field;
+    sums *totals;
+    sw_strand_mesh *mesh;
+    size_t shares; /* the work on the blocks is dealt out in this many */
+} laying;
+
+static void add_sample(const laying *job, int32_t sample, double length, size_t share) {
+    const sw_sample *own = &job->frames->samples[sample];
     double reach = reach_of(own);
     sw_vec at = own->centre;
     for (int32_t z = sw_block_of(at.z - reach); z <= sw_block_of(at.z + reach); z++) {
+        if ((uint32_t)z % job->shares != share) {
+            continue;
+        }
         for (int32_t y = sw_block_of(at.y - reach); y <= sw_block_of(at.y + reach); y++) {
             for (int32_t x = sw_block_of(at.x - reach); x <= sw_block_of(at.x + reach); x++) {
-                int32_t block = sw_find_block(field, x, y, z);
+                int32_t block = sw_find_block(job->field, x, y, z);
                 if (block >= 0) {
-                    add_to_block(own, sample, length, &field->blocks[block], totals, mesh);
+                    add_to_block(own, sample, length, &job->field->blocks[block], job->totals,
+                                 job->mesh);
                 }
             }
+        }
+    }
+}
+
+/* Each share has its own layers of blocks, and so its own vertices. */
+static void add_samples(void *context, size_t share, size_t end) {
+    (void)end;
+    const laying *job = context;
+    const sw_axes *axes = &job->frames->input->axes;
+    for (int32_t limb = 0; limb < axes->count; limb++) {
+        int32_t first = axes->offsets[limb], last = axes->offsets[limb + 1] - 1;
+        for (int32_t i = first; i <= last; i++) {
+            const sw_sample *own = &job->frames->samples[i];
+            double length = own[i < last].arc - own[-(i > first)].arc;
+            add_sample(job, i, length / sqrt(own->radius) + 1e-9, share);
         }
     }
 }
@@ -68,15 +96,8 @@ sw_status sw_lay_grain(const sw_frames *frames, const sw_field *field, sw_strand
     for (size_t i = 0; i < count; i++) {
         mesh->samples[i] = -1;
     }
-    const sw_axes *axes = &frames->input->axes;
-    for (int32_t limb = 0; limb < axes->count; limb++) {
-        int32_t first = axes->offsets[limb], last = axes->offsets[limb + 1] - 1;
-        for (int32_t i = first; i <= last; i++) {
-            const sw_sample *own = &frames->samples[i];
-            double length = own[i < last].arc - own[-(i > first)].arc;
-            add_sample(own, i, length / sqrt(own->radius) + 1e-9, field, totals, mesh);
-        }
-    }
+    laying job = {frames, field, totals, mesh, count > SW_QUERY_BATCH ? SW_MAX_WORKERS : 1};
+    sw_in_batches(add_samples, &job, job.shares, 1);
     for (size_t i = 0; i < count; i++) {
         double share = totals[i].weight > 0 ? 1 / totals[i].weight : 0;
         sw_vec grain = sw_scale(totals[i].grain, share);

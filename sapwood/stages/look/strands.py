@@ -30,6 +30,9 @@ class Strands(Stage):
     )
     seed: int = p.random_seed("Picks other flutes and marks")
     mask: float = p.mask("A limb is a tube from where this falls below a half")
+    is_lean: bool = p.switch(
+        False, "Lean", "Keeps faces only where the wood bends, and leaves slim limbs as tubes"
+    )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         is_tube = np.broadcast_to(context.varied(self, skeleton).mask < 0.5, len(skeleton))

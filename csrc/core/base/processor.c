@@ -1,5 +1,5 @@
 /* Asks the processor which kernels it can run. */
-#include "colonize/colony.h"
+#include "base/processor.h"
 
 #if defined(SW_HAS_NEON_KERNEL)
 static bool has_instructions(sw_kernel kernel) { return kernel == SW_KERNEL_NEON; }

@@ -1,0 +1,112 @@
+"""Geometry Nodes that build the prototypes of a plant's sprays."""
+
+from collections.abc import Callable, Mapping
+
+from ..node_builder import Socket, output
+from . import leaf_nodes, tube_nodes
+from .builder import GeometryBuilder, as_group
+
+# What only the placing of a spray reads.
+_FOR_PLACING = ("anchor", "anchor_back", "leaf_rotation", "leaf_lot", "prototype", "layer", "part")
+
+
+@as_group
+def _wood_curves(b: GeometryBuilder, points: Socket) -> Socket:
+    curves = b.curves_through(points, b.attribute("limb_id", "INT"))
+    return b.without(curves, "limb_id", "node", "sway")
+
+
+def wood(b: GeometryBuilder, inputs: Mapping[str, Socket], sides: Socket) -> Socket:
+    """An instance of each prototype's tubes, in order."""
+    curves = _wood_curves(b, b.geometry_of(inputs["Spray Wood"]))
+    tubes = b.with_material(tube_nodes.twigs(b, curves, sides), inputs["Bark Material"])
+    splitting = {0: tubes, "Group ID": b.attribute("spray", "INT")}
+    return b.add("GeometryNodeSplitToInstances", splitting, domain="POINT")
+
+
+@as_group
+def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Socket) -> Socket:
+    """Every spray's curves, with the times at which that spray grew. `points` are seated."""
+    curves = b.store(
+        _wood_curves(b, prototypes), "growth_share", b.attribute("growth_time"), "FLOAT", "POINT"
+    )
+    curves = b.without(curves, "growth_time", "tint")
+    splitting = {0: curves, "Group ID": b.attribute("spray", "INT")}
+    instancing = {
+        "Points": b.only(points, b.attribute("growth_end")),
+        "Instance": b.add("GeometryNodeSplitToInstances", splitting, domain="CURVE"),
+        "Pick Instance": True,
+        "Instance Index": b.math("SUBTRACT", b.attribute("spray", "INT"), 1),
+        "Rotation": leaf_nodes.turned_with_wood(b, wood),
+        "Scale": b.attribute("leaf_size"),
+    }
+    real = b.add("GeometryNodeRealizeInstances", {0: b.add("GeometryNodeInstanceOnPoints", instancing)})
+    times = (b.attribute(name) for name in ("growth_share", "growth_time", "growth_end"))
+    real = b.store(real, "growth_time", b.mix("FLOAT", *times), "FLOAT", "POINT")
+    tint, gain = b.attribute("tint", "FLOAT_COLOR"), b.attribute("tint_gain", "FLOAT_VECTOR")
+    real = b.store(real, "tint", b.vector_math("MULTIPLY_ADD", tint, gain, tint), "FLOAT_COLOR", "POINT")
+    span = b.sample(wood, b.attribute("leaf_span"), 0, "FLOAT")
+    real = b.store(real, "leaf_span", span, "FLOAT", "CURVE")
+    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), b.attribute("leaf_size"))
+    real = b.add("GeometryNodeSetCurveRadius", {0: real, "Radius": radius})
+    return b.without(
+        real, *_FOR_PLACING, "node", "sway", "spray", "leaf_size", "tint_gain", "growth_share", "growth_end"
+    )
+
+
+def _for_each(
+    b: GeometryBuilder, first: Socket, last: Socket, make: Callable[[Socket], Socket]
+) -> Socket:
+    """An instance of what is made for each number, even if that is empty."""
+    end = b.node("GeometryNodeRepeatOutput")
+    start = b.node("GeometryNodeRepeatInput")
+    start.pair_with_output(end)
+    end.repeat_items.new("INT", "Number")
+    count = b.math("MULTIPLY", b.math("SUBTRACT", last, b.math("SUBTRACT", first, 1)), b.math("SIGN", first))
+    b.feed(start.inputs["Iterations"], count)
+    b.feed(start.inputs["Number"], first)
+    number = output(start, "Number")
+    made = b.add("GeometryNodeGeometryToInstance", {0: make(number)})
+    b.feed(end.inputs["Geometry"], b.join(output(start, "Geometry"), made))
+    b.feed(end.inputs["Number"], b.math("ADD", number, 1))
+    return output(end, "Geometry")
+
+
+def leaves(
+    b: GeometryBuilder, inputs: Mapping[str, Socket], forms: leaf_nodes.Forms, shown_share: Socket
+) -> Socket:
+    """An instance of each prototype's leaves, in order. Blender pays for each nested instance, so
+    the built-in ones are made real. The artist's own may be heavy, and stay instances."""
+    every, index = b.geometry_of(inputs["Spray Leaves"]), b.add("GeometryNodeInputIndex")
+    size, spray = leaf_nodes.opened_size(b, inputs["Growth"]), b.attribute("spray", "INT")
+    is_shown = b.math("LESS_THAN", b.attribute("leaf_lot"), shown_share)
+    shown = b.only(every, b.math("MULTIPLY", size, is_shown))
+
+    def own(value: Socket, data_type: str) -> Socket:
+        return b.sample(shown, value, index, data_type)
+
+    # New points, since each attribute of these would be copied to every vertex.
+    places = own(b.add("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+    bare = b.add("GeometryNodePoints", {"Count": b.size(shown, "MESH"), "Position": places})
+    gain = own(b.attribute("tint_gain", "FLOAT_VECTOR"), "FLOAT_VECTOR")
+    bare = b.store(b.without(bare, "radius"), "tint_gain", gain, "FLOAT_VECTOR", "POINT")
+    is_built_in = own(b.math("LESS_THAN", forms.index, forms.built_in), "BOOLEAN")
+    rest = b.attribute("leaf_rotation", "QUATERNION")
+    instancing = {
+        "Points": b.store(bare, "is_built_in", is_built_in, "BOOLEAN", "POINT"),
+        "Instance": forms.instances,
+        "Pick Instance": True,
+        "Instance Index": own(forms.index, "INT"),
+        "Rotation": own(leaf_nodes.fluttering(b, rest, inputs["Geometry"], 1), "QUATERNION"),
+        "Scale": own(size, "FLOAT"),
+    }
+    placed = b.add("GeometryNodeInstanceOnPoints", instancing)
+
+    def real(number: Socket) -> Socket:
+        chosen = {0: placed, "Selection": b.equals(own(spray, "INT"), number)}
+        some = b.add("GeometryNodeSeparateGeometry", chosen, domain="INSTANCE")
+        realizing = {0: some, "Selection": b.attribute("is_built_in", "BOOLEAN")}
+        return b.add("GeometryNodeRealizeInstances", realizing)
+
+    last = b.math("SUBTRACT", b.size(every, "MESH"), 1)
+    return _for_each(b, *(b.sample(every, spray, at, "INT") for at in (0, last)), real)

@@ -1,0 +1,134 @@
+"""Puts a stored plant together again for the mesher, with every spray made real."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..geometry import rotations
+from ..geometry.attributes import taken
+from ..util.arrays import Array, eased, ranks_within, rows, unit
+from . import curves
+from .curves import Batch, Curves, Part
+from .instances import OF_ITS_WOOD, Stored
+from .tables import COLUMNS, NO_TABLE, Table
+
+Columns = dict[str, Array]
+
+
+def seated(stored: Stored) -> Table:
+    """The leaves and sprays, moved as their wood was, and without those whose wood was deleted."""
+    wood, table = stored.limbs.points, stored.instances
+    ids, firsts = np.unique(wood["point_id"], return_index=True)
+    kept = np.flatnonzero((table["leaf_size"] > 0) & np.isin(table["anchor"], ids))
+    own = {name: rows(table[name], kept) for name in (*COLUMNS, *table.kinds)}
+    ends = own["anchor"] = firsts[np.searchsorted(ids, own["anchor"])]
+    befores = np.maximum(ends - 1, 0)
+
+    def at_anchors(values: Array) -> Array:
+        at_end = rows(values, ends)
+        return at_end + (rows(values, befores) - at_end) * own["anchor_back"][:, None]
+
+    own["position"] += at_anchors(wood["position"] - wood["written_position"])
+    own |= {name: rows(wood[name], ends) for name in OF_ITS_WOOD}
+    own["sway"], sprays = at_anchors(wood["sway"]), np.flatnonzero(own["spray"])
+    before, now = (
+        unit(rows(wood[name], ends[sprays]) - rows(wood[name], befores[sprays]))
+        for name in ("written_position", "position")
+    )
+    turns = rotations.between(before, now)
+    own["leaf_rotation"][sprays] = rotations.product(turns, own["leaf_rotation"][sprays])
+    return Table(own, table.kinds)
+
+
+def _copies(instances: Columns, prototypes: Table) -> tuple[Columns, Columns]:
+    """For each point of each instance's prototype: the instance's values, and its own, placed."""
+    counts = np.bincount(prototypes["spray"], minlength=instances["spray"].max(initial=0) + 1)
+    sizes = counts[instances["spray"]]
+    points = np.repeat((np.cumsum(counts) - counts)[instances["spray"]], sizes) + ranks_within(sizes)
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    outer = taken(instances, numbers) | {"number": numbers}
+    inner = {name: rows(prototypes[name], points) for name in (*COLUMNS, *prototypes.kinds)}
+    offsets = rotations.rotated(outer["leaf_rotation"], inner["position"])
+    inner["position"] = outer["position"] + offsets * outer["leaf_size"][:, None]
+    inner["tint"] = outer["tint"] * np.pad(1 + inner["tint_gain"], ((0, 0), (0, 1)), "maximum")
+    inner["tint"][:, 3] = 1
+    return outer, inner
+
+
+def real_leaves(instances: Table, prototypes: Table, growth: float = 1) -> Table:
+    """The leaves that are on no spray, and then those of each spray, as far as they have opened."""
+    columns = {name: instances[name] for name in (*COLUMNS, *instances.kinds)}
+    loose = taken(columns, np.flatnonzero(columns["spray"] == 0))
+    outer, inner = _copies(columns, prototypes)
+    opened = eased(growth - inner["growth_time"], 0, 0.999 - curves.WOOD_GROWN_AT)
+    placed = outer | {name: inner[name] for name in ("position", "tint", "prototype")}
+    placed["leaf_rotation"] = rotations.product(outer["leaf_rotation"], inner["leaf_rotation"])
+    placed["leaf_size"] = outer["leaf_size"] * inner["leaf_size"] * opened
+    placed["leaf_lot"] = (outer["leaf_lot"] + inner["leaf_lot"]) % 1
+    both = {name: np.concatenate([each, placed[name]], dtype=each.dtype) for name, each in loose.items()}
+    return Table(both, instances.kinds)
+
+
+def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
+    """A spray on a limb's end carries that limb on."""
+    limbs = stored.limbs
+    outer, inner = _copies(instances, stored.spray_wood)
+    if not len(numbers := outer["number"]):
+        return limbs
+    starts = np.flatnonzero(np.diff(inner["limb_id"], prepend=-1) | np.diff(numbers, prepend=-1))
+    is_base = inner["node"] == 0
+    fresh = numbers * np.int64(inner["node"].max() + 1) + inner["node"]
+    fresh = np.unique(fresh, return_inverse=True)[1] + limbs.points["node"].max() + 1
+    spans = outer["growth_end"] - outer["growth_time"]
+    bases = np.flatnonzero(is_base)[np.cumsum(is_base) - 1]
+    inner |= {
+        "part": np.full(len(numbers), Part.LIMB, np.int32),
+        "node": np.where(is_base, outer["node"], fresh),
+        "radius": inner["radius"] * outer["leaf_size"],
+        "sway": outer["sway"] + inner["sway"],
+        "plant_id": outer["plant_id"],
+        "growth_time": outer["growth_time"] + inner["growth_time"] * spans,
+        "root_distance": outer["root_distance"]
+        + (inner["root_distance"] - inner["root_distance"][bases]) * outer["leaf_size"],
+    }
+    owners = np.repeat(np.arange(len(limbs.sizes)), limbs.sizes)
+    new_owners = len(limbs.sizes) + np.arange(len(starts))
+    on_ends = np.flatnonzero(is_base[starts] & np.isin(outer["anchor"][starts], np.cumsum(limbs.sizes) - 1))
+    on_ends = on_ends[np.argsort(-inner["radius"][starts[on_ends]], kind="stable")]
+    on_ends = on_ends[np.unique(outer["anchor"][starts[on_ends]], return_index=True)[1]]
+    new_owners[on_ends] = owners[outer["anchor"][starts[on_ends]]]
+    owners = np.append(owners, np.repeat(new_owners, np.diff(starts, append=len(numbers))))
+    order = np.argsort(owners, kind="stable")
+    order = order[~np.isin(order, len(limbs.points["node"]) + starts[on_ends])]
+    names = [name for name in limbs.points if name in inner]
+    points = {n: np.concatenate([limbs.points[n], inner[n]], dtype=limbs.points[n].dtype, casting="unsafe") for n in names}
+    by_curve = {n: np.concatenate([v, inner[n][starts]]) for n, v in limbs.curves.items() if n in inner}
+    sizes = np.bincount(owners[order])
+    return replace(
+        limbs,
+        sizes=sizes[sizes > 0].astype(np.int32),
+        points=taken(points, order),
+        curves=taken(by_curve, np.flatnonzero(sizes)),
+        kinds={name: kind for name, kind in limbs.kinds.items() if name in points},
+    )
+
+
+def without_sprays(stored: Stored) -> Curves:
+    """The limbs, and the leaves that are on those."""
+    return combine(replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE))
+
+
+def combine(stored: Stored) -> Curves:
+    """The wood and the leaves in one set of curves."""
+    if not len(stored.limbs.sizes):
+        return curves.stacked([])
+    instances = seated(stored)
+    wood = _with_spray_wood(stored, instances.columns)
+    leaves = real_leaves(instances, stored.spray_leaves)
+    by_leaf = leaves.columns | {"part": Part.LEAF, "leaf_form": leaves["prototype"]}
+    both = curves.stacked([
+        Batch(wood.sizes, wood.points | wood.curves, wood.kinds),
+        Batch(np.ones(len(leaves), np.int32), by_leaf, leaves.kinds),
+        *curves.form_batches(stored.forms, wood.points["position"][0], 0),
+    ])  # fmt: skip
+    return replace(both, close_up=wood.close_up)

@@ -1,0 +1,94 @@
+"""A plant's wood as Blender stores it: limbs as curves, sprays' prototypes and shed branches."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..skeleton import Skeleton, sway
+from ..skeleton.sprays import Sprays, sprays_of
+from ..util.arrays import Array, Ints, Mask, rows
+from . import curves, shed_limbs, spray_wood
+from .age_marks import close_up_of
+from .axes import FINEST
+from .curves import CURVE_ATTRIBUTES, Batch, Curves, Layout, LimbPoints
+from .tables import NO_TABLE, Table
+
+WOOD_BY_POINT: Layout = {
+    **{name: each for name, each in curves.POINT_ATTRIBUTES.items() if "form_" not in name},
+    # A point's index and position when it was written, which edits by hand leave as they are.
+    "point_id": (np.int32, 1),
+    "written_position": (np.float32, 3),
+}
+WOOD_BY_CURVE: Layout = {name: CURVE_ATTRIBUTES[name] for name in ("part", "bark")}
+# What a skeleton's wood is made of. Leaves change none of these.
+_WOOD_FIELDS = ("positions", "parents", "radii", "birth", "joins", "shed", "barriers", "outlines")
+
+
+@dataclass(frozen=True, eq=False)
+class StoredWood:
+    skeleton: Skeleton
+    limbs: Curves
+    # By node: the point of the limbs that ends its stretch of wood, or -1 within a spray.
+    anchors: Ints
+    sprays: Sprays | None
+    spray_instances: Batch | None
+    prototypes: Table
+    shed: Table
+
+    def is_wood_of(self, other: Skeleton) -> bool:
+        """Stages hand on the arrays that they leave alone, so this compares no values."""
+        own = self.skeleton
+        return (
+            all(getattr(own, name) is getattr(other, name) for name in _WOOD_FIELDS)
+            and (own.strands, own.sprays, own.kinds) == (other.strands, other.sprays, other.kinds)
+            and own.attributes.keys() == other.attributes.keys()
+            and all(each is other.attributes[name] for name, each in own.attributes.items())
+        )
+
+
+def stacked_wood(batches: list[Batch]) -> Curves:
+    wood = curves.stacked(batches, WOOD_BY_POINT, WOOD_BY_CURVE)
+    wood.points["point_id"] = np.arange(len(wood.points["node"]), dtype=np.int32)
+    wood.points["written_position"] = wood.points["position"]
+    return wood
+
+
+def _needed_points(tree: Skeleton, limbs: LimbPoints, sprays: Sprays, marks: Array) -> Mask:
+    """Those where a limb bends, forks, ends or carries something. `marks` are more such nodes."""
+    is_needed = tree.is_bare.astype(bool)
+    if tree.strands:  # its surface hands over to the tubes at a point
+        is_needed |= tree.radii > tree.radii.max() / FINEST
+    for nodes in (tree.parents[sprays.firsts], limbs.nodes[limbs.starts], tree.joins, marks):
+        is_needed[nodes] = True
+    return limbs.bends(tree, is_needed[limbs.nodes], sprays.internode)
+
+
+def _anchors(count: int, limbs: LimbPoints, is_kept: Mask) -> Ints:
+    """A fork is in several limbs, and ends a segment in only one. A root ends none."""
+    following = np.cumsum(is_kept, dtype=np.int32) - is_kept
+    anchors, is_end = np.full(count, -1, np.int32), np.ones(len(is_kept), bool)
+    is_end[limbs.starts] = False
+    anchors[limbs.nodes] = following
+    anchors[limbs.nodes[is_end]] = following[is_end]
+    return anchors
+
+
+def wood_of(tree: Skeleton) -> StoredWood:
+    limbs, sprays, close_up = LimbPoints.of(tree), sprays_of(tree), close_up_of(tree)
+    swaying, is_kept = sway.at_nodes(tree), np.ones(len(limbs.nodes), bool)
+    if sprays:
+        limbs = limbs.only(rows(sprays.owners, limbs.own) < 0)
+        marks = close_up.nodes if close_up else np.empty(0, np.int32)
+        is_kept = _needed_points(tree, limbs, sprays, marks)
+    anchors = _anchors(len(tree), limbs, is_kept)
+    kept = limbs.only(is_kept) if sprays else limbs
+    wood = stacked_wood([kept.batch(tree, swaying), curves.joins(tree, swaying)])
+    if not sprays:
+        shed = shed_limbs.table_of(tree, anchors)
+        return StoredWood(tree, replace(wood, close_up=close_up), anchors, None, None, NO_TABLE, shed)
+    wood.curves["internode"] = np.full(len(wood.sizes), sprays.internode, np.float32)
+    seats = np.append(anchors[tree.parents[sprays.firsts]], np.int32(-1))
+    shed = shed_limbs.table_of(tree, np.maximum(anchors, rows(seats, sprays.owners)), sprays)
+    instances, prototypes = spray_wood.laid_out(tree, sprays, seats[:-1], swaying)
+    limb_curves = replace(wood, close_up=close_up)
+    return StoredWood(tree, limb_curves, anchors, sprays, instances, prototypes, shed)
