@@ -82,7 +82,9 @@ class GeometryBuilder(Builder):
 
     def curves_through(self, vertices: Socket, group: Socket) -> Socket:
         """One for each group of a mesh's vertices, with their `radius`."""
-        cloud = self.add("GeometryNodeMeshToPoints", {0: vertices, "Radius": self.attribute("radius")})
+        cloud = self.add(
+            "GeometryNodeMeshToPoints", {0: vertices, "Radius": self.attribute("radius")}
+        )
         return self.add("GeometryNodePointsToCurves", {0: cloud, "Curve Group ID": group})
 
     def first_point(self) -> Socket:

@@ -143,7 +143,9 @@ def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     before = direction(b.attribute("written_position", "FLOAT_VECTOR"))
     now = direction(b.add("GeometryNodeInputPosition"))
     axis = b.vector_math("CROSS_PRODUCT", before, now)
-    angle = b.math("ARCTAN2", b.vector_math("LENGTH", axis), b.vector_math("DOT_PRODUCT", before, now))
+    angle = b.math(
+        "ARCTAN2", b.vector_math("LENGTH", axis), b.vector_math("DOT_PRODUCT", before, now)
+    )
     bend = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: angle})
     bent = b.add("FunctionNodeRotateRotation", {0: rest, 1: bend})
     is_bound, turn = _bound_turn(b, wood)
@@ -197,7 +199,9 @@ def leaves(
     is_grown = b.math("SUBTRACT", 1, b.math("LESS_THAN", growth, 1))
     is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened)
     shown = seated(b, b.only(points, b.switch("FLOAT", spray, is_there, is_shown)), wood)
-    among_sprays = b.math("ADD", b.math("SUBTRACT", b.size(leaf_forms.instances, "INSTANCES"), 1), spray)
+    among_sprays = b.math(
+        "ADD", b.math("SUBTRACT", b.size(leaf_forms.instances, "INSTANCES"), 1), spray
+    )
     instancing = {
         "Points": b.join(_with_values_of_wood(b, shown, wood), b.only(past, is_shown)),
         "Instance": b.join(leaf_forms.instances, spray_forms),

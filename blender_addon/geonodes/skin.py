@@ -90,7 +90,11 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
 
 def _points(b: GeometryBuilder, holder: Socket) -> Socket:
     """With their `part`, as `instances.parts_of` gives it."""
-    is_leaf = b.math("GREATER_THAN", b.math("SIGN", b.attribute("leaf_size")), b.math("SIGN", b.attribute("growth_end")))
+    is_leaf = b.math(
+        "GREATER_THAN",
+        b.math("SIGN", b.attribute("leaf_size")),
+        b.math("SIGN", b.attribute("growth_end")),
+    )
     is_dot = b.math("LESS_THAN", b.attribute("anchor", "INT"), 0)
     part = b.switch("INT", is_leaf, Part.LEAF, b.math("MULTIPLY", is_dot, Part.DOT))
     return b.store(b.geometry_of(holder), "part", part, "INT", "POINT")

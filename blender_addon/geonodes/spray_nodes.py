@@ -40,17 +40,29 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
         "Rotation": leaf_nodes.turned_with_wood(b, wood),
         "Scale": b.attribute("leaf_size"),
     }
-    real = b.add("GeometryNodeRealizeInstances", {0: b.add("GeometryNodeInstanceOnPoints", instancing)})
+    real = b.add(
+        "GeometryNodeRealizeInstances", {0: b.add("GeometryNodeInstanceOnPoints", instancing)}
+    )
     times = (b.attribute(name) for name in ("growth_share", "growth_time", "growth_end"))
     real = b.store(real, "growth_time", b.mix("FLOAT", *times), "FLOAT", "POINT")
     tint, gain = b.attribute("tint", "FLOAT_COLOR"), b.attribute("tint_gain", "FLOAT_VECTOR")
-    real = b.store(real, "tint", b.vector_math("MULTIPLY_ADD", tint, gain, tint), "FLOAT_COLOR", "POINT")
+    real = b.store(
+        real, "tint", b.vector_math("MULTIPLY_ADD", tint, gain, tint), "FLOAT_COLOR", "POINT"
+    )
     span = b.sample(wood, b.attribute("leaf_span"), 0, "FLOAT")
     real = b.store(real, "leaf_span", span, "FLOAT", "CURVE")
     radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), b.attribute("leaf_size"))
     real = b.add("GeometryNodeSetCurveRadius", {0: real, "Radius": radius})
     return b.without(
-        real, *_FOR_PLACING, "node", "sway", "spray", "leaf_size", "tint_gain", "growth_share", "growth_end"
+        real,
+        *_FOR_PLACING,
+        "node",
+        "sway",
+        "spray",
+        "leaf_size",
+        "tint_gain",
+        "growth_share",
+        "growth_end",
     )
 
 
@@ -62,7 +74,9 @@ def _for_each(
     start = b.node("GeometryNodeRepeatInput")
     start.pair_with_output(end)
     end.repeat_items.new("INT", "Number")
-    count = b.math("MULTIPLY", b.math("SUBTRACT", last, b.math("SUBTRACT", first, 1)), b.math("SIGN", first))
+    count = b.math(
+        "MULTIPLY", b.math("SUBTRACT", last, b.math("SUBTRACT", first, 1)), b.math("SIGN", first)
+    )
     b.feed(start.inputs["Iterations"], count)
     b.feed(start.inputs["Number"], first)
     number = output(start, "Number")

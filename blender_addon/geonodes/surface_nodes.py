@@ -29,9 +29,13 @@ def _with_values_of_wood(b: GeometryBuilder, surface: Socket, wood: Socket) -> S
 
     def blended(name: str, kind: str, mixing: str) -> Socket:
         ends = (anchor, b.math("SUBTRACT", anchor, 1))
-        return b.mix(mixing, back, *(b.sample(wood, b.attribute(name, kind), at, kind) for at in ends))
+        return b.mix(
+            mixing, back, *(b.sample(wood, b.attribute(name, kind), at, kind) for at in ends)
+        )
 
-    surface = b.store(surface, "root_distance", blended("root_distance", "FLOAT", "FLOAT"), "FLOAT", "POINT")
+    surface = b.store(
+        surface, "root_distance", blended("root_distance", "FLOAT", "FLOAT"), "FLOAT", "POINT"
+    )
     blurring = {0: blended("tint", "FLOAT_COLOR", "RGBA"), "Iterations": TINT_BLURS}
     tint = b.add("GeometryNodeBlurAttribute", blurring, data_type="FLOAT_COLOR")
     return b.store(surface, "tint", tint, "FLOAT_COLOR", "POINT")
@@ -68,7 +72,10 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
     presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
     presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))
 
-    surface = b.add("GeometryNodeSetPosition", {0: _with_values_of_wood(b, stored, wood), "Offset": shift_of_wood(b, wood)})
+    surface = b.add(
+        "GeometryNodeSetPosition",
+        {0: _with_values_of_wood(b, stored, wood), "Offset": shift_of_wood(b, wood)},
+    )
     sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))
     offset = b.vector_math("SCALE", b.add("GeometryNodeInputNormal"), sunk)
     young = b.add("GeometryNodeSetPosition", {0: surface, "Offset": offset})

@@ -73,7 +73,9 @@ def _plan(tree: Any, plants: list[Any], frame: Any, is_mid_drag: bool) -> _Plan:
     return _Plan(graph, fingerprints(graph, target, meshes)[target], meshes, target)
 
 
-def _steps(plan: _Plan, evaluator: Evaluator, last: LaidOut | None) -> Generator[Status, None, _Cooked]:
+def _steps(
+    plan: _Plan, evaluator: Evaluator, last: LaidOut | None
+) -> Generator[Status, None, _Cooked]:
     value = yield from evaluator.work(plan.graph, plan.meshes, plan.target)
     try:
         check_showable(value)

@@ -49,7 +49,12 @@ def _changes_shape(plant: Any) -> bool:
     blocks = (tree, *parts_of(tree)) if tree else ()
     is_keyed = any(next(versions.fcurves(each), None) for each in blocks)
     is_growing = any(each.data_path == growth for each in versions.fcurves(plant))
-    return is_keyed or is_growing or skin.get_input(plant, "Growth") < 1 or bool(tree and tree.regrows_each_frame)
+    return (
+        is_keyed
+        or is_growing
+        or skin.get_input(plant, "Growth") < 1
+        or bool(tree and tree.regrows_each_frame)
+    )
 
 
 def _moves(plant: Any) -> bool:
@@ -71,7 +76,12 @@ def _in_full(plant: Any) -> Any:
     copy = plant.copy()
     migrations.upgrade_modifier(copy, skin.MODIFIER)
     copy.sapwood.graph = copy.sapwood.output = None
-    shown = {"Viewport Sides": _SIDES, "Viewport Leaves": 1.0, "Hide Wood": False, "Hide Leaves": False}
+    shown = {
+        "Viewport Sides": _SIDES,
+        "Viewport Leaves": 1.0,
+        "Hide Wood": False,
+        "Hide Leaves": False,
+    }
     for name, value in shown.items():
         skin.set_input(copy, name, value)
     for modifier in copy.modifiers:
@@ -236,7 +246,10 @@ def _write_usd(context: Any, plant: Any, collection: Any, path: Path, frames: ra
     for frame in frames if instancer or spray_instancer else ():
         if is_animated:
             scene.frame_set(frame)
-        time, (loose, placed) = frame if is_animated else None, _read_instances(points, plant, keeps_sprays)
+        time, (loose, placed) = (
+            frame if is_animated else None,
+            _read_instances(points, plant, keeps_sprays),
+        )
         if instancer:
             usd_prims.set_leaves(instancer, leaves.at(loose, own), loose.kinds, time)
         if spray_instancer:
@@ -263,7 +276,9 @@ def _write_alembic(plant: Any, collection: Any, path: Path, frames: range) -> No
 
     _stand_in("Wood", shown, collection, lambda b, p: _colored(b, _all_wood(b, p), False))
     if len(leaves):
-        _stand_in("Leaves", shown, collection, lambda b, p: _colored(b, _real(b, p, Part.LEAF), False))
+        _stand_in(
+            "Leaves", shown, collection, lambda b, p: _colored(b, _real(b, p, Part.LEAF), False)
+        )
     bpy.ops.wm.alembic_export(
         filepath=str(path),
         collection=collection.name,

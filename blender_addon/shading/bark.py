@@ -107,9 +107,7 @@ def _with_nodes(bark: BarkPattern, color: Socket) -> tuple[Socket, Socket]:
 
 def _tinted(bark: BarkPattern) -> Socket:
     b = bark.b
-    color = _scaled(
-        b, tint(b), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2)
-    )
+    color = _scaled(b, tint(b), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2))
     # A conifer's twigs are grey, however red its limbs are, and these flake.
     is_plated = bark.by_kind(plated=1)
     color = b.mix(

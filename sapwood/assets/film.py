@@ -48,7 +48,9 @@ def leaf_colors(loose: Leaves, instances: Table) -> Array:
 
 def _tubes(points: Table, sides: int) -> Surface:
     starts = np.flatnonzero(np.diff(points["limb_id"], prepend=-1))
-    values = {name: points[name] for name in COLUMNS if not name.startswith(("leaf_", "faces_", "bark"))}
+    values = {
+        name: points[name] for name in COLUMNS if not name.startswith(("leaf_", "faces_", "bark"))
+    }
     limbs = Limbs.of(stacked([Batch(np.diff(starts, append=len(points)), values)]))
     return limbs.mesh(np.full(len(starts), max(sides // 3, 3), np.int32), False)
 
@@ -64,7 +66,12 @@ class Film(NamedTuple):
         """The triangles of each level, as it is drawn."""
         wood = (each * (self.limbs is None) for each in self.wood.counts())
         leaves = (int(each.leaves.costs(each.forms).sum()) for each in self.foliage)
-        return [sum(each) for each in zip(wood, leaves, map(self._in_sprays, self.sprays, self.foliage), strict=True)]
+        return [
+            sum(each)
+            for each in zip(
+                wood, leaves, map(self._in_sprays, self.sprays, self.foliage), strict=True
+            )
+        ]
 
     def _in_sprays(self, sprays: Sprays, foliage: Foliage) -> int:
         leaves = (each.costs(foliage.forms).sum() if len(each) else 0 for each in sprays.leaves)

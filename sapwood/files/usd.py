@@ -82,7 +82,9 @@ def spray_instancer(stage: Any, path: str, sprays: Sprays, forms: list[Any], bar
     geom.Scope.Define(stage, scope)
     for index, tubes in enumerate(sprays.wood):
         mesh = prims.bare_mesh(stage, f"{scope}/Wood{index}", tubes.vertices, tubes.triangles)
-        prims.set_primvar(mesh, "st", tubes.uvs[tubes.wedge_triangles.ravel()], "TexCoord2f", "faceVarying")
+        prims.set_primvar(
+            mesh, "st", tubes.uvs[tubes.wedge_triangles.ravel()], "TexCoord2f", "faceVarying"
+        )
         prims.bind(mesh, bark)
         made.CreatePrototypesRel().AddTarget(mesh.GetPath())
     for index, leaves in enumerate(sprays.leaves):

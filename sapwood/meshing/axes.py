@@ -67,7 +67,9 @@ def _is_near_stout_wood(limbs: Limbs, cell: float) -> Mask:
     inside = np.where(is_stout[hosts] | (hosts < 0), arcs[starts] + limbs.radii[hosts], -np.inf)
     last = np.maximum.accumulate(np.where(is_stout, np.arange(len(arcs)), 0))
     own = np.where(last >= starts[limbs.owners], arcs[last], -np.inf)
-    return is_stout | (arcs - limbs.lengths < np.maximum(inside[limbs.owners], own) + _COLLAR * cell)
+    return is_stout | (
+        arcs - limbs.lengths < np.maximum(inside[limbs.owners], own) + _COLLAR * cell
+    )
 
 
 def _thick_points(limbs: Limbs, cell: float, is_lean: bool) -> Mask:

@@ -44,7 +44,9 @@ def _copies(instances: Columns, prototypes: Table) -> tuple[Columns, Columns]:
     """For each point of each instance's prototype: the instance's values, and its own, placed."""
     counts = np.bincount(prototypes["spray"], minlength=instances["spray"].max(initial=0) + 1)
     sizes = counts[instances["spray"]]
-    points = np.repeat((np.cumsum(counts) - counts)[instances["spray"]], sizes) + ranks_within(sizes)
+    points = np.repeat((np.cumsum(counts) - counts)[instances["spray"]], sizes) + ranks_within(
+        sizes
+    )
     numbers = np.repeat(np.arange(len(sizes)), sizes)
     outer = taken(instances, numbers) | {"number": numbers}
     inner = {name: rows(prototypes[name], points) for name in (*COLUMNS, *prototypes.kinds)}
@@ -65,7 +67,9 @@ def real_leaves(instances: Table, prototypes: Table, growth: float = 1) -> Table
     placed["leaf_rotation"] = rotations.product(outer["leaf_rotation"], inner["leaf_rotation"])
     placed["leaf_size"] = outer["leaf_size"] * inner["leaf_size"] * opened
     placed["leaf_lot"] = (outer["leaf_lot"] + inner["leaf_lot"]) % 1
-    both = {name: np.concatenate([each, placed[name]], dtype=each.dtype) for name, each in loose.items()}
+    both = {
+        name: np.concatenate([each, placed[name]], dtype=each.dtype) for name, each in loose.items()
+    }
     return Table(both, instances.kinds)
 
 
@@ -93,7 +97,9 @@ def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
     }
     owners = np.repeat(np.arange(len(limbs.sizes)), limbs.sizes)
     new_owners = len(limbs.sizes) + np.arange(len(starts))
-    on_ends = np.flatnonzero(is_base[starts] & np.isin(outer["anchor"][starts], np.cumsum(limbs.sizes) - 1))
+    on_ends = np.flatnonzero(
+        is_base[starts] & np.isin(outer["anchor"][starts], np.cumsum(limbs.sizes) - 1)
+    )
     on_ends = on_ends[np.argsort(-inner["radius"][starts[on_ends]], kind="stable")]
     on_ends = on_ends[np.unique(outer["anchor"][starts[on_ends]], return_index=True)[1]]
     new_owners[on_ends] = owners[outer["anchor"][starts[on_ends]]]
@@ -101,8 +107,15 @@ def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
     order = np.argsort(owners, kind="stable")
     order = order[~np.isin(order, len(limbs.points["node"]) + starts[on_ends])]
     names = [name for name in limbs.points if name in inner]
-    points = {n: np.concatenate([limbs.points[n], inner[n]], dtype=limbs.points[n].dtype, casting="unsafe") for n in names}
-    by_curve = {n: np.concatenate([v, inner[n][starts]]) for n, v in limbs.curves.items() if n in inner}
+    points = {
+        n: np.concatenate(
+            [limbs.points[n], inner[n]], dtype=limbs.points[n].dtype, casting="unsafe"
+        )
+        for n in names
+    }
+    by_curve = {
+        n: np.concatenate([v, inner[n][starts]]) for n, v in limbs.curves.items() if n in inner
+    }
     sizes = np.bincount(owners[order])
     return replace(
         limbs,

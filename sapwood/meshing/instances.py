@@ -79,7 +79,9 @@ def _dots(batches: list[Batch], prototype: int) -> list[Batch]:
 def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) -> Stored:
     """It uses the `last` wood again if that is the value's too."""
     if not isinstance(value, Skeleton):
-        return Stored(stacked_wood([]), (), Table.of(_dots(curves.dot_batches(value), NO_PROTOTYPE)))
+        return Stored(
+            stacked_wood([]), (), Table.of(_dots(curves.dot_batches(value), NO_PROTOTYPE))
+        )
     tree = value
     if tree.sprays and not spray_leaves.can_be_instanced(tree):
         tree = replace(tree, sprays=None)
@@ -91,6 +93,8 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
         batches, loose = [wood.spray_instances, *batches], np.flatnonzero(is_loose)
     forms = tree.foliage.forms
     dot = len(forms) if len(tree.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
-    instances = Table.of([_leaves(tree, wood, loose), *batches, *_dots(curves.dot_batches(tree), dot)])
+    instances = Table.of(
+        [_leaves(tree, wood, loose), *batches, *_dots(curves.dot_batches(tree), dot)]
+    )
     limbs = _with_leaf_spans(wood.limbs, tree)
     return Stored(limbs, forms, instances, wood.prototypes, Table.of(prototypes), wood.shed, wood)

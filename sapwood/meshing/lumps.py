@@ -78,7 +78,9 @@ def _add_marks(lumps: Lumps, axes: Axes, nodes: Array, close_up: CloseUp) -> Non
     chosen = np.flatnonzero((seats >= 0) & (draws[:, 2] < close_up.recipe.knots))
     samples, radii = axes.nearest_to(thick[seats[chosen]]), close_up.radii[chosen] / axes.cell
     girths = axes.radii[samples]
-    sizes = np.minimum(np.maximum(2.2 * radii, girths * (0.12 + 0.12 * draws[chosen, 0])), girths / 2)
+    sizes = np.minimum(
+        np.maximum(2.2 * radii, girths * (0.12 + 0.12 * draws[chosen, 0])), girths / 2
+    )
     sites = _sites(axes, samples, close_up.directions[chosen])
     for i, site, radius, size in zip(chosen, sites, radii.tolist(), sizes.tolist(), strict=True):
         at = site.at(0).tolist()

@@ -48,7 +48,9 @@ def table_of(tree: Skeleton, anchors: Ints, sprays: Sprays | None = None) -> Tab
     limbs = LimbPoints.of(branches)
     is_kept = seats[branches.plant_ids[limbs.nodes]] >= 0
     if sprays:
-        is_kept &= _most_visible(branches, limbs, shed.shed_times[own], int(_KEPT_SHARE * len(tree)))
+        is_kept &= _most_visible(
+            branches, limbs, shed.shed_times[own], int(_KEPT_SHARE * len(tree))
+        )
     if not is_kept.any():
         return NO_TABLE
     limbs = limbs.only(is_kept)

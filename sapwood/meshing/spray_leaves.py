@@ -159,14 +159,14 @@ def _of_kind(
     return curves.with_custom(batch, tree.foliage, loads.samples), Batch(whole_counts, leaves)
 
 
-def laid_out(
-    tree: Skeleton, sprays: Sprays, seats: Ints
-) -> tuple[Mask, list[Batch], list[Batch]]:
+def laid_out(tree: Skeleton, sprays: Sprays, seats: Ints) -> tuple[Mask, list[Batch], list[Batch]]:
     """Returns which leaves are on no spray, the instances, and the prototypes' leaves in order."""
     foliage, first = tree.foliage, len(sprays.model_firsts) + 1
     owners, instances, prototypes = rows(sprays.owners, foliage.nodes), [], []
     for kind in _kinds(foliage):
-        is_own = (foliage.form_indices >= kind.first) & (foliage.form_indices < kind.first + kind.count)
+        is_own = (foliage.form_indices >= kind.first) & (
+            foliage.form_indices < kind.first + kind.count
+        )
         if len(leaves := np.flatnonzero(is_own & (owners >= 0))):
             loads = _loads(foliage, leaves, owners[leaves])
             batch, own = _of_kind(tree, sprays, seats, kind, loads, first)

@@ -19,7 +19,9 @@ from .tables import Table
 def in_frames(tree: Skeleton, sprays: Sprays, shapes: Array, points: Array) -> Floats:
     """From the plant's space to that of each point's prototype."""
     bases = rows(tree.positions, tree.parents[sprays.model_firsts[shapes]])
-    return rotations.rotated(rotations.inverted(rows(sprays.model_rotations, shapes)), points - bases)
+    return rotations.rotated(
+        rotations.inverted(rows(sprays.model_rotations, shapes)), points - bases
+    )
 
 
 def placing(tree: Skeleton, sprays: Sprays, seats: Ints, chosen: Array) -> curves.Columns:
@@ -59,15 +61,21 @@ def _models(tree: Skeleton, sprays: Sprays) -> tuple[Skeleton, Array]:
     numbers[members] = count + np.arange(len(members))
     parents = np.append(np.full(count, -1), numbers[tree.parents[members]])
     parents[numbers[sprays.model_firsts]] = np.arange(count)
-    bare = replace(tree, foliage=Foliage(), joins=tree.joins[:0], reached_by=tree.reached_by * 0 - 1)
+    bare = replace(
+        tree, foliage=Foliage(), joins=tree.joins[:0], reached_by=tree.reached_by * 0 - 1
+    )
     return rebuild(bare, sources, parents, numbers), sources
 
 
 def _prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
     models, sources = _models(tree, sprays)
     limbs = LimbPoints.of(models)
-    limbs = replace(limbs, own=np.where(limbs.own < len(sprays.model_firsts), np.roll(limbs.own, -1), limbs.own))
-    limbs = limbs.only(limbs.bends(models, models.child_counts[limbs.nodes] > 1, sprays.internode / 2))
+    limbs = replace(
+        limbs, own=np.where(limbs.own < len(sprays.model_firsts), np.roll(limbs.own, -1), limbs.own)
+    )
+    limbs = limbs.only(
+        limbs.bends(models, models.child_counts[limbs.nodes] > 1, sprays.internode / 2)
+    )
     batch, shapes = limbs.batch(models, rows(swaying, sources)), models.plant_ids[limbs.nodes]
     nodes, own, values = sources[limbs.nodes], sources[limbs.own], dict(batch.values)
     times = models.times[limbs.nodes]

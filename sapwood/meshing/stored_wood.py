@@ -85,7 +85,9 @@ def wood_of(tree: Skeleton) -> StoredWood:
     wood = stacked_wood([kept.batch(tree, swaying), curves.joins(tree, swaying)])
     if not sprays:
         shed = shed_limbs.table_of(tree, anchors)
-        return StoredWood(tree, replace(wood, close_up=close_up), anchors, None, None, NO_TABLE, shed)
+        return StoredWood(
+            tree, replace(wood, close_up=close_up), anchors, None, None, NO_TABLE, shed
+        )
     wood.curves["internode"] = np.full(len(wood.sizes), sprays.internode, np.float32)
     seats = np.append(anchors[tree.parents[sprays.firsts]], np.int32(-1))
     shed = shed_limbs.table_of(tree, np.maximum(anchors, rows(seats, sprays.owners)), sprays)

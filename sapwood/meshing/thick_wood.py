@@ -6,7 +6,18 @@ import numpy as np
 
 from .. import _core
 from ..geometry.attributes import taken
-from ..util.arrays import Array, Doubles, Floats, Ints, Mask, any_by_row, eased, means_by, norms, rows
+from ..util.arrays import (
+    Array,
+    Doubles,
+    Floats,
+    Ints,
+    Mask,
+    any_by_row,
+    eased,
+    means_by,
+    norms,
+    rows,
+)
 from ..util.randomness import stream
 from .age_marks import CloseUp
 from .axes import Axes, at_places, axes_of
