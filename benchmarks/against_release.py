@@ -1,8 +1,8 @@
-"""The times of `benchmarks.tweaks`, for this checkout's zip and for an earlier commit's.
+"""The figures of `benchmarks.light_trees`, for this checkout's zip and for an earlier commit's.
 
 The two Blenders take turns at each change, so that the machine's load is the same for both.
 
-Run: python -m benchmarks.against_release [COMMIT] [oak] [large_oaks] [ivy]
+Run: python -m benchmarks.against_release [COMMIT] [render] [files] [tweaks] [export] [forest]
 """
 
 import os
@@ -15,7 +15,7 @@ from tools.build_zip import DIST, PROJECT
 
 from .timing import TAKES_TURNS, row, table
 
-RELEASE, ROUNDS = "d602cf2", 3
+RELEASE, ROUNDS = "c41572f", 3
 
 
 def zip_of(commit: str) -> Path:
@@ -28,11 +28,11 @@ def zip_of(commit: str) -> Path:
     return next((folder / "dist").glob("*.zip"))
 
 
-def turns(archive: Path, scenes: list[str]) -> Iterator[dict[str, list[float]]]:
-    """Yields before each change, and at the end: the milliseconds of the rows so far."""
-    command = ["tools/in-blender", "benchmarks/tweaks.py", *scenes]
+def turns(archive: Path, scenes: list[str]) -> Iterator[dict[str, str]]:
+    """Yields before each change, and at the end: the rows so far."""
+    command = ["tools/in-blender", "benchmarks/light_trees.py", *scenes]
     environment = os.environ | {"SAPWOOD_ZIP": str(archive), TAKES_TURNS: "1"}
-    rows: dict[str, list[float]] = {}
+    rows: dict[str, str] = {}
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
@@ -46,12 +46,17 @@ def turns(archive: Path, scenes: list[str]) -> Iterator[dict[str, list[float]]]:
             if line == TAKES_TURNS:
                 yield rows
                 print(file=blender.stdin, flush=True)
-            elif line.endswith(" ms |"):
-                name, *times = line.strip("| ").split(" | ")
-                rows[name] = [float(each[:-3].replace(",", "")) for each in times]
+            elif line.endswith((" ms |", " MB |")):
+                name, figure = line.strip("| ").split(" | ")
+                rows[name] = figure
     if blender.returncode:
         sys.exit(f"Blender failed with {archive}")
     yield rows
+
+
+def _gain(figures: list[str]) -> float:
+    old, new = (float(each.split()[0].replace(",", "")) for each in figures)
+    return old / new
 
 
 def main(commit: str = RELEASE, *scenes: str) -> None:
@@ -59,12 +64,11 @@ def main(commit: str = RELEASE, *scenes: str) -> None:
     for _ in range(ROUNDS):
         *_, last = zip(*(turns(each, list(scenes)) for each in archives), strict=True)
         runs.append(last)
-    table("Milliseconds", commit, "Now", "Gain", "Stages", "Writing", "Geometry Nodes")
+    table("", commit, "Now", "Gain")
     for name in runs[0][0]:
-        middle = sorted(runs, key=lambda run: run[0][name][0] / run[1][name][0])[len(runs) // 2]
-        old, new = (side[name] for side in middle)
-        parts = (f"{was:,.0f} → {now:,.0f}" for was, now in zip(old[1:], new[1:], strict=True))
-        row(name, f"{old[0]:,.0f}", f"{new[0]:,.0f}", f"{old[0] / new[0]:.1f}×", *parts)
+        pairs = sorted(([side[name] for side in run] for run in runs), key=_gain)
+        middle = pairs[len(pairs) // 2]
+        row(name, *middle, f"{_gain(middle):.1f}×")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,17 @@
 """A stopwatch, and the tables that its times go in."""
 
+import os
 import time
 from collections.abc import Callable
 
 # With this in its environment, a benchmark prints it before each change, and waits for a line.
 TAKES_TURNS = "SAPWOOD_TAKES_TURNS"
+
+
+def take_turn() -> None:
+    if TAKES_TURNS in os.environ:
+        print(TAKES_TURNS, flush=True)
+        input()
 
 
 def seconds(action: Callable[[], object]) -> float:

@@ -1,24 +1,19 @@
 """From a changed value to evaluated tubes and leaves, in Blender.
 
 Run: tools/in-blender benchmarks/tweaks.py [oak] [large_oaks] [ivy]
-It works with any release's zip, for `benchmarks.against_release`.
 """
 
-import os
 import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import bpy
 
-from benchmarks.timing import TAKES_TURNS, ms, row, seconds, table
+from benchmarks.timing import ms, row, seconds, table
 from tools import extension, props, studio
 
 PARTS = ("Total", "Stages", "Writing", "Geometry Nodes")
-# After this long, a change is no part of a drag, and so gets no preview or quick skin.
-_REST = 0.31
 
 ops = bpy.ops
 
@@ -27,11 +22,8 @@ def state_of(plant: Any) -> Any:
     return extension.module("nodes.activity").of(plant.sapwood.graph)
 
 
-def timed(
-    plant: Any, change: Callable[[int], None], rounds: int, rests: bool = False
-) -> dict[str, float]:
-    """The medians, in seconds: of the whole, of its three parts, and of each stage. Unless it
-    `rests` before each change, they are a drag."""
+def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, float]:
+    """The medians, in seconds: of the whole, of its three parts, and of each stage."""
     tick = extension.module("plants.live").tick
 
     def cook() -> None:
@@ -41,11 +33,6 @@ def timed(
     times = []
     for number in range(1, rounds + 1):
         stamp = plant.data.sapwood.stamp
-        if TAKES_TURNS in os.environ:
-            print(TAKES_TURNS, flush=True)
-            input()
-        if rests:
-            time.sleep(_REST)
         change(number)
         state = state_of(plant)
         cooking, skinning = seconds(cook), seconds(bpy.context.view_layer.update)
@@ -59,10 +46,8 @@ def timed(
     return {name: statistics.median(each[name] for each in times) for name in times[0]}
 
 
-def measure(
-    name: str, plant: Any, change: Callable[[int], None], rounds: int = 21, rests: bool = False
-) -> None:
-    medians = timed(plant, change, rounds, rests)
+def measure(name: str, plant: Any, change: Callable[[int], None], rounds: int = 21) -> None:
+    medians = timed(plant, change, rounds)
     row(name, *(ms(medians[part]) for part in PARTS))
 
 
@@ -85,24 +70,15 @@ def ivy() -> None:
         extension.module("nodes.activity").keep_only([])
         nodes["Scatter"].seed = number
 
-    measure("Ivy: first cook", plant, start_afresh, 7, rests=True)
-    measure("Ivy: regrow", plant, partial(setattr, nodes["Cling"], "seed"), 7, rests=True)
-    measure(
-        "Ivy: rescatter", plant, lambda n: setattr(nodes["Scatter"], "seed", 100 + n), 7, rests=True
-    )
+    measure("Ivy: first cook", plant, start_afresh, 7)
+    measure("Ivy: regrow", plant, partial(setattr, nodes["Cling"], "seed"), 7)
+    measure("Ivy: rescatter", plant, lambda n: setattr(nodes["Scatter"], "seed", 100 + n), 7)
 
 
 def oak() -> None:
     studio.empty_scene()
     plant, nodes = grown("OAK", 10_000)
     thickness, leaves = nodes["Thickness"], nodes["Leaves"]
-    measure(
-        "Oak: thickness, one click",
-        plant,
-        lambda n: setattr(thickness, "exponent", 3 - n / 100),
-        11,
-        rests=True,
-    )
     measure("Oak: thickness", plant, lambda n: setattr(thickness, "exponent", 2 + n / 100))
     measure("Oak: leaf size", plant, lambda n: setattr(leaves, "size", 0.1 + n / 500))
     measure("Oak: regrow", plant, partial(setattr, nodes["Grow"], "seed"))
@@ -123,13 +99,7 @@ def large_oaks() -> None:
     for count in (100_000, 1_000_000):
         studio.empty_scene()
         plant, nodes = grown("OAK", count)
-        measure(
-            f"Oak of {count:,}: regrow",
-            plant,
-            partial(setattr, nodes["Grow"], "seed"),
-            3,
-            rests=True,
-        )
+        measure(f"Oak of {count:,}: regrow", plant, partial(setattr, nodes["Grow"], "seed"), 3)
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 Run: tools/in-blender benchmarks/waiting.py [drags] [freezes] [wind]
 """
 
-import math
 import statistics
 import time
 from collections.abc import Callable
@@ -54,12 +53,13 @@ def drag(name: str, plant: Any, change: Callable[[int], None]) -> None:
         cooked = time.perf_counter() - start
         times.append((cooked + seconds(bpy.context.view_layer.update), cooked))
     update, cook = (statistics.median(each) for each in zip(*times, strict=True))
-    row(name, ms(update), ms(cook), ms(update - cook), ms(settle()[2]))
+    row(name, ms(update), ms(cook), ms(update - cook))
+    settle()
 
 
 def drags() -> None:
     plant, nodes = english_oak()
-    table("Dragging, on an English Oak", "An update", "Ours", "Geometry Nodes", "Then the whole")
+    table("Dragging, on an English Oak", "An update", "Ours", "Geometry Nodes")
     for node, key, value in (
         ("Leaves", "season", lambda n: 0.5 + n / 100),
         ("Leaves", "size", lambda n: 0.1 + n / 500),
@@ -80,7 +80,7 @@ def freezes() -> None:
     nodes = english_oak()[1]
     settle()
     nodes["Years"].seed = 1
-    report("English Oak, with its surface")
+    report("English Oak")
     nodes["Output"].form = "MESH"
     report("English Oak, as a mesh")
     for name, preset, node, values in (
@@ -103,16 +103,12 @@ def freezes() -> None:
 
 
 def rates(name: str) -> None:
-    def frames_a_second(is_playing: bool) -> str:
-        extension.module("plants.playback").show(is_playing, seconds=math.inf)
-        times = [seconds(partial(bpy.context.scene.frame_set, frame)) for frame in range(2, 13)]
-        return f"{1 / statistics.median(times):.1f}"
-
-    row(name, frames_a_second(True), frames_a_second(False))
+    times = [seconds(partial(bpy.context.scene.frame_set, frame)) for frame in range(2, 13)]
+    row(name, f"{1 / statistics.median(times):.1f}")
 
 
 def wind() -> None:
-    table("Frames a second in wind", "Playing", "Stepping")
+    table("In wind", "Frames a second")
     english_oak()[0].sapwood.wind = True
     rates("An English Oak")
     ops.sapwood.variations(count=19, linked=True)

@@ -53,6 +53,7 @@ class Builder:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
         self._groups: dict[Any, _Group] = {}
+        self._added: dict[Any, Socket] = {}
 
     @contextlib.contextmanager
     def grouped(self, title: str) -> Iterator[None]:
@@ -92,8 +93,13 @@ class Builder:
         return node
 
     def add(self, kind: str, inputs: Inputs | None = None, **settings: Any) -> Socket:
-        """Adds a node, and returns its first output."""
-        return output(self.node(kind, inputs, **settings), 0)
+        """A node's first output. Equal nodes are shared, since each takes 4 KB of a file."""
+        inputs = inputs or {}
+        values = (tuple(each) if isinstance(each, list) else each for each in inputs.values())
+        key = (self.tree, kind, *inputs, *values, *settings.items())
+        if key not in self._added:
+            self._added[key] = output(self.node(kind, inputs, **settings), 0)
+        return self._added[key]
 
     def math(self, operation: str, *operands: Any, clamp: bool = False) -> Socket:
         inputs = dict(enumerate(operands))

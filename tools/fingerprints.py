@@ -9,6 +9,7 @@ import numpy as np
 import sapwood
 from sapwood import Evaluator, Skeleton, presets
 from sapwood.growth.kernels import KERNELS
+from sapwood.skeleton.sprays import sprays_of
 from sapwood.util.randomness import uniform
 
 
@@ -16,13 +17,14 @@ def fingerprint(skeleton: Skeleton) -> dict[str, str]:
     def digest(*arrays: np.ndarray) -> str:
         return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).hexdigest()[:12]
 
-    leaves = skeleton.foliage
+    leaves, sprays = skeleton.foliage, sprays_of(skeleton)
     return {
         "branches": digest(skeleton.parents, skeleton.joins),
         "positions": digest(skeleton.positions),
         "radii": digest(skeleton.radii),
         "birth": digest(skeleton.birth, skeleton.reached_by),
         "leaves": digest(leaves.nodes, leaves.positions, leaves.rotations, leaves.sizes),
+        "sprays": digest(sprays.owners, sprays.shapes, sprays.rotations) if sprays else "",
     }
 
 

@@ -104,7 +104,7 @@ def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:
 
     @functools.wraps(build)
     def add(b: GeometryBuilder, *sockets: Socket) -> Socket:
-        key = (build, *(each.type for each in sockets))
+        key = (build, *(each.type.replace("INT", "VALUE") for each in sockets))
         if key not in b.groups:
             title = build.__name__.strip("_").replace("_", " ").title()
             group = b.groups[key] = bpy.data.node_groups.new(f".Sapwood {title}", b.tree.bl_idname)

@@ -1,6 +1,6 @@
 """The modifier that instances a forest's trees, and stand-ins for those far from the camera.
 
-Blender lists every leaf of every instanced tree, so only a few dozen can be the whole plant.
+Blender lists every spray of every instanced tree, so only the nearest can be the whole plant.
 """
 
 from collections.abc import Mapping
@@ -24,13 +24,18 @@ INPUTS: Inputs = {
     "Detail Distance": (
         "Float",
         "Farther than this from the camera, a tree is a stand-in",
-        {"min_value": 0.0, "default_value": 70.0, "subtype": "DISTANCE"},
+        {"min_value": 0.0, "default_value": 150.0, "subtype": "DISTANCE"},
     ),
-    "Render Trees": ("Int", "The most whole trees in a render", _count(24)),
+    "Render Trees": ("Int", "The most whole trees in a render", _count(160)),
     "Render Stand-ins": ("Int", "The most fine stand-ins in a render", _count(20_000)),
-    "Viewport Trees": ("Int", "The most whole trees in the viewport", _count(2)),
+    "Viewport Trees": ("Int", "The most whole trees in the viewport", _count(4)),
     "Viewport Stand-ins": ("Int", "The most fine stand-ins in the viewport", _count(120)),
     **{name: ("Collection", "By variant", {"hide_in_modifier": True}) for name in LEVELS},
+    "Tree Weight": (
+        "Float",
+        "For how many a whole tree counts, if it has many instances",
+        {"hide_in_modifier": True, "default_value": 1.0},
+    ),
 }
 
 
@@ -43,13 +48,14 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     points = b.add("GeometryNodeSetID", {0: inputs["Geometry"], "ID": rank})
     points = b.add("GeometryNodeSortElements", {0: points, "Sort Weight": distance})
 
-    def is_among(kind: str) -> Socket:
+    def is_among(kind: str, place: Socket) -> Socket:
         most = b.switch("INT", in_viewport, inputs[f"Viewport {kind}"], inputs[f"Render {kind}"])
-        return b.math("LESS_THAN", rank, most)
+        return b.math("LESS_THAN", place, most)
 
     is_whole = b.math("LESS_THAN", distance, inputs["Detail Distance"])
-    is_whole = b.math("MULTIPLY", is_whole, is_among("Trees"))
-    level = b.switch("FLOAT", is_whole, 0, b.math("SUBTRACT", 2, is_among("Stand-ins")))
+    weighed = b.math("MULTIPLY", rank, inputs["Tree Weight"])
+    is_whole = b.math("MULTIPLY", is_whole, is_among("Trees", weighed))
+    level = b.switch("FLOAT", is_whole, 0, b.math("SUBTRACT", 2, is_among("Stand-ins", rank)))
     levels = [prototypes(b, inputs[name]) for name in LEVELS]
     index = b.math(
         "MULTIPLY_ADD", level, b.size(levels[0], "INSTANCES"), b.attribute(VARIANT, "INT")
@@ -66,4 +72,4 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     return b.add("GeometryNodeInstanceOnPoints", instancing)
 
 
-MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 1, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 2, INPUTS, _build)

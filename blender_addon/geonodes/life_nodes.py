@@ -68,6 +68,7 @@ def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socke
     )
     size = b.math("MULTIPLY", b.remap(age, (0, 0.15)), b.remap(age, (0.75, 1), (1, 0)))
     size = b.math("MULTIPLY", size, b.remap(growth, (WOOD_GROWN_AT, 0.99), (1, 0)))
+    size = b.math("MULTIPLY_ADD", size, b.attribute("leaf_gain"), size)
     cloud = b.only(cloud, b.math("MULTIPLY", size, count))
     # From its place along the wood, which stays the same as other points come and go.
     key = b.math("FRACT", b.math("MULTIPLY", b.attribute("root_distance"), 731.3))

@@ -6,7 +6,7 @@ from typing import Any
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import NO_PROTOTYPE
 
-from ..node_builder import Socket, output
+from ..node_builder import Socket
 from ..shading import materials
 from . import bind, leaf_nodes, life_nodes, motion, spray_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
@@ -120,7 +120,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     with b.grouped("Thick Wood"):
         surface, presence = surface_nodes.thick_wood(b, inputs)
     with b.grouped("Wood"):
-        shown = b.without(b.switch("GEOMETRY", is_young, young, limbs), "internode")
+        shown = b.without(b.switch("GEOMETRY", is_young, young, limbs), "internode", "leaf_gain")
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)
         parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
         wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))

@@ -123,4 +123,5 @@ def leaves(
         return b.add("GeometryNodeRealizeInstances", realizing)
 
     last = b.math("SUBTRACT", b.size(every, "MESH"), 1)
-    return _for_each(b, *(b.sample(every, spray, at, "INT") for at in (0, last)), real)
+    first, last = (b.sample(every, spray, at, "INT") for at in (0, last))
+    return _for_each(b, first, last, real)

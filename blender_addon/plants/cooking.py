@@ -54,9 +54,8 @@ def _all_on_its_graph(plants: list[Any]) -> list[Any]:
     return [each for group in finding.with_variations(plants[0]) for each in group]
 
 
-def _plan(tree: Any, plants: list[Any], frame: Any, is_mid_drag: bool) -> _Plan:
-    if not is_mid_drag:  # the drag's first cook has done it
-        migrations.upgrade_nodes(tree)
+def _plan(tree: Any, plants: list[Any], frame: Any) -> _Plan:
+    migrations.upgrade_nodes(tree)
     with activity.own_writes():
         making.follow_source(tree, every := _all_on_its_graph(plants))
         if not tree.has_placement and finding.first_node(tree, Trait.PICKS):
@@ -121,9 +120,8 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
     state.error, state.notice = None, ""
     has_just_shown = time.monotonic() < state.shown_at + jobs.REST_SECONDS
     is_dragged = (running is not None or has_just_shown) and not is_asked
-    is_mid_drag = is_dragged and has_just_shown and state.is_dragged
     try:
-        plan = _plan(tree, plants, frame, is_mid_drag)
+        plan = _plan(tree, plants, frame)
     except GraphError as error:
         state.error = error
         return
@@ -139,7 +137,7 @@ def begin(tree: Any, plants: list[Any], *, is_asked: bool, frame: Any = None) ->
         state.notice = "Out of date: press Grow"
     elif not is_asked and plan.stamp == state.cancelled:
         state.notice = _CANCELLED
-    elif is_mid_drag or not _is_held(plants):  # `_write` looks again
+    elif not _is_held(plants):
         if not could_regrow:
             undo.require_full_read()
         state.cancelled = ""

@@ -42,7 +42,11 @@ from . import (
 _ORDER, _MADE_FROM = "sapwood_order", "sapwood_made_from"
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
-_NEAR, _FAR, _ALL_NEAR = 60_000, 800, 800_000
+_NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
+# A tree with more instances, as without Sprays, counts for several. Since fewer are then whole,
+# its near stand-in is finer, by up to the second number.
+_INSTANCES_A_TREE, _MOST_FINER = 8000, 4
+_SLICE = 0.002  # seconds
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
 _HIDDEN_SCALE = (1e-4,) * 3
 
@@ -246,7 +250,7 @@ def _make_stand_ins(
         return True
 
     def prepare() -> Callable[[], list[Draft]]:
-        curves, forms, _ = modelling.read(plant)
+        curves, forms, _ = modelling.read(plant, has_twigs=False)
         return partial(stand_ins, curves, budgets, forms)
 
     if (task := slot.ask(stamp, prepare, seconds)) is None:
@@ -258,6 +262,12 @@ def _make_stand_ins(
     return True
 
 
+def _weight(plants: list[Any]) -> int:
+    holders = (each.data.sapwood.instances for each in plants)
+    total = sum(len(each.data.vertices) for each in holders if each)
+    return max(round(total / (_INSTANCES_A_TREE * max(len(plants), 1))), 1)
+
+
 def complete(owner: Any, deadline: float = math.inf) -> None:
     """Makes the stand-ins of the trees that have changed, once all have been cooked."""
     plants, state = trees(owner), activity.of(owner.data)
@@ -265,7 +275,10 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
         own = finding.state_of([plant])
         if own.job or own.is_dirty:
             return
-    budgets = min(_NEAR, _ALL_NEAR // max(len(plants), 1)), _FAR
+    weight = _weight(plants)
+    with activity.own_writes():
+        nodes.MODIFIER.set_input(owner, "Tree Weight", float(weight))
+    budgets = min(_NEAR * min(weight, _MOST_FINER), _ALL_NEAR // max(len(plants), 1)), _FAR
     for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):
         left, ends = deadline - time.monotonic(), (holders[0], holders[-1])
         with activity.own_writes():
@@ -279,9 +292,16 @@ def cook(owner: Any) -> GraphError | None:
     activity.of(owner.data).shapes.clear()
     if error := update(owner):
         return error
-    for plant in trees(owner):
-        if error := cooking.cook(plant.sapwood.graph, [plant]):
+    plants = trees(owner)
+    for plant in plants:  # each starts on a thread, if one is free
+        cooking.cook(plant.sapwood.graph, [plant], 0)
+    while running := [each for each in plants if finding.state_of([each]).job]:
+        for plant in running:
+            cooking.advance(plant.sapwood.graph, [plant], _SLICE)
+    for plant in plants:
+        if error := finding.state_of([plant]).error:
             return error
+        cooking.complete(plant.sapwood.graph, [plant])
     complete(owner)
     return None
 

@@ -8,7 +8,6 @@ from sapwood.meshing.curves import Curves, Part
 from sapwood.util import arrays
 
 from ..shading import plain_materials
-from . import attributes
 
 
 def write(curve: Any, curves: Curves, sides: int, material: Any) -> None:

@@ -165,10 +165,7 @@ static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 PyMethodDef sw_mesh_methods[] = {
-    {"count_wood", count_wood, METH_VARARGS, NULL},
-    {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
-    {"rasterize", rasterize, METH_VARARGS, NULL},
-    {"simplify", simplify, METH_VARARGS, NULL},
-    {"unfold", unfold, METH_VARARGS, NULL},
-    {NULL, NULL, 0, NULL},
+    {"count_wood", count_wood, METH_VARARGS, NULL}, {"mesh_wood", mesh_wood, METH_VARARGS, NULL},
+    {"rasterize", rasterize, METH_VARARGS, NULL},   {"simplify", simplify, METH_VARARGS, NULL},
+    {"unfold", unfold, METH_VARARGS, NULL},         {NULL, NULL, 0, NULL},
 };

@@ -75,7 +75,7 @@ class _Pattern:
 
 
 def _mixed(first: Array, second: Array | tuple[float, ...], shares: Array) -> Array:
-    return first + (np.asarray(second, np.float32) - first) * shares[..., None]
+    return first + (np.asarray(second, np.float32) - first) * shares[..., None].astype("f4")
 
 
 def maps_of(color: Array, roughness: Array, normals: Array) -> dict[str, Array]:

@@ -110,17 +110,22 @@ def holders(limbs: Limbs, is_kept: Mask) -> Array:
     return found
 
 
-def _spans(pieces: Pieces, clusters: Clusters, origins: Array, axes: Array) -> Array:
-    """Along one axis for each cluster. Only its leaves and the tips of its limbs must fit."""
-    labels, members = clusters.labels, clusters.members
-    offsets = rows(pieces.centres, members) - rows(origins, labels)
-    along = np.einsum("ij,ij->i", offsets, rows(axes, labels))
-    reach = pieces.reach(members, rows(axes, labels))
+def _outermost(pieces: Pieces, clusters: Clusters) -> Clusters:
+    """Only their leaves and the tips of their limbs, which is all that a card must fit."""
+    members = clusters.members
     is_inner = (pieces.kinds[members] == 0) & (np.roll(members, -1) == members + 1)
     is_inner &= pieces.areas[np.roll(members, -1)] > 0
     is_inner[clusters.offsets[1:] - 1] = False
-    lows, highs = (np.where(is_inner, 0, each) for each in (along - reach, along + reach))
-    spans = clusters.spans(np.minimum(lows, 0), np.maximum(highs, 0))
+    return Clusters(members[~is_inner], np.append(0, np.cumsum(~is_inner))[clusters.offsets])
+
+
+def _spans(pieces: Pieces, clusters: Clusters, origins: Array, axes: Array) -> Array:
+    """Along one axis for each cluster."""
+    labels, members = clusters.labels, clusters.members
+    offsets = rows(pieces.centres, members) - rows(origins, labels)
+    along = np.einsum("ij,ij->i", offsets, rows(axes, labels))
+    reach = pieces.reach(members, rows(axes.astype(np.float32), labels))
+    spans = clusters.spans(np.minimum(along - reach, 0), np.maximum(along + reach, 0))
     return spans + np.array([-1, 1]) * (1e-3 * np.abs(spans).max() or 1e-6)
 
 
@@ -133,7 +138,8 @@ def _carded(
     points: Array,
     stems: Array,
 ) -> Cards:
-    spans = np.stack([_spans(pieces, clusters, origins, each) for each in (x, y)], axis=1)
+    ends = _outermost(pieces, clusters)
+    spans = np.stack([_spans(pieces, ends, origins, each) for each in (x, y)], axis=1)
     frames = np.stack([x, y, np.cross(x, y)], axis=1)
     return Cards(origins, frames, spans, np.arange(len(origins)), points, stems)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import meshing
 from ..meshing import Form, Surface, combining
-from ..meshing.curves import Batch, Curves, stacked
+from ..meshing.curves import Batch, stacked
 from ..meshing.instances import Stored
 from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs

@@ -2,6 +2,7 @@
 
 import io
 import math
+import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -46,7 +47,8 @@ def file_names(
 
 def _png(pixels: Array) -> bytes:
     file = io.BytesIO()
-    library("PIL.Image").fromarray(np.squeeze(pixels[::-1])).save(file, "PNG", compress_level=2)
+    image = library("PIL.Image").fromarray(np.squeeze(pixels[::-1]))
+    image.save(file, "PNG", compress_type=zlib.Z_RLE)  # quicker and smaller, on these pictures
     return file.getvalue()
 
 

@@ -132,8 +132,8 @@ def set_leaves(instancer: Any, leaves: Leaves, kinds: Kinds, time: Any = None) -
 
 
 def set_sprays(instancer: Any, points: Table, time: Any = None) -> None:
-    placing = (points[name] for name in ("position", "leaf_rotation", "leaf_size"))
-    set_placements(instancer, points["spray"] - 1, *placing, time=time)
+    placing = points["position"], points["leaf_rotation"], points["leaf_size"]
+    set_placements(instancer, points["spray"] - 1, *placing, time)
     set_primvar(instancer, "displayColor", points["tint"][:, :3], "Color3f", time=time)
     _set_attributes(instancer, {name: points[name] for name in points.kinds}, points.kinds, time)
 

@@ -9,20 +9,24 @@ from ..graph import Graph
 from ..graph.evaluator import Evaluator, prepared
 from ..graph.variations import Variation
 from ..skeleton import Skeleton
-from ..stages import Buttresses, Litter, Strands, Trait
+from ..stages import Buttresses, Litter, Sprays, Strands, Trait
 from ..util.arrays import Array, Doubles, norms
 
 _STRAND_TRIANGLES = 30_000
+_PROTOTYPES = 12
 
 
 def suit(graph: Graph) -> None:
-    """Takes off what lies on level ground, since the tree will stand on any slope."""
+    """Takes off what lies on level ground, since the tree will stand on any slope, and detail that
+    a render would pay for in each variant."""
     for name in graph.stages(Litter):
         graph.mute(name)
     for name in graph.stages(Buttresses):
         graph.set(name, count=0)
     for name, stage in graph.stages(Strands).items():
         graph.set(name, triangles=min(stage.triangles, _STRAND_TRIANGLES))
+    for name, sprays in graph.stages(Sprays).items():
+        graph.set(name, prototypes=min(sprays.prototypes, _PROTOTYPES))
 
 
 class Crown(NamedTuple):

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
-from ..util.arrays import Array, Doubles, Vector, unit
+from ..util.arrays import Array, Doubles, Vector, cross, unit
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0)
 
 
 def rotated(quaternions: Array, vectors: Array) -> Array:
-    w, axis = quaternions[..., :1], quaternions[..., 1:]
-    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + w * vectors)
+    w, axis, vectors = quaternions[..., :1], quaternions[..., 1:], np.asarray(vectors)
+    return vectors + 2 * cross(axis, cross(axis, vectors) + w * vectors)
 
 
 def product(second: Array, first: Array) -> Array:
     """The rotation that applies `first` and then `second`."""
     w1, v1, w2, v2 = first[..., :1], first[..., 1:], second[..., :1], second[..., 1:]
     w = w1 * w2 - np.sum(v1 * v2, axis=-1, keepdims=True)
-    return np.concatenate([w, w2 * v1 + w1 * v2 + np.cross(v2, v1)], axis=-1)
+    return np.concatenate([w, w2 * v1 + w1 * v2 + cross(v2, v1)], axis=-1)
 
 
 def about(axis: Array | Vector, radians: float) -> Doubles:
@@ -41,7 +41,7 @@ def inverted(quaternions: Array) -> Array:
 def between(starts: Array, ends: Array) -> Array:
     """The shortest turns from one row of unit vectors to another; none where either is zero."""
     halfway = unit(starts + ends)
-    turns = np.column_stack([np.sum(starts * halfway, axis=1), np.cross(starts, halfway)])
+    turns = np.column_stack([np.sum(starts * halfway, axis=1), cross(starts, halfway)])
     turns[~turns.any(axis=1), 0] = 1
     return turns
 

@@ -77,7 +77,7 @@ _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
     wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
-    spray growth_end growth_share tint_gain internode is_built_in
+    spray growth_end growth_share tint_gain leaf_gain internode is_built_in
     UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -118,7 +118,7 @@ class Curves:
 
         return Curves(limbs.sizes, public(limbs.points), public(limbs.curves), self.kinds)
 
-    def shares_back(self, anchors: Array, points: Floats) -> Floats:
+    def shares_back(self, anchors: Array, points: Array) -> Floats:
         """Where each point lies along the segment that its anchor ends: 0 there, and 1 at the
         point before. An anchor that starts a curve ends no segment."""
         positions, is_end = self.points["position"], np.ones(self.sizes.sum() + 1, bool)

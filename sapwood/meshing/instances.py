@@ -11,7 +11,7 @@ import numpy as np
 from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
-from ..util.arrays import Ints, rows
+from ..util.arrays import Array, Ints, rows
 from . import curves, spray_leaves
 from .curves import Batch, Curves, Part
 from .stored_wood import StoredWood, stacked_wood, wood_of
@@ -64,7 +64,7 @@ def _with_leaf_spans(limbs: Curves, tree: Skeleton) -> Curves:
     return replace(limbs, curves=limbs.curves | {"leaf_span": spans})
 
 
-def _leaves(tree: Skeleton, wood: StoredWood, chosen: Ints | None) -> Batch:
+def _leaves(tree: Skeleton, wood: StoredWood, chosen: Array | None) -> Batch:
     foliage = tree.foliage if chosen is None else tree.foliage.subset(chosen)
     batch, anchors = curves.leaf_batch(tree, foliage), rows(wood.anchors, foliage.nodes)
     back = wood.limbs.shares_back(anchors, foliage.positions) if len(wood.limbs.sizes) else 0
@@ -86,7 +86,9 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
     if tree.sprays and not spray_leaves.can_be_instanced(tree):
         tree = replace(tree, sprays=None)
     wood = last if last and last.is_wood_of(tree) else wood_of(tree)
-    batches, prototypes, loose = [], [], None
+    batches: list[Batch] = []
+    prototypes: list[Batch] = []
+    loose = None
     if wood.sprays and wood.spray_instances:
         seats = wood.spray_instances.values["anchor"]
         is_loose, batches, prototypes = spray_leaves.laid_out(tree, wood.sprays, seats)

@@ -14,8 +14,8 @@ from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
 from .curves import Curves, Part
 from .leaf_meshes import SHAPES, leaf_mesh
-from .tables import Table
 from .surface import Surface, check_size
+from .tables import Table
 
 # A card that stands for many leaves is at most this share of the crown.
 _LARGEST_CARD = 0.1

@@ -11,8 +11,10 @@ from . import curves
 from .curves import Batch, LimbPoints
 from .tables import NO_TABLE, Table
 
-# With Sprays, about this share of as many nodes as the tree has are kept.
-_KEPT_SHARE = 0.2
+# With Sprays, about this share of the shed nodes is kept, and at least this many.
+_KEPT_SHARE, _LEAST_KEPT = 0.35, 5000
+# The leaves on what is kept make up for the rest, in each of so many parts of the tree's life.
+_PERIODS, _LARGEST_LEAF = 12, 1.8
 
 
 def _branches(tree: Skeleton, shed: ShedWood) -> tuple[Skeleton, Array, Array]:
@@ -40,6 +42,13 @@ def _most_visible(branches: Skeleton, limbs: LimbPoints, times: Array, count: in
     return np.repeat(scores >= scores[order[last]], limbs.sizes)
 
 
+def _leaf_gains(times: Array, is_kept: Mask) -> Array:
+    """By point: how much larger its leaves must be."""
+    periods = (times * (_PERIODS / (times.max() or 1))).astype(np.intp)
+    ratios = np.bincount(periods) / np.maximum(np.bincount(periods, is_kept), 1)
+    return np.clip(np.sqrt(ratios), 1, _LARGEST_LEAF)[periods] - 1
+
+
 def table_of(tree: Skeleton, anchors: Ints, sprays: Sprays | None = None) -> Table:
     """One point for each node of each limb. `anchors` has the point of the wood for each node."""
     if not (shed := tree.shed):
@@ -47,10 +56,11 @@ def table_of(tree: Skeleton, anchors: Ints, sprays: Sprays | None = None) -> Tab
     branches, own, seats = _branches(tree, shed)
     limbs = LimbPoints.of(branches)
     is_kept = seats[branches.plant_ids[limbs.nodes]] >= 0
+    gains = np.zeros(len(branches), np.float32)
     if sprays:
-        is_kept &= _most_visible(
-            branches, limbs, shed.shed_times[own], int(_KEPT_SHARE * len(tree))
-        )
+        count = max(int(_KEPT_SHARE * len(shed)), _LEAST_KEPT)
+        is_kept &= _most_visible(branches, limbs, shed.shed_times[own], count)
+        gains[limbs.own] = _leaf_gains(shed.times[own[limbs.own]], is_kept)
     if not is_kept.any():
         return NO_TABLE
     limbs = limbs.only(is_kept)
@@ -67,6 +77,7 @@ def table_of(tree: Skeleton, anchors: Ints, sprays: Sprays | None = None) -> Tab
         "anchor": anchors[seats[branches.plant_ids[limbs.nodes]]],
         "root_distance": branches.root_distances[limbs.nodes],
         "growth_time": curves.as_growth(tree, np.maximum(times, 0)),
+        "leaf_gain": gains[limbs.own],
         "shed_time": curves.as_growth(tree, shed.shed_times[sources]),
     }
     return Table.of([Batch(limbs.sizes, values)])

@@ -21,8 +21,8 @@ from .curves import Batch
 
 # Sprays share a prototype of leaves while their leaves' number and size are within about the
 # square roots of these ratios of the usual.
-_COUNT_STEP, _SIZE_STEP = 2.6, 1.8
-_MOST_STEPS = 3
+_COUNT_STEP, _SIZE_STEP = 2.6, 1.5
+_MOST_STEPS, _KEYS = 3, 64  # a shape has a key for each size and number
 # A prototype of leaves stands for at least this share of the sprays that have its wood.
 _RAREST = 0.1
 
@@ -32,7 +32,7 @@ class _Kind(NamedTuple):
 
     placer: Placer
     first: int
-    count: int
+    variants: int
 
 
 def _kinds(foliage: Foliage) -> Iterator[_Kind]:
@@ -46,8 +46,9 @@ def can_be_instanced(tree: Skeleton) -> bool:
     """Not if leaves on the twigs turn to the camera, or were put there by no rule that is known."""
     foliage = tree.foliage
     has_placer = np.array([index in foliage.placers for index in range(len(foliage.forms))], bool)
-    others = np.flatnonzero(~has_placer[foliage.form_indices]) if not has_placer.all() else []
-    return bool((tree.parents[foliage.nodes[others]] < 0).all())
+    if has_placer.all():
+        return True
+    return bool((tree.parents[foliage.nodes[~has_placer[foliage.form_indices]]] < 0).all())
 
 
 def _steps(ratios: Array, step: float) -> Array:
@@ -110,19 +111,32 @@ def _seats(tree: Skeleton, sprays: Sprays, kind: _Kind, shapes: Array, counts: A
     return Seats(hosts, spray_wood.in_frames(tree, sprays, own, positions), turns, seats.draws)
 
 
+def _variant_keys(shapes: Array, counts: Array, sizes: Array) -> Array:
+    """The same for sprays that share a prototype of leaves. One whose own would be rare takes the
+    usual one that is nearest in leaf area."""
+    usual = means_by(shapes, counts[:, None])[shapes, 0]
+    keys = 8 * _steps(sizes / sizes.mean(), _SIZE_STEP) + _steps(counts / usual, _COUNT_STEP)
+    keys, areas = keys + _KEYS * shapes, counts * sizes**2
+    uses, totals = (
+        np.bincount(keys, each, _KEYS * (shapes.max() + 1)).reshape(-1, _KEYS)
+        for each in (None, areas)
+    )
+    least = np.minimum(_RAREST * uses.sum(axis=1), uses.max(axis=1))
+    is_usual = uses >= least[:, None]
+    rare = np.flatnonzero(~is_usual.ravel()[keys])
+    means = np.where(is_usual, totals / np.maximum(uses, 1), np.inf)
+    nearest = np.abs(means[shapes[rare]] - areas[rare, None]).argmin(axis=1)
+    keys[rare] = _KEYS * shapes[rare] + nearest
+    return keys
+
+
 def _of_kind(
     tree: Skeleton, sprays: Sprays, seats: Ints, kind: _Kind, loads: _Loads, first: int
 ) -> tuple[Batch, Batch]:
     """Its instances, and its prototypes' leaves. Those are numbered from `first`."""
     shapes, scales = sprays.shapes[loads.sprays], sprays.scales[loads.sprays]
     counts = loads.counts / np.square(scales, dtype=np.float64)
-    usual = means_by(shapes, counts[:, None])[shapes, 0]
-    sizes = _steps(loads.sizes / loads.sizes.mean(), _SIZE_STEP)
-    keys = (shapes * 8 + sizes) * 8 + _steps(counts / usual, _COUNT_STEP)
-    uses = np.bincount(keys, minlength=64 * (shapes.max() + 1)).reshape(-1, 64)
-    is_rare = uses.ravel()[keys] < _RAREST * uses.sum(axis=1)[shapes]
-    keys = np.where(is_rare, 64 * shapes + uses.argmax(axis=1)[shapes], keys)
-    keys, variants = np.unique(keys, return_inverse=True)
+    keys, variants = np.unique(_variant_keys(shapes, counts, loads.sizes), return_inverse=True)
     # Each prototype has the mean leaf area of the sprays that it stands for.
     mean_counts, areas = means_by(variants, np.column_stack([counts, counts * loads.sizes**2])).T
     whole_counts = np.maximum(np.rint(mean_counts), 1).astype(np.intp)
@@ -130,17 +144,18 @@ def _of_kind(
 
     layer = layer_of(tree.foliage.forms[kind.first].shape)
     nodes = tree.foliage.nodes[loads.samples]
+    times = curves.as_growth(tree, tree.times[nodes])
     instances = spray_wood.placing(tree, sprays, seats, loads.sprays) | {
         "layer": layer,
         "spray": first + variants,
         "prototype": kind.first,
         "leaf_size": scales * units[variants],
         "tint": curves.opaque(loads.tints),
-        "growth_time": curves.as_growth(tree, tree.times[nodes]),
+        "growth_time": times,
     }
     batch = curves.with_custom(Batch(np.array([len(shapes)]), instances), tree, nodes)
 
-    own = _seats(tree, sprays, kind, keys // 64, whole_counts)
+    own = _seats(tree, sprays, kind, keys // _KEYS, whole_counts)
     owners = np.repeat(np.arange(len(keys)), whole_counts)
     # Both have a mean of 0 and a variance of 1. Most leaves are dark and a few pale, as they grow.
     smallness, paleness = 12**0.5 * (own.draws[:, 0] - 0.5), 3.354 * (own.draws[:, 1] ** 2 - 1 / 3)
@@ -149,11 +164,11 @@ def _of_kind(
         "spray": first + owners,
         "anchor": seats[loads.sprays[np.unique(variants, return_index=True)[1]]][owners],
         "layer": layer,
-        "prototype": kind.first + (own.draws[:, 0] * 999).astype(np.int32) % kind.count,
+        "prototype": kind.first + (own.draws[:, 0] * 999).astype(np.int32) % kind.variants,
         "leaf_rotation": own.rotations,
         "leaf_size": 1 - min(loads.size_spread, 0.4) * smallness,
         "leaf_lot": own.draws[:, 2],
-        "growth_time": means_by(variants, instances["growth_time"][:, None])[owners, 0],
+        "growth_time": means_by(variants, times[:, None])[owners, 0],
         "tint_gain": np.outer(paleness, np.minimum(loads.tint_spread, 0.6)),
     }
     return curves.with_custom(batch, tree.foliage, loads.samples), Batch(whole_counts, leaves)
@@ -165,7 +180,7 @@ def laid_out(tree: Skeleton, sprays: Sprays, seats: Ints) -> tuple[Mask, list[Ba
     owners, instances, prototypes = rows(sprays.owners, foliage.nodes), [], []
     for kind in _kinds(foliage):
         is_own = (foliage.form_indices >= kind.first) & (
-            foliage.form_indices < kind.first + kind.count
+            foliage.form_indices < kind.first + kind.variants
         )
         if len(leaves := np.flatnonzero(is_own & (owners >= 0))):
             loads = _loads(foliage, leaves, owners[leaves])

@@ -21,6 +21,7 @@ COLUMNS: Layout = {
     "anchor_back": (np.float32, 1),  # the share of the way from there to the point before
     "layer": (np.int32, 1),  # leaves, blossom, fruit or fallen leaves
     "shed_time": (np.float32, 1),  # the Growth at which a shed branch falls
+    "leaf_gain": (np.float32, 1),  # on shed wood: how much larger its leaves are
     "spray": (np.int32, 1),  # from 1, among the prototypes of wood and then those of leaves
     "limb_id": (np.int32, 1),  # which of its prototype's curves a point is on
     "growth_end": (np.float32, 1),  # the Growth at which a spray is complete

@@ -18,7 +18,7 @@ _LEAST_COPIES = 8
 # Clusters are fitted to a sample of this many sprays for each prototype.
 _FITTED_COPIES = 40
 # A spray's longest path is at most this share of the plant's, so a young tree has small ones.
-_LONGEST_SHARE = 0.07
+_LONGEST_SHARE = 0.12
 # Wood that is this many times as thick as the mean is no twig, though it may be a short stump.
 _STOUTEST = 3
 # As a share of the longest spray: how far leaves may reach beyond their wood.

@@ -82,6 +82,15 @@ def dots(first: Array, second: Array) -> Array:
     return np.einsum("ij,ij->i", first, second)
 
 
+def cross(first: Array, second: Array) -> Array:
+    """`np.cross`, to the bit, without its 20 microseconds of set-up."""
+    a, b, c = first[..., 0], first[..., 1], first[..., 2]
+    x, y, z = second[..., 0], second[..., 1], second[..., 2]
+    result = np.empty((*np.shape(along_x := b * z - c * y), 3), along_x.dtype)
+    result[..., 0], result[..., 1], result[..., 2] = along_x, c * x - a * z, a * y - b * x
+    return result
+
+
 def norms(vectors: Array) -> Array:
     return np.sqrt(dots(vectors, vectors))
 

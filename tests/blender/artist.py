@@ -5,6 +5,8 @@ import time
 import bpy
 import numpy as np
 
+from sapwood.meshing.curves import Part
+from sapwood.meshing.instances import parts_of
 from tools import extension
 
 ops = bpy.ops.sapwood
@@ -124,6 +126,11 @@ def wood(plant):
     return values(plant.data, "position")[np.repeat(values(plant.data, "part") == 0, sizes)]
 
 
+def are_leaves(instances):
+    """By point of a plant's hidden mesh: it carries a leaf, or the leaves of a spray."""
+    return parts_of(extension.module("scene.tables").of_mesh(instances)) == Part.LEAF
+
+
 def in_world(plant, points=None):
     bpy.context.view_layer.update()
     matrix = np.array(plant.matrix_world)
@@ -131,8 +138,9 @@ def in_world(plant, points=None):
 
 
 def bits(plant):
-    holder = plant.data.sapwood.instances
-    blocks = [plant.data, *([holder.data] if holder else [])]
+    names = ("instances", "spray_wood", "spray_leaves", "shed_wood")
+    holders = (getattr(plant.data.sapwood, name) for name in names)
+    blocks = [plant.data, *(each.data for each in holders if each)]
     named = ((data, name) for data in blocks for name in sorted(data.attributes.keys()))
     return hash(
         tuple(values(*each).tobytes() for each in named if len(each[0].attributes[each[1]].data))

@@ -45,6 +45,7 @@ def _keep_small(tree, chance):
     if "Years" in tree.nodes:
         tree.nodes["Years"].age = chance.randint(8, 14)
         tree.nodes["Strands"].triangles = 3000
+        tree.nodes["Sprays"].prototypes = chance.choice((2, 4, 32))
     tree.nodes["Scatter"].count = chance.randint(150, 400)
 
 

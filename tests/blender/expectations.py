@@ -5,6 +5,7 @@ import numpy as np
 
 from sapwood import Evaluator, GraphError
 from sapwood.meshing import instances as layout
+from sapwood.skeleton.layers import Layer
 from tests.blender import changes
 from tools import extension
 
@@ -32,18 +33,37 @@ def _check_output(plant):
     assert plant.data.sapwood.stamp in plant.data.sapwood.output_stamp or not output
 
 
+def _gaps(table, wood):
+    """How far each point is from the segment that it is anchored to."""
+    ends = wood.points["written_position"]
+    anchors, back = table["anchor"], table["anchor_back"][:, None]
+    seats = ends[anchors] * (1 - back) + ends[anchors - 1] * back
+    return np.linalg.norm(table["position"] - seats, axis=1)
+
+
+def _check_seats(stored):
+    """Leaves and sprays of another cook would float."""
+    points = stored.instances
+    is_held = (points["anchor"] >= 0) & (points["layer"] < Layer.FALLEN)
+    assert _gaps(points, stored.limbs)[is_held].max(initial=0) < 0.5
+    known = {0, *stored.spray_wood["spray"].tolist(), *stored.spray_leaves["spray"].tolist()}
+    assert set(points["spray"].tolist()) <= known
+
+
 def _check_parts_agree(plant):
     """Even a plant that may not regrow has the leaves and the surface of its own wood."""
     data, skin = plant.data, module("geonodes.skin")
     if not len(data.points):
         return
-    assert skin.get_input(plant, "Instances") == data.sapwood.instances
     assert skin.get_input(plant, "Bark Material") == plant.material_slots[0].material
-    wood, points = module("scene.curves").read(data), module("scene.instances").read(data).columns
-    leaves = np.flatnonzero(points["part"] == 1)
-    assert np.array_equal(wood.points["node"][points["anchor"][leaves]], points["node"][leaves])
+    stored = module("plants.geometry").read_stored(data)
+    for name, socket in module("scene.tables").INPUTS.items():
+        assert skin.get_input(plant, socket) == getattr(data.sapwood, name)
+    _check_seats(stored)
     if (holder := data.sapwood.thick_wood) and holder.data.vertices:
-        assert holder.data.attributes["wood_points"].data[0].value == len(data.points)
+        assert data.attributes["wood_points"].data[0].value == len(data.points)
+        surface = module("scene.tables").of_mesh(holder.data)
+        assert _gaps(surface, stored.limbs).max() < 6 * stored.limbs.points["radius"].max()
         assert "covered" in data.attributes
     else:
         assert "covered" not in data.attributes
@@ -55,12 +75,13 @@ def check_plant(plant):
     is_edited = own.checksum != module("scene.curves").checksum(plant.data)
     if own.frozen or is_edited or not own.auto_update or (regrown := _regrown(plant)) is None:
         return
-    wood, points = regrown
-    stored = module("scene.instances").read(plant.data)
-    assert np.array_equal(module("scene.curves").positions(plant.data), wood.points["position"])
-    assert stored.forms == points.forms
-    for name, column in points.columns.items():
-        assert np.array_equal(stored.columns[name], column), name
+    stored = module("plants.geometry").read_stored(plant.data)
+    assert np.array_equal(stored.limbs.points["position"], regrown.limbs.points["position"])
+    assert stored.forms == regrown.forms
+    for table in module("scene.tables").INPUTS:
+        found = module("scene.tables").read(plant.data, table)
+        for name, column in getattr(regrown, table).columns.items():
+            assert np.array_equal(found[name], column), (table, name)
     _check_output(plant)
 
 

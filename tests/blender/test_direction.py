@@ -170,7 +170,8 @@ def roots_of(plant):
 
 def by_plant(plant):
     wood = in_world(plant)
-    ids = artist.values(plant.data, "plant_id")[: len(wood)]
+    sizes = [curve.points_length for curve in plant.data.curves]
+    ids = np.repeat(artist.values(plant.data, "plant_id"), sizes)
     return [wood[ids == each] for each in np.unique(ids)]
 
 

@@ -71,6 +71,7 @@ def test_whole_trees_are_those_near_the_camera_and_stand_ins_match_them():
     forest = small_forest()
     camera = artist.set_up_camera()
     set_input(forest, "Viewport Stand-ins", 6)
+    set_input(forest, "Viewport Trees", 2)
     assert levels(forest) == {"Tree": 2, "Near": 4, "Far": 6}
     by_distance = sorted(shown(forest), key=lambda e: np.linalg.norm(e[0][:3, 3] - camera.location))
     assert [name.split()[1] for _, name in by_distance[:3]] == ["Tree", "Tree", "Near"]
@@ -80,6 +81,20 @@ def test_whole_trees_are_those_near_the_camera_and_stand_ins_match_them():
         tree, near = (bpy.data.objects[f"Forest {each} {number}"] for each in ("Tree", "Near"))
         heights = (values(each.data, "position")[:, 2].max() for each in (tree, near))
         assert next(heights) == pytest.approx(next(heights), rel=0.2)
+
+
+def test_trees_with_many_instances_count_for_several():
+    forest = small_forest()
+    artist.set_up_camera()
+    own = settings(forest)
+    assert levels(forest)["Tree"] == 4
+    while len(own.mix) > 1:
+        own.mix.remove(1)
+    own.ages, own.variants = (44, 44), 1
+    own.mix[0].graph.nodes["Sprays"].mute = True
+    select(forest)
+    ops.cook()
+    assert levels(forest)["Tree"] == 2
 
 
 def test_it_stays_editable_after_reopening_and_leaks_nothing(tmp_path):
@@ -208,7 +223,7 @@ def test_a_hedge_and_an_avenue_get_shorter_and_autumnal_in_two_edits():
         below = [ground.ray_cast((x, y, 99), (0, 0, -1))[1].z for x, y, _ in top.tolist()]
         heights = [np.max(top[:, 2] - below), np.mean([artist.wood(t)[:, 2].max() for t in trees])]
         holders = [each.data.sapwood.instances.data for each in (hedge, *trees)]
-        tints = [values(each, "tint")[values(each, "part") == 1] for each in holders]
+        tints = [values(each, "tint")[artist.are_leaves(each)] for each in holders]
         return np.array(heights), [each[:, :3].mean(axis=0).argmax() for each in tints]
 
     *ticking, shorter, autumn = replay("avenue", -4)

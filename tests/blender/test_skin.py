@@ -69,7 +69,7 @@ def test_attributes_reach_the_tubes_for_shaders(plant):
 
 def test_the_viewport_is_lighter_than_the_render(plant, tmp_path):
     artist.set_up_camera()
-    total = np.sum(values(plant.data.sapwood.instances.data, "part") == 1)
+    total = np.sum(artist.are_leaves(plant.data.sapwood.instances.data))
     assert len(leaves(plant)) == pytest.approx(0.4 * total, rel=0.2)
     faces, picture = len(tubes(plant).polygons), artist.rendered_coverage(tmp_path / "a.png")
     set_input(plant, "Viewport Leaves", 0.0)

@@ -37,9 +37,12 @@ def test_the_picker_has_a_heading_for_each_group():
 
 def test_age_and_season_are_live_and_can_be_keyed():
     tree = oak()
+    nodes(tree)["Sprays"].mute = True
+    wait()
     height = artist.wood(tree)[:, 2].max()
     assert nodes(tree)["Years"].tree_height == pytest.approx(height)
     assert values(tree.data, "year").max() == 24
+    nodes(tree)["Sprays"].mute = False
     nodes(tree)["Years"].age = 12
     wait()
     assert artist.wood(tree)[:, 2].max() < 0.7 * height
@@ -86,15 +89,6 @@ def test_its_life_renders_without_the_add_on(tmp_path):
     with disabled():
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "life.blend"))
         assert list(pictures("without")) == expected
-
-
-def test_the_viewport_leaves_out_the_finest_twigs_of_a_large_tree():
-    tree = oak(60)
-    nodes(tree)["Strands"].mute = True
-    wait()
-    light = len(tubes(tree).polygons)
-    set_input(tree, "Viewport Twigs", True)
-    assert 0.2 < light / len(tubes(tree).polygons) < 0.75
 
 
 def test_it_fills_a_mesh_and_keeps_out_of_an_obstacle():

@@ -15,7 +15,7 @@ from sapwood.growth import checkpoints
 from tests import meshes
 from tests.growth.test_threads import bits, rolling_ground
 
-from .bench import drawn_with_a_mask, outcome
+from .bench import drawn_with_a_mask, lightened, outcome
 
 COUNTDOWN, LIVE_BLOCKS, HAS_NO_THREADS = (
     ctypes.c_long.in_dll(ctypes.CDLL(_core.__file__), name)
@@ -74,6 +74,7 @@ JOBS = {
     "directed": directed,
     "welded": lambda: meshing.wood(SMALL.grow(8), welded=True).vertices,
     "raster": lambda: drawn_with_a_mask(SMALL.grow(8)),
+    "sprays": lambda: lightened(SMALL.grow(8)),
     "strands": lambda: meshing.wood(outcome(STRANDS, skeleton=SMALL.grow(8))).vertices,
 }
 

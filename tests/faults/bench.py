@@ -11,13 +11,15 @@ from pathlib import Path
 import numpy as np
 
 import sapwood
-from sapwood import Evaluator, Mesh, Points, Skeleton, meshing
+from sapwood import Evaluator, Mesh, Points, Skeleton, meshing, stages
 from sapwood.assets.pieces import Pieces
 from sapwood.fields import Field, elements_of
 from sapwood.fields.field import FieldError
 from sapwood.meshing.curves import to_curves
+from sapwood.meshing.instances import separate
 from sapwood.meshing.leaves import Leaves
 from sapwood.meshing.limbs import Limbs
+from sapwood.meshing.stored_surface import surface_of
 from sapwood.stages import STAGES, Context, Group, Kind
 from tests import meshes
 from tests.plants import assert_whole, small
@@ -126,6 +128,15 @@ def right_or_refused(stage, cause="", **inputs):
         assert cause.lower() in str(error).lower()
         return None
     return value
+
+
+def lightened(plant):
+    """The vertices of its lean thick wood, and the places of its sprays."""
+    for stage in (stages.Strands(triangles=1000, is_lean=True), stages.Sprays(prototypes=1)):
+        plant = outcome(stage, skeleton=plant)
+    stored = separate(plant)
+    assert len(stored.spray_wood)
+    return np.vstack([surface_of(stored.limbs).thick.vertices, stored.instances["position"]])
 
 
 def drawn_with_a_mask(plant):

@@ -22,6 +22,7 @@ from .bench import (
     YOUNG,
     assert_deliberate,
     drawn_with_a_mask,
+    lightened,
     outcome,
     right_or_refused,
     usual_inputs,
@@ -66,6 +67,7 @@ def _use_everything():
     meshing.model(to_curves(plant), meshing.Settings(welded=True, triangles=3000))
     meshing.wood(outcome(stages.Strands(triangles=1000, burls=1, hollow=1), skeleton=plant))
     drawn_with_a_mask(plant)
+    lightened(scene.grow(8))
 
 
 @cache

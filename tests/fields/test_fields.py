@@ -303,7 +303,7 @@ SHAPING_AND_DRESSING = [
 
 def test_every_shaping_and_dressing_stage_has_a_mask_that_at_zero_changes_nothing():
     masked = [each for each in stages.STAGES.values() if each.category in ("Shape", "Look")]
-    assert len(masked) == 14
+    assert len(masked) == 15
     for stage in masked:
         graph = young(8)
         graph.insert_after("Colour", "Again", stage(mask=0))

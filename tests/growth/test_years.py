@@ -11,7 +11,6 @@ from sapwood.geometry.mesh import Paint
 from sapwood.graph import wiring
 from sapwood.growth import checkpoints
 from sapwood.meshing import instances
-from sapwood.meshing.curves import Part
 from sapwood.skeleton.clearance import crossing
 from sapwood.stages import Context
 from tests import meshes
@@ -140,8 +139,8 @@ def test_later_stages_work_on_it_and_its_shed_wood_stays_attached(name):
     tree = stages.STAGES[name](**values.get(name, {})).run(Context(), grown(age=22))
     tree = stages.Merge().run(Context(), grown("HAZEL", age=12), tree)
     assert_whole(tree)
-    wood, points = instances.separate(tree)
-    shed = {key: each[points.columns["part"] == Part.SHED] for key, each in points.columns.items()}
+    stored = instances.separate(replace(tree, sprays=None))
+    wood, shed = stored.limbs, stored.shed_wood
     starts = np.unique(shed["anchor"], return_index=True)[1]
     assert len(starts) > 100 and (shed["growth_time"] <= shed["shed_time"]).all()
     seats = wood.points["position"][shed["anchor"][starts]]

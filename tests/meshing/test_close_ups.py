@@ -29,7 +29,7 @@ from tests.plants import run, small
 def oak(age=25, seed=0):
     graph = presets.load("ENGLISH_OAK")
     graph.set("Years", age=age, seed=seed)
-    graph.set("Strands", seed=seed)
+    graph.set("Strands", seed=seed, is_lean=False)
     return Evaluator().cook(graph)
 
 
@@ -138,8 +138,21 @@ def test_the_budget_bounds_the_triangles_wherever_the_wood_lies():
     assert counts[1] == pytest.approx(counts[0], rel=0.02)
 
 
-def test_each_tube_starts_inside_the_surface_and_is_as_thick_where_it_takes_over():
-    limbs, thick = surface_of(oak())
+def test_a_lean_surface_is_closed_and_keeps_to_the_even_one():
+    (_, even), (limbs, lean) = surface_of(oak()), surface_of(oak(), is_lean=True)
+    assert len(lean.faces) < len(even.faces) / 3
+    edges = np.sort(np.stack([lean.faces, np.roll(lean.faces, 1, axis=1)], axis=2).reshape(-1, 2))
+    assert (np.unique(edges, axis=0, return_counts=True)[1] % 2 == 0).all()
+    stout = even.vertices[even.radii > 0.3 * even.radii.max()]
+    gaps = Mesh.of(lean.vertices, lean.faces).surface.closest_points(stout).distances
+    assert (np.percentile(gaps, [90, 99]) < np.array([0.4, 1]) * lean.cell).all()
+    areas, distortion = uv_distortion(lean.surface(limbs))
+    assert areas[(distortion > 0) & (distortion < 2)].sum() > 0.85 * areas.sum()
+
+
+@pytest.mark.parametrize("is_lean", [False, True])
+def test_each_tube_starts_inside_the_surface_and_is_as_thick_where_it_takes_over(is_lean):
+    limbs, thick = surface_of(oak(), is_lean=is_lean)
     skin = Mesh.of(thick.vertices, thick.surface(limbs).triangles).surface
     is_tucked = (thick.covered > 0) & (thick.covered < 1)
     starts = np.flatnonzero(is_tucked & ~np.roll(is_tucked, 1))

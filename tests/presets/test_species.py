@@ -38,7 +38,8 @@ SIZES = {
 def grown(name, seed=0, **years):
     graph = presets.load(name)
     graph.set("Years", seed=seed, **years)
-    return Evaluator().cook(graph, target="Colour")
+    graph.mute("Buttresses")
+    return Evaluator().cook(graph, target="Leaves")
 
 
 def faults(trees):

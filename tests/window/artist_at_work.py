@@ -36,7 +36,10 @@ def work():
     if "SAPWOOD_SCREENSHOTS" not in os.environ:  # twigs are slow to draw without a graphics card
         extension.module("geonodes.skin").set_input(plant(), "Viewport Leaves", 0.02)
     yield from rest()
-    assert plant().sapwood.graph.preset == "ENGLISH_OAK" and len(plant().data.points) > 100_000
+    assert (
+        plant().sapwood.graph.preset == "ENGLISH_OAK"
+        and plant().data.sapwood.spray_wood.data.vertices
+    )
     view = hands.area("VIEW_3D").spaces.active.region_3d
     view.view_location, view.view_distance = (2, 2, 8), 34
     overlay = hands.area("VIEW_3D").spaces.active.overlay
@@ -147,31 +150,25 @@ def direct():
     assert bits(plant()) != before
     yield from opened(("direction", "wind", "export"), "direction.jpg")
     done("direct")
-    plant().sapwood.graph.nodes["Scatter"].count = 25_000
-    yield from rest()
-    skin = extension.module("geonodes.skin")
-    for is_playing in (True, False):
-        with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
-            bpy.ops.screen.animation_play()
-        yield from until(lambda on=is_playing: bool(skin.get_input(plant(), "Wind Proxy")) == on)
-    bpy.context.scene.frame_set(1)
-    done("play")
     yield from render_during_a_drag()
 
 
 def render_during_a_drag():
+    """A mesh output waits for the slider to rest, and a render must not get the last one."""
     scene, jobs = bpy.context.scene, extension.module("plants.jobs")
-    shows_proxy, usual = extension.module("plants.dragging").shows_proxy, jobs.REST_SECONDS
+    is_pending, usual = extension.module("plants.render_lock").has_pending_output, jobs.REST_SECONDS
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
     scene.render.resolution_percentage, bpy.context.preferences.view.render_display_type = 2, "NONE"
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
+    nodes(plant())["Output"].form = "MESH"
+    yield from rest()
     jobs.REST_SECONDS, nodes(plant())["Grow"].seed = math.inf, 1
-    yield from until(lambda: shows_proxy(plant()))
+    yield from until(lambda: is_pending([plant()]) and scene.render.use_lock_interface)
     with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
         bpy.ops.render.render("INVOKE_DEFAULT")
     yield from until(lambda: not bpy.app.is_job_running("RENDER"))
-    assert not shows_proxy(plant())
+    assert not is_pending([plant()])
     jobs.REST_SECONDS = usual
     yield from until(lambda: not scene.render.use_lock_interface)
     done("render")

@@ -48,7 +48,6 @@ typedef struct {
 
 typedef struct sw_grower sw_grower;
 
-
 /* Points are finite xyz triples. `root_paths` is the path length that already leads to each root,
  * as the fork angle counts it, and `root_distances` as the tables do.
  * Returns NULL when memory runs out. */

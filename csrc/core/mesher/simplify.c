@@ -41,7 +41,8 @@ static int index_in(const ring *own, int32_t vertex) {
 }
 
 static sw_vec gradient(const quadric *q, sw_vec d) {
-    return (sw_vec){q->xx * d.x + q->xy * d.y + q->xz * d.z, q->xy * d.x + q->yy * d.y + q->yz * d.z,
+    return (sw_vec){q->xx * d.x + q->xy * d.y + q->xz * d.z,
+                    q->xy * d.x + q->yy * d.y + q->yz * d.z,
                     q->xz * d.x + q->yz * d.y + q->zz * d.z};
 }
 
@@ -93,7 +94,8 @@ static bool put_in_order(ring *own, const ring *ends) {
 }
 
 static bool build(mesh *m, ring *ends, const int32_t *triangles, int32_t count) {
-    for (const int32_t *corners = triangles; corners < triangles + 3 * (size_t)count; corners += 3) {
+    for (const int32_t *corners = triangles; corners < triangles + 3 * (size_t)count;
+         corners += 3) {
         sw_vec first = place_of(m, corners[0]);
         sw_vec normal = sw_cross(sw_sub(place_of(m, corners[1]), first),
                                  sw_sub(place_of(m, corners[2]), first));
@@ -216,7 +218,8 @@ static int32_t write_triangles(const mesh *m, int32_t *triangles) {
     for (int32_t vertex = 0; vertex < m->input->vertex_count; vertex++) {
         const ring *own = &m->rings[vertex];
         for (int i = 0; i < own->count; i++) {
-            const int32_t corners[3] = {vertex, own->at[i], own->at[i + 1 < own->count ? i + 1 : 0]};
+            const int32_t corners[3] = {vertex, own->at[i],
+                                        own->at[i + 1 < own->count ? i + 1 : 0]};
             if (vertex < corners[1] && vertex < corners[2]) {
                 memcpy(triangles + 3 * (size_t)count++, corners, sizeof corners);
             }

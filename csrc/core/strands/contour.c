@@ -10,7 +10,7 @@ enum { SIDE = SW_BLOCK + 1 };
 
 /* A block's values, with the first of its neighbours'. */
 typedef struct {
-    float *blocks[8]; /* by corner; NULL where there is none */
+    float *blocks[8];            /* by corner; NULL where there is none */
     uint16_t inside[SIDE][SIDE]; /* a bit for each x */
 } window;
 
@@ -100,7 +100,8 @@ static bool repair_one(const window *w, const uint8_t critical[256]) {
         float *shallowest = NULL;
         for (unsigned rest = critical[corners_of(w, x, y, z)], i = 0; rest; rest >>= 1, i++) {
             float *value = corner_value(w, x, y, z, (int)i);
-            shallowest = rest & 1 && value && (!shallowest || *value > *shallowest) ? value : shallowest;
+            shallowest =
+                rest & 1 && value && (!shallowest || *value > *shallowest) ? value : shallowest;
         }
         if (shallowest) {
             *shallowest = 0.05f;

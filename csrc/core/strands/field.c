@@ -233,7 +233,8 @@ sw_status sw_fill_field(sw_field *field, const sw_pieces *pieces) {
     }
     field->values = is_ok ? sw_allocate(field->count, SW_BLOCK_CELLS * sizeof(float)) : NULL;
     if (field->values) {
-        sw_in_batches(sw_can_run(SW_KERNEL_AVX2) ? fill_blocks_avx2 : fill_blocks, &job, field->count, BLOCKS_A_BATCH);
+        sw_in_batches(sw_can_run(SW_KERNEL_AVX2) ? fill_blocks_avx2 : fill_blocks, &job,
+                      field->count, BLOCKS_A_BATCH);
     }
     free(job.entries);
     return field->values ? SW_OK : SW_OUT_OF_MEMORY;
