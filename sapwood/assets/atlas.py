@@ -60,14 +60,14 @@ def _tile(pieces: Pieces, chosen: Array, cards: Cards, card: int, tile: int, gri
     counts = is_hit[:, 0, :, 0] + is_hit[:, 0, :, 1] + is_hit[:, 1, :, 0] + is_hit[:, 1, :, 1]
     y, x = np.nonzero(counts)
     samples = (4 * size * y + 2 * x)[:, None] + (0, 1, 2 * size, 2 * size + 1)
-    nearest = samples[np.arange(len(y)), hits.depths[samples].argmax(axis=1)]
+    nearest = samples[np.arange(len(y)), hits.depths.take(samples).argmax(axis=1)]
     depths = hits.depths[nearest]
     depths = (depths - depths.min()) / (np.ptp(depths) or 1) if len(depths) else depths
     row, column = (each * grid.tile + _MARGIN for each in divmod(tile, grid.across))
     return _Texels(
         (y + row) * grid.size + x + column,
         counts[y, x] / 4,
-        hits.pieces[nearest],
+        chosen[hits.places[nearest]],
         hits.triangles[nearest],
         rows(hits.uvs, nearest),
         depths,

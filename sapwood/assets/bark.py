@@ -74,8 +74,13 @@ class _Pattern:
         return (np.sqrt(second) - np.sqrt(first)) / 2, sites[2][best]
 
 
-def _mixed(first: Array, second: Array | tuple[float, ...], shares: Array) -> Array:
-    return first + (np.asarray(second, np.float32) - first) * shares[..., None].astype("f4")
+def _rgb(*channels: float) -> Array:
+    """Colours are three whole pictures here, which numpy works on faster than on rows of three."""
+    return np.array(channels, np.float32)[:, None, None]
+
+
+def _mixed(first: Array, second: Array, shares: Array) -> Array:
+    return first + (second - first) * shares.astype("f4", copy=False) if shares.any() else first
 
 
 def maps_of(color: Array, roughness: Array, normals: Array) -> dict[str, Array]:
@@ -95,17 +100,17 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
         pattern.noise(0.45, 0.22, 2),
         pattern.noise(0.22, 2.6),
     )
-    color = np.array(bark.color, "f4") * (0.75 + 0.5 * pattern.noise(0.3, 0.1))[..., None]
+    color = _rgb(*bark.color) * (0.75 + 0.5 * pattern.noise(0.3, 0.1))
     peeling = eased(bands, 0.54, 0.58) * by_kind(papery=0.5, banded=1)
-    color = _mixed(color, color * np.array([0.86, 0.74, 0.62], "f4"), peeling)
+    color = _mixed(color, color * _rgb(0.86, 0.74, 0.62), peeling)
     dashes = eased(pattern.noise(0.9, 11, 1) + 0.12 * grit + 0.3 * bands, 1.02, 1.1) * bark.marks
     color = _mixed(
         color,
-        (0.24, 0.17, 0.11) if kind == "banded" else (0.05, 0.04, 0.03),
+        _rgb(0.24, 0.17, 0.11) if kind == "banded" else _rgb(0.05, 0.04, 0.03),
         0.85 * dashes.clip(0, 1),
     )
     scars = eased(pattern.noise(0.24, 0.4, 4) + 0.25 * bands, 0.76, 0.79) * min(bark.marks, 1)
-    color = _mixed(color, (0.035, 0.031, 0.028), scars * by_kind(1, banded=0.4))
+    color = _mixed(color, _rgb(0.035, 0.031, 0.028), scars * by_kind(1, banded=0.4))
     height = bands * by_kind(smooth=0.05, papery=0.1, banded=0.14)
 
     depth = np.float32(min(bark.furrows, 1.5)) * (scars if kind == "papery" else np.ones_like(grit))
@@ -123,14 +128,11 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
         )
         crest *= 0.45 + 0.55 * eased(np.abs((along + 9 * plates + 0.5 * grit) % 1 - 0.5), 0, 0.07)
         flakes = np.round(pattern.noise(1.3, 0.55) * 14 + 3 * plates) / 14
-        grey = (color @ np.array([0.36, 0.48, 0.36], "f4"))[..., None] * np.array(
-            [1.03, 1, 0.88], "f4"
+        grey = (color * _rgb(0.36, 0.48, 0.36)).sum(axis=0) * _rgb(1.03, 1, 0.88)
+        top = _mixed(color, grey, 0.75 * eased(flakes, 0.45, 0.8)) * (
+            0.85 + 0.35 * (flakes * 7.3 % 1)
         )
-        top = (
-            _mixed(color, grey, 0.75 * eased(flakes, 0.45, 0.8))
-            * (0.85 + 0.35 * (flakes * 7.3 % 1))[..., None]
-        )
-        cracked = _mixed(color * np.array([0.26, 0.22, 0.19], "f4"), top, eased(crest, 0.1, 0.75))
+        cracked = _mixed(color * _rgb(0.26, 0.22, 0.19), top, eased(crest, 0.1, 0.75))
         color = _mixed(color, cracked, eased(depth, 0, 0.6))
         height = height + 0.42 * depth * crest * (
             0.45 + 0.3 * plates + flakes * by_kind(0.7, plated=1.4)
@@ -138,15 +140,15 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
 
     stringy = by_kind(0.12, furrowed=0.35, fibrous=0.75)
     texture = grit * (1 - stringy) + pattern.noise(7, 0.45, 2) * stringy
-    color *= (1 + (texture - 0.5) * 4 * by_kind(0.5, papery=0.1, smooth=0.25, banded=0.25))[
-        ..., None
-    ]
+    color = color * (1 + (texture - 0.5) * 4 * by_kind(0.5, papery=0.1, smooth=0.25, banded=0.25))
     lichen = eased(pattern.noise(0.8, 0.62, 4) + 0.2 * bark.lichen, 0.72, 0.76) * (bark.lichen > 0)
-    color = _mixed(color, (0.22, 0.24, 0.19), 0.5 * lichen * eased(height + 1 - depth, 0.2, 0.4))
+    color = _mixed(
+        color, _rgb(0.22, 0.24, 0.19), 0.5 * lichen * eased(height + 1 - depth, 0.2, 0.4)
+    )
     film = eased(pattern.noise(0.3, 0.2), 0.4, 0.7) * min(bark.moss, 1)
-    color = _mixed(color, color * np.array([0.62, 0.8, 0.38], "f4"), film)
+    color = _mixed(color, color * _rgb(0.62, 0.8, 0.38), film)
     height = (height + texture * (0.2 * depth + 0.06)) * (size / pattern.ridges / 2)
     slopes = [np.roll(height, 1, axis) - np.roll(height, -1, axis) for axis in (1, 0)]
     smooth = by_kind(0.75, papery=0.55, banded=0.42)
     roughness = smooth + (0.95 - smooth) * np.maximum(np.maximum(depth, scars), dashes).clip(0, 1)
-    return maps_of(color, roughness, np.dstack([*slopes, np.ones_like(height)]))
+    return maps_of(np.dstack([*color]), roughness, np.dstack([*slopes, np.ones_like(height)]))

@@ -40,7 +40,7 @@ class Coverage:
             middle = np.array([(each.min() + each.max()) / 2 for each in axes @ pieces.centres.T])
             self._views.append(np.column_stack([axes, 0.5 - middle]) * _PIXELS)
         coarse = pieces.for_pixels_of(size / _PIXELS)
-        outlines = [coarse.drawn(every, view, _PIXELS).pieces >= 0 for view in self._views]
+        outlines = [coarse.drawn(every, view, _PIXELS).triangles >= 0 for view in self._views]
         self._wanted, blocks = np.sum(outlines), _PIXELS // _BLOCK
         # By piece: how much sky shows round it. Where none does, it cannot change the outline.
         self.exposure = np.zeros(len(every))
@@ -54,11 +54,15 @@ class Coverage:
         """`sideways` leads from the line that each card is attached by to each of its corners."""
         behind = [_drawn(wood, view) for view in self._views]
 
-        def at(width: float) -> tuple[Part, float]:
-            part = replace(cards, vertices=(cards.vertices + sideways * (width - 1)).astype("f4"))
-            pairs = zip(self._views, behind, strict=True)
-            return part, float(sum(np.sum(_drawn(part, view) | own) for view, own in pairs))
+        def at(width: float) -> Part:
+            return replace(cards, vertices=(cards.vertices + sideways * (width - 1)).astype("f4"))
 
-        widths = (_LEAST_WIDTH, 1, _MOST_WIDTH)
-        areas = [at(each)[1] for each in widths]
-        return at(float(np.interp(self._wanted, areas, widths)))[0] if np.ptp(areas) else cards
+        def area(part: Part) -> int:
+            pairs = zip(self._views, behind, strict=True)
+            return sum(int(np.sum(_drawn(part, view) | own)) for view, own in pairs)
+
+        own = area(cards)
+        limit = _MOST_WIDTH if own < self._wanted else _LEAST_WIDTH
+        if not (change := area(at(limit)) - own):
+            return cards
+        return at(1 + (limit - 1) * float(np.clip((self._wanted - own) / change, 0, 1)))

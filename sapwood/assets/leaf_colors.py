@@ -47,11 +47,10 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
     factors, extras, through = (rows(table[:, row].copy(), triangles) for row in range(3))
     lots = uniform(256, 0).astype(np.float32)[(chosen * 37 + triangles // _TRIANGLES_A_PATCH) % 256]
     colors = (rows(pieces.colors, chosen) * factors + extras) * (0.85 + 0.3 * lots[:, None])
-    veins = (_veins(*uvs.T) * (through[:, 0] == 2))[:, None]
-    glows = colors * through * (1 - 0.55 * veins)
-    colors += veins * (
-        colors * np.array([0.5, 0.35, 0], "f4") + np.array([0.06, 0.06, 0.012], "f4")
-    )
+    veins = _veins(*uvs.T) * (through[:, 0] == 2)
+    glows = colors * through * (1 - 0.55 * veins[:, None])
+    for channel, gain, extra in zip(colors.T, (0.5, 0.35, 0), (0.06, 0.06, 0.012), strict=True):
+        channel += veins * (channel * gain + extra)
     for material, image in pieces.images.items():
         own = np.flatnonzero(whole.materials[triangles] == material)
         u, v = (uvs[own] % 1 * len(image)).astype(np.intp).clip(0, len(image) - 1).T

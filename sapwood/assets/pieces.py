@@ -21,8 +21,8 @@ _FINEST_COARSE = 0.1
 class Hits(NamedTuple):
     """By pixel, row by row from the bottom."""
 
-    pieces: Array  # -1 where there is none
-    triangles: Array
+    places: Array  # among the pieces that were drawn
+    triangles: Array  # -1 where there is none
     uvs: Floats
     depths: Floats
 
@@ -149,4 +149,4 @@ class Pieces:
         hits, uvs, depths = _core.rasterize(
             *self._for_the_core, self.kinds[chosen], matrices.reshape(-1, 12), size, size
         )
-        return Hits(np.append(chosen, -1)[hits[:, 0]], hits[:, 1], uvs, depths)
+        return Hits(hits[:, 0], hits[:, 1], uvs, depths)

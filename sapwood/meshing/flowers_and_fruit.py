@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -101,10 +101,11 @@ _BUNCHES: dict[str, tuple[Callable[[], LeafMesh], int, float, float]] = {
 }
 
 
+@cache
 def bunch(shape: str, variant: int, is_simple: bool) -> LeafMesh:
-    full = _bunch(*_BUNCHES[shape], uniform(24, stream(variant, shape)))
     if not is_simple:
-        return full
+        return _bunch(*_BUNCHES[shape], uniform(24, stream(variant, shape)))
+    full = bunch(shape, variant, False)
     # A tetrahedron as large as what hangs on the stalks.
     is_body = full.uvs[:, 1] > 0
     body = full.corners[is_body]

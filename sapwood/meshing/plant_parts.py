@@ -1,13 +1,14 @@
 """The pieces that leaves, twigs, flowers and fruit are modelled from. Each runs along +Y."""
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..geometry.rotations import about, product, rotated
-from ..util.arrays import Array, Floats
+from ..geometry.rotations import rotated
+from ..util.arrays import Array, Floats, cross
 
 
 class Tissue(IntEnum):
@@ -37,8 +38,9 @@ def joined(parts: list[LeafMesh]) -> LeafMesh:
 
 def turn(yaw: float = 0, pitch: float = 0, roll: float = 0) -> Array:
     """Rolls about Y, lifts Y toward Z, and then turns about Z."""
-    tilt = product(about((0, 0, 1), yaw), about((1, 0, 0), pitch))
-    return product(tilt, about((0, 1, 0), roll))
+    (cy, sy), (cp, sp), (cr, sr) = ((math.cos(e / 2), math.sin(e / 2)) for e in (yaw, pitch, roll))
+    w, x, y, z = cy * cp, cy * sp, sy * sp, sy * cp
+    return np.array([w * cr - y * sr, x * cr - z * sr, w * sr + y * cr, z * cr + x * sr])
 
 
 def placed(part: LeafMesh, at: ArrayLike, rotation: Array, size: float = 1) -> LeafMesh:
@@ -51,7 +53,7 @@ def _quilt(points: Array, uvs: Array) -> LeafMesh:
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
     triangles = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
     corners = points.reshape(-1, 3)[triangles].round(7) + 0.0
-    has_area = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
+    has_area = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
     return LeafMesh(
         corners[has_area].reshape(-1, 3), uvs.reshape(-1, 2)[triangles[has_area].ravel()]
     )
@@ -64,7 +66,7 @@ def tube(path: ArrayLike, radii: ArrayLike, tissue: Tissue, sides: int = 3) -> L
     ring = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
     points = centres[:, None] + np.multiply.outer(np.broadcast_to(radii, len(centres)), ring)
     along = np.linspace(0, 1, len(centres)) * (tissue > Tissue.BLADE)
-    return _quilt(points, np.stack(np.meshgrid(turns, tissue + along), axis=2))
+    return _quilt(points, np.dstack(np.broadcast_arrays(turns, tissue + along[:, None])))
 
 
 def lathe(profile: list[tuple[float, float]], tissue: Tissue, sides: int = 8) -> LeafMesh:

@@ -1,5 +1,6 @@
 """The array types used throughout Sapwood, and small operations on them."""
 
+import functools
 import zlib
 from typing import Any
 
@@ -138,8 +139,13 @@ def nearby_in_a_row(points: Array, cell: float) -> Array:
     return np.argsort(cells @ (1, 2**20, 2**40), kind="stable")
 
 
-def as_srgb(linear: Array) -> NDArray[np.uint8]:
-    """Linear colours, as the bytes that screens and most files take."""
-    linear = np.clip(linear, 0, 1)
+@functools.cache
+def _srgb_table() -> NDArray[np.uint8]:
+    linear = np.linspace(0, 1, 2**16)
     encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return np.round(255 * encoded).astype(np.uint8)
+
+
+def as_srgb(linear: Array) -> NDArray[np.uint8]:
+    """Linear colours, as the bytes that screens and most files take."""
+    return _srgb_table().take((np.clip(linear, 0, 1) * 65535 + 0.5).astype(np.uint16))

@@ -30,7 +30,9 @@ def _coverage(is_hit):
 
 
 def of_whole(pieces, view):
-    return _coverage(pieces.drawn(np.arange(len(pieces.kinds)), view, PIXELS * SAMPLES).pieces >= 0)
+    return _coverage(
+        pieces.drawn(np.arange(len(pieces.kinds)), view, PIXELS * SAMPLES).triangles >= 0
+    )
 
 
 def of_level(level, view):
