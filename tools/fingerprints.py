@@ -24,8 +24,7 @@ def fingerprint(skeleton: Skeleton) -> dict[str, str]:
         "radii": digest(skeleton.radii),
         "birth": digest(skeleton.birth, skeleton.reached_by),
         "leaves": digest(leaves.nodes, leaves.positions, leaves.rotations, leaves.sizes),
-        "sprays": digest(sprays.owners, sprays.shapes, sprays.rotations) if sprays else "",
-    }
+    } | ({"sprays": digest(sprays.owners, sprays.shapes, sprays.rotations)} if sprays else {})
 
 
 def preset_fingerprint(name: str, seed: int) -> dict[str, str]:

@@ -72,5 +72,5 @@ def grow_to(age: int, key: Any, start: Callable[[], object]) -> Work[Grown]:
         year, stand = year + 1, _core.years_next(stand)
         life.shed[year] = _core.years_shed(stand)
         life.stands[year] = stand
-        life.thin(year)
+        life.thin(age)
     return Grown(stand, year, [life.shed[each] for each in range(1, year + 1)])

@@ -107,19 +107,26 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     return _Runs(hosts, np.hstack([falling, level]), np.minimum(radii, widest))
 
 
-def _with_runs(tree: Skeleton, runs: _Runs) -> Skeleton:
-    old, (count, length) = len(tree), runs.radii.shape
-    parents = old - 1 + np.arange(count * length).reshape(count, length)
+def _nodes_of(tree: Skeleton, runs: _Runs, first: int) -> tuple[Array, ...]:
+    """Their positions, parents, origins, times and radii, if they are numbered from `first`."""
+    count, length = runs.radii.shape
+    parents = first - 1 + np.arange(count * length).reshape(count, length)
     parents[:, 0] = runs.hosts
     origins = np.repeat(tree.plant_ids[runs.hosts], length)
-    positions = runs.positions.reshape(-1, 3)
-    longer = append_nodes(tree, positions, parents.ravel(), origins)
     # They spread as the tree ages.
     times = tree.times[runs.hosts][:, None]
     times = times + (0.6 * tree.times.max() - times).clip(0) * np.linspace(0.1, 1, length) ** 2
-    radii = runs.radii.ravel().astype(np.float32)
+    radii = runs.radii.astype(np.float32)
+    return runs.positions.reshape(-1, 3), parents.ravel(), origins, times.ravel(), radii.ravel()
+
+
+def _with_runs(tree: Skeleton, every: list[_Runs]) -> Skeleton:
+    firsts = np.cumsum([len(tree), *(each.radii.size for each in every)])
+    parts = (_nodes_of(tree, runs, first) for runs, first in zip(every, firsts, strict=False))
+    positions, parents, origins, times, radii = map(np.concatenate, zip(*parts, strict=True))
+    longer = append_nodes(tree, positions, parents, origins)
     own = {
-        "time": np.append(tree.times, times).astype(np.float32),
+        "time": np.append(tree.times, times.astype(np.float32)),
         "bare": np.append(tree.is_bare, np.ones(len(radii), bool)),
         # What clings does not sway.
         "normal": np.vstack([tree.normals, np.tile(np.array([0, 0, 1], "f"), (len(radii), 1))]),
@@ -148,7 +155,8 @@ def with_buttresses(tree: Skeleton, form: Buttresses, only: Mask | bool = True) 
         return tree
     added = _IN_THE_FOOT + form.roots * (_DOWN_THE_TRUNK + _OVER_THE_GROUND)
     checks.room_for(len(tree) + len(bases) * added, checks.MAX_NODES, "nodes")
-    footed = _with_runs(tree, _feet(tree, bases))
+    feet = _feet(tree, bases)
     if not form.roots:
-        return footed
-    return _short_of_walls(_with_runs(footed, _roots(tree, bases, form)), len(footed))
+        return _with_runs(tree, [feet])
+    rooted = _with_runs(tree, [feet, _roots(tree, bases, form)])
+    return _short_of_walls(rooted, len(tree) + feet.radii.size)

@@ -19,7 +19,7 @@ from .skeleton import PLAIN_WOOD, Skeleton
 def rebuild(
     old: Skeleton, sources: Array, parents: Array, heirs: Array, back: Floats | None = None
 ) -> Skeleton:
-    """The one routine through which a skeleton's nodes change.
+    """The one routine through which a skeleton's nodes are renumbered.
 
     New node i has parent `parents[i]` and the values of old node `sources[i]`, blended by the share
     `back[i]` toward those of that node's old parent. `heirs[j]` is the new node that gets the
@@ -80,15 +80,20 @@ def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
 def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
     """Adds nodes with fresh ids. Each takes its other values from the old node `origins` names."""
     checks.room_for(len(old) + len(parents), checks.MAX_NODES, "nodes")
-    own = np.arange(len(old))
-    longer = rebuild(old, np.append(own, origins), np.append(old.parents, parents), own)
-    ids = np.append(old.ids, fresh_ids(old, len(parents)))
-    values = {**longer.attributes, "id": ids}
+
+    def longer(values: Array) -> Array:
+        return np.concatenate([values, rows(values, origins)])
+
+    values = {name: longer(each) for name, each in old.attributes.items()}
+    values["id"] = np.append(old.ids, fresh_ids(old, len(parents)))
     for name in values.keys() & {"pinned", "scanned_radius"}:
         values[name] = np.pad(old.attributes[name], (0, len(parents)))
     return replace(
-        longer,
+        old,
         positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),
+        parents=np.concatenate([old.parents, parents.astype(np.int32, copy=False)]),
+        radii=longer(old.radii),
+        birth=longer(old.birth),
         attributes=values,
     )
 

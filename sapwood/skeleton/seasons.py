@@ -28,7 +28,12 @@ def _progress(season: float | Array, start: Array, length: float) -> Array:
 
 
 def _toward(colors: Array, goal: Array | Vector, shares: Array) -> Array:
-    return (colors + (goal - colors) * shares[:, None]).astype(np.float32)
+    if not shares.any():
+        return colors
+    goals, mixed = np.asarray(goal).T, np.empty_like(colors)
+    for index, own in enumerate(colors.T):  # faster than by rows of three
+        mixed[:, index] = own + np.subtract(goals[index], own, dtype=np.float64) * shares
+    return mixed
 
 
 def in_season(
@@ -39,11 +44,14 @@ def in_season(
     colors = _toward(
         leaves.colors, _SPRING_GREEN, 0.7 - 0.7 * _progress(season, 0.16 + 0.06 * lateness, 0.22)
     )
-    # Leaves that were lighter in summer are lighter in autumn too.
-    brightness = leaves.colors.sum(axis=1, keepdims=True)
-    autumn = np.multiply(autumn_color, brightness / (brightness.mean() or 1)).clip(0, 1)
-    colors = _toward(colors, autumn, _progress(season, 0.56 + 0.14 * lateness, 0.09))
+    if (turned := _progress(season, 0.56 + 0.14 * lateness, 0.09)).any():
+        # Leaves that were lighter in summer are lighter in autumn too.
+        brightness = sum(leaves.colors.T)
+        autumn = np.outer(autumn_color, brightness / (np.mean(brightness) or 1)).clip(0, 1)
+        colors = _toward(colors, autumn.T, turned)
     colors = _toward(colors, WITHERED, 0.6 * _progress(season, 0.78 + 0.1 * lateness, 0.1))
-    falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (leaves.lots * 1000 % 1))
+    lots = leaves.lots * 1000
+    falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (lots - np.floor(lots)))
     changed = replace(leaves, sizes=(leaves.sizes * opened).astype(np.float32), colors=colors)
-    return changed.subset(np.flatnonzero((opened > 0) & (season < falls_at)))
+    is_on = (opened > 0) & (season < falls_at)
+    return changed if is_on.all() else changed.subset(np.flatnonzero(is_on))

@@ -3,6 +3,7 @@
  * Leaf area is summed in a grid. Each sky direction is a whole number of cells sideways for one
  * cell up, so a sweep from the top gives every cell its light in one pass: what leaves a cell is
  * what left the one toward the sky, times exp(-density * path). */
+#include "base/processor.h"
 #include "spatial/crossing.h"
 #include "years/year.h"
 
@@ -33,11 +34,15 @@ typedef struct {
 typedef struct {
     grid *grids;
     float *depths;           /* by cell: the optical depth straight across it */
+    float *passed;           /* by cell: the share that it lets through, at one slope */
     float *leaving;          /* by cell, for one direction */
     int32_t *sample_of_cell; /* counted from 1 */
     int32_t *view_of_block;  /* for 2 x 2 x 2 cells; counted from 1 */
     sky_view *views;
     sw_light_sample *samples;
+    /* By sample, in columns so that the sums are vectorized. */
+    int32_t *cells, *view_numbers;
+    float *sums[4]; /* of the direction to the light, and of the light */
     size_t sample_count, view_count, cell_count, block_count;
 } canopy;
 
@@ -162,7 +167,8 @@ static void add_leaves(const sw_year *year, canopy *sky) {
                 sky->views[sky->view_count++] = view_from(year, sw_at(node));
                 *view = (int32_t)sky->view_count;
             }
-            sky->samples[sky->sample_count++] = (sw_light_sample){.cell = cell, .view = *view - 1};
+            sky->cells[sky->sample_count] = (int32_t)cell;
+            sky->view_numbers[sky->sample_count++] = *view - 1;
             sky->sample_of_cell[cell] = (int32_t)sky->sample_count;
         }
         year->branches[i].sample = sky->sample_of_cell[cell] - 1;
@@ -173,7 +179,7 @@ static void add_leaves(const sw_year *year, canopy *sky) {
     }
 }
 
-static void sweep(const canopy *sky, const grid *own, int direction, float path) {
+SW_INLINED void sweep(const canopy *sky, const grid *own, int direction) {
     size_t width = own->size[0], layer = width * own->size[1];
     ptrdiff_t skyward = (ptrdiff_t)layer + SKY[direction][1] * (ptrdiff_t)width + SKY[direction][0];
     for (size_t z = own->size[2] - 1; z-- > 0;) {
@@ -181,9 +187,9 @@ static void sweep(const canopy *sky, const grid *own, int direction, float path)
             size_t row = own->first + z * layer + y * width;
             float *restrict leaving = sky->leaving + row;
             const float *restrict entering = sky->leaving + row + skyward;
-            const float *restrict depths = sky->depths + row;
+            const float *restrict passed = sky->passed + row;
             for (size_t x = MARGIN; x < width - MARGIN; x++) {
-                leaving[x] = entering[x] * transmitted(depths[x] * path);
+                leaving[x] = entering[x] * passed[x];
             }
         }
     }
@@ -202,36 +208,58 @@ static void weigh_sky(const sw_species *species, double weights[DIRECTIONS]) {
     }
 }
 
-static void gather_light(const sw_year *year, canopy *sky) {
+SW_INLINED void dim_cells(float *restrict passed, const float *restrict depths, size_t count,
+                          float path) {
+    for (size_t cell = 0; cell < count; cell++) {
+        passed[cell] = transmitted(depths[cell] * path);
+    }
+}
+
+/* A sample's light is the mean of what enters its cell and what leaves it. */
+SW_INLINED void add_light(const canopy *sky, int direction, float weight, float *restrict x,
+                          float *restrict y, float *restrict z, float *restrict lights) {
+    const sw_vec toward = sky_direction(direction);
+    const float *leaving = sky->leaving, *passed = sky->passed;
+    const float *shares = sky->views[0].shares + direction;
+    const int32_t *cells = sky->cells, *views = sky->view_numbers;
+    for (size_t i = 0, count = sky->sample_count; i < count; i++) {
+        float light = weight * (leaving[cells[i]] + leaving[cells[i]] / passed[cells[i]]);
+        light *= shares[(size_t)views[i] * DIRECTIONS];
+        lights[i] += light;
+        x[i] = (float)(x[i] + toward.x * light);
+        y[i] = (float)(y[i] + toward.y * light);
+        z[i] = (float)(z[i] + toward.z * light);
+    }
+}
+
+SW_INLINED void gather(const sw_year *year, canopy *sky) {
     double weights[DIRECTIONS];
     weigh_sky(year->species, weights);
     for (size_t cell = 0; cell < sky->cell_count; cell++) {
         sky->leaving[cell] = 1;
     }
     for (int d = 0; d < DIRECTIONS; d++) {
-        sw_vec toward = sky_direction(d);
-        float path = (float)(1 / toward.z);
+        if (d == 0 || sky_direction(d).z != sky_direction(d - 1).z) {
+            dim_cells(sky->passed, sky->depths, sky->cell_count, (float)(1 / sky_direction(d).z));
+        }
         for (int32_t i = 0; i < year->site->plant_count; i++) {
             if (sky->grids[i].size[0]) {
-                sweep(sky, &sky->grids[i], d, path);
+                sweep(sky, &sky->grids[i], d);
             }
         }
-        for (size_t i = 0; i < sky->sample_count; i++) {
-            /* The mean of what enters the cell and what leaves it. */
-            sw_light_sample *own = &sky->samples[i];
-            float leaving = sky->leaving[own->cell];
-            float entering = leaving / transmitted(sky->depths[own->cell] * path);
-            float light = (float)(weights[d] / 2) * (leaving + entering);
-            light *= sky->views[own->view].shares[d];
-            own->light += light;
-            sw_store(own->to_light, 0, sw_advance(sw_load(own->to_light, 0), toward, light));
-        }
+        float *const *sums = sky->sums;
+        add_light(sky, d, (float)(weights[d] / 2), sums[0], sums[1], sums[2], sums[3]);
     }
     for (size_t i = 0; i < sky->sample_count; i++) {
-        float *to_light = sky->samples[i].to_light;
-        sw_store(to_light, 0, sw_unit_or(sw_load(to_light, 0), (sw_vec){0, 0, 1}));
+        sw_vec sum = {sky->sums[0][i], sky->sums[1][i], sky->sums[2][i]};
+        sw_store(sky->samples[i].to_light, 0, sw_unit_or(sum, (sw_vec){0, 0, 1}));
+        sky->samples[i].light = sky->sums[3][i];
     }
 }
+
+static void gather_light(const sw_year *year, canopy *sky) { gather(year, sky); }
+
+SW_FOR_AVX2 static void gather_light_avx2(const sw_year *year, canopy *sky) { gather(year, sky); }
 
 sw_status sw_cast_light(sw_year *year) {
     size_t count = year->old->node_count;
@@ -240,24 +268,34 @@ sw_status sw_cast_light(sw_year *year) {
         return SW_OUT_OF_MEMORY;
     }
     lay_out_grids(year, &sky);
-    sky.depths = sw_allocate_zeroed(sky.cell_count, sizeof(float));
-    sky.leaving = sw_allocate(sky.cell_count, sizeof(float));
-    sky.sample_of_cell = sw_allocate_zeroed(sky.cell_count, sizeof(int32_t));
-    sky.view_of_block = sw_allocate_zeroed(sky.block_count, sizeof(int32_t));
-    sky.views = sw_allocate(count < sky.block_count ? count : sky.block_count, sizeof(sky_view));
-    year->samples = sky.samples =
-        sw_allocate(count < sky.cell_count ? count : sky.cell_count, sizeof(sw_light_sample));
-    bool has_memory = sky.depths && sky.leaving && sky.sample_of_cell && sky.view_of_block &&
-                      sky.views && sky.samples;
+    size_t most = count < sky.cell_count ? count : sky.cell_count;
+    void *scratch[] = {
+        sky.grids,
+        sky.depths = sw_allocate_zeroed(sky.cell_count, sizeof(float)),
+        sky.passed = sw_allocate(sky.cell_count, sizeof(float)),
+        sky.leaving = sw_allocate(sky.cell_count, sizeof(float)),
+        sky.sample_of_cell = sw_allocate_zeroed(sky.cell_count, sizeof(int32_t)),
+        sky.view_of_block = sw_allocate_zeroed(sky.block_count, sizeof(int32_t)),
+        sky.views =
+            sw_allocate(count < sky.block_count ? count : sky.block_count, sizeof(sky_view)),
+        sky.cells = sw_allocate(most, sizeof(int32_t)),
+        sky.view_numbers = sw_allocate(most, sizeof(int32_t)),
+        sky.sums[0] = sw_allocate_zeroed(most, 4 * sizeof(float)),
+    };
+    year->samples = sky.samples = sw_allocate(most, sizeof(sw_light_sample));
+    bool has_memory = sky.samples != NULL;
+    for (size_t i = 0; i < sizeof scratch / sizeof(void *); i++) {
+        has_memory = has_memory && scratch[i];
+    }
     if (has_memory) {
         add_leaves(year, &sky);
-        gather_light(year, &sky);
+        for (size_t i = 1; i < 4; i++) {
+            sky.sums[i] = sky.sums[0] + i * sky.sample_count;
+        }
+        (sw_can_run(SW_KERNEL_AVX2) ? gather_light_avx2 : gather_light)(year, &sky);
     }
-    free(sky.grids);
-    free(sky.depths);
-    free(sky.leaving);
-    free(sky.sample_of_cell);
-    free(sky.view_of_block);
-    free(sky.views);
+    for (size_t i = 0; i < sizeof scratch / sizeof(void *); i++) {
+        free(scratch[i]);
+    }
     return has_memory ? SW_OK : SW_OUT_OF_MEMORY;
 }

@@ -387,7 +387,8 @@ static bool sprout_from_drawing(sw_year *year, int32_t index, bool is_tip) {
 
 sw_status sw_extend_shoots(sw_year *year) {
     sw_stand *next = year->next;
-    next->buds = sw_reserve(NULL, &next->bud_capacity, year->old->bud_count, sizeof(sw_bud));
+    next->bud_capacity = year->old->bud_count + year->old->bud_count / 2;
+    next->buds = sw_allocate_large(next->bud_capacity, sizeof(sw_bud));
     bool has_memory = next->buds != NULL;
     for (size_t i = 0; i < year->old->bud_count && has_memory; i++) {
         const sw_bud *bud = &year->old->buds[i];

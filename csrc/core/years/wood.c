@@ -64,7 +64,8 @@ static void keep(sw_year *year, size_t index) {
 sw_status sw_shed_wood(sw_year *year) {
     const sw_stand *old = year->old;
     sw_stand *next = year->next;
-    next->nodes = sw_reserve(NULL, &next->node_capacity, old->node_count, sizeof(sw_internode));
+    next->node_capacity = old->node_count + old->node_count / 2;
+    next->nodes = sw_allocate_large(next->node_capacity, sizeof(sw_internode));
     if (!next->nodes) {
         return SW_OUT_OF_MEMORY;
     }

@@ -29,9 +29,7 @@ typedef struct {
 
 /* A cell of the light grid that holds living wood. */
 typedef struct {
-    size_t cell;
     float light, to_light[3];
-    int32_t view; /* which of the canopy's views of the sky it has */
 } sw_light_sample;
 
 /* A node of the old stand in this year. The sums are over it and all beyond it. */
