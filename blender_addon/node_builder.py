@@ -1,9 +1,9 @@
 """A short way to write Geometry Nodes and shader trees."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import bpy
 
@@ -24,8 +24,8 @@ def output(node: Any, key: str | int) -> Socket:
     return _in_use(node.outputs, key)
 
 
-def add_socket(group: Any, name: str, like: Socket, side: str) -> None:
-    kind = _SOCKET_TYPES.get(like.type, like.type.title())
+def _add_socket(group: Any, name: str, socket_type: str, side: str) -> None:
+    kind = _SOCKET_TYPES.get(socket_type, socket_type.title())
     group.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
 
 
@@ -42,7 +42,7 @@ class _Group:
             tree = self.node.node_tree
             leaves = value.id_data == tree
             index = len(self.node.outputs if leaves else self.node.inputs)
-            add_socket(tree, value.name, value, "OUTPUT" if leaves else "INPUT")
+            _add_socket(tree, value.name, value.type, "OUTPUT" if leaves else "INPUT")
             start, end = (self.outputs, self.node) if leaves else (self.node, self.inputs)
             value.id_data.links.new(value, start.inputs[index])
             self.crossings[value] = end.outputs[index]
@@ -50,8 +50,9 @@ class _Group:
 
 
 class Builder:
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: Any, shared: dict[Any, Any] | None = None) -> None:
         self.tree = tree
+        self._shared = {} if shared is None else shared  # the groups that `call` has made
         self._groups: dict[Any, _Group] = {}
         self._added: dict[Any, Socket] = {}
 
@@ -101,6 +102,27 @@ class Builder:
             self._added[key] = output(self.node(kind, inputs, **settings), 0)
         return self._added[key]
 
+    def call(
+        self, title: str, build: Callable[..., Socket], arguments: Mapping[str, tuple[str, Any]]
+    ) -> Socket:
+        """Puts the nodes of `build` in a group, which all calls with these types share.
+        `arguments` has each one's name, socket type and value."""
+        types = [socket_type for socket_type, _ in arguments.values()]
+        key = (title, *(each.replace("INT", "VALUE") for each in types))
+        if key not in self._shared:
+            group = bpy.data.node_groups.new(f".Sapwood {title}", self.tree.bl_idname)
+            for name, socket_type in zip(arguments, types, strict=True):
+                _add_socket(group, name, socket_type, "INPUT")
+            inner = type(self)(group, self._shared)
+            result = build(inner, *inner.node("NodeGroupInput").outputs[: len(types)])
+            _add_socket(group, "Result", result.type, "OUTPUT")
+            inner.node("NodeGroupOutput", {0: result})
+            inner.arrange()
+            self._shared[key] = group
+        inputs = dict(enumerate(value for _, value in arguments.values()))
+        kind = self.tree.bl_idname.replace("Tree", "Group")
+        return self.add(kind, inputs, node_tree=self._shared[key])
+
     def math(self, operation: str, *operands: Any, clamp: bool = False) -> Socket:
         inputs = dict(enumerate(operands))
         return self.add("ShaderNodeMath", inputs, operation=operation, use_clamp=clamp)
@@ -110,14 +132,30 @@ class Builder:
 
     def remap(self, value: Any, old: tuple[Any, Any], new: tuple[Any, Any] = (0, 1)) -> Socket:
         """Eased, and clamped to `new`."""
-        inputs = dict(enumerate((value, *old, *new)))
-        return self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")
+
+        def build(b: Self, *values: Socket) -> Socket:
+            inputs = dict(enumerate(values))
+            return b.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")
+
+        names = ("Value", "From Min", "From Max", "To Min", "To Max")
+        values = (value, *old) if new == (0, 1) else (value, *old, *new)
+        return self.call(
+            "Ease", build, {n: ("VALUE", v) for n, v in zip(names, values, strict=False)}
+        )
 
     def mix(self, data_type: str, share: Any, first: Any, second: Any) -> Socket:
-        return self.add("ShaderNodeMix", {0: share, 1: first, 2: second}, data_type=data_type)
+        """In a group, as `remap` is: a file holds all 14 sockets of their nodes, used or not."""
+
+        def build(b: Self, *values: Socket) -> Socket:
+            return b.add("ShaderNodeMix", dict(enumerate(values)), data_type=data_type)
+
+        kind = data_type.replace("FLOAT", "VALUE")
+        return self.call(
+            "Mix", build, {"Factor": ("VALUE", share), "A": (kind, first), "B": (kind, second)}
+        )
 
     def split(self, vector: Socket) -> list[Socket]:
-        return list(self.node("ShaderNodeSeparateXYZ", {0: vector}).outputs)
+        return list(self.add("ShaderNodeSeparateXYZ", {0: vector}).node.outputs)
 
     def combine(self, *xyz: Any) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(xyz)))

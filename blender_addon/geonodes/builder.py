@@ -2,23 +2,19 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import bpy
-
-from ..node_builder import Builder, Socket, add_socket, output
+from ..node_builder import Builder, Socket, output
 
 
 class GeometryBuilder(Builder):
-    def __init__(self, tree: Any, groups: dict[Any, Any] | None = None) -> None:
-        super().__init__(tree)
-        self.groups = {} if groups is None else groups  # those that `as_group` has made
-
-    def attribute(self, name: str, data_type: str = "FLOAT") -> Socket:
+    def attribute(self, name: str | Socket, data_type: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
-    def store(self, geometry: Socket, name: str, value: Any, data_type: str, domain: str) -> Socket:
+    def store(
+        self, geometry: Socket, name: str | Socket, value: Any, data_type: str, domain: str
+    ) -> Socket:
         inputs = {0: geometry, "Name": name, "Value": value}
         kind = "GeometryNodeStoreNamedAttribute"
         return self.add(kind, inputs, data_type=data_type, domain=domain)
@@ -38,8 +34,8 @@ class GeometryBuilder(Builder):
         return list(self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE").outputs)
 
     def equals(self, value: Socket, number: int | Socket) -> Socket:
-        inputs = {"A": value, "B": number}
-        return self.add("FunctionNodeCompare", inputs, data_type="INT", operation="EQUAL")
+        """Exact up to 2²⁴, which is more than the points that a plant may have."""
+        return self.math("COMPARE", value, number, 0.5)
 
     def switch(self, input_type: str, condition: Socket, yes: Any, no: Any) -> Socket:
         inputs = {"Switch": condition, "True": yes, "False": no}
@@ -69,13 +65,28 @@ class GeometryBuilder(Builder):
         inputs = {0: geometry, "Value": value, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=data_type)
 
+    def with_sampled(
+        self, points: Socket, source: Socket, index: Socket | int, data_types: Mapping[str, str]
+    ) -> Socket:
+        """With these attributes of the source, each from the point at `index`."""
+        for name, data_type in data_types.items():
+            arguments = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
+            arguments |= {"Index": ("INT", index), "Name": ("STRING", name)}
+            title = f"Sample {data_type.replace('_', ' ').title()}"
+            points = self.call(title, functools.partial(_with_sampled, data_type), arguments)
+        return points
+
     def at_index(self, value: Socket, index: Socket) -> Socket:
         """The number at another point of the same geometry."""
         return self.add("GeometryNodeFieldAtIndex", {"Index": index, "Value": value})
 
     def size(self, geometry: Socket, component: str) -> Socket:
         """The number of points, or of instances."""
-        return self.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
+
+        def build(b: GeometryBuilder, own: Socket) -> Socket:
+            return b.add("GeometryNodeAttributeDomainSize", {0: own}, component=component)
+
+        return self.call(f"{component.title()} Size", build, {"Geometry": ("GEOMETRY", geometry)})
 
     def only(self, points: Socket, selection: Socket) -> Socket:
         return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
@@ -99,24 +110,20 @@ class GeometryBuilder(Builder):
         return output(self.node("GeometryNodeAttributeStatistic", inputs, domain=domain), which)
 
 
+def _with_sampled(
+    data_type: str, b: GeometryBuilder, points: Socket, source: Socket, index: Socket, name: Socket
+) -> Socket:
+    value = b.sample(source, b.attribute(name, data_type), index, data_type)
+    return b.store(points, name, value, data_type, "POINT")
+
+
 def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:
     """Puts the nodes of a function of sockets in one group, which all its calls share."""
 
     @functools.wraps(build)
     def add(b: GeometryBuilder, *sockets: Socket) -> Socket:
-        key = (build, *(each.type.replace("INT", "VALUE") for each in sockets))
-        if key not in b.groups:
-            title = build.__name__.strip("_").replace("_", " ").title()
-            group = b.groups[key] = bpy.data.node_groups.new(f".Sapwood {title}", b.tree.bl_idname)
-            for name, like in zip(
-                list(inspect.signature(build).parameters)[1:], sockets, strict=True
-            ):
-                add_socket(group, name.title(), like, "INPUT")
-            inner = GeometryBuilder(group, b.groups)
-            result = build(inner, *inner.node("NodeGroupInput").outputs[: len(sockets)])
-            add_socket(group, "Result", result, "OUTPUT")
-            inner.node("NodeGroupOutput", {0: result})
-            inner.arrange()
-        return b.add("GeometryNodeGroup", dict(enumerate(sockets)), node_tree=b.groups[key])
+        names = list(inspect.signature(build).parameters)[1:]
+        arguments = {n.title(): (each.type, each) for n, each in zip(names, sockets, strict=True)}
+        return b.call(build.__name__.strip("_").replace("_", " ").title(), build, arguments)
 
     return add

@@ -167,14 +167,13 @@ def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) 
     return b.switch("ROTATION", has_any, turned, rest)
 
 
-@as_group
 def _with_values_of_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
-    for name in OF_ITS_WOOD:
-        dtype, width = COLUMNS[name]
-        kind = "FLOAT_VECTOR" if width == 3 else "INT" if "int" in dtype.__name__ else "FLOAT"
-        value = b.sample(wood, b.attribute(name, kind), b.attribute("anchor", "INT"), kind)
-        points = b.store(points, name, value, kind, "POINT")
-    return points
+    data_types = {
+        name: "FLOAT_VECTOR" if width == 3 else "INT" if "int" in dtype.__name__ else "FLOAT"
+        for name in OF_ITS_WOOD
+        for dtype, width in [COLUMNS[name]]
+    }
+    return b.with_sampled(points, wood, b.attribute("anchor", "INT"), data_types)
 
 
 def opened_size(b: GeometryBuilder, growth: Socket) -> Socket:

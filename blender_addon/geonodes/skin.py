@@ -122,8 +122,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     with b.grouped("Wood"):
         shown = b.without(b.switch("GEOMETRY", is_young, young, limbs), "internode", "leaf_gain")
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)
-        parts = (b.without(tubes, "leaf_span", "shed_time"), surface)
-        wood = b.join(*(b.with_material(each, inputs["Bark Material"]) for each in parts))
+        wood = b.join(*(b.with_material(e, inputs["Bark Material"]) for e in (*tubes, surface)))
     with b.grouped("Leaf Forms"):
         forms = leaf_nodes.forms(b, inputs)
     with b.grouped("Spray Wood"):

@@ -20,12 +20,10 @@ _NEAREST = {
 
 
 @as_group
-def _with_values_of_wood(b: GeometryBuilder, surface: Socket, wood: Socket) -> Socket:
+def _with_values_of_limbs(b: GeometryBuilder, surface: Socket, wood: Socket) -> Socket:
     anchor, back = b.attribute("anchor", "INT"), b.attribute("anchor_back")
     nearest = b.math("SUBTRACT", anchor, b.math("ROUND", back))
-    for name, kind in _NEAREST.items():
-        value = b.sample(wood, b.attribute(name, kind), nearest, kind)
-        surface = b.store(surface, name, value, kind, "POINT")
+    surface = b.with_sampled(surface, wood, nearest, _NEAREST)
 
     def blended(name: str, kind: str, mixing: str) -> Socket:
         ends = (anchor, b.math("SUBTRACT", anchor, 1))
@@ -74,7 +72,7 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
 
     surface = b.add(
         "GeometryNodeSetPosition",
-        {0: _with_values_of_wood(b, stored, wood), "Offset": shift_of_wood(b, wood)},
+        {0: _with_values_of_limbs(b, stored, wood), "Offset": shift_of_wood(b, wood)},
     )
     sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))
     offset = b.vector_math("SCALE", b.add("GeometryNodeInputNormal"), sunk)

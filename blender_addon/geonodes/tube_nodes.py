@@ -131,8 +131,8 @@ def wood(
     growth: Socket,
     sides: Socket,
     presence: Socket,
-) -> Socket:
-    """`presence` is how far the surface of thick wood has appeared."""
+) -> list[Socket]:
+    """The thick tubes and the thin. `presence` is how far thick wood's surface has appeared."""
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     is_young = b.math("LESS_THAN", growth, 1)
     limbs = _with_texture_space(b, limbs)
@@ -144,9 +144,10 @@ def wood(
     thick, thin = b.separate(limbs, is_thick)
 
     def so_far(group: Socket) -> Socket:
-        return b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
+        group = b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
+        return b.without(group, "leaf_span", "shed_time")
 
-    return b.join(
+    return [
         _tubes(b, _uncovered(b, so_far(thick), presence), sides),
         _tubes(b, b.without(so_far(thin), "covered"), _fewer(b, sides)),
-    )
+    ]

@@ -14,13 +14,15 @@ from . import attributes, mesh_layers
 from .mesh_layers import MeshLayers
 
 
-def set_faces(mesh: Any, vertices: Floats, faces: Ints) -> None:
-    """The caller must update the mesh, which makes its edges."""
+def set_faces(mesh: Any, vertices: Floats, faces: Ints, sizes: Ints | None = None) -> None:
+    """With `sizes`, the faces are one list of corners. The caller must update the mesh, which makes
+    its edges."""
+    counts = np.full(len(faces), faces.shape[1]) if sizes is None else sizes
     mesh.clear_geometry()
     mesh.vertices.add(len(vertices))
     mesh.loops.add(faces.size)
-    mesh.polygons.add(len(faces))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype="u4"))
+    mesh.polygons.add(len(counts))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype("u4"))
     attributes.write(mesh, "position", "POINT", vertices)
     attributes.write(mesh, ".corner_vert", "CORNER", faces.ravel())
 

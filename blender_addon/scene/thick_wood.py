@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.meshing.stored_surface import StoredSurface, surface_of
+from sapwood.util.arrays import rows
 
 from ..background import Slot
 from ..geonodes import skin
@@ -27,8 +28,9 @@ def remove(data: Any) -> None:
 
 def _fill(mesh: Any, surface: StoredSurface) -> None:
     vertices = surface.vertices
-    meshes.set_faces(mesh, vertices["position"], surface.thick.faces)
-    attributes.write(mesh, "UVMap", "CORNER", surface.thick.uvs)
+    corners = surface.thick.faces.take(surface.corners)
+    meshes.set_faces(mesh, vertices["position"], corners, surface.face_sizes)
+    attributes.write(mesh, "UVMap", "CORNER", rows(surface.thick.uvs, surface.corners))
     attributes.write_points(mesh, vertices.columns, vertices.kinds)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()

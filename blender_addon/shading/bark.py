@@ -46,12 +46,12 @@ def _marked(bark: BarkPattern, color: Socket, bands: Socket) -> tuple[Socket, So
     sheets = b.vector_math("MULTIPLY", color, (0.86, 0.74, 0.62))
     peeling = b.math("MULTIPLY", b.remap(bands, (0.54, 0.57)), bark.by_kind(papery=0.6, banded=1))
     color = b.mix("RGBA", peeling, color, sheets)
-    dashes = b.math("MULTIPLY_ADD", bark.grit, 0.12, output(bark.noise(0.9, 11, 1), 0))
+    dashes = b.math("MULTIPLY_ADD", bark.grit, 0.12, bark.noise(0.9, 11, 1))
     dashes = b.remap(b.math("MULTIPLY_ADD", bands, 0.3, dashes), (0.82, 0.87))
     dashes = b.math("MULTIPLY", dashes, bark.marks)
     corky = b.mix("RGBA", bark.by_kind(banded=1), (0.05, 0.04, 0.03, 1), (0.24, 0.17, 0.11, 1))
     color = b.mix("RGBA", b.math("MULTIPLY", dashes, 0.85), color, corky)
-    scars = b.math("MULTIPLY_ADD", bands, 0.25, output(bark.noise(0.24, 0.4, 4, roughness=0.68), 0))
+    scars = b.math("MULTIPLY_ADD", bands, 0.25, bark.noise(0.24, 0.4, 4, roughness=0.68))
     wounds = b.math("MAXIMUM", b.remap(bark.scar, (0, 0.35)), bark.ridge)
     scars = b.remap(b.math("MULTIPLY_ADD", wounds, 0.22, scars), (0.71, 0.74))
     scars = b.math("MULTIPLY", scars, b.math("MULTIPLY", bark.marks, bark.by_kind(1, banded=0.4)))
@@ -65,7 +65,7 @@ def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socke
     normal = output(b.node("ShaderNodeNewGeometry"), "Normal")
     low = b.remap(bark.height, (-10, 32), (1, 0))
     is_old = b.remap(bark.girth, (0.15, 0.8))
-    patches = b.split(output(bark.noise(0.8, 0.62, 4, roughness=0.72), "Color"))
+    patches = b.split(bark.noise(0.8, 0.62, 4, roughness=0.72, is_color=True))
     on_top = b.mix("FLOAT", bark.depth, 1, b.remap(bark.crest, (0.35, 0.8)))
 
     sunny = b.math(
@@ -107,7 +107,7 @@ def _with_nodes(bark: BarkPattern, color: Socket) -> tuple[Socket, Socket]:
 
 def _tinted(bark: BarkPattern) -> Socket:
     b = bark.b
-    color = _scaled(b, tint(b), output(bark.noise(0.3, 0.06, 3), 0), (0.3, 0.7), (0.62, 1.2))
+    color = _scaled(b, tint(b), bark.noise(0.3, 0.06, 3), (0.3, 0.7), (0.62, 1.2))
     # A conifer's twigs are grey, however red its limbs are, and these flake.
     is_plated = bark.by_kind(plated=1)
     color = b.mix(
@@ -126,7 +126,7 @@ def _tinted(bark: BarkPattern) -> Socket:
 def _textured(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
     """With grit and fibres, which are also returned."""
     b = bark.b
-    fibres = output(bark.noise(7, 0.45, 2), 0)
+    fibres = bark.noise(7, 0.45, 2)
     stringy = b.math(
         "MULTIPLY", bark.by_kind(0.12, furrowed=0.35, fibrous=0.75), b.remap(bark.girth, (0, 0.4))
     )
@@ -157,8 +157,8 @@ def _height(bark: BarkPattern, texture: Socket, bands: Socket) -> Socket:
 def shader(b: Builder) -> Socket:
     with b.grouped("Bark Attributes"):
         bark = BarkPattern(b, lambda name: attribute(b, name))
-    speckle = output(bark.noise(11, 9, 1), 0)
-    bands = output(bark.noise(0.22, 2.6, 3), 0)
+    speckle = bark.noise(11, 9, 1)
+    bands = bark.noise(0.22, 2.6, 3)
     with b.grouped("Bark Tint"):
         color = _tinted(bark)
     with b.grouped("Lenticels and Scars"):

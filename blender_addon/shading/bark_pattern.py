@@ -18,6 +18,11 @@ def _grouped(build: Callable[["BarkPattern"], Socket]) -> "cached_property[Socke
     return cached_property(once)
 
 
+def _picked(b: Builder, is_first: Socket, is_last: Socket, first: Socket, last: Socket) -> Socket:
+    halves = ((is_first, first), (is_last, last))
+    return b.math("ADD", *(b.vector_math("DOT_PRODUCT", *half) for half in halves))
+
+
 class BarkPattern:
     """Lengths are in Bark Scales. `read` gives a named attribute as a vector."""
 
@@ -37,27 +42,43 @@ class BarkPattern:
     def by_kind(self, others: float = 0, **values: float) -> Socket:
         """The keywords are kinds of bark, in lower case."""
         each = [values.get(kind.lower(), others) for kind in BARK_KINDS]
-        halves = zip(self._kinds, (each[:3], each[3:]), strict=True)
-        return self.b.math("ADD", *(self.b.vector_math("DOT_PRODUCT", *half) for half in halves))
+        vectors = {"Is First": self._kinds[0], "Is Last": self._kinds[1]}
+        vectors |= {"First": tuple(each[:3]), "Last": tuple(each[3:])}
+        return self.b.call("By Kind", _picked, {n: ("VECTOR", v) for n, v in vectors.items()})
 
     def noise(
-        self, around: float, along: float, detail: float = 2, at: Any = None, roughness: float = 0.6
-    ) -> Any:
-        stretched = self.b.vector_math("MULTIPLY", at or self.at, (around, around, along))
-        inputs = {"Vector": stretched, "Scale": 1, "Detail": detail, "Roughness": roughness}
-        return self.b.node("ShaderNodeTexNoise", inputs)
+        self,
+        around: float,
+        along: float,
+        detail: float = 2,
+        at: Any = None,
+        roughness: float = 0.6,
+        is_color: bool = False,
+    ) -> Socket:
+        def build(b: Builder, place: Socket, stretch: Socket, *more: Socket) -> Socket:
+            inputs = {"Vector": b.vector_math("MULTIPLY", place, stretch), "Scale": 1}
+            inputs |= dict(zip(("Detail", "Roughness"), more, strict=True))
+            return output(b.node("ShaderNodeTexNoise", inputs), int(is_color))
+
+        arguments = {
+            "Vector": ("VECTOR", at or self.at),
+            "Stretch": ("VECTOR", (around, around, along)),
+            "Detail": ("VALUE", detail),
+            "Roughness": ("VALUE", roughness),
+        }
+        return self.b.call("Colour Noise" if is_color else "Noise", build, arguments)
 
     @cached_property
-    def _roughness(self) -> Any:
-        return self.noise(3.2, 2.2, 3, roughness=0.7)
+    def _roughness(self) -> Socket:
+        return self.noise(3.2, 2.2, 3, roughness=0.7, is_color=True)
 
-    @property
+    @cached_property
     def grit(self) -> Socket:
-        return output(self._roughness, 0)
+        return self.b.split(self._roughness)[0]
 
     @cached_property
-    def _wander(self) -> Any:
-        return self.noise(0.45, 0.22, 1)
+    def _wander(self) -> Socket:
+        return self.noise(0.45, 0.22, 1, is_color=True)
 
     @_grouped
     def depth(self) -> Socket:
@@ -72,7 +93,7 @@ class BarkPattern:
         # A birch cracks from the foot up, in tall diamonds, and round old wounds.
         age = b.remap(self.height, (-22, 48), (0.62, 0.02))
         age = b.math("MULTIPLY_ADD", self.ridge, 0.3, age)
-        age = b.math("ADD", age, output(self.noise(0.85, 0.2, 2), 0))
+        age = b.math("ADD", age, self.noise(0.85, 0.2, 2))
         patches = b.remap(b.math("MULTIPLY_ADD", self.grit, 0.3, age), (0.85, 0.93))
         depth = b.math("MULTIPLY", depth, b.mix("FLOAT", self.by_kind(papery=1), 1, patches))
         return b.math("MULTIPLY", depth, b.remap(self.scar, (0.15, 0.6), (1, 0.25)))
@@ -80,8 +101,8 @@ class BarkPattern:
     @cached_property
     def _cells(self) -> dict[str, Any]:
         b = self.b
-        at = b.vector_math("MULTIPLY_ADD", output(self._wander, "Color"), (1.5, 1.5, 3), self.at)
-        at = b.vector_math("MULTIPLY_ADD", output(self._roughness, "Color"), (0.42, 0.42, 0.6), at)
+        at = b.vector_math("MULTIPLY_ADD", self._wander, (1.5, 1.5, 3), self.at)
+        at = b.vector_math("MULTIPLY_ADD", self._roughness, (0.42, 0.42, 0.6), at)
         around = self.by_kind(1, plated=0.66, papery=1.4, fibrous=1)
         along = self.by_kind(0.12, plated=0.14, papery=0.2, fibrous=0.04)
         at = b.vector_math("MULTIPLY", at, b.combine(around, around, along))
@@ -94,7 +115,7 @@ class BarkPattern:
 
     @property
     def _unevenness(self) -> Socket:
-        return self.b.remap(output(self._wander, 0), (0.25, 0.75), (0.35, 1))
+        return self.b.remap(self.b.split(self._wander)[0], (0.25, 0.75), (0.35, 1))
 
     @_grouped
     def crest(self) -> Socket:
@@ -116,7 +137,7 @@ class BarkPattern:
     def flakes(self) -> Socket:
         """Noise in steps, as layers that peel."""
         at = self.b.vector_math("MULTIPLY_ADD", self.plate, (9, 9, 9), self.at)
-        return self.b.math("SNAP", output(self.noise(1.3, 0.55, 2, at), 0), 0.055)
+        return self.b.math("SNAP", self.noise(1.3, 0.55, 2, at), 0.055)
 
     @_grouped
     def surface(self) -> Socket:

@@ -10,12 +10,14 @@ from ..util.arrays import Array, Doubles, Ints, Mask, bounds, eased, norms, rows
 from .limbs import Limbs
 
 # In cells: the least radius that the grid can hold, and the most that the trunk gets.
-THINNEST, FINEST = 1.05, 24
+THINNEST, _FINEST = 1.05, 24
 # Triangles for each square cell of a smooth tube's area, as measured on the species.
 _TRIANGLES_A_CELL = 3.25
 _MOST_CELLS_ACROSS = 200_000
 # In cells, on a lean surface: a slimmer limb is a tube from this far beyond stouter wood.
-_SLIMMEST, _COLLAR = 2.6, 7
+_SLIMMEST, _COLLAR = 2.1, 5.6
+# A lean surface would drop most faces of the finest grid, so its cells are this much larger.
+_LEAN_CELL = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ def at_places(values: Array, places: Array) -> Array:
 def _cell_within(limbs: Limbs, triangles: int) -> float:
     """The finest cell at which the wood that is thick enough for it fits in the budget."""
     low, high = bounds(limbs.positions)
-    finest = max(float(limbs.radii.max()) / FINEST, (high - low).max() / _MOST_CELLS_ACROSS, 1e-9)
+    finest = max(float(limbs.radii.max()) / _FINEST, (high - low).max() / _MOST_CELLS_ACROSS, 1e-9)
     cells = finest * 1.02 ** np.arange(200)
     ranks = np.searchsorted(THINNEST * cells, limbs.radii, "right")
     areas = np.bincount(ranks, 2 * np.pi * limbs.radii * limbs.lengths, len(cells) + 1)
@@ -93,7 +95,7 @@ def _thick_points(limbs: Limbs, cell: float, is_lean: bool) -> Mask:
 
 def axes_of(limbs: Limbs, triangles: int, is_lean: bool) -> Axes | None:
     """None if no wood is thick enough."""
-    cell = _cell_within(limbs, triangles)
+    cell = _cell_within(limbs, triangles) * (_LEAN_CELL if is_lean else 1)
     is_thick = _thick_points(limbs, cell, is_lean)
     points = np.flatnonzero(is_thick)
     if not len(points):

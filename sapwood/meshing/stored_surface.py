@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.attributes import taken
 from ..skeleton.strand_recipe import STAYS_A_TUBE
-from ..util.arrays import checksum
+from ..util.arrays import Array, Ints, checksum, norms, rows
 from .axes import at_places
 from .curves import Curves
 from .limbs import Limbs
@@ -18,6 +18,8 @@ from .thick_wood import ThickWood, thick_wood
 class StoredSurface:
     thick: ThickWood
     vertices: Table
+    corners: Array  # those of the thick wood's faces that are stored, face by face
+    face_sizes: Ints
     shape: str  # a checksum of all that its shape depends on
 
 
@@ -34,6 +36,27 @@ def _thick_wood(wood: Curves) -> ThickWood | None:
     # A limb that was cut down to one point would put the anchors out of step.
     is_whole = len(limbs.radii) == len(wood.points["position"])
     return thick_wood(limbs, wood.close_up) if wood.close_up and is_whole else None
+
+
+def _as_quads(thick: ThickWood) -> tuple[Array, Ints]:
+    """Two triangles whose longest edge is the same become a quad, which takes less room. That edge
+    is its first diagonal, where Blender cuts it, so the shape stays. Returns corners and sizes."""
+    (count, sides), flat = thick.faces.shape, thick.faces.ravel()
+    own = np.arange(count * sides).reshape(count, sides)
+    if sides == 4:
+        return own.ravel(), np.full(count, 4, np.int32)
+    places = rows(thick.vertices, flat)
+    longest = norms(rows(places, own[:, [1, 2, 0]].ravel()) - places).reshape(-1, 3).argmax(axis=1)
+    own = own[:, :1] + (longest[:, None] + (1, 2, 0)) % 3  # from the edge's end round to its start
+    ends, starts = flat[own[:, 0]], flat[own[:, 2]]
+    edges = np.minimum(starts, ends).astype(np.int64) * len(flat) + np.maximum(starts, ends)
+    order = np.argsort(edges, kind="stable")
+    twins = np.flatnonzero(np.diff(edges[order]) == 0)
+    first, second = own[order[twins]], own[order[twins + 1]]
+    has_no_seam = (thick.uvs[first[:, ::2]] == thick.uvs[second[:, ::-2]]).all(axis=(1, 2))
+    quads = np.column_stack([first, second[:, 1]])[has_no_seam]
+    lone = np.delete(own, quads[:, 1::2] // 3, axis=0)
+    return np.append(quads, lone), np.repeat(np.array([4, 3], np.int32), [len(quads), len(lone)])
 
 
 def surface_of(wood: Curves, last: StoredSurface | None = None) -> StoredSurface | None:
@@ -54,4 +77,4 @@ def surface_of(wood: Curves, last: StoredSurface | None = None) -> StoredSurface
         "grain": thick.grains,
         "bark_marks": thick.marks,
     }
-    return StoredSurface(thick, Table(columns, wood.kinds), shape)
+    return StoredSurface(thick, Table(columns, wood.kinds), *_as_quads(thick), shape)

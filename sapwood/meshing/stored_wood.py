@@ -9,7 +9,6 @@ from ..skeleton.sprays import Sprays, sprays_of
 from ..util.arrays import Array, Ints, Mask, rows
 from . import curves, shed_limbs, spray_wood
 from .age_marks import close_up_of
-from .axes import FINEST
 from .curves import CURVE_ATTRIBUTES, Batch, Curves, Layout, LimbPoints
 from .tables import NO_TABLE, Table
 
@@ -20,6 +19,8 @@ WOOD_BY_POINT: Layout = {
     "written_position": (np.float32, 3),
 }
 WOOD_BY_CURVE: Layout = {name: CURVE_ATTRIBUTES[name] for name in ("part", "bark")}
+# Wood over this fraction of the trunk's radius keeps all its points, which its surface follows.
+_STOUT = 10
 # What a skeleton's wood is made of. Leaves change none of these.
 _WOOD_FIELDS = ("positions", "parents", "radii", "birth", "joins", "shed", "barriers", "outlines")
 
@@ -56,8 +57,8 @@ def stacked_wood(batches: list[Batch]) -> Curves:
 def _needed_points(tree: Skeleton, limbs: LimbPoints, sprays: Sprays, marks: Array) -> Mask:
     """Those where a limb bends, forks, ends or carries something. `marks` are more such nodes."""
     is_needed = tree.is_bare.astype(bool)
-    if tree.strands:  # its surface hands over to the tubes at a point
-        is_needed |= tree.radii > tree.radii.max() / FINEST
+    if tree.strands:
+        is_needed |= tree.radii > tree.radii.max() / _STOUT
     for nodes in (tree.parents[sprays.firsts], limbs.nodes[limbs.starts], tree.joins, marks):
         is_needed[nodes] = True
     return limbs.bends(tree, is_needed[limbs.nodes], sprays.internode)

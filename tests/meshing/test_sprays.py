@@ -81,12 +81,27 @@ def test_the_oak_is_a_fraction_of_its_points_and_faces():
     assert faces[0] < faces[1] / 4
 
 
+def test_pairing_the_surface_into_quads_keeps_every_triangle_and_its_uvs():
+    stored = surface_of(separate(species()).limbs)
+    thick, quads = stored.thick, np.count_nonzero(stored.face_sizes == 4)
+    cut = stored.corners[: 4 * quads].reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]]
+
+    def triangles(corners):
+        table = np.column_stack([thick.faces.take(corners), thick.uvs[corners]]).reshape(-1, 3, 3)
+        turns = (table[..., 0].argmin(axis=1)[:, None] + np.arange(3)) % 3
+        return np.unique(np.take_along_axis(table, turns[..., None], 1).reshape(-1, 9), axis=0)
+
+    assert quads > len(thick.faces) / 5
+    found = triangles(np.append(cut, stored.corners[4 * quads :]))
+    assert np.array_equal(found, triangles(np.arange(thick.faces.size)))
+
+
 def test_the_node_changes_no_node_or_leaf_of_the_skeleton():
     graph = young_oak()
     with_sprays = fingerprint(EVALUATOR.cook(graph))
     graph.mute("Sprays")
-    assert with_sprays["sprays"]
-    assert fingerprint(EVALUATOR.cook(graph)) == with_sprays | {"sprays": ""}
+    assert with_sprays.pop("sprays")
+    assert fingerprint(EVALUATOR.cook(graph)) == with_sprays
 
 
 def test_the_twigs_stay_as_leaves_come_and_go():

@@ -1,8 +1,10 @@
 #include "mesher/simplify.h"
 
+#include "base/thread_pool.h"
+
 #include <string.h>
 
-enum { MOST_NEIGHBOURS = 14, SWEEPS = 5 };
+enum { MOST_NEIGHBOURS = 14, SWEEPS = 5, VERTICES_A_BATCH = 4096 };
 
 /* The least cosine between a new face and the first surface at each of its vertices. */
 #define LEAST_COSINE 0.75
@@ -25,6 +27,8 @@ typedef struct {
     const sw_simplify_input *input;
     ring *rings;
     quadric *quadrics;
+    bool *is_put_off; /* by vertex: its ring leaves its batch */
+    int32_t sweep;
 } mesh;
 
 static sw_vec place_of(const mesh *m, int32_t vertex) {
@@ -168,7 +172,7 @@ static void drop_from(ring *own, int32_t vertex) {
     own->count--;
 }
 
-static void collapse(mesh *m, int32_t vertex, const ring *fan, int32_t sweep) {
+static void collapse(mesh *m, int32_t vertex, const ring *fan) {
     int32_t target = fan->at[0];
     ring *kept = &m->rings[target];
     drop_from(kept, vertex);
@@ -179,14 +183,16 @@ static void collapse(mesh *m, int32_t vertex, const ring *fan, int32_t sweep) {
     }
     drop_from(&m->rings[fan->at[1]], vertex);
     drop_from(&m->rings[fan->at[fan->count - 1]], vertex);
-    kept->sweep = sweep;
+    kept->sweep = m->sweep;
     m->rings[vertex].count = 0;
     add_quadric(&m->quadrics[target], &m->quadrics[vertex],
                 sw_sub(place_of(m, target), place_of(m, vertex)));
 }
 
 /* Onto the neighbour with the least error that keeps the mesh sound, if that is under the limit. */
-static void try_collapse(mesh *m, int32_t vertex, double limit, int32_t sweep) {
+static void try_collapse(mesh *m, int32_t vertex) {
+    /* The limit rises, so that the flattest parts go first, with no queue to keep in order. */
+    double limit = m->input->tolerance * fmin((m->sweep + 1.0) / SWEEPS, 1);
     const ring *own = &m->rings[vertex];
     const quadric *q = &m->quadrics[vertex];
     double errors[MOST_NEIGHBOURS];
@@ -196,7 +202,7 @@ static void try_collapse(mesh *m, int32_t vertex, double limit, int32_t sweep) {
     }
     for (;;) {
         int best = -1;
-        double least = limit * q->area;
+        double least = limit * limit * q->area;
         for (int i = 0; i < own->count; i++) {
             best = errors[i] < least ? i : best;
             least = errors[i] < least ? errors[i] : least;
@@ -206,11 +212,47 @@ static void try_collapse(mesh *m, int32_t vertex, double limit, int32_t sweep) {
         }
         ring fan = turned(own, best);
         if (keeps_its_shape(m, &fan) && stays_manifold(m, &fan)) {
-            collapse(m, vertex, &fan, sweep);
+            collapse(m, vertex, &fan);
             return;
         }
         errors[best] = INFINITY;
     }
+}
+
+static bool is_due(const mesh *m, size_t vertex) {
+    return m->rings[vertex].count && m->rings[vertex].sweep != m->sweep;
+}
+
+/* A collapse touches only the vertex and its neighbours, so batches do not meet. */
+static void sweep_batch(void *job, size_t task, int worker) {
+    (void)worker;
+    mesh *m = job;
+    size_t count = (size_t)m->input->vertex_count, begin = task * VERTICES_A_BATCH;
+    for (size_t i = begin; i < begin + VERTICES_A_BATCH && i < count; i++) {
+        const ring *own = &m->rings[i];
+        bool is_put_off = false;
+        for (int k = 0; k < own->count; k++) {
+            is_put_off |= (size_t)own->at[k] / VERTICES_A_BATCH != task;
+        }
+        m->is_put_off[i] = is_put_off;
+        if (!is_put_off && is_due(m, i)) {
+            try_collapse(m, (int32_t)i);
+        }
+    }
+}
+
+static void sweep_all(mesh *m) {
+    size_t count = (size_t)m->input->vertex_count;
+    sw_thread_pool pool = sw_pool_of(0);
+    for (m->sweep = 1; m->sweep <= SWEEPS; m->sweep++) {
+        sw_pool_run(&pool, sweep_batch, m, (count + VERTICES_A_BATCH - 1) / VERTICES_A_BATCH);
+        for (size_t i = 0; i < count; i++) {
+            if (m->is_put_off[i] && is_due(m, i)) {
+                try_collapse(m, (int32_t)i);
+            }
+        }
+    }
+    sw_pool_stop(&pool);
 }
 
 static int32_t write_triangles(const mesh *m, int32_t *triangles) {
@@ -231,23 +273,16 @@ static int32_t write_triangles(const mesh *m, int32_t *triangles) {
 sw_status sw_simplify(const sw_simplify_input *input, int32_t *triangles, int32_t *triangle_count) {
     size_t count = (size_t)input->vertex_count;
     mesh m = {input, sw_allocate_zeroed(count, sizeof(ring)),
-              sw_allocate_zeroed(count, sizeof(quadric))};
+              sw_allocate_zeroed(count, sizeof(quadric)), sw_allocate(count, sizeof(bool))};
     ring *ends = sw_allocate_zeroed(count, sizeof(ring));
-    sw_status status = m.rings && m.quadrics && ends ? SW_OK : SW_OUT_OF_MEMORY;
+    sw_status status = m.rings && m.quadrics && m.is_put_off && ends ? SW_OK : SW_OUT_OF_MEMORY;
     if (!status && build(&m, ends, triangles, *triangle_count)) {
-        /* The limit rises, so that the flattest parts go first, with no queue to keep in order. */
-        for (int32_t sweep = 1; sweep <= SWEEPS; sweep++) {
-            double limit = input->tolerance * fmin((sweep + 1.0) / SWEEPS, 1);
-            for (int32_t i = 0; i < input->vertex_count; i++) {
-                if (m.rings[i].count && m.rings[i].sweep != sweep) {
-                    try_collapse(&m, i, limit * limit, sweep);
-                }
-            }
-        }
+        sweep_all(&m);
         *triangle_count = write_triangles(&m, triangles);
     }
     free(m.rings);
     free(m.quadrics);
+    free(m.is_put_off);
     free(ends);
     return status;
 }
