@@ -343,4 +343,7 @@ def unshare(owners: list[Any]) -> None:
                         _add(collection, member, level, order)
                 for plant in trees(owner):
                     plant.sapwood.graph = copies.get(plant.sapwood.graph, plant.sapwood.graph)
+            # The original may have been waiting for a cook.
+            for state in (activity.of(owner.data), *map(finding.state, trees(owner))):
+                state.is_dirty = True
         seen.add(settings.trees)

@@ -32,3 +32,4 @@ def unshare() -> None:
         for copies in (each for each in groups[1:] if not each[0].data.sapwood.is_variation):
             with activity.own_writes():
                 give_own_graph(copies)
+            finding.state_of(copies).is_dirty = True  # the original may be waiting for a cook

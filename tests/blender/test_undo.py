@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from tests.blender import artist, expectations, walk
+from tests.blender import artist, changes, expectations, walk
 from tests.blender.artist import bits, grow, nodes, wait
 from tools import extension
 
@@ -97,6 +97,33 @@ def test_the_blocks_of_two_cooks_are_never_left_mixed(plant):
     nodes(plant)["Leaves"].size *= 2
     click_and_wait()
     assert bits(plant) != before and bits(undone()) == before
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+@pytest.mark.parametrize("kind", ["plant", "variation", "forest"])
+def test_a_duplicate_of_one_that_is_behind_catches_up_too(kind, has_begun):
+    if kind == "forest":
+        changes.plant_forest(None)
+        wait(for_surfaces=True)
+        (owner,) = changes.forests()
+        owner.data.sapwood_forest.ages = (8, 9)
+    else:
+        owner = grow(preset="BUSH", count=200)
+        if kind == "variation":
+            artist.ops.variations(count=1, linked=True)
+            wait()
+            owner = changes.plants()[1]
+        nodes(owner)["Scatter"].count = 300
+    bpy.context.view_layer.update()
+    if has_begun and kind == "forest":
+        extension.module("plants.forests").update(owner)
+    elif has_begun:
+        extension.module("plants.cooking").begin(owner.sapwood.graph, [owner], is_asked=False)
+    artist.select(owner)
+    bpy.ops.object.duplicate()
+    wait(for_surfaces=True)
+    assert len(changes.forests() + changes.plants()) == 2 + (kind == "variation")
+    expectations.check_scene()
 
 
 def test_undoing_a_tweak_reads_no_other_block_and_leaves_the_preferences_alone(plant):
