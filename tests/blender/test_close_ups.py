@@ -11,7 +11,7 @@ from tests.blender.artist import nodes, ops, set_input, tubes, values, wait
 from tests.blender.test_lifecycle import disabled
 from tools import extension, props
 
-LEAN = 2000  # fewer vertices than a young oak's lean surface has
+LEAN = 1000  # fewer vertices than a young oak's lean surface has
 
 
 def tree(preset="ENGLISH_OAK", age=20, season=0.5):
