@@ -80,6 +80,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.assets
 	$(BIN)/python -m benchmarks.against_release
+	tools/in-blender benchmarks/large_scenes.py
 	tools/in-blender benchmarks/tweaks.py
 	tools/in-blender benchmarks/waiting.py
 	tools/in-blender benchmarks/crowds.py

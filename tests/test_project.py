@@ -134,7 +134,9 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page",
+    [*sorted(PROJECT.glob("*.md")), *sorted(PROJECT.glob("docs/*.md"))],
+    ids=lambda page: page.name,
 )
 def test_the_docs_link_only_to_files_that_exist(page):
     links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text("utf-8"))

@@ -75,6 +75,14 @@ def stand() -> tuple[int, int]:
     return seen_level(-1.5, 56, WIDE)
 
 
+def sprays() -> tuple[int, int]:
+    for index in range(4):
+        plant = tree(at=(22 * index - 33, 0), season=0.5 if index < 2 else 1)
+        plant.sapwood.graph.nodes["Sprays"].mute = bool(index % 2)
+    ops.sapwood.cook()
+    return seen_level(0, 90, (1400, 380))
+
+
 def by_a_wall() -> tuple[int, int]:
     wall = studio.painted(props.block((6, 14, 12), (-5.5, 0, 6)), (0.55, 0.42, 0.32))
     gallery.directed(tree(season=1), "OBSTACLES", wall)
@@ -98,7 +106,9 @@ def main() -> None:
         scenes[name.lower()] = partial(portrait, name, 0.5)
         if not presets.load(name).nodes["Leaves"].stage.evergreen:
             scenes[f"{name.lower()}_winter"] = partial(portrait, name, 1)
-    scenes |= {each.__name__: each for each in (ages, seasons, stand, by_a_wall, in_suzanne)}
+    scenes |= {
+        each.__name__: each for each in (ages, seasons, sprays, stand, by_a_wall, in_suzanne)
+    }
     for name in extension.script_arguments() or scenes:
         studio.empty_scene()
         width, height = scenes[name]()

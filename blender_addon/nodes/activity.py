@@ -30,7 +30,7 @@ class Activity:
     shown_at: float = -math.inf
     # Whether that came soon after the one before.
     is_dragged: bool = False
-    # The refitting of its thick wood, or the making of a forest's stand-ins.
+    # The refitting of its thick wood, or the making of its stand-ins in a forest.
     finishing: Slot = field(default_factory=Slot)
     # The mesh or Curve output that is still to be made.
     output_request: Any = None

@@ -6,6 +6,7 @@ Those are linked variations of one graph for each species, and cook as any plant
 import math
 import time
 from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from sapwood.util import arrays
 from sapwood.util.arrays import inverse
 
 from .. import undo
-from ..background import Slot, Task
+from ..background import Task
 from ..geonodes import forest as nodes
 from ..geonodes import wind
 from ..nodes import activity, grouping, translation
@@ -31,6 +32,7 @@ from . import (
     anchoring,
     cooking,
     finding,
+    geometry,
     inputs,
     jobs,
     making,
@@ -47,6 +49,7 @@ _NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
 # its near stand-in is finer, by up to the second number.
 _INSTANCES_A_TREE, _MOST_FINER = 8000, 4
 _SLICE = 0.002  # seconds
+_AT_ONCE = 2  # trees that are measured, or made into stand-ins
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
 _HIDDEN_SCALE = (1e-4,) * 3
 
@@ -146,18 +149,23 @@ def _planning(owner: Any) -> Task[forest.Plan]:
             (each.graph.name, translation.to_graph(each.graph), state.evaluator, each.share)
         )
 
+    may_leave_main = all(jobs.may_leave_main(each[1]) for each in used)
+
+    def measured(name: str, graph: Graph, evaluator: Evaluator, share: float) -> forest.Species:
+        try:
+            return forest.Species(forest.crown_of(graph, max(settings.ages), evaluator), share)
+        except GraphError as error:
+            raise ValueError(f"{name}, {error}") from None
+
     def steps() -> Generator[Status, None, forest.Plan]:
         mix: list[forest.Species] = []
-        for name, graph, evaluator, share in used:
+        while some := used[len(mix) : len(mix) + _AT_ONCE]:
             yield Status("Forest", len(mix) / len(used))
-            try:
-                crown = forest.crown_of(graph, max(settings.ages), evaluator)
-            except GraphError as error:
-                raise ValueError(f"{name}, {error}") from None
-            mix.append(forest.Species(crown, share))
+            with ThreadPoolExecutor(_AT_ONCE) as pool:
+                mix += (pool.map if may_leave_main else map)(measured, *zip(*some, strict=True))
         return forest.plan(mix, settings, *site)
 
-    return Task(steps(), all(jobs.may_leave_main(each[1]) for each in used))
+    return Task(steps(), may_leave_main)
 
 
 def _follow_variants(owner: Any, plan: forest.Plan, graphs: list[Any]) -> None:
@@ -242,7 +250,7 @@ def advance(owner: Any, seconds: float) -> None:
 
 
 def _make_stand_ins(
-    plant: Any, holders: tuple[Any, Any], budgets: tuple[int, int], slot: Slot, seconds: float
+    plant: Any, holders: list[Any], budgets: tuple[int, int], seconds: float
 ) -> bool:
     """Returns False if it needs to be called again."""
     stamp = f"{plant.data.sapwood.stamp} {budgets}"
@@ -250,10 +258,11 @@ def _make_stand_ins(
         return True
 
     def prepare() -> Callable[[], list[Draft]]:
-        curves, forms, _ = modelling.read(plant, has_twigs=False)
-        return partial(stand_ins, curves, budgets, forms)
+        return partial(
+            stand_ins, geometry.read_stored(plant.data), budgets, modelling.looks(plant)[0]
+        )
 
-    if (task := slot.ask(stamp, prepare, seconds)) is None:
+    if (task := finding.state_of([plant]).finishing.ask(stamp, prepare, seconds)) is None:
         return False
     undo.require_full_read()
     for holder, draft in zip(holders, task.result(), strict=True):
@@ -279,12 +288,16 @@ def complete(owner: Any, deadline: float = math.inf) -> None:
     with activity.own_writes():
         nodes.MODIFIER.set_input(owner, "Tree Weight", float(weight))
     budgets = min(_NEAR * min(weight, _MOST_FINER), _ALL_NEAR // max(len(plants), 1)), _FAR
-    for plant, *holders in zip(plants, *map(_members, collections(owner)[1:]), strict=False):
-        left, ends = deadline - time.monotonic(), (holders[0], holders[-1])
+    due = list(zip(plants, *map(_members, collections(owner)[1:]), strict=False))
+    while due and time.monotonic() < deadline:
         with activity.own_writes():
-            if left < 0 or not _make_stand_ins(plant, ends, budgets, state.finishing, left):
-                return
-    state.changed_at = None
+            due[:_AT_ONCE] = [
+                (plant, *holders)
+                for plant, *holders in due[:_AT_ONCE]
+                if not _make_stand_ins(plant, holders, budgets, _SLICE)
+            ]
+    if not due:
+        state.changed_at = None
 
 
 def cook(owner: Any) -> GraphError | None:

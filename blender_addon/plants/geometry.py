@@ -1,6 +1,5 @@
 """Writes a result into a plant's datablocks, and reads it back."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sapwood import stages
@@ -8,7 +7,6 @@ from sapwood.meshing.combining import combine
 from sapwood.meshing.curves import Curves
 from sapwood.meshing.instances import Stored, separate
 from sapwood.meshing.stored_surface import StoredSurface, surface_of
-from sapwood.meshing.tables import NO_TABLE
 from sapwood.util.arrays import checksum
 
 from ..scene import curves, leaf_forms, tables, thick_wood
@@ -101,10 +99,6 @@ def read_stored(data: Any) -> Stored:
     return Stored(curves.read(data), leaf_forms.read(data), instances, wood, leaves)
 
 
-def read(data: Any, has_twigs: bool = True) -> Curves:
-    """With every spray made real. Unless it `has_twigs`, those in leaf are only their leaves."""
-    if not has_instances(data):
-        return curves.read(data)
-    stored = read_stored(data)
-    is_kept = has_twigs or not len(stored.spray_leaves)
-    return combine(stored if is_kept else replace(stored, spray_wood=NO_TABLE))
+def read(data: Any) -> Curves:
+    """With every spray made real."""
+    return combine(read_stored(data)) if has_instances(data) else curves.read(data)

@@ -161,7 +161,7 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
 
 
 def _follow_updates(scene: Any, depsgraph: Any) -> None:
-    moved, reshaped = set(), set()
+    moved, reshaped, tweaked = set(), set(), []
     for update in depsgraph.updates:
         block = update.id.original
         if isinstance(block, bpy.types.Object | bpy.types.Image):
@@ -170,12 +170,16 @@ def _follow_updates(scene: Any, depsgraph: Any) -> None:
                 reshaped.add(block.session_uid)
         elif getattr(block, "bl_idname", "") == TREE_TYPE:
             activity.mark_dirty(block)
+            tweaked.append(block)
         elif isinstance(block, bpy.types.NodeTree) and widgets.OURS in block:
             for tree in all_trees():
                 if any(getattr(node, "widgets", None) == block for node in tree.nodes):
                     activity.mark_dirty(tree)
     is_relinked = depsgraph.id_type_updated("COLLECTION")
-    if not (moved or is_relinked or depsgraph.id_type_updated("SCENE")) or not all_trees():
+    # A node's value flags the scene too, but its cook will look the scene over.
+    is_tweak = len(tweaked) == len(depsgraph.updates) > 0 and not any(map(_is_animated, tweaked))
+    is_scene_changed = depsgraph.id_type_updated("SCENE") and not is_tweak
+    if not (moved or is_relinked or is_scene_changed) or not all_trees():
         return
     inputs.forget(reshaped)
     _follow_objects(scene, moved, reshaped, is_relinked)

@@ -36,8 +36,8 @@ def looks(plant: Any) -> tuple[list[meshing.Form], list[Any]]:
     return own_leaves.forms(plant, materials), materials
 
 
-def read(plant: Any, has_twigs: bool = True) -> Modelled:
-    layout = geometry.read(plant.data, has_twigs)
+def read(plant: Any) -> Modelled:
+    layout = geometry.read(plant.data)
     if layout.curves["faces_camera"].any() and (camera := skin.get_input(plant, "Camera")):
         eye = plant.matrix_world.inverted_safe() @ camera.matrix_world.translation
         layout.curves["leaf_rotation"] = _turned_to(np.array(eye), layout)

@@ -1,11 +1,14 @@
 """Light meshes that stand for a tree far from the camera."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from . import Draft, reduction
-from .curves import Curves
+from .combining import combine
+from .instances import Stored
 from .leaves import Form, Leaves
 from .limbs import Limbs
+from .tables import NO_TABLE
 
 _WOOD_SHARE = 0.2
 # Each limb that is kept costs about this many triangles, or more.
@@ -13,9 +16,11 @@ _TRIANGLES_A_LIMB = 8
 
 
 def stand_ins(
-    curves: Curves, budgets: Sequence[int], own_leaves: Sequence[Form] = ()
+    stored: Stored, budgets: Sequence[int], own_leaves: Sequence[Form] = ()
 ) -> list[Draft]:
     """One for each budget, from the largest down. Its few leaves have the area of all."""
+    # Leaves hide the twigs of their sprays.
+    curves = combine(replace(stored, spray_wood=NO_TABLE) if len(stored.spray_leaves) else stored)
     limbs, leaves = Limbs.of(curves), Leaves.of(curves, own_leaves)
     made = []
     for budget in budgets:

@@ -9,6 +9,7 @@ from sapwood.forest import Crown, Settings, Species
 from sapwood.geometry import Paint
 from sapwood.graph.variations import Variation
 from sapwood.meshing.curves import to_curves
+from sapwood.meshing.instances import separate
 from sapwood.meshing.leaves import Leaves
 from sapwood.meshing.stand_ins import stand_ins
 from tests import meshes
@@ -119,7 +120,7 @@ def test_stand_ins_keep_their_budgets_and_the_leaf_area():
     curves = to_curves(oak())
     leaves = Leaves.of(curves)
     whole = np.sum(np.array([form.area for form in leaves.simple])[leaves.kinds] * leaves.sizes**2)
-    near, far = stand_ins(curves, (8000, 800))
+    near, far = stand_ins(separate(oak()), (8000, 800))
     assert (near.triangle_count, far.triangle_count) == pytest.approx((8000, 800), rel=0.03)
     built = near.built().leaves
     a, b, c = built.vertices[built.triangles].transpose(1, 0, 2)
