@@ -34,6 +34,8 @@ from . import geometry, modelling
 
 # The USD exporter holds all frames in memory.
 _MOST_USD_BYTES = 8e9
+# For each frame and point of the wood. A plant that grows is smaller on most frames.
+_USD_BYTES, _USD_BYTES_IF_GROWING = 900, 240
 _MOST_FULL_TRIANGLES = 2_000_000
 _SIDES = 12
 # Blender's name for a mesh that nodes make. On a frame where they make none, it exports the
@@ -215,7 +217,8 @@ def _write_usd(context: Any, plant: Any, collection: Any, path: Path, frames: ra
             (made := _form_object(f"Form{index}", form, materials)).parent = holder
             collection.objects.link(made)
     limbs = stored.limbs if keeps_sprays else curves.only(Part.LIMB)
-    size = 60 * 4 * int(limbs.sizes.sum()) + 50 * len(stored.instances if keeps_sprays else leaves)
+    size = (_USD_BYTES_IF_GROWING if _changes_shape(plant) else _USD_BYTES) * int(limbs.sizes.sum())
+    size += 50 * len(stored.instances if keeps_sprays else leaves)
     _check_size(size, frames, _MOST_USD_BYTES, "Blender may hold")
     is_animated, layer = len(frames) > 1, path.with_name("plant" + path.suffix.lower())
     bpy.ops.wm.usd_export(

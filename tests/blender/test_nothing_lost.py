@@ -228,7 +228,8 @@ def test_500_tweaks_leak_no_datablocks_and_no_memory(plant, source):
             if number % 10 == 0:
                 source.scale.x = 1 + number % 7 / 10
             wait()
-        gc.collect()
+        for _ in range(4):  # each pass stops counting one more level of nested tuples
+            gc.collect()
         pages = int(Path("/proc/self/statm").read_text().split()[1])
         return len(bpy.data.user_map()), len(gc.get_objects()), pages * os.sysconf("SC_PAGESIZE")
 
