@@ -104,9 +104,9 @@ def plant_frame(tree: Any) -> Doubles:
 
 
 def to_plant_space(tree: Any, source: Any) -> Doubles:
-    """From a source's local space to the plant's."""
+    """From a source's local space to the plant's. A new source is anchored only at its cook."""
     if source != tree.anchor:
-        return inverse(plant_frame(tree)) @ np.array(source.matrix_world)
+        return inverse(_base_frame(tree)) @ np.array(source.matrix_world)
     placed = inverse(_stored(tree, "plant_frame")) @ _stored(tree, "anchor_frame")
     return placed @ _stored(tree, "anchor_stretch")
 

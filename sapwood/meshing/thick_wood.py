@@ -33,7 +33,7 @@ TINT_BLURS = 3
 _RELIEF_QUADS = 30_000
 # In cells, on a lean surface: how far it may move, and its longest edge; and that where relief,
 # a scar or a crotch is drawn from its vertices.
-_TOLERANCE, _LONGEST, _LONGEST_IF_MARKED = 0.175, 16, 3.3
+_TOLERANCE, _LONGEST, _LONGEST_IF_MARKED = 0.17, 16, 3.3
 
 
 def _corners_of_triangles(vertices: Floats, faces: Ints) -> Array:

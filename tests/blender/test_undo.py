@@ -126,6 +126,18 @@ def test_a_duplicate_of_one_that_is_behind_catches_up_too(kind, has_begun):
     expectations.check_scene()
 
 
+def test_a_preset_can_be_picked_before_a_new_source_has_been_cooked():
+    artist.select()
+    artist.ops.grow(preset="CORAL")
+    plant = bpy.context.object
+    nodes(plant)["Object"].source = artist.ball()
+    plant.sapwood_preset = "BUSH"
+    assert plant.sapwood.graph.preset == "BUSH"
+    wait()
+    assert plant.parent == nodes(plant)["Object"].source
+    expectations.check_scene()
+
+
 def test_undoing_a_tweak_reads_no_other_block_and_leaves_the_preferences_alone(plant):
     preferences = bpy.context.preferences
     preferences.is_dirty, address = False, bpy.context.scene.as_pointer()
