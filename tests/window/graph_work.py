@@ -99,7 +99,7 @@ def group():
     editor = hands.area("NODE_EDITOR")
     space, middle = editor.spaces.active, (editor.x + editor.width / 2, editor.y + 60)
     for node in nodes(plant()):
-        node.select = node.name in ("Leaves", "Colour")
+        node.select = node.name in ("Sprays", "Leaves")
     bpy.ops.ed.undo_push()
     before = bits(plant())
     yield from undoable(press("G", middle, ctrl=True), middle)
