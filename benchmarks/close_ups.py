@@ -18,7 +18,7 @@ from .timing import ms, race, row, table
 def _triangles(curves: Curves) -> int:
     assert curves.close_up is not None
     thick = thick_wood(Limbs.of(curves), curves.close_up)
-    return 2 * len(thick.faces) if thick else 0
+    return (thick.faces.shape[1] - 2) * len(thick.faces) if thick else 0
 
 
 def _with_budget(tree: Skeleton, triangles: int) -> Skeleton:
