@@ -4,25 +4,18 @@ Run: tools/in-blender benchmarks/large_scenes.py
 """
 
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from benchmarks.memory import peak_of
-from benchmarks.timing import row, seconds, table
+from benchmarks.memory import seconds_and_peak
+from benchmarks.timing import row, table
 from benchmarks.tweaks import state_of
 from tools import extension, gallery, studio
 
 ops = bpy.ops
-
-
-def _costs(action: Callable[[], Any]) -> tuple[float, int]:
-    times: list[float] = []
-    peak = peak_of(lambda: times.append(seconds(action)))
-    return times[0], peak
 
 
 def _oaks(count: int) -> Any:
@@ -44,7 +37,7 @@ def tenfold(folder: Path) -> None:
     for count in (1, 10):
         plant = _oaks(count)
         plant.sapwood.graph.nodes["Years"].seed += 1
-        time, peak = _costs(regrow)
+        time, peak = seconds_and_peak(regrow)
         ops.wm.save_as_mainfile(filepath=str(path := folder / "a.blend"), compress=False)
         sizes = (f"{each / 1e6:.0f} MB" for each in (peak, path.stat().st_size))
         row(str(count), f"{len(state_of(plant).result):,}", f"{time:.2f} s", *sizes)
@@ -52,7 +45,7 @@ def tenfold(folder: Path) -> None:
 
 def film(folder: Path) -> None:
     _oaks(1).sapwood.wind, path = True, folder / "a.usdc"
-    time, peak = _costs(partial(ops.sapwood.export, filepath=str(path), target="USD"))
+    time, peak = seconds_and_peak(partial(ops.sapwood.export, filepath=str(path), target="USD"))
     table("USD of an English Oak in wind", "Time", "Peak memory", "The file")
     sizes = (f"{each / 1e9:.2f} GB" for each in (peak, path.stat().st_size))
     row(f"{bpy.context.scene.frame_end} frames", f"{time:.0f} s", *sizes)

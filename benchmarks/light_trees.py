@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 
-from benchmarks.memory import peak_of
+from benchmarks.memory import seconds_and_peak
 from benchmarks.timing import ms, row, seconds, table, take_turn
 from benchmarks.tweaks import grown
 from tools import extension, site_props, studio
@@ -89,13 +89,13 @@ def render() -> None:
     """Of so few pixels that nearly all the time is set-up. Run it first, while memory is unused."""
     take_turn()
     _species("ENGLISH_OAK")
-    scene, times = bpy.context.scene, []
+    scene = bpy.context.scene
     ops.object.camera_add(location=(0, -40, 7), rotation=(1.57, 0, 0))
     scene.camera, scene.render.engine = bpy.context.object, "CYCLES"
     scene.render.resolution_x = scene.render.resolution_y = 16
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
-    peak = peak_of(lambda: times.append(seconds(ops.render.render)))
-    row("Cycles' set-up, for an oak", ms(times[0]))
+    set_up, peak = seconds_and_peak(ops.render.render)
+    row("Cycles' set-up, for an oak", ms(set_up))
     row("Cycles' peak memory, for an oak", f"{peak / 1e6:.0f} MB")
 
 

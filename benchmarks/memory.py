@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from .timing import seconds
+
 
 def _resident(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
@@ -15,6 +17,12 @@ def peak_of(action: Callable[[], object]) -> int:
     before = _resident("VmRSS")
     action()
     return _resident("VmHWM") - before
+
+
+def seconds_and_peak(action: Callable[[], object]) -> tuple[float, int]:
+    times: list[float] = []
+    peak = peak_of(lambda: times.append(seconds(action)))
+    return times[0], peak
 
 
 def peak_bytes(action: Callable[[], object]) -> int:

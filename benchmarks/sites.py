@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from benchmarks.memory import peak_of
-from benchmarks.timing import row, seconds, table
+from benchmarks.memory import seconds_and_peak
+from benchmarks.timing import row, table
 from tools import extension, site_props, sites, studio
 
 ops = bpy.ops
@@ -16,18 +16,15 @@ ops = bpy.ops
 
 def _measure(name: str, action: Callable[[], Any]) -> None:
     """Until Blender has evaluated it."""
-    times: list[float] = []
 
     def act() -> None:
         action()
         bpy.context.view_layer.update()
 
-    peak = peak_of(lambda: times.append(seconds(act)))
+    time, peak = seconds_and_peak(act)
     with tempfile.TemporaryDirectory() as folder:
         ops.wm.save_as_mainfile(filepath=str(path := Path(folder, "a.blend")), compress=False)
-        row(
-            name, f"{times[0]:.1f} s", f"{peak / 1e9:.2f} GB", f"{path.stat().st_size / 1e6:.1f} MB"
-        )
+        row(name, f"{time:.1f} s", f"{peak / 1e9:.2f} GB", f"{path.stat().st_size / 1e6:.1f} MB")
 
 
 def _replant(**values: Any) -> None:

@@ -108,7 +108,7 @@ class Builder:
         """Puts the nodes of `build` in a group, which all calls with these types share.
         `arguments` has each one's name, socket type and value."""
         types = [socket_type for socket_type, _ in arguments.values()]
-        key = (title, *(each.replace("INT", "VALUE") for each in types))
+        key = (title, build.__code__, *(each.replace("INT", "VALUE") for each in types))
         if key not in self._shared:
             group = bpy.data.node_groups.new(f".Sapwood {title}", self.tree.bl_idname)
             for name, socket_type in zip(arguments, types, strict=True):

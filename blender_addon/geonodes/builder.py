@@ -70,11 +70,21 @@ class GeometryBuilder(Builder):
     ) -> Socket:
         """With these attributes of the source, each from the point at `index`."""
         for name, data_type in data_types.items():
-            arguments = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
-            arguments |= {"Index": ("INT", index), "Name": ("STRING", name)}
-            title = f"Sample {data_type.replace('_', ' ').title()}"
-            points = self.call(title, functools.partial(_with_sampled, data_type), arguments)
+            points = self._with_one_sampled(points, source, index, name, data_type)
         return points
+
+    def _with_one_sampled(
+        self, points: Socket, source: Socket, index: Socket | int, name: str, data_type: str
+    ) -> Socket:
+        def build(
+            b: GeometryBuilder, own: Socket, other: Socket, at: Socket, key: Socket
+        ) -> Socket:
+            value = b.sample(other, b.attribute(key, data_type), at, data_type)
+            return b.store(own, key, value, data_type, "POINT")
+
+        arguments = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
+        arguments |= {"Index": ("INT", index), "Name": ("STRING", name)}
+        return self.call(f"Sample {data_type.replace('_', ' ').title()}", build, arguments)
 
     def at_index(self, value: Socket, index: Socket) -> Socket:
         """The number at another point of the same geometry."""
@@ -108,13 +118,6 @@ class GeometryBuilder(Builder):
         """All but Sum and Mean sort the values, which is slow."""
         inputs = {0: geometry, "Attribute": value}
         return output(self.node("GeometryNodeAttributeStatistic", inputs, domain=domain), which)
-
-
-def _with_sampled(
-    data_type: str, b: GeometryBuilder, points: Socket, source: Socket, index: Socket, name: Socket
-) -> Socket:
-    value = b.sample(source, b.attribute(name, data_type), index, data_type)
-    return b.store(points, name, value, data_type, "POINT")
 
 
 def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:

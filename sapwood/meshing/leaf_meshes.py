@@ -5,12 +5,11 @@ import itertools
 
 import numpy as np
 
-from ..geometry.rotations import about, product, rotated
 from ..skeleton import layers
 from ..skeleton.foliage import LeafForm
 from ..util.randomness import uniform
 from . import flowers_and_fruit, twigs
-from .plant_parts import LeafMesh, Tissue, joined
+from .plant_parts import LeafMesh, Tissue, joined, placed, turn
 
 # Half of each outline, from stalk to tip, as (where on the midrib, edge's x, edge's y).
 _OUTLINES = {
@@ -82,8 +81,8 @@ def _blade(shape: str, is_simple: bool) -> LeafMesh:
 def _needles(is_simple: bool) -> LeafMesh:
     count = 8 if is_simple else 56
     along = np.linspace(0.02, 0.82, count)
-    turn = np.arange(count) * 2.399963
-    out = np.column_stack([np.cos(turn), np.zeros(count), 0.75 * np.sin(turn)])
+    angles = np.arange(count) * 2.399963
+    out = np.column_stack([np.cos(angles), np.zeros(count), 0.75 * np.sin(angles)])
     forward = np.array([0, 1, 0])
     lean = (1.05 - 0.7 * along**3)[:, None]
     foot = along[:, None] * forward
@@ -117,8 +116,6 @@ def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     draws = uniform(4 * form.leaves, seed=1).reshape(-1, 4) - 0.5
     for index, (yaw, pitch, roll, size) in enumerate(draws):
         side = 0 if index == form.leaves - 1 else (-1) ** index
-        turn = product(about((0, 0, 1), side * splay + 0.5 * yaw), about((1, 0, 0), 0.9 * pitch))
-        turn = product(turn, about((0, 1, 0), 1.3 * roll))
-        corners = rotated(turn, leaf.corners) * (0.9 + 0.25 * size)
-        parts.append(LeafMesh(corners + np.array([0, gap * (index + 0.5), 0]), leaf.uvs))
+        rotation = turn(side * splay + 0.5 * yaw, 0.9 * pitch, 1.3 * roll)
+        parts.append(placed(leaf, (0, gap * (index + 0.5), 0), rotation, 0.9 + 0.25 * size))
     return joined(parts)

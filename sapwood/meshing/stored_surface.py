@@ -64,8 +64,10 @@ def surface_of(wood: Curves, last: StoredSurface | None = None) -> StoredSurface
     if wood.close_up is None:
         return None
     shape = _shape_checksum(wood)
-    if (thick := last.thick if last and last.shape == shape else _thick_wood(wood)) is None:
+    same = last if last and last.shape == shape else None
+    if (thick := same.thick if same else _thick_wood(wood)) is None:
         return None
+    faces = (same.corners, same.face_sizes) if same else _as_quads(thick)
     # The modifier adds these shifts again, with those of the wind.
     shifts = wood.points["position"] - wood.points["written_position"]
     anchors = np.ceil(thick.places)
@@ -77,4 +79,4 @@ def surface_of(wood: Curves, last: StoredSurface | None = None) -> StoredSurface
         "grain": thick.grains,
         "bark_marks": thick.marks,
     }
-    return StoredSurface(thick, Table(columns, wood.kinds), *_as_quads(thick), shape)
+    return StoredSurface(thick, Table(columns, wood.kinds), *faces, shape)

@@ -19,7 +19,7 @@ WOOD_BY_POINT: Layout = {
     "written_position": (np.float32, 3),
 }
 WOOD_BY_CURVE: Layout = {name: CURVE_ATTRIBUTES[name] for name in ("part", "bark")}
-# Wood over this fraction of the trunk's radius keeps all its points, which its surface follows.
+# Wood up to this many times thinner than the trunk keeps all its points, which its surface follows.
 _STOUT = 10
 # What a skeleton's wood is made of. Leaves change none of these.
 _WOOD_FIELDS = ("positions", "parents", "radii", "birth", "joins", "shed", "barriers", "outlines")
