@@ -1,45 +1,25 @@
-"""Branching growth by space colonization: trees, roots, coral and veins."""
+"""Branching growth by space colonization: trees, roots, coral and veins.
 
-from . import files, meshing, presets, released_names, stages
+The public interface is `__all__` here, and in each module that it lists. docs/python.md describes
+it. Every other name may change.
+"""
+
+from . import analysis, files, forest, meshing, plots, presets, stages
 from .analysis.advice import advise
 from .analysis.readouts import read_out
-from .fields import Field
-from .geometry import AttributeKind, Mesh, Points, shapes
+from .geometry import Mesh, Points, shapes
 from .geometry.scattering import ScatterWarning, scatter
 from .graph import Graph, GraphError, graph_json, groups, wiring
 from .graph.evaluator import Evaluator
-from .growth import Grower, grow
+from .growth.colonization import Grower, grow
 from .growth.flow import flow_tree
 from .growth.tracing import trace
 from .skeleton import Skeleton
 
-__version__ = "0.2.0"
-
-released_names.install()
+__version__ = "0.3.0"
 
 __all__ = [
-    "AttributeKind",
-    "Evaluator",
-    "Field",
-    "Graph",
-    "GraphError",
-    "Grower",
-    "Mesh",
-    "Points",
-    "ScatterWarning",
-    "Skeleton",
-    "advise",
-    "files",
-    "flow_tree",
-    "graph_json",
-    "groups",
-    "grow",
-    "meshing",
-    "presets",
-    "read_out",
-    "scatter",
-    "shapes",
-    "stages",
-    "trace",
-    "wiring",
-]
+    "Evaluator", "Graph", "GraphError", "Grower", "Mesh", "Points", "ScatterWarning", "Skeleton",
+    "advise", "analysis", "files", "flow_tree", "forest", "graph_json", "groups", "grow",
+    "meshing", "plots", "presets", "read_out", "scatter", "shapes", "stages", "trace", "wiring",
+]  # fmt: skip

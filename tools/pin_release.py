@@ -1,4 +1,4 @@
-"""Records a release in tests/fixtures/release_N: its surface, its plants, and files that it saved.
+"""Records a release in tests/fixtures/release_N: its flags, its plants, and files that it saved.
 
 Run once, on the released commit: python -m tools.pin_release N, then
 tools/in-blender tools/pin_release_in_blender.py N
@@ -9,11 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sapwood import Evaluator, Graph, Skeleton, graph_json, presets, stages
-from sapwood.meshing.curves import to_curves
-from tools import fingerprints, surface
+from tools import fingerprints
+from tools.command_surface import command_surface
 
 FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "fixtures"
 
@@ -25,18 +23,8 @@ def save(folder: Path, name: str, table: dict[str, Any]) -> None:
         file.write("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def curve_sums(plant: Skeleton) -> dict[str, float]:
-    """Weighted by position, so that order counts. Not hashes: float32 sines vary by processor."""
-    curves = to_curves(plant)
-    columns = {"sizes": curves.sizes} | curves.points | curves.curves
-    return {
-        name: float(np.abs(values.ravel().astype(float)) @ np.linspace(1, 2, values.size))
-        for name, values in columns.items()
-    }
-
-
 def every_stage() -> Graph:
-    """A small plant that each stage has a part in, mostly with values other than its defaults."""
+    """A small plant that each stage of format 1 has a part in."""
     s, graph = stages, Graph(size=8)
     add = graph.add
     add("Object", s.Object(crown="EGG", crown_size=(4, 4, 4), lumps=0.3, seed=2))
@@ -74,15 +62,13 @@ def every_stage() -> Graph:
     add("Merge", s.Merge(), first="First", second="Second")
     add("Colour", s.Colour(mode="BANDS", marks=0.4), skeleton="Merge")
     add("Output", s.Output(), skeleton="Colour")
-    assert {type(node.stage) for node in graph.nodes.values()} == set(s.STAGES.values())
     return graph
 
 
 def main() -> None:
     folder = FIXTURES / f"release_{int(sys.argv[1])}"
     folder.mkdir(exist_ok=True)
-    save(folder, "python.json", surface.python_surface())
-    save(folder, "command.json", surface.command_surface())
+    save(folder, "command.json", command_surface())
     plants = {
         f"{name} {seed}": fingerprints.preset_fingerprint(name, seed)
         for name in presets.PRESETS
@@ -92,7 +78,7 @@ def main() -> None:
     graph_json.save(every_stage(), folder / "every_stage.json")
     plant = Evaluator().cook(every_stage())
     assert isinstance(plant, Skeleton)
-    figures = {"skeleton": fingerprints.fingerprint(plant), "curves": curve_sums(plant)}
+    figures = {"skeleton": fingerprints.fingerprint(plant)}
     save(folder, "every_stage_result.json", figures)
 
 

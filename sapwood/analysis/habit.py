@@ -12,6 +12,8 @@ from .. import _core
 from ..skeleton import Skeleton
 from ..util.arrays import Array, norms, unit
 
+__all__ = ["habit_of"]
+
 _SHORTEST, _SHORTEST_FORKED, _SHORTEST_MAIN = 0.04, 0.08, 0.25
 
 

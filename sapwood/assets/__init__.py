@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.attributes import Kinds, taken
-from ..meshing import LEAST_BUDGET, MAX_LODS, Form, Model, Surface
-from ..meshing.curves import Curves
-from ..meshing.leaves import Leaves
+from ..meshing import Model, limbs_of
+from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
+from ..meshing.settings import Settings
+from ..meshing.surface import Surface
+from ..meshing.whole_plant import WholePlant
 from ..skeleton.layers import Layer
-from ..util import checks
 from ..util.arrays import Array, Floats, rows, unit
 from . import bark, levels
 from .colliders import colliders
@@ -21,59 +22,9 @@ from .coverage import Coverage
 from .crown import Crown
 from .parts import Hull, Material, Part
 from .pieces import Pieces
-from .rig import MAX_BONES, Rig, rig_of
+from .rig import Rig, rig_of
 
-__all__ = [
-    "Asset",
-    "Hull",
-    "Material",
-    "OwnLook",
-    "Part",
-    "Rig",
-    "Settings",
-    "asset",
-    "chain",
-    "scaled",
-    "untextured",
-]
-
-BUDGETS = (20_000, 5_000, 1_500)
-MAX_BUDGET = 500_000
-TEXTURE_SIZES = (256, 512, 1024, 2048, 4096)
 _THREADS = 2  # more would add to the memory that is needed, and save little
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    budgets: tuple[int, ...] = BUDGETS[:1]
-    has_billboard: bool = False
-    welded: bool = False
-    has_leaves: bool = True
-    bones: int = 0
-    texture_size: int = 2048  # of the first level's atlas; the other pictures have half that
-
-    def __post_init__(self) -> None:
-        checks.whole("The number of LODs", len(self.budgets) + self.has_billboard, 1, MAX_LODS)
-        for budget in self.budgets:
-            checks.whole("A textured mesh's triangle budget", budget, LEAST_BUDGET, MAX_BUDGET)
-        if self.bones:
-            checks.whole("The number of bones", self.bones, 2, MAX_BONES)
-        if self.texture_size not in TEXTURE_SIZES:
-            raise ValueError(f"The texture size must be one of {TEXTURE_SIZES}")
-
-
-def chain(budgets: Sequence[int], lods: int, ends_in_billboard: bool) -> tuple[int, ...]:
-    """The budgets of `lods` levels, which begin with those given. Before a billboard they fall as
-    BUDGETS do, and there are three by default. Otherwise each is half the last."""
-    made = list(budgets or BUDGETS[:1])
-    count = lods - ends_in_billboard if lods > 1 else 1
-    if ends_in_billboard and lods == 1 and len(made) == 1:
-        count = len(BUDGETS)
-    while len(made) < count:
-        step = min(len(made), len(BUDGETS) - 1)
-        share = BUDGETS[step] / BUDGETS[step - 1] if ends_in_billboard else 0.5
-        made.append(max(round(made[-1] * share), LEAST_BUDGET))
-    return tuple(made)
 
 
 @dataclass(frozen=True)
@@ -111,33 +62,32 @@ def built_in_bark(limbs: Limbs, size: int) -> tuple[dict[str, Array], Floats]:
     return bark.maps(look, size), tint
 
 
-def _on_the_plant(curves: Curves, has_leaves: bool, own: OwnLook) -> Leaves:
-    leaves = Leaves.of(curves, own.forms)
+def _on_the_plant(plant: WholePlant, has_leaves: bool, own: OwnLook) -> Leaves:
+    leaves = Leaves.of(plant, own.forms)
     is_fallen = np.array([form.layer == Layer.FALLEN for form in leaves.full], bool)
     return leaves.subset(np.flatnonzero(~is_fallen[leaves.kinds] & has_leaves))
 
 
-def asset(curves: Curves, settings: Settings, own: OwnLook | None = None) -> Asset:
+def asset(whole: WholePlant, settings: Settings, own: OwnLook | None = None) -> Asset:
     """Fallen leaves are left out."""
-    own, limbs, half = own or OwnLook(), Limbs.of(curves), settings.texture_size // 2
-    if not len(limbs.sizes):
-        raise ValueError("Nothing has grown, so there is no mesh to make")
-    pieces = Pieces.of(limbs, _on_the_plant(curves, settings.has_leaves, own), own.images)
+    own, limbs, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
+    pieces = Pieces.of(limbs, _on_the_plant(whole, settings.leaves != "none", own), own.images)
     # The core and numpy work outside the interpreter's lock.
     with ThreadPoolExecutor(_THREADS) as pool:
         painting = pool.submit(lambda: (own.bark, None) if own.bark else built_in_bark(limbs, half))
         crown, coverage = Crown(pieces), Coverage(pieces)
         maps, tint = painting.result()
         plant = levels.Plant(limbs, pieces, Material("Bark", maps), tint, crown, coverage)
-        jobs = []
-        for index, budget in enumerate(settings.budgets):
+        jobs, budget = [], 0
+        for index in range(settings.mesh_count):
+            budget = settings.budget(index, budget) or 0
             name, size = (f"Leaves_LOD{index}", half) if index else ("Leaves", 2 * half)
             jobs.append(pool.submit(levels.level, plant, budget, settings.welded, name, size))
         if settings.has_billboard:
             jobs.append(pool.submit(levels.billboard, plant, "Billboard", half))
         made = [job.result() for job in jobs]
     rig = rig_of(limbs, pieces, settings.bones) if settings.bones else None
-    return Asset(made, colliders(limbs), rig, curves.kinds)
+    return Asset(made, colliders(limbs), rig, whole.wood.kinds)
 
 
 def _untextured_part(name: str, surface: Surface, most_give: float) -> Part:

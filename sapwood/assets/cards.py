@@ -88,8 +88,8 @@ def clustered(
     areas[tips] = np.add.reduceat(areas[: len(is_kept)], limbs.offsets[:-1])
     weights = areas[items] * (exposure[items] + 0.03) ** 1.5 + 1e-30
     # A sample in proportion to area, without repeats.
-    lots = np.log(uniform(len(items), 0) + 1e-30) / weights
-    centres = rows(places, np.argsort(-lots, kind="stable")[:count])
+    randoms = np.log(uniform(len(items), 0) + 1e-30) / weights
+    centres = rows(places, np.argsort(-randoms, kind="stable")[:count])
     for _ in range(_ROUNDS):
         labels = _core.nearest_points(centres, places)
         totals = np.bincount(labels, weights)

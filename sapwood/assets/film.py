@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import meshing
-from ..meshing import Form, Surface, combining
+from ..meshing import combining
 from ..meshing.curves import Batch, stacked
 from ..meshing.instances import Stored
-from ..meshing.leaves import Leaves
+from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.mesh_attributes import with_built_in_attributes
+from ..meshing.settings import LEAST_BUDGET, LeafDetail, Settings
+from ..meshing.surface import Surface
 from ..meshing.tables import COLUMNS, Table
 from ..util.arrays import Array
-from . import Asset, Material, built_in_bark, untextured
+from . import Asset, built_in_bark, untextured
+from .parts import Material
 
 
 class Foliage(NamedTuple):
@@ -78,7 +81,7 @@ class Film(NamedTuple):
         return int(np.array([0, *map(len, sprays.wood), *leaves])[self.instances["spray"]].sum())
 
 
-def _foliage(leaves: Leaves, level: int, detail: meshing.LeafDetail) -> Foliage:
+def _foliage(leaves: Leaves, level: int, detail: LeafDetail) -> Foliage:
     """The second level has simple leaves. Each after it has half as many, of twice the area."""
     if detail == "none":
         return Foliage(leaves.subset(np.arange(0)), [])
@@ -89,18 +92,15 @@ def _foliage(leaves: Leaves, level: int, detail: meshing.LeafDetail) -> Foliage:
     return Foliage(replace(kept, sizes=kept.sizes / np.float32(share**0.5)), leaves.simple)
 
 
-def film(
-    stored: Stored, settings: meshing.Settings, lods: int, bark_size: int, is_curves: bool
-) -> Film:
-    """`bark_size` is that of the bark's textures, or 0 for none."""
+def film(stored: Stored, settings: Settings, is_curves: bool) -> Film:
     instances = combining.seated(stored)
     instances = instances.only(instances["spray"] > 0)
-    curves = with_built_in_attributes(combining.without_sprays(stored))
-    limbs, leaves = Limbs.of(curves), Leaves.of(curves)
-    wanted = meshing.Settings(triangles=meshing.LEAST_BUDGET) if is_curves else settings
-    wood = untextured(meshing.levels(curves, replace(wanted, leaves="none"), lods))
-    if bark_size:
-        bark = Material("Bark", built_in_bark(limbs, bark_size)[0])
+    plant, lods = with_built_in_attributes(combining.without_sprays(stored)), settings.lods
+    limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant)
+    wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
+    wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
+    if settings.textures:
+        bark = Material("Bark", built_in_bark(limbs, settings.texture_size)[0])
         wood = wood._replace(levels=[[replace(each, material=bark)] for (each,) in wood.levels])
     foliage = [_foliage(leaves, level, settings.leaves) for level in range(lods)]
     whole = Sprays.of(stored, leaves, (), settings.sides)

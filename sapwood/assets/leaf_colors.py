@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..meshing import Form
+from ..meshing.leaves import Form
 from ..meshing.plant_parts import Tissue
 from ..util.arrays import Array, Mask, eased, rows
 from ..util.randomness import uniform
@@ -45,8 +45,10 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
     table = _by_tissue(whole.uvs[1::3, 1])
     table[whole.materials == BARK] = ((1, 1, 1), (0, 0, 0), (0, 0, 0))
     factors, extras, through = (rows(table[:, row].copy(), triangles) for row in range(3))
-    lots = uniform(256, 0).astype(np.float32)[(chosen * 37 + triangles // _TRIANGLES_A_PATCH) % 256]
-    colors = (rows(pieces.colors, chosen) * factors + extras) * (0.85 + 0.3 * lots[:, None])
+    randoms = uniform(256, 0).astype(np.float32)[
+        (chosen * 37 + triangles // _TRIANGLES_A_PATCH) % 256
+    ]
+    colors = (rows(pieces.colors, chosen) * factors + extras) * (0.85 + 0.3 * randoms[:, None])
     veins = _veins(*uvs.T) * (through[:, 0] == 2)
     glows = colors * through * (1 - 0.55 * veins[:, None])
     for channel, gain, extra in zip(colors.T, (0.5, 0.35, 0), (0.06, 0.06, 0.012), strict=True):

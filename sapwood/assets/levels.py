@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..geometry.attributes import taken
-from ..meshing import LEAST_BUDGET, reduction
+from ..meshing import reduction
 from ..meshing.limbs import Limbs
+from ..meshing.settings import LEAST_BUDGET
 from ..util.arrays import Array, Floats, Mask, rows, unit
 from . import atlas, cards
 from .cards import Cards, Clusters

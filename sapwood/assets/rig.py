@@ -12,7 +12,6 @@ from ..util.randomness import uniform
 from .cards import holders
 from .pieces import Pieces
 
-MAX_BONES = 250
 FRAMES, SECONDS = 48, 4.0  # of the loop, whose last frame is its first again
 
 

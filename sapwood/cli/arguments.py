@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..assets import TEXTURE_SIZES
 from ..assets.engines import ENGINES
 from ..files.svg import DRAWINGS
 from ..graph import Graph, graph_json
+from ..meshing.settings import TEXTURE_SIZES
 
 MAX_SEEDS = 10_000
 

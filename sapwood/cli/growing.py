@@ -7,20 +7,22 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import files, meshing, presets, stages
+from .. import files, plots, presets, stages
 from ..analysis.readouts import read_out
-from ..files.choices import Choices
 from ..files.extras import library
-from ..files.writing import checked_paths
+from ..files.reading import Source
+from ..files.writing import Writer
 from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
 from ..graph.evaluator import Evaluator, prepared
+from ..meshing.settings import LEAST_BUDGET
+from ..meshing.surface import MAX_TRIANGLES
 from ..skeleton import Skeleton
 from ..stages import registry
 from ..util import checks
@@ -30,6 +32,10 @@ from . import batches
 from .arguments import apply_setting
 
 _CHART_FORMATS = (".png", ".svg", ".pdf")
+_WRITER_FLAGS = (
+    *("sides", "leaves", "welded", "triangles", "lods", "textures", "engine", "bones"),
+    *("texture_size", "curves", "drawing", "millimetres"),
+)
 _matplotlib_lock = threading.Lock()
 
 
@@ -43,7 +49,7 @@ class _Messages(NamedTuple):
         print(*self.lines, sep="\n", flush=True)
 
 
-def _stood_in(graph: Graph, source: files.Source) -> tuple[dict[str, Mesh], Doubles]:
+def _stood_in(graph: Graph, source: Source) -> tuple[dict[str, Mesh], Doubles]:
     """Scales the graph, and moves the mesh so that the root is at zero, as Blender does."""
     name = next(iter(graph.with_trait(stages.Trait.SOURCE)), None)
     if name is None:
@@ -75,19 +81,20 @@ def _report(plant: Skeleton, evaluator: Evaluator) -> Iterator[str]:
             yield f"  {advice.sentence} Try {cure}"
 
 
-def _flags(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those that were given, of the choices for a mesh."""
-    given = {each.name: getattr(arguments, each.name) for each in fields(Choices)}
-    return {name: value for name, value in given.items() if value is not None}
+def _writer(arguments: argparse.Namespace, seed: int, **defaults: Any) -> Writer:
+    flags = {
+        name: value for name in _WRITER_FLAGS if (value := getattr(arguments, name)) is not None
+    }
+    path = _numbered(arguments.output, seed, arguments.seeds)
+    return Writer(path, arguments.up == "y", **defaults | flags)
 
 
-def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
+def _check_paths(arguments: argparse.Namespace, seeds: list[int]) -> None:
     if arguments.sides is not None:
         checks.whole("--sides", arguments.sides, 3, 64)
     for budget in arguments.triangles or ():
-        checks.whole("--triangles", budget, meshing.LEAST_BUDGET, meshing.MAX_TRIANGLES)
-    choices = Choices(**_flags(arguments))
-    for path in (each for output in outputs for each in checked_paths(output, choices)):
+        checks.whole("--triangles", budget, LEAST_BUDGET, MAX_TRIANGLES)
+    for path in (each for seed in seeds for each in _writer(arguments, seed).paths):
         if arguments.input and path.exists() and path.samefile(arguments.input):
             raise ValueError(f"{path}: it is the input, and would be overwritten")
     if charts := arguments.charts:
@@ -97,33 +104,25 @@ def _check_paths(arguments: argparse.Namespace, outputs: list[Path]) -> None:
             )
         if charts.resolve() == arguments.output.resolve():
             raise ValueError(f"{charts}: the charts would overwrite the plant")
-        library("sapwood.analysis.plots", "plots")
-
-
-def _write(
-    plant: Skeleton, path: Path, graph: Graph, arguments: argparse.Namespace
-) -> Iterator[str]:
-    """What no flag says, the graph's Output does."""
-    choices = asdict(graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings())
-    written = files.write(plant, path, **choices | _flags(arguments), is_y_up=arguments.up == "y")
-    for each, triangles in written.items():
-        size = "" if triangles is None else f", {triangles:,} triangles"
-        yield f"{each}: {plant.summary()}{size}"
+        library("matplotlib", "plots")
 
 
 def _deliver(
     plant: Skeleton, seed: int, graph: Graph, evaluator: Evaluator, arguments: argparse.Namespace
 ) -> _Messages:
-    lines = list(
-        _write(plant, _numbered(arguments.output, seed, arguments.seeds), graph, arguments)
-    )
+    # What no flag says, the graph's Output does.
+    own = graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings()
+    defaults = {name: getattr(own, name) for name in ("welded", "sides", "leaves", "triangles")}
+    lines = [
+        f"{path}: {plant.summary()}" + ("" if triangles is None else f", {triangles:,} triangles")
+        for path, triangles in _writer(arguments, seed, **defaults).write(plant).items()
+    ]
     if arguments.report:
         lines += _report(plant, evaluator)
     if arguments.charts:
         path = _numbered(arguments.charts, seed, arguments.seeds)
         with _matplotlib_lock, replacing(path) as draft:
-            figure = library("sapwood.analysis.plots", "plots").figure(plant)
-            figure.savefig(draft, format=arguments.charts.suffix[1:].lower())
+            plots.figure(plant).savefig(draft, format=arguments.charts.suffix[1:].lower())
     reports = evaluator.reports.items()
     return _Messages([f"{name}: {each}" for name, r in reports for each in r.warnings], lines)
 
@@ -139,8 +138,7 @@ def _load_stages(scripts: list[Path]) -> None:
 
 def grow(arguments: argparse.Namespace) -> None:
     seeds, is_y_up = arguments.seeds, arguments.up == "y"
-    outputs = {seed: _numbered(arguments.output, seed, seeds) for seed in seeds or [0]}
-    _check_paths(arguments, list(outputs.values()))
+    _check_paths(arguments, seeds or [0])
     _load_stages(arguments.stages)
     try:
         graph = graph_json.load(arguments.graph) if arguments.graph else None
@@ -169,6 +167,8 @@ def grow(arguments: argparse.Namespace) -> None:
 
     # A user's stage may keep state of its own.
     is_thread_safe = all(node.stage.is_built_in() for node in prepared(graph)[0].nodes.values())
-    with closing(batches.results([cook(seed) for seed in outputs], is_thread_safe)) as results:
+    with closing(
+        batches.results([cook(seed) for seed in dict.fromkeys(seeds or [0])], is_thread_safe)
+    ) as results:
         for messages in results:
             messages.show()

@@ -1,6 +1,6 @@
 """Reads sources and writes plants. docs/command-line.md says which formats need an extra."""
 
-from .reading import Source, read, read_skeleton
-from .writing import check_writable, lod_paths, write
+from .reading import read, read_skeleton
+from .writing import write
 
-__all__ = ["Source", "check_writable", "lod_paths", "read", "read_skeleton", "write"]
+__all__ = ["read", "read_skeleton", "write"]

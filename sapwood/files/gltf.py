@@ -8,9 +8,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..assets import Material, Part, Rig
-from ..assets.parts import TRANSLUCENCY
-from ..assets.rig import SECONDS
+from ..assets.parts import TRANSLUCENCY, Material, Part
+from ..assets.rig import SECONDS, Rig
 from ..util.arrays import Array, Doubles, unit
 from .scene import Scene, file_names, turned_y_up, y_up
 

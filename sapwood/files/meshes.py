@@ -1,27 +1,15 @@
-"""A model without textures as GLB, OBJ, PLY and STL."""
+"""A model without textures as PLY and STL."""
 
 from typing import BinaryIO
 
 import numpy as np
 
-from ..assets import untextured
 from ..geometry.attributes import Kinds, Values
-from ..meshing import Model, joined
+from ..meshing import Model
+from ..meshing.surface import joined
 from ..util import checks
-from ..util.arrays import Array, Doubles, as_srgb, rows, unit
-from . import gltf, obj
-from .scene import Placing, Scene, file_names, turned_y_up, y_up
-
-__all__ = ["Placing", "write_glb", "write_obj", "write_ply", "write_stl", "y_up"]
-
-
-def write_glb(model: Model, origin: Doubles, file: BinaryIO) -> None:
-    gltf.write(Scene(untextured([model]), "", origin), file)
-
-
-def write_obj(model: Model, in_world: Placing, file: BinaryIO) -> None:
-    """Without a material library, which needs a path."""
-    obj.write_geometry(Scene(untextured([model]), ""), in_world, file)
+from ..util.arrays import Array, as_srgb, rows, unit
+from .scene import Placing, file_names, turned_y_up
 
 
 def write_stl(model: Model, in_world: Placing, file: BinaryIO) -> None:

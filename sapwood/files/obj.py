@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..assets import Part
+from ..assets.parts import Part
 from ..util.arrays import as_srgb, rows
-from .scene import Placing, Scene
+from .scene import Scene
 
 _MAPS = {"color": "map_Kd", "roughness": "map_Pr", "normal": "map_Bump"}
 
@@ -22,8 +22,9 @@ def _material(scene: Scene, part: Part, folder: Path) -> str:
     return "\n".join([*lines, "Ns 40", "illum 2", "", ""])
 
 
-def write_geometry(scene: Scene, in_world: Placing, file: BinaryIO) -> None:
+def _write_geometry(scene: Scene, file: BinaryIO) -> None:
     vertices = wedges = 1
+    in_world = scene.in_world
     for name, parts in scene.meshes.items():
         file.write(f"o {name}\ns 1\n".encode())
         for part in parts:
@@ -53,4 +54,4 @@ def write(scene: Scene, path: Path) -> None:
     path.with_name(library).write_text(text, "utf-8")
     with path.open("wb") as file:
         file.write(f"mtllib {library}\n".encode())
-        write_geometry(scene, scene.in_world, file)
+        _write_geometry(scene, file)

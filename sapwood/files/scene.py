@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..assets import Asset, Hull, Material, Part
+from ..assets import Asset
 from ..assets.engines import Engine, plain_name
+from ..assets.parts import Hull, Material, Part
 from ..geometry.attributes import AttributeKind
 from ..geometry.rotations import about, product
 from ..util.arrays import Array, Doubles

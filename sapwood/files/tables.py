@@ -2,10 +2,11 @@
 
 import csv
 import itertools
+import math
 import re
 import statistics
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ _MOST_SUMMARY_ROWS = 3
 _COMMENT = re.compile(r"\s*(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
 # None is any run of blanks. Commas come last, as they may be decimal marks between the others.
 _DELIMITERS = ("\t", ";", "|", None, ",")
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d*)?")
     for mark, other in (".,", ",.")
@@ -32,9 +34,9 @@ Line = tuple[int, str]
 
 def _split(text: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return [field.strip('"') for field in text.split()]
-    fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    return [field.strip() for field in fields]
+        return text.replace('"', "").split()
+    rows = csv.reader([text], delimiter=delimiter, skipinitialspace=True) if '"' in text else None
+    return list(map(str.strip, next(rows) if rows else text.split(delimiter)))
 
 
 def _numbers_in(text: str, delimiter: str | None) -> int:
@@ -94,48 +96,33 @@ class _Layout:
     width: int
 
     def number(self, cell: str) -> float:
-        cell = cell.replace("−", "-")
-        if _GROUPED[self.decimal].fullmatch(cell):
-            cell = re.sub(rf"[^-\d{self.decimal}]", "", cell)
-        elif "_" in cell or (self.decimal == "," and "." in cell):
-            raise ValueError
-        return float(cell.replace(self.decimal, "."))
+        """NaN if it is none."""
+        if self.decimal == "," or not cell.lstrip("-").replace(".", "", 1).isdecimal():
+            cell = cell.replace("−", "-")
+            if _GROUPED[self.decimal].fullmatch(cell):
+                cell = re.sub(rf"[^-\d{self.decimal}]", "", cell)
+            cell = cell.translate(_SWAP_MARKS) if self.decimal == "," else cell
+        try:
+            return math.nan if "_" in cell else float(cell)
+        except ValueError:
+            return math.nan
 
-    def point(self, line: Line) -> list[float]:
-        cells = _split(line[1], self.delimiter)
-        count = len(cells) - (not cells[-1])
-        if len(cells) <= max(self.columns) or (self.is_strict and count > self.width):
-            raise ValueError(f"line {line[0]} has {count} values, and the others {self.width}")
-        point = []
-        for column in self.columns:
-            try:
-                point.append(self.number(cells[column]))
-            except ValueError:
-                point.append(np.nan)
-            if not abs(point[-1]) <= checks.MAX_LENGTH:
-                fault = f"{cells[column]!r:.40} in column {column + 1} is no coordinate"
-                raise ValueError(f"line {line[0]}: {fault}")
-        return point
-
-    @property
-    def is_strict(self) -> bool:
-        """Between commas, a stray decimal comma shows only in the number of values."""
-        return self.delimiter == ","
+    def _coordinates(self, lines: list[Line]) -> Iterator[float]:
+        # Between commas, a stray decimal comma shows only in the number of values.
+        least, most = max(self.columns) + 1, self.width if self.delimiter == "," else math.inf
+        for number, text in lines:
+            cells = _split(text, self.delimiter)
+            if len(cells) < least or len(cells) - (not cells[-1]) > most:
+                count = len(cells) - (not cells[-1])
+                raise ValueError(f"line {number} has {count} values, and the others {self.width}")
+            for column in self.columns:
+                if not abs(value := self.number(cells[column])) <= checks.MAX_LENGTH:
+                    fault = f"{cells[column]!r:.40} in column {column + 1} is no coordinate"
+                    raise ValueError(f"line {number}: {fault}")
+                yield value
 
     def points(self, lines: list[Line]) -> Doubles:
-        """numpy reads a plain table many times faster. The fallback names the faulty line."""
-        texts = [text for _, text in lines]
-        is_even = not self.is_strict or max(text.count(",") for text in texts) < self.width
-        try:
-            if self.decimal == "." and is_even:
-                table = np.loadtxt(
-                    texts, delimiter=self.delimiter, usecols=self.columns, comments=None, ndmin=2
-                )
-                if (np.abs(table) <= checks.MAX_LENGTH).all():
-                    return table
-        except ValueError:
-            pass
-        return np.array([self.point(line) for line in lines])
+        return np.fromiter(self._coordinates(lines), float).reshape(len(lines), -1)
 
 
 def _is_filled(text: str) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..assets import Material, Part
 from ..assets.engines import plain_name
 from ..assets.film import Film, Foliage, Sprays, leaf_colors
 from ..assets.leaf_colors import TWIG_COLOR, is_twig
-from ..meshing import Form
+from ..assets.parts import Material, Part
+from ..meshing.leaves import Form
 from . import usd_prims as prims
 from .scene import Scene
 from .usd_prims import pxr

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..assets import Part
-from ..assets.parts import merged
+from ..assets.parts import Part, merged
 from ..geometry.attributes import AttributeKind, Kinds, Values
 from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs

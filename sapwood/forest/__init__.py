@@ -1,9 +1,6 @@
 """Many trees from a few graphs: which trees are grown, and where each stands."""
 
-from .planning import MAX_TREES, MAX_UNIQUE, MAX_VARIANTS, Plan, Settings, Species, Variant, plan
-from .species import Crown, crown_of, suit
+from .planning import Settings, Species, plan
+from .species import crown_of
 
-__all__ = [
-    "MAX_TREES", "MAX_UNIQUE", "MAX_VARIANTS", "Crown", "Plan", "Settings", "Species", "Variant",
-    "crown_of", "plan", "suit",
-]  # fmt: skip
+__all__ = ["Settings", "Species", "crown_of", "plan"]

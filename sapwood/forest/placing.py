@@ -52,8 +52,8 @@ class Terrain:
         densities = _density(self.mesh, points)
         usable = np.flatnonzero(densities)[: _CANDIDATES * full]
         usable = usable[_core.thin_evenly(rows(points, usable), min(full, len(usable)))]
-        lots = uniform(len(usable), stream(seed, "thinning")) / densities[usable]
-        return rows(points, usable[np.argsort(lots, kind="stable")[:count]])
+        randoms = uniform(len(usable), stream(seed, "thinning")) / densities[usable]
+        return rows(points, usable[np.argsort(randoms, kind="stable")[:count]])
 
     def places(self, radii: Array, seed: int) -> Floats:
         """Trees push each other apart in proportion to their radii."""

@@ -141,9 +141,11 @@ def plan(
     site, seed = _site(terrain, path, settings.width), settings.seed
     settings.check_count(count := _count(site, mix, settings))
     kinds, draws = _species_of(count, mix, seed), uniform(3 * count, stream(seed, "trees"))
-    lots, turns, scales = draws.reshape(-1, 3).T
-    ranks = np.arange(count) if settings.is_unique else (lots * settings.variants).astype(np.intp)
-    ages = _ages(settings, lots if settings.is_unique else _even(ranks, settings.variants))
+    randoms, turns, scales = draws.reshape(-1, 3).T
+    ranks = (
+        np.arange(count) if settings.is_unique else (randoms * settings.variants).astype(np.intp)
+    )
+    ages = _ages(settings, randoms if settings.is_unique else _even(ranks, settings.variants))
     scales = np.ones(count) if settings.is_unique else 0.88 + 0.24 * scales
     heights, radii = _sizes(mix, kinds, ages)
     by_crown = settings.place_by == "CROWNS" or isinstance(site, Terrain)

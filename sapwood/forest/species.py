@@ -38,13 +38,13 @@ class Crown(NamedTuple):
         return self.heights[np.minimum(ages, len(self.heights)) - 1]
 
 
-def crown_of(graph: Graph, oldest: int, evaluator: Evaluator) -> Crown:
-    """From one tree that grows free. The evaluator spares growing it again."""
+def crown_of(graph: Graph, oldest: int, evaluator: Evaluator | None = None) -> Crown:
+    """From one tree that grows free. An evaluator spares growing it again."""
     graph = copy.deepcopy(graph)
     Variation(age=oldest).apply(graph)
     flat, output = prepared(graph)
     ageing = [name for name in flat.upstream(output) if name in flat.with_trait(Trait.AGES)]
-    tree = evaluator.cook(flat, target=ageing[-1] if ageing else output)
+    tree = (evaluator or Evaluator()).cook(flat, target=ageing[-1] if ageing else output)
     assert isinstance(tree, Skeleton)
     offsets = tree.positions - tree.positions[0].astype(np.float64)
     radius = float(np.quantile(norms(offsets[tree.is_tip, :2]), 0.9))

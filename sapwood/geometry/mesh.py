@@ -109,6 +109,10 @@ class Mesh(Attributed):
     def surface(self) -> Surface:
         return Surface(self.vertices, self.triangles)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the index of the triangles, which cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "surface"}
+
     def painted(self, paint: Paint | None) -> "Mesh":
         return self._same_shape(paint=paint)
 

@@ -10,6 +10,8 @@ from ..util.arrays import Array, Doubles
 from . import planes
 from .mesh import Mesh
 
+__all__ = ["fill", "flat"]
+
 SHAPES = ("DISK", "RING", "LEAF", "RECTANGLE")
 _SIDES = 96
 _MAX_CROSSINGS = 5_000_000

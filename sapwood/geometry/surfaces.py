@@ -58,6 +58,9 @@ class Surface:
             self.handle, self.area, has_inside, is_one_skin = _core.surface_create(vertices, single)
         self.has_inside, self.is_one_skin = bool(has_inside), bool(is_one_skin)
 
+    def __reduce__(self) -> tuple[type, tuple[Floats, Ints]]:
+        return Surface, (self.vertices, self.triangles)
+
     def closest_points(self, points: Array, limit: float = math.inf) -> ClosestPoints:
         """A limit makes it faster."""
         places, normals, triangles = _core.surface_closest_points(

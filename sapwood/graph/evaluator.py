@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from ..analysis.advice import Advice
 from ..fields import Field, FieldError
 from ..geometry import Mesh, Points
-from ..stages import STAGES, Context, GroupOutput, Kind, Stage, Trait, Value
-from ..stages.declaration import Result
+from ..stages import Context, GroupOutput, Kind, Stage, Trait
+from ..stages.declaration import Result, Value
 from ..stages.field.preview import Preview
+from ..stages.registry import STAGES
 from ..util.freezing import frozen
 from ..util.work import finish
 from . import groups, lengths

@@ -57,6 +57,18 @@ class Node:
     path: tuple[str, ...] = ()
 
 
+def _check_link(name: str, stage: Stage, key: str, source: object) -> None:
+    names = source if isinstance(source, tuple) and len(source) == 2 else (source,)
+    if not all(isinstance(each, str | None) for each in names):
+        cure = f"{type(stage).__name__}({key}=...), or graph.set({name!r}, {key}=...)"
+        cure = f": a value goes in {cure}" if key in stage.parameters else ""
+        raise TypeError(f"{name}: {key} must name the node that feeds it, not {source!r:.40}{cure}")
+    has_own_inputs = isinstance(stage, Missing) or Trait.GROUP in stage.traits
+    if not (has_own_inputs or key in stage.link_keys()):
+        known = ", ".join(each.name for each in stage.inputs) or "none"
+        raise GraphError(f"It has no input named {key!r}; {stage.label} has {known}", name)
+
+
 @dataclass
 class Graph:
     nodes: dict[str, Node] = field(default_factory=dict)
@@ -77,6 +89,12 @@ class Graph:
         """Adds a node whose inputs are fed by the named nodes, and returns its name."""
         if name in self.nodes:
             raise GraphError("the graph already has a node of this name", name)
+        if isinstance(stage, type) and issubclass(stage, Stage):
+            raise TypeError(f"{name}: the stage needs its parentheses: {stage.__name__}()")
+        if not isinstance(stage, Stage):
+            raise TypeError(f"{name}: a stage is one of sapwood.stages, not {stage!r:.40}")
+        for key, source in links.items():
+            _check_link(name, stage, key, source)
         self.nodes[name] = Node(stage)
         for key, source in links.items():
             self.link(name, key, source)
@@ -85,6 +103,8 @@ class Graph:
     def link(self, name: str, key: str, source: Source | None) -> None:
         """Feeds a node's input or parameter from another node, or with None from nothing."""
         node = self._node(name)
+        if key not in node.links or not isinstance(source, str | tuple | None):
+            _check_link(name, node.stage, key, source)
         feeder, output = source if isinstance(source, tuple) else (source, None)
         links = {k: v for k, v in {**node.links, key: feeder}.items() if v is not None}
         sockets = {k: v for k, v in {**node.sockets, key: output}.items() if v is not None}
@@ -117,12 +137,13 @@ class Graph:
 
     def insert_after(self, place: str, name: str, stage: Stage) -> str:
         """Adds a node that takes the first output of `place`, and feeds all that took it."""
-        name = self.free_name(name)
-        for user, node in list(self.nodes.items()):
+        users, name = list(self.nodes.items()), self.free_name(name)
+        self.add(name, stage, **{stage.inputs[0].name: place})
+        for user, node in users:
             for key, feeder in node.links.items():
                 if feeder == place and key not in node.sockets:
                     self.link(user, key, name)
-        return self.add(name, stage, **{stage.inputs[0].name: place})
+        return name
 
     def dissolve(self, name: str) -> None:
         """Takes out what `insert_after` has put in."""
@@ -137,7 +158,7 @@ class Graph:
         return GraphError(reason, first, tuple(inner))
 
     def mute(self, name: str, is_muted: bool = True) -> None:
-        self.nodes[name] = replace(self.nodes[name], is_muted=is_muted)
+        self.nodes[name] = replace(self._node(name), is_muted=is_muted)
 
     def reseed(self, steps: int = 1) -> None:
         """Moves every seed on, for another plant of the same kind."""

@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ..stages import STAGES, Trait
+from ..stages import Trait
 from ..stages.parameters import MAX_TEXT_BYTES, single
-from ..stages.registry import NAME
+from ..stages.registry import NAME, STAGES
 from ..util import checks
 from ..util.atomic_write import replacing
 from .graph import Graph, GraphError, Missing, Node, SavedStage, configured, missing_fault
 from .migrations import FORMAT_VERSION, check_version, upgraded
+
+__all__ = ["load", "save"]
 
 __all__ = ["FORMAT_VERSION", "check_version", "dumps", "load", "loads", "save"]
 

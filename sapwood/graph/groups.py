@@ -8,6 +8,8 @@ from ..stages.traits import TIED_TO_THE_SCENE
 from .graph import Graph, GraphError, Node, Source
 from .lengths import is_same, lengths_of, scale_node
 
+__all__ = ["make_group"]
+
 MAX_EXPANDED_NODES, MAX_DEPTH = 5000, 32
 
 

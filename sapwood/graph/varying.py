@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..fields.elements import MEASURES
-from ..stages import Attribute, Parameter, Ramp, Trait
+from ..stages import Attribute, Ramp, Trait
+from ..stages.parameters import Parameter
 from .graph import Graph, GraphError
 
 _ON_A_SKELETON = ("height", "radius", "order", "age", "root_distance", "tip_distance")

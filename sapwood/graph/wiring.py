@@ -7,6 +7,8 @@ from .. import stages
 from ..stages import Stage, Trait
 from .graph import Graph, GraphError
 
+__all__ = ["direct"]
+
 
 class Role(NamedTuple):
     stage: type[Stage]

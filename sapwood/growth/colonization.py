@@ -49,7 +49,7 @@ def auto_step(spacing: float, attractors: Floats, roots: Floats, per_spacing: fl
     return (spacing or diagonal(np.concatenate([attractors, roots])) / 8 or 1.0) / per_spacing
 
 
-def refuse_a_slip(step: float, spacing: float, nodes: float) -> None:
+def check_step(step: float, spacing: float, nodes: float) -> None:
     """Rejects a likely typo: a step far below the attractors' spacing that makes many nodes."""
     if nodes > _TYPO_NODES and step < spacing / _TYPO_STEPS:
         raise ValueError(
@@ -247,7 +247,7 @@ def grow(attractors: ArrayLike, roots: ArrayLike, **settings: Any) -> Skeleton:
         threads: the most to use; by default one for each processor, up to eight.
         root_paths: the length of branch that already leads to each root, for the fork angle.
         tables: for the Grow stage, whose step, fork angle and tropism can be fields.
-        kernel: one of `sapwood.kernels.KERNELS`. Neither it nor `threads` changes the result.
+        kernel: the instruction set to use. Neither it nor `threads` changes the result.
 
     Raises:
         ValueError, TypeError: naming the argument at fault.

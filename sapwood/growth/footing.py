@@ -95,13 +95,13 @@ def _centred(places: Array, chosen: Array) -> Array:
 def spread(feet: Feet, given: Array, spacing: float, is_centred: bool, seed: int) -> Array:
     """Places `spacing` or more from each other and from those `given`. Each piece has one."""
     hosts = feet.pieces[_core.nearest_points(feet.places, given)] if len(given) else np.empty(0)
-    lots, found = _core.uniform_by_key(np.arange(len(feet.places), dtype=np.int32), seed), []
-    for own in np.split(np.arange(len(lots)), np.flatnonzero(np.diff(feet.pieces)) + 1):
+    randoms, found = _core.uniform_by_key(np.arange(len(feet.places), dtype=np.int32), seed), []
+    for own in np.split(np.arange(len(randoms)), np.flatnonzero(np.diff(feet.pieces)) + 1):
         places, chosen = rows(feet.places, own), []
         gaps = np.full(len(own), np.inf)
         for root in given[hosts == feet.pieces[own[0]]]:
             gaps = np.minimum(gaps, norms(places - root))
-        for index in np.argsort(lots[own], kind="stable").tolist():
+        for index in np.argsort(randoms[own], kind="stable").tolist():
             if gaps[index] >= spacing:
                 chosen.append(index)
                 gaps = np.minimum(gaps, norms(places - places[index]))

@@ -200,12 +200,6 @@ def sections_of(tree: Skeleton, points: Floats, nodes: Array) -> Sections:
     return Sections(centres - tree.positions, along, medians, is_typical, twig)
 
 
-def cross_sections(tree: Skeleton, points: Floats, nodes: Array) -> tuple[Doubles, Doubles]:
-    """Only the shifts and the radii of `sections_of`."""
-    sections = sections_of(tree, points, nodes)
-    return sections.shifts, sections.radii
-
-
 def _weighted_median(values: Array, weights: Array) -> float:
     order = np.argsort(values, kind="stable")
     sums = np.cumsum(weights[order])

@@ -1,59 +1,25 @@
 """A plant as triangles, alike in Blender and in files. docs/meshes.md describes the choices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 from ..geometry.attributes import Kinds
 from ..skeleton import Skeleton
-from ..util import checks
 from . import close_up, reduction
 from .copies import Copies
 from .curves import Curves, limb_curves
 from .leaves import Form, Leaves
 from .limbs import Limbs
-from .surface import MAX_TRIANGLES, Surface, check_size, joined
+from .settings import Settings
+from .surface import Surface, check_size, joined
+from .whole_plant import WholePlant
 
-__all__ = [
-    "MAX_TRIANGLES",
-    "Draft",
-    "Form",
-    "Model",
-    "Settings",
-    "Surface",
-    "drafts",
-    "joined",
-    "levels",
-    "model",
-    "wood",
-]
+__all__ = ["wood"]
 
-LeafDetail = Literal["auto", "simple", "full", "none"]
-
-LEAST_BUDGET, MAX_LODS = 100, 8
 # With no budget, Auto makes full leaves up to this many triangles.
 _MOST_AUTO_TRIANGLES = 2_000_000
 _LEAVES_SHARE = 0.6
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    welded: bool = False
-    sides: int = 12
-    leaves: LeafDetail = "auto"
-    triangles: int | None = None
-
-    def __post_init__(self) -> None:
-        checks.whole("sides", self.sides, 3, 64)
-        if self.triangles is not None:
-            checks.whole("The triangle budget", self.triangles, LEAST_BUDGET, MAX_TRIANGLES)
-        if self.leaves not in get_args(LeafDetail):
-            raise ValueError(f"leaves must be one of {get_args(LeafDetail)}, not {self.leaves!r}")
-
-    def lower(self, triangles: int) -> "Settings":
-        """For the level of detail after a mesh of this size."""
-        return replace(self, triangles=max(triangles // 2, LEAST_BUDGET))
 
 
 class Model(NamedTuple):
@@ -91,18 +57,23 @@ class Draft(NamedTuple):
 
 def wood(skeleton: Skeleton, sides: int = 12, *, welded: bool = False) -> Surface:
     """The thickest limb has `sides`, and thinner ones fewer."""
-    return model(limb_curves(skeleton), Settings(sides=sides, welded=welded)).wood
+    return models(WholePlant(limb_curves(skeleton)), Settings(sides=sides, welded=welded))[0].wood
 
 
-def _draft(curves: Curves, settings: Settings, own_leaves: Sequence[Form]) -> Draft:
-    limbs, leaves = Limbs.of(curves), Leaves.of(curves, own_leaves)
-    if not len(limbs.sizes):
+def limbs_of(plant: WholePlant) -> Limbs:
+    if not len((limbs := Limbs.of(plant.wood)).sizes):
         raise ValueError("Nothing has grown, so there is no mesh to make")
+    return limbs
+
+
+def _draft(
+    curves: Curves, limbs: Limbs, leaves: Leaves, settings: Settings, budget: int | None
+) -> Draft:
     full, simple = (
         0 if settings.leaves == "none" else int(leaves.costs(forms).sum())
         for forms in (leaves.full, leaves.simple)
     )
-    sides, budget = limbs.sides(settings.sides), settings.triangles
+    sides = limbs.sides(settings.sides)
     if budget is None:
         is_full = settings.leaves == "full" or (
             settings.leaves == "auto" and full <= _MOST_AUTO_TRIANGLES
@@ -122,22 +93,15 @@ def _draft(curves: Curves, settings: Settings, own_leaves: Sequence[Form]) -> Dr
     return Draft(bark, foliage, float(limbs.gives.max()), curves.kinds)
 
 
-def drafts(
-    curves: Curves, settings: Settings, count: int, own_leaves: Sequence[Form] = ()
-) -> list[Draft]:
-    """Levels of detail, each with half the triangles of the one before."""
-    checks.whole("The number of LODs", count, 1, MAX_LODS)
-    made = [_draft(curves, settings, own_leaves)]
-    while len(made) < count:
-        made.append(_draft(curves, settings.lower(made[-1].triangle_count), own_leaves))
+def drafts(plant: WholePlant, settings: Settings, own_leaves: Sequence[Form] = ()) -> list[Draft]:
+    """One for each level of detail."""
+    limbs, leaves = limbs_of(plant), Leaves.of(plant, own_leaves)
+    made: list[Draft] = []
+    for level in range(settings.mesh_count):
+        budget = settings.budget(level, made[-1].triangle_count if made else 0)
+        made.append(_draft(plant.wood, limbs, leaves, settings, budget))
     return made
 
 
-def model(curves: Curves, settings: Settings, own_leaves: Sequence[Form] = ()) -> Model:
-    return _draft(curves, settings, own_leaves).built()
-
-
-def levels(
-    curves: Curves, settings: Settings, count: int, own_leaves: Sequence[Form] = ()
-) -> list[Model]:
-    return [each.built() for each in drafts(curves, settings, count, own_leaves)]
+def models(plant: WholePlant, settings: Settings, own_leaves: Sequence[Form] = ()) -> list[Model]:
+    return [each.built() for each in drafts(plant, settings, own_leaves)]

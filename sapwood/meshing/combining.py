@@ -8,9 +8,10 @@ from ..geometry import rotations
 from ..geometry.attributes import taken
 from ..util.arrays import Array, eased, ranks_within, rows, unit
 from . import curves
-from .curves import Batch, Curves, Part
+from .curves import Curves, Part
 from .instances import OF_ITS_WOOD, Stored
 from .tables import COLUMNS, NO_TABLE, Table
+from .whole_plant import WholePlant
 
 Columns = dict[str, Array]
 
@@ -126,22 +127,15 @@ def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
     )
 
 
-def without_sprays(stored: Stored) -> Curves:
+def without_sprays(stored: Stored) -> WholePlant:
     """The limbs, and the leaves that are on those."""
     return combine(replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE))
 
 
-def combine(stored: Stored) -> Curves:
-    """The wood and the leaves in one set of curves."""
+def combine(stored: Stored) -> WholePlant:
     if not len(stored.limbs.sizes):
-        return curves.stacked([])
+        return WholePlant(stored.limbs)
     instances = seated(stored)
     wood = _with_spray_wood(stored, instances.columns)
     leaves = real_leaves(instances, stored.spray_leaves)
-    by_leaf = leaves.columns | {"part": Part.LEAF, "leaf_form": leaves["prototype"]}
-    both = curves.stacked([
-        Batch(wood.sizes, wood.points | wood.curves, wood.kinds),
-        Batch(np.ones(len(leaves), np.int32), by_leaf, leaves.kinds),
-        *curves.form_batches(stored.forms, wood.points["position"][0], 0),
-    ])  # fmt: skip
-    return replace(both, close_up=wood.close_up)
+    return WholePlant(wood, leaves, stored.forms).with_shared_attributes()

@@ -1,6 +1,5 @@
-"""Lays any stage's result out as one set of curves with attributes, which the mesher takes.
+"""A skeleton's wood as curves with attributes, and its leaves and dots as batches of points.
 
-Leaves and dots are short curves in it. `instances` keeps them apart, as Blender stores them.
 docs/plants.md lists the attributes.
 """
 
@@ -17,13 +16,12 @@ from ..geometry import Mesh, Points
 from ..geometry.attributes import Attributed, Kinds
 from ..skeleton import Marker, Skeleton, sway
 from ..skeleton.bark import LOOK
-from ..skeleton.foliage import Foliage, LeafForm
+from ..skeleton.foliage import Foliage
 from ..skeleton.layers import Layer, layer_of
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, Mask, diagonal, dots, norms, rows
 from .age_marks import CloseUp, close_up_of
 from .custom_attributes import exportable
-from .leaf_meshes import SHAPES, leaf_mesh
 
 # The wood is complete at this growth, and the last leaves open in the rest.
 WOOD_GROWN_AT = 0.9
@@ -36,9 +34,8 @@ _BEND_TOLERANCE, _MOST_MERGED = 0.085, 6
 
 class Part(IntEnum):
     LIMB = 0
-    LEAF = 1  # one point
-    DOT = 2  # a run of attractors
-    LEAF_FORM = 3  # the triangles of a built-in leaf
+    LEAF = 1
+    DOT = 2
 
 
 # Name to type and number of columns.
@@ -55,20 +52,8 @@ POINT_ATTRIBUTES = {
     "root_distance": (np.float32, 1),
     "growth_time": (np.float32, 1),
     "tint": (np.float32, 4),  # not "color", which Cycles reserves for volumes
-    "form_corner": (np.float32, 3),
-    "form_uv": (np.float32, 2),
 }
-CURVE_ATTRIBUTES = {
-    "part": (np.int32, 1),
-    "bark": (np.float32, 3),
-    "leaf_rotation": (np.float32, 4),
-    "leaf_size": (np.float32, 1),
-    "leaf_lot": (np.float32, 1),
-    "leaf_form": (np.int32, 1),
-    "form_shape": (np.int32, 1),
-    "form_leaves": (np.int32, 1),
-    "faces_camera": (np.bool_, 1),
-}
+CURVE_ATTRIBUTES = {"part": (np.int32, 1), "bark": (np.float32, 3)}
 # Only plants that have it get it.
 OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
 
@@ -77,8 +62,9 @@ _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
     wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
-    spray growth_end growth_share tint_gain leaf_gain internode is_built_in
-    UVMap PivotXY PivotZStiffness id curve_type cyclic resolution tilt normal_mode custom_normal
+    leaf_rotation leaf_size leaf_lot faces_camera spray growth_end growth_share tint_gain leaf_gain
+    internode is_built_in UVMap PivotXY PivotZStiffness id curve_type cyclic
+    resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
 """
@@ -97,8 +83,7 @@ class Curves:
     kinds: Kinds = field(default_factory=dict)
     close_up: CloseUp | None = None
 
-    def only(self, part: Part) -> "Curves":
-        is_kept = self.curves["part"] == part
+    def only(self, is_kept: Mask) -> "Curves":
         curves, points = np.flatnonzero(is_kept), np.flatnonzero(np.repeat(is_kept, self.sizes))
         return Curves(
             self.sizes[curves],
@@ -109,14 +94,14 @@ class Curves:
         )
 
     def plain(self) -> "Curves":
-        """The limbs, without what only the skin reads."""
-        limbs, internal = self.only(Part.LIMB), ("form_", "leaf_", "faces_", "written_", "part")
+        """Without what only the skin reads."""
+        internal = ("leaf_", "written_", "part")
 
         def public(columns: dict[str, Array]) -> dict[str, Array]:
             names = (n for n in columns if n in self.kinds or not n.startswith(internal))
             return {name: columns[name] for name in names}
 
-        return Curves(limbs.sizes, public(limbs.points), public(limbs.curves), self.kinds)
+        return Curves(self.sizes, public(self.points), public(self.curves), self.kinds)
 
     def shares_back(self, anchors: Array, points: Array) -> Floats:
         """Where each point lies along the segment that its anchor ends: 0 there, and 1 at the
@@ -182,7 +167,7 @@ def as_growth(skeleton: Skeleton, times: Array) -> Array:
     return times * (WOOD_GROWN_AT / (skeleton.times.max() or 1))
 
 
-def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
+def at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
     return {
         "radius": rows(skeleton.radii, nodes),
         "node": nodes.copy(),
@@ -194,9 +179,9 @@ def _at_nodes(skeleton: Skeleton, nodes: Array) -> Columns:
     }
 
 
-def limb_curves(skeleton: Skeleton) -> Curves:
-    """Only the wood: the limbs, and then the joins."""
-    swaying = sway.at_nodes(skeleton)
+def limb_curves(skeleton: Skeleton, swaying: Floats | None = None) -> Curves:
+    """The limbs, and then the joins."""
+    swaying = sway.at_nodes(skeleton) if swaying is None else swaying
     wood = stacked([LimbPoints.of(skeleton).batch(skeleton, swaying), joins(skeleton, swaying)])
     return replace(wood, close_up=close_up_of(skeleton))
 
@@ -235,8 +220,7 @@ class LimbPoints:
         return _core.mark_bends(positions, radii, tolerances, is_needed, _MOST_MERGED)
 
     def batch(self, skeleton: Skeleton, swaying: Floats) -> Batch:
-        values = _at_nodes(skeleton, self.nodes) | {
-            "part": Part.LIMB,
+        values = at_nodes(skeleton, self.nodes) | {
             "position": rows(skeleton.positions, self.nodes),
             "sway": rows(swaying, self.nodes),
             "radius": rows(skeleton.radii, self.own),
@@ -254,12 +238,11 @@ def joins(skeleton: Skeleton, swaying: Floats) -> Batch:
         return Batch(np.empty(0, np.int32), {})
     thinner = np.where(np.diff(skeleton.radii[ends])[:, 0] < 0, ends[:, 1], ends[:, 0])
     own = np.repeat(thinner, 2)
-    values = _at_nodes(skeleton, own)
+    values = at_nodes(skeleton, own)
     lengths = norms(np.diff(skeleton.positions[ends], axis=1)[:, 0])
     along = np.outer(lengths, (0, 1))
     times = skeleton.times[ends].max(axis=1, initial=0)[:, None] + along
     values |= {
-        "part": Part.LIMB,
         "position": rows(skeleton.positions, ends.ravel()),
         "node": ends.ravel(),
         "sway": rows(swaying, ends.ravel()),
@@ -275,14 +258,13 @@ def leaf_batch(skeleton: Skeleton, leaves: Foliage) -> Batch:
     """Without the values that their wood has."""
     times = as_growth(skeleton, rows(skeleton.times, leaves.nodes))
     values = {
-        "part": Part.LEAF,
         "position": leaves.positions,
         "growth_time": times,
         "tint": opaque(leaves.colors),
         "leaf_rotation": leaves.rotations,
         "leaf_size": leaves.sizes,
-        "leaf_lot": leaves.lots,
-        "leaf_form": leaves.form_indices,
+        "leaf_lot": leaves.randoms,
+        "prototype": leaves.form_indices,
         "faces_camera": leaves.faces_camera,
     }
     if any(layers := [layer_of(form.shape) for form in leaves.forms]):
@@ -292,28 +274,10 @@ def leaf_batch(skeleton: Skeleton, leaves: Foliage) -> Batch:
     return with_custom(batch, leaves, slice(None))
 
 
-def _leaves(skeleton: Skeleton, swaying: Floats) -> Batch:
-    leaves = skeleton.foliage
-    batch, gives = leaf_batch(skeleton, leaves), sway.at_leaves(skeleton, swaying, leaves)
-    return replace(batch, values=_at_nodes(skeleton, leaves.nodes) | {"sway": gives} | batch.values)
-
-
-def form_batches(forms: Iterable[LeafForm], position: Array, radius: float) -> list[Batch]:
-    """At a point of the wood, where they add nothing to the plant's bounds."""
-    batches = []
-    for index, form in enumerate(forms):
-        corners, uvs = leaf_mesh(form)
-        values: Columns = {"part": Part.LEAF_FORM, "position": position, "radius": radius}
-        values |= {"leaf_form": index, "form_corner": corners, "form_uv": uvs}
-        values |= {"form_shape": SHAPES.index(form.shape), "form_leaves": form.leaves}
-        batches.append(Batch(np.array([len(corners)]), values))
-    return batches
-
-
 def _dots(points: Floats, radius: Array | float, **more: Any) -> Batch:
     """A dot's `growth_time` is when it goes."""
     sizes = np.array([len(points)] if len(points) else [], np.int32)
-    values = {"part": Part.DOT, "position": points, "radius": radius, "growth_time": _NEVER}
+    values = {"position": points, "radius": radius, "growth_time": _NEVER}
     return Batch(sizes, values | {"tint": (0.5, 0.5, 0.5, 1)} | more)
 
 
@@ -341,17 +305,6 @@ def dot_batches(value: Mesh | Points | Skeleton) -> list[Batch]:
     return [roots, _attractors(value, value.marker)] if value.marker else [roots]
 
 
-def to_curves(value: Mesh | Points | Skeleton) -> Curves:
-    """With every twig as it grew."""
-    if not isinstance(value, Skeleton):
-        return stacked(dot_batches(value))
-    swaying = sway.at_nodes(value)
-    wood = [LimbPoints.of(value).batch(value, swaying), joins(value, swaying)]
-    forms = form_batches(value.foliage.forms, value.positions[0], value.radii.min())
-    whole = stacked([*wood, _leaves(value, swaying), *forms, *dot_batches(value)])
-    return replace(whole, close_up=close_up_of(value))
-
-
 def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:
     layout = {
         name: (values.dtype.type, values.shape[1] if values.ndim > 1 else 1)
@@ -362,12 +315,10 @@ def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:
     return layout, {name: kind for batch in batches for name, kind in batch.kinds.items()}
 
 
-def stacked(
-    batches: list[Batch], by_point: Layout = POINT_ATTRIBUTES, by_curve: Layout = CURVE_ATTRIBUTES
-) -> Curves:
+def stacked(batches: list[Batch], by_point: Layout = POINT_ATTRIBUTES) -> Curves:
     custom, kinds = custom_layout(batches)
     given = {name for batch in batches for name in batch.values}
-    by_curve = {**by_curve, **{n: each for n, each in OPTIONAL_BY_CURVE.items() if n in given}}
+    by_curve = CURVE_ATTRIBUTES | {n: each for n, each in OPTIONAL_BY_CURVE.items() if n in given}
     return Curves(
         np.concatenate([[], *(batch.sizes for batch in batches)]).astype(np.int32),
         stack(batches, (batch.sizes.sum() for batch in batches), {**by_point, **custom}),

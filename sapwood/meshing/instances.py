@@ -68,7 +68,7 @@ def _leaves(tree: Skeleton, wood: StoredWood, chosen: Array | None) -> Batch:
     foliage = tree.foliage if chosen is None else tree.foliage.subset(chosen)
     batch, anchors = curves.leaf_batch(tree, foliage), rows(wood.anchors, foliage.nodes)
     back = wood.limbs.shares_back(anchors, foliage.positions) if len(wood.limbs.sizes) else 0
-    batch.values.update(anchor=anchors, anchor_back=back, prototype=foliage.form_indices)
+    batch.values.update(anchor=anchors, anchor_back=back)
     return batch
 
 

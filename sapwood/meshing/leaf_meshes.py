@@ -42,14 +42,6 @@ _FALLS_LIKE = {
     "IVY": "MAPLE",
 }
 
-_MODELLED = (
-    *layers.TWIGS,
-    *layers.BLOSSOMS,
-    *layers.FRUITS,
-    *(layers.FALLEN + name for name in (*_SPRIGS, *layers.TWIGS)),
-)
-# Files of format 1 hold the positions of the first five.
-SHAPES = (*_SPRIGS, *(form.shape for name in _MODELLED for form in layers.variants_of(name)))
 
 _STALK_UV = (0.5, float(Tissue.STALK))
 

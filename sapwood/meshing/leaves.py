@@ -12,10 +12,10 @@ from ..skeleton.foliage import LeafForm
 from ..skeleton.layers import Layer, layer_of
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
-from .curves import Curves, Part
-from .leaf_meshes import SHAPES, leaf_mesh
-from .surface import Surface, check_size
+from .leaf_meshes import leaf_mesh
+from .surface import check_size
 from .tables import Table
+from .whole_plant import WholePlant
 
 # A card that stands for many leaves is at most this share of the crown.
 _LARGEST_CARD = 0.1
@@ -55,13 +55,13 @@ class Form:
 
 
 def picked_forms(
-    kinds: Array, layers: Array, lots: Floats, built_in: int, own: Sequence[Form]
+    kinds: Array, layers: Array, randoms: Floats, built_in: int, own: Sequence[Form]
 ) -> Array:
     """Each leaf's form, as the modifier picks it, among the built-in ones and then those of the
     artist's that have triangles. It is -1 for one that has none, such as a light."""
     for layer in {form.layer for form in own}:
         choices = built_in + np.flatnonzero([form.layer == layer for form in own])
-        picks = (lots * np.float32(1e6)).astype(np.int32) % len(choices)
+        picks = (randoms * np.float32(1e6)).astype(np.int32) % len(choices)
         kinds = np.where(layers == layer, choices[picks], kinds)
     is_shown = np.array([*[True] * built_in, *(len(form) > 0 for form in own), False])
     return np.where(is_shown, np.cumsum(is_shown) - 1, -1)[kinds]
@@ -69,7 +69,7 @@ def picked_forms(
 
 @dataclass(frozen=True, eq=False)
 class Leaves:
-    """In order of their lots, so that the first few are an even sample."""
+    """In random order, so that the first few are an even sample."""
 
     positions: Floats
     rotations: Floats
@@ -84,33 +84,21 @@ class Leaves:
     attributes: Values = field(default_factory=dict)
 
     @classmethod
-    def of(cls, curves: Curves, own_forms: Sequence[Form] = ()) -> "Leaves":
-        leaves, shapes = curves.only(Part.LEAF), curves.only(Part.LEAF_FORM).curves
-        forms = [
-            LeafForm(SHAPES[shape % len(SHAPES)], int(np.clip(count, 1, 24)))
-            for shape, count in zip(shapes["form_shape"], shapes["form_leaves"], strict=True)
-        ]
-        lots, kinds = leaves.curves["leaf_lot"], leaves.curves["leaf_form"] % max(len(forms), 1)
-        layers = np.array([layer_of(form.shape) for form in forms] or [Layer.LEAVES])[kinds]
-        kinds = picked_forms(kinds, layers, lots, len(forms), own_forms)
-        order = np.argsort(lots, kind="stable")[: len(lots) if forms or own_forms else 0]
-        order, own_forms = order[kinds[order] >= 0], [form for form in own_forms if len(form)]
-        points = (np.cumsum(leaves.sizes) - leaves.sizes)[order]
-        return cls(
-            rows(leaves.points["position"], points),
-            rows(leaves.curves["leaf_rotation"], order),
-            leaves.curves["leaf_size"][order],
-            leaves.points["tint"][points, :3],
-            leaves.points["sway"][points, 0],
-            kinds[order],
-            [*(Form.built_in(form, False) for form in forms), *own_forms],
-            [*(Form.built_in(form, True) for form in forms), *own_forms],
-            [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own_forms],
-            taken(leaves.custom(), points),
+    def of(cls, plant: WholePlant, own_forms: Sequence[Form] = ()) -> "Leaves":
+        forms, own = plant.forms, [form for form in own_forms if len(form)]
+        none = np.empty(0, np.float32)
+        bare = cls(
+            *(none, none, none, none, none, np.empty(0, np.int32)),
+            [*(Form.built_in(form, False) for form in forms), *own],
+            [*(Form.built_in(form, True) for form in forms), *own],
+            [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own],
         )
+        return bare.at(plant.leaves, own_forms, np.argsort(plant.leaves["leaf_lot"], kind="stable"))
 
-    def at(self, points: Table, own_forms: Sequence[Form] = ()) -> "Leaves":
-        """The same forms at other points, in their order. They have the forms `own_forms` too."""
+    def at(
+        self, points: Table, own_forms: Sequence[Form] = (), order: Array | None = None
+    ) -> "Leaves":
+        """The same forms, which include `own_forms`, at other points."""
         built_in = len(self.full) - sum(len(form) > 0 for form in own_forms)
         kinds = picked_forms(
             points["prototype"], points["layer"], points["leaf_lot"], built_in, own_forms
@@ -125,7 +113,8 @@ class Leaves:
             kinds=kinds,
             attributes={name: points[name] for name in points.kinds},
         )
-        return placed.subset(np.flatnonzero(kinds >= 0))
+        order = np.arange(len(points)) if order is None else order
+        return placed.subset(order[kinds[order] >= 0])
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -158,12 +147,6 @@ class Leaves:
         extras = np.cumsum(self.costs(self.full) - simple)
         count = int(np.searchsorted(extras, triangles - simple.sum(), "right")) * may_be_full
         return self.copies(self.full, 0, count) + self.copies(self.simple, count)
-
-    def mesh(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Surface]:
-        return [each.surface() for each in self.copies(forms, begin, end)]
-
-    def within(self, triangles: int, may_be_full: bool) -> list[Surface]:
-        return [each.surface() for each in self.copies_within(triangles, may_be_full)]
 
     def _thinned(self, triangles: int) -> list[Copies]:
         """The leaf area stays, and so the crown lets as much light through."""

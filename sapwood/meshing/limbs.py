@@ -1,6 +1,6 @@
 """A plant's wood, as the core's mesher takes it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from ..geometry.attributes import Values, taken
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, norms, rows
-from .curves import OPTIONAL_BY_CURVE, Curves, Part
+from .curves import OPTIONAL_BY_CURVE, Curves
 from .surface import Surface, check_size
 
 _FIX = "use fewer sides or attractors, or set a triangle budget"
@@ -32,8 +32,7 @@ class Limbs:
     @classmethod
     def of(cls, curves: Curves) -> "Limbs":
         """The curves may have been edited by hand: an end that was pulled away has no anchor."""
-        parts = np.where(curves.sizes > 1, curves.curves["part"], -1)
-        wood = replace(curves, curves=curves.curves | {"part": parts}).only(Part.LIMB)
+        wood = curves if (curves.sizes > 1).all() else curves.only(curves.sizes > 1)
         positions, radii = wood.points["position"], np.abs(wood.points["radius"])
         starts = np.cumsum(wood.sizes) - wood.sizes
         ends = np.column_stack([starts, starts + wood.sizes - 1]).ravel()

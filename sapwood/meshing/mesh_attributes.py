@@ -6,7 +6,9 @@ import numpy as np
 
 from ..geometry.attributes import AttributeKind
 from ..util.arrays import Array, indices_of
-from .curves import Curves, Part
+from .curves import Curves
+from .tables import Table
+from .whole_plant import WholePlant
 
 _KINDS = {
     **dict.fromkeys(("birth", "branch_order", "plant_id", "limb_id"), AttributeKind.ID),
@@ -19,30 +21,32 @@ _ANCHOR_KINDS = {
 }
 
 
-def _anchors(curves: Curves) -> Array:
-    """For each point of the wood itself, and for each leaf the point that ends its segment."""
-    nodes = curves.points["node"]
-    is_wood = np.repeat(curves.curves["part"] == Part.LIMB, curves.sizes)
-    is_start = np.zeros(len(nodes), bool)
-    is_start[(np.cumsum(curves.sizes) - curves.sizes)[curves.sizes > 0]] = True
-    # A fork is in several limbs, and ends a segment in only one. A root ends none.
-    wood = np.append(np.flatnonzero(is_wood & ~is_start), np.flatnonzero(is_wood & is_start))
-    anchors = np.arange(len(nodes), dtype=np.int32)
-    if len(wood):
-        anchors[~is_wood] = wood[indices_of(nodes[wood], nodes[~is_wood])]
-    return anchors
+def anchors_of(nodes: Array, wood: Curves) -> Array:
+    """The point that ends each node's segment. A fork is in several limbs, and ends a segment in
+    only one. A root ends none."""
+    is_start = np.zeros(wood.sizes.sum(), bool)
+    is_start[np.cumsum(wood.sizes) - wood.sizes] = True
+    points = np.argsort(is_start, kind="stable").astype(np.int32)
+    if not len(points):
+        return np.zeros(len(nodes), np.int32)
+    return points[indices_of(wood.points["node"][points], nodes)]
 
 
-def with_built_in_attributes(curves: Curves, is_anchored: bool = False) -> Curves:
+def with_built_in_attributes(plant: WholePlant, is_anchored: bool = False) -> WholePlant:
     """`limb_id` numbers the limbs, and a leaf has that of its twig. An anchored mesh can follow
     the curves as they move."""
-    anchors = _anchors(curves)
-    owners = np.repeat(np.arange(len(curves.sizes), dtype=np.int32), curves.sizes)
-    points, kinds = curves.points | {"limb_id": owners[anchors]}, {**curves.kinds, **_KINDS}
+    wood, leaves, forms = plant
+    anchors, kinds = anchors_of(leaves["node"], wood), {**wood.kinds, **_KINDS}
+    owners = np.repeat(np.arange(len(wood.sizes), dtype=np.int32), wood.sizes)
+    points: dict[str, Array] = {"limb_id": owners}
+    columns: dict[str, Array] = {"limb_id": owners[anchors]}
     if is_anchored:
-        back = curves.shares_back(anchors, points["position"])
-        # Above 0 on leaves, and 0 on wood.
-        lots = (curves.curves["leaf_lot"] + np.float32(1e-6)) * (curves.curves["part"] == Part.LEAF)
-        points |= {"anchor": anchors, "anchor_back": back, "leaf_lot": lots[owners]}
-        kinds |= _ANCHOR_KINDS
-    return replace(curves, points=points, kinds=kinds)
+        zeros, kinds = np.zeros(len(owners), np.float32), kinds | _ANCHOR_KINDS
+        points |= {"anchor": np.arange(len(owners), dtype=np.int32)}
+        points |= {"anchor_back": zeros, "leaf_lot": zeros}
+        columns |= {"anchor": anchors, "anchor_back": wood.shares_back(anchors, leaves["position"])}
+        # Above 0, which tells a leaf from wood.
+        columns["leaf_lot"] = np.maximum(leaves["leaf_lot"], np.float32(1e-7))
+    columns = {name: leaves[name] for name in (*leaves.columns, *kinds)} | columns
+    wood = replace(wood, points=wood.points | points, kinds=kinds)
+    return WholePlant(wood, Table(columns, kinds), forms)

@@ -20,8 +20,8 @@ def stand_ins(
 ) -> list[Draft]:
     """One for each budget, from the largest down. Its few leaves have the area of all."""
     # Leaves hide the twigs of their sprays.
-    curves = combine(replace(stored, spray_wood=NO_TABLE) if len(stored.spray_leaves) else stored)
-    limbs, leaves = Limbs.of(curves), Leaves.of(curves, own_leaves)
+    plant = combine(replace(stored, spray_wood=NO_TABLE) if len(stored.spray_leaves) else stored)
+    limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant, own_leaves)
     made = []
     for budget in budgets:
         wood = int(budget * (_WOOD_SHARE if len(leaves) else 1))

@@ -9,16 +9,15 @@ from ..skeleton.sprays import Sprays, sprays_of
 from ..util.arrays import Array, Ints, Mask, rows
 from . import curves, shed_limbs, spray_wood
 from .age_marks import close_up_of
-from .curves import CURVE_ATTRIBUTES, Batch, Curves, Layout, LimbPoints
+from .curves import Batch, Curves, Layout, LimbPoints
 from .tables import NO_TABLE, Table
 
 WOOD_BY_POINT: Layout = {
-    **{name: each for name, each in curves.POINT_ATTRIBUTES.items() if "form_" not in name},
+    **curves.POINT_ATTRIBUTES,
     # A point's index and position when it was written, which edits by hand leave as they are.
     "point_id": (np.int32, 1),
     "written_position": (np.float32, 3),
 }
-WOOD_BY_CURVE: Layout = {name: CURVE_ATTRIBUTES[name] for name in ("part", "bark")}
 # Wood up to this many times thinner than the trunk keeps all its points, which its surface follows.
 _STOUT = 10
 # What a skeleton's wood is made of. Leaves change none of these.
@@ -48,7 +47,7 @@ class StoredWood:
 
 
 def stacked_wood(batches: list[Batch]) -> Curves:
-    wood = curves.stacked(batches, WOOD_BY_POINT, WOOD_BY_CURVE)
+    wood = curves.stacked(batches, WOOD_BY_POINT)
     wood.points["point_id"] = np.arange(len(wood.points["node"]), dtype=np.int32)
     wood.points["written_position"] = wood.points["position"]
     return wood

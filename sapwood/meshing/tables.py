@@ -7,13 +7,15 @@ import numpy as np
 
 from ..geometry.attributes import Kinds, taken
 from ..util.arrays import Array, Mask, checksum
-from .curves import CURVE_ATTRIBUTES, POINT_ATTRIBUTES, Batch, Layout, custom_layout, stack
+from .curves import POINT_ATTRIBUTES, Batch, Layout, custom_layout, stack
 
-_BY_LEAF = ("leaf_rotation", "leaf_size", "leaf_lot", "faces_camera")
 # Every built-in column that a table may have. One that it lacks is zero.
 COLUMNS: Layout = {
-    **{name: each for name, each in POINT_ATTRIBUTES.items() if "form_" not in name},
-    **{name: each for name, each in CURVE_ATTRIBUTES.items() if name in _BY_LEAF},
+    **POINT_ATTRIBUTES,
+    "leaf_rotation": (np.float32, 4),
+    "leaf_size": (np.float32, 1),
+    "leaf_lot": (np.float32, 1),  # a random number, as `Foliage.randoms`
+    "faces_camera": (np.bool_, 1),
     "bark": (np.float32, 3),
     "bark_look": (np.float32, 3),
     "prototype": (np.int32, 1),  # among the leaf forms and then the dot

@@ -5,6 +5,8 @@ from pathlib import Path
 from ..geometry import Mesh
 from ..graph import Graph, fitting, graph_json
 
+__all__ = ["PRESETS", "load"]
+
 # Identifier to description. A .blend holds a preset by its position, so only ever append.
 PRESETS = {
     "OAK": "A broad crown on a few heavy, crooked limbs",

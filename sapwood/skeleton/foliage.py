@@ -22,7 +22,7 @@ class Seats(NamedTuple):
     nodes: Ints
     positions: Floats
     rotations: Floats
-    draws: Floats  # three random numbers for each: for its size, its colour and its lot
+    draws: Floats  # three random numbers for each: for its size, its colour and its thinning
 
 
 class Placer(Protocol):
@@ -47,7 +47,7 @@ class Foliage(Attributed):
     rotations: Floats = _none(np.float32, 4)  # w first; the blade is +Y, its upper side +Z
     sizes: Floats = _none(np.float32)
     colors: Floats = _none(np.float32, 3)
-    lots: Floats = _none(np.float32)  # even in [0, 1); thinning drops the highest first
+    randoms: Floats = _none(np.float32)  # even in [0, 1); thinning drops the highest first
     faces_camera: Mask = _none(np.bool_)
     form_indices: Ints = _none(np.int32)
     forms: tuple[LeafForm, ...] = ()

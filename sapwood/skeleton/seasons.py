@@ -50,8 +50,8 @@ def in_season(
         autumn = np.outer(autumn_color, brightness / (np.mean(brightness) or 1)).clip(0, 1)
         colors = _toward(colors, autumn.T, turned)
     colors = _toward(colors, WITHERED, 0.6 * _progress(season, 0.78 + 0.1 * lateness, 0.1))
-    lots = leaves.lots * 1000
-    falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (lots - np.floor(lots)))
+    randoms = leaves.randoms * 1000
+    falls_at = 0.76 + 0.2 * (0.6 * lateness + 0.4 * (randoms - np.floor(randoms)))
     changed = replace(leaves, sizes=(leaves.sizes * opened).astype(np.float32), colors=colors)
     is_on = (opened > 0) & (season < falls_at)
     return changed if is_on.all() else changed.subset(np.flatnonzero(is_on))

@@ -5,8 +5,6 @@ import numpy as np
 
 from .. import _core
 from ..util.arrays import Floats, Ints, any_by_row, rows
-from .foliage import Foliage
-from .proximity import shares_back
 from .skeleton import Skeleton
 
 # In a wind of strength 1, a limb bends one radian per _STIFFNESS radii, up to _MOST_BEND.
@@ -27,12 +25,6 @@ def at_nodes(skeleton: Skeleton) -> Floats:
         [displacements, displacements * np.cos(phases), displacements * np.sin(phases)]
     )
     return skeleton.sum_from_root(steps).astype(np.float32)
-
-
-def at_leaves(skeleton: Skeleton, sway: Floats, leaves: Foliage) -> Floats:
-    """The sway at the point on the twig where each leaf is attached."""
-    back = shares_back(skeleton, leaves.nodes, leaves.positions)
-    return along_segments(skeleton, sway, leaves.nodes, back)
 
 
 def along_segments(skeleton: Skeleton, sway: Floats, nodes: Ints, back: Floats) -> Floats:

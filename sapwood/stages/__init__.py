@@ -7,7 +7,7 @@ from .combine.output import Output
 from .combine.separate import Separate, SeparatePoints
 from .combine.switch import Switch
 from .combine.transform import Transform
-from .declaration import Context, Input, Kind, Socket, Stage, Value
+from .declaration import Context, Input, Kind, Socket, Stage
 from .direct.avoid import Avoid
 from .direct.cut import Cut
 from .direct.footing import Footing
@@ -45,11 +45,10 @@ from .look.leaves import Leaves
 from .look.litter import Litter
 from .look.sprays import Sprays
 from .look.strands import Strands
-from .parameters import Parameter
 from .points.merge_points import MergePoints
 from .points.scatter import Scatter
 from .points.transform_points import TransformPoints
-from .registry import STAGES, register, unregister
+from .registry import register, unregister
 from .shape.buttresses import Buttresses
 from .shape.clip import Clip
 from .shape.droop import Droop
@@ -76,14 +75,14 @@ for _stage in (
     register(_stage)
 
 __all__ = [
-    "STAGES", "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Clip",
+    "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Clip",
     "Colour", "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop",
     "Flow", "Footing", "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput",
     "GroupOutput", "Grow", "Guides", "Hang", "Input", "Inside", "Kind", "Leaves", "Litter",
     "MapRange", "Math", "Merge", "MergePoints", "Mix", "Noise", "Object", "Objects", "Output",
-    "Parameter", "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate",
+    "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate",
     "SeparatePoints", "SetAttribute", "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket",
     "Solid", "Sprays", "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait",
-    "Transform", "TransformPoints", "Trunk", "Twine", "Value", "Vortex", "Wind", "Years",
+    "Transform", "TransformPoints", "Trunk", "Twine", "Vortex", "Wind", "Years",
     "parameters", "register", "unregister",
 ]  # fmt: skip

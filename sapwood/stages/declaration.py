@@ -2,10 +2,10 @@
 
 import inspect
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
-from functools import partial, wraps
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
@@ -96,16 +96,6 @@ def _level(values: Array) -> Any:
     return tuple(values[0].tolist()) if values.ndim > 1 else float(values[0])
 
 
-def _with_any_context(run: Callable[..., Any]) -> Callable[..., Any]:
-    """A script that runs a stage by itself may pass None for the context."""
-
-    @wraps(run)
-    def wrapper(self: "Stage", context: Context | None, *inputs: Any, **named: Any) -> Any:
-        return run(self, context or Context(), *inputs, **named)
-
-    return wrapper
-
-
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Stage:
     """A step of a graph, with its settings. It is immutable, and checked when made.
@@ -144,8 +134,6 @@ class Stage:
             cls.outputs = (Socket(cls.output.value, cls.output),)
         # A user's class may be edited and run again under the same name.
         cls.cache_name = cls.__name__ if cls.is_built_in() else uuid.uuid4().hex
-        if "run" in vars(cls) and cls.is_built_in():
-            cls.run = _with_any_context(cls.run)
         if "label" not in vars(cls):
             cls.label = cls.__name__
 

@@ -12,6 +12,11 @@ from ..fields.field import as_numbers, as_vectors
 from ..util import checks
 from ..util.arrays import Array
 
+__all__ = [
+    "angle", "choice", "color", "factor", "integer", "length", "mask", "number", "random_seed",
+    "real", "rows", "switch", "text", "vector",
+]  # fmt: skip
+
 Type = Literal["int", "float", "bool", "choice", "vector", "color", "text", "rows", "named"]
 # A length is scaled with the graph, and metres are not.
 Unit = Literal["", "length", "angle", "factor", "metres"]

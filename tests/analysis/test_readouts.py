@@ -5,8 +5,8 @@ import pytest
 
 import sapwood
 from benchmarks import scenes
-from sapwood import Evaluator, Skeleton, advise, read_out
-from sapwood.analysis import charts, plots
+from sapwood import Evaluator, Skeleton, advise, plots, read_out
+from sapwood.analysis import charts
 from tests.plants import oak, small
 
 CLOUD = scenes.ball(3000).attractors  # spaced 0.11 apart
@@ -26,7 +26,7 @@ def test_the_readouts_of_a_known_fork():
 def test_the_pipe_identity_sees_past_flare_and_taper_but_not_a_later_cut():
     pipe = read_out(oak()).pipe
     assert pipe.roots == pytest.approx(pipe.tips, rel=1e-5)
-    pipe = read_out(sapwood.stages.Prune(stubs=4).run(None, oak())).pipe
+    pipe = read_out(sapwood.stages.Prune(stubs=4).run(sapwood.stages.Context(), oak())).pipe
     assert pipe.tips < 0.9 * pipe.roots
 
 

@@ -11,7 +11,7 @@ PIXELS, SAMPLES = 128, 4
 
 
 def whole(curves):
-    return Pieces.of(Limbs.of(curves), Leaves.of(curves), {})
+    return Pieces.of(Limbs.of(curves.wood), Leaves.of(curves), {})
 
 
 def views(pieces):

@@ -9,7 +9,8 @@ from scipy import ndimage
 
 from sapwood import Evaluator, assets, presets
 from sapwood.geometry.mesh import Mesh
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from tests import meshes
 from tests.assets import outlines
 from tests.plants import oak, small
@@ -19,10 +20,8 @@ BUDGETS = {20_000: 0.85, 5_000: 0.8, 1_500: 0.75}
 
 @cache
 def chain():
-    settings = assets.Settings(
-        budgets=(6000, 1500, 400), has_billboard=True, bones=16, texture_size=512
-    )
-    return assets.asset(to_curves(oak()), settings)
+    settings = Settings(triangles=(6000, 1500, 400), has_billboard=True, bones=16, texture_size=512)
+    return assets.asset(WholePlant.of(oak()), settings)
 
 
 def assert_no_card_floats(level):
@@ -40,9 +39,9 @@ def assert_no_card_floats(level):
 @pytest.mark.slow
 @pytest.mark.parametrize("species", ["ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE"])
 def test_each_level_keeps_the_outline_from_every_side(species):
-    curves = to_curves(Evaluator().cook(presets.load(species)))
+    curves = WholePlant.of(Evaluator().cook(presets.load(species)))
     asset, whole = (
-        assets.asset(curves, assets.Settings(budgets=(*BUDGETS,))),
+        assets.asset(curves, Settings(triangles=(*BUDGETS,), textures=True)),
         outlines.whole(curves),
     )
     for view in outlines.views(whole):
@@ -99,8 +98,8 @@ def test_ivy_stays_outside_its_wall(budget):
     vertices, triangles = meshes.box(size)
     wall = Mesh.of(vertices + size * (0, 0, 0.5), triangles)
     ivy = Evaluator().cook(small("IVY", 2500, wall), {"Object": wall})
-    settings = assets.Settings(budgets=(budget,), texture_size=256)
-    _, leaves = assets.asset(to_curves(ivy), settings).levels[0]
+    settings = Settings(triangles=budget, textures=True, texture_size=256)
+    _, leaves = assets.asset(WholePlant.of(ivy), settings).levels[0]
     cards = trimesh.Trimesh(leaves.vertices, leaves.triangles, process=False)
     points, _ = trimesh.sample.sample_surface(cards, 20_000, seed=0)
     depths = (size / 2 - np.abs(points - size * (0, 0, 0.5))).min(axis=1)
@@ -108,8 +107,8 @@ def test_ivy_stays_outside_its_wall(budget):
 
 
 def test_a_bare_plant_has_cards_for_its_twigs():
-    settings = assets.Settings(budgets=(600,), has_leaves=False, texture_size=256)
-    wood, twigs = assets.asset(to_curves(oak()), settings).levels[0]
+    settings = Settings(triangles=600, textures=True, leaves="none", texture_size=256)
+    wood, twigs = assets.asset(WholePlant.of(oak()), settings).levels[0]
     color = twigs.material.maps["color"]
     red, green, _ = color[color[..., 3] > 127, :3].mean(axis=0)
     assert len(wood) + len(twigs) <= 600 and red > green

@@ -15,12 +15,14 @@ from sapwood import Evaluator, Mesh, Points, Skeleton, meshing, stages
 from sapwood.assets.pieces import Pieces
 from sapwood.fields import Field, elements_of
 from sapwood.fields.field import FieldError
-from sapwood.meshing.curves import to_curves
 from sapwood.meshing.instances import separate
 from sapwood.meshing.leaves import Leaves
 from sapwood.meshing.limbs import Limbs
+from sapwood.meshing.settings import Settings
 from sapwood.meshing.stored_surface import surface_of
-from sapwood.stages import STAGES, Context, Group, Kind
+from sapwood.meshing.whole_plant import WholePlant
+from sapwood.stages import Context, Group, Kind
+from sapwood.stages.registry import STAGES
 from tests import meshes
 from tests.plants import assert_whole, small
 
@@ -108,12 +110,14 @@ def assert_usable(value):
         return
     if isinstance(value, Skeleton):
         assert_whole(value)
-    curves = to_curves(value)
-    for name, column in (curves.points | curves.curves).items():
+    stored = separate(value)
+    for name, column in (
+        stored.limbs.points | stored.limbs.curves | stored.instances.columns
+    ).items():
         assert np.isfinite(column).all(), name
     if isinstance(value, Skeleton) and 0 < np.sum(value.parents >= 0) < 20_000:
         assert "nan" not in str(sapwood.read_out(value).rows())
-        wood = meshing.model(curves, meshing.Settings(welded=True, leaves="none")).wood
+        wood = meshing.models(WholePlant.of(value), Settings(welded=True, leaves="none"))[0].wood
         assert np.isfinite(wood.vertices).all() and np.isfinite(wood.normals).all()
 
 
@@ -141,7 +145,7 @@ def lightened(plant):
 
 def drawn_with_a_mask(plant):
     """The depths of a small picture of its wood, cut out by a checkerboard."""
-    curves = to_curves(plant)
-    pieces = Pieces.of(Limbs.of(curves), Leaves.of(curves), {0: np.dstack([np.eye(2)] * 4)})
+    curves = WholePlant.of(plant)
+    pieces = Pieces.of(Limbs.of(curves.wood), Leaves.of(curves), {0: np.dstack([np.eye(2)] * 4)})
     view = np.column_stack([8 * np.eye(3), (16, 16, 0)])
     return pieces.drawn(np.arange(len(pieces.kinds)), view, 32).depths

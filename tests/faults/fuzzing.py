@@ -13,7 +13,8 @@ import sapwood
 from benchmarks import scenes
 from sapwood import Evaluator, GraphError, _core, graph_json, meshing, stages
 from sapwood.growth import checkpoints
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from sapwood.stages import Kind
 from tests import meshes
 
@@ -43,8 +44,8 @@ class Lots:
         self.left = list(data[:64])[::-1]
 
     def __call__(self, choices):
-        lots = (self.left.pop() if self.left else 0 for _ in range(1 + (choices > 256)))
-        return int.from_bytes(lots) % choices
+        chance = (self.left.pop() if self.left else 0 for _ in range(1 + (choices > 256)))
+        return int.from_bytes(chance) % choices
 
     def among(self, options):
         return options[self(len(options))]
@@ -64,7 +65,7 @@ def _use_everything():
         outcome(stages.Years(age=4, stems=3, pruned_at=3), attractors=None, roots=stock)
     outcome(stages.Thickness(blend=1), skeleton=plant)
     sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 20, "shell", even=True)
-    meshing.model(to_curves(plant), meshing.Settings(welded=True, triangles=3000))
+    meshing.models(WholePlant.of(plant), Settings(welded=True, triangles=3000))[0]
     meshing.wood(outcome(stages.Strands(triangles=1000, burls=1, hollow=1), skeleton=plant))
     drawn_with_a_mask(plant)
     lightened(scene.grow(8))

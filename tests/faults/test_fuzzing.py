@@ -15,10 +15,10 @@ from . import fuzzing
 def test_every_entry_point_of_the_core_survives_spoiled_arguments():
     calls = fuzzing.real_calls()
     assert {name for name, *_ in calls} == fuzzing.ENTRY_POINTS.keys()
-    lots = random.Random(0)
+    chance = random.Random(0)
     for number in range(len(calls)):
         for length in (0, *[4, 4, 8, 16] * 8):
-            fuzzing.core(bytes([number]) + lots.randbytes(length))
+            fuzzing.core(bytes([number]) + chance.randbytes(length))
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -8,7 +8,8 @@ import pytest
 import sapwood
 from benchmarks import scenes
 from sapwood import Mesh, Points, Skeleton, meshing, stages
-from sapwood.stages import STAGES, Kind
+from sapwood.stages import Kind
+from sapwood.stages.registry import STAGES
 from tests import meshes
 
 from .bench import YOUNG, right_or_refused

@@ -8,7 +8,8 @@ import pytest
 
 import sapwood
 from sapwood import Evaluator, GraphError, Points, graph_json, meshing, presets, stages
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from sapwood.util import checks
 
 from .bench import outcome, usual_inputs
@@ -39,7 +40,7 @@ def test_too_many_leaves_or_triangles():
         outcome(stages.Leaves(per_twig=10_000), skeleton=oak)
     lush = outcome(stages.Leaves(per_twig=100, sprig=24, shape="LOBED"), skeleton=oak)
     with pytest.raises(ValueError, match="20,000,000"):
-        meshing.model(to_curves(lush), meshing.Settings(leaves="full"))
+        meshing.models(WholePlant.of(lush), Settings(leaves="full"))[0]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from sapwood import Evaluator, Graph, GraphError, Mesh, graph_json, presets, sta
 from sapwood.fields import elements_of
 from sapwood.graph import fitting, varying
 from sapwood.stages import Attribute, Constant, MapRange, Math, Ramp
+from sapwood.stages.registry import STAGES
 from tests import meshes
 from tests.plants import assert_whole, oak, small
 
@@ -302,7 +303,7 @@ SHAPING_AND_DRESSING = [
 
 
 def test_every_shaping_and_dressing_stage_has_a_mask_that_at_zero_changes_nothing():
-    masked = [each for each in stages.STAGES.values() if each.category in ("Shape", "Look")]
+    masked = [each for each in STAGES.values() if each.category in ("Shape", "Look")]
     assert len(masked) == 15
     for stage in masked:
         graph = young(8)
@@ -376,8 +377,8 @@ def test_a_fault_is_an_error_on_its_own_node(chain, user, key, blamed, cause):
     graph = small(count=100)
     for index, stage in enumerate(chain):
         graph.add(f"F{index}", stage, **({stage.bypass().name: f"F{index - 1}"} if index else {}))
-    graph.link(user, key, f"F{len(chain) - 1}")
     with pytest.raises(GraphError, match=cause) as caught:
+        graph.link(user, key, f"F{len(chain) - 1}")
         Evaluator().cook(graph)
     assert caught.value.node == blamed
 

@@ -5,13 +5,14 @@ import pytest
 from scipy.spatial import cKDTree
 
 from sapwood import Evaluator, Mesh, forest, presets
-from sapwood.forest import Crown, Settings, Species
+from sapwood.forest import Settings, Species
+from sapwood.forest.species import Crown
 from sapwood.geometry import Paint
 from sapwood.graph.variations import Variation
-from sapwood.meshing.curves import to_curves
 from sapwood.meshing.instances import separate
 from sapwood.meshing.leaves import Leaves
 from sapwood.meshing.stand_ins import stand_ins
+from sapwood.meshing.whole_plant import WholePlant
 from tests import meshes
 from tests.plants import oak
 
@@ -117,7 +118,7 @@ def test_a_tree_grows_away_from_a_neighbour_and_is_bare_below_among_several():
 
 
 def test_stand_ins_keep_their_budgets_and_the_leaf_area():
-    curves = to_curves(oak())
+    curves = WholePlant.of(oak())
     leaves = Leaves.of(curves)
     whole = np.sum(np.array([form.area for form in leaves.simple])[leaves.kinds] * leaves.sizes**2)
     near, far = stand_ins(separate(oak()), (8000, 800))

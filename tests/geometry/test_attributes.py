@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 import trimesh
 
-from sapwood import AttributeKind, Evaluator, Mesh, Points, Skeleton, files, presets, stages
+from sapwood import Evaluator, Mesh, Points, Skeleton, files, presets, stages
 from sapwood.geometry import rotations
+from sapwood.geometry.attributes import AttributeKind
 from sapwood.graph import wiring
 from sapwood.skeleton import grafting, smoothing
 from sapwood.stages import Context
+from sapwood.stages.registry import STAGES
 from tests import meshes
 from tests.faults.bench import outcome, usual_inputs
 from tests.plants import oak, small
@@ -81,11 +83,7 @@ def test_a_graft_keeps_the_attributes_of_both():
 
 @pytest.mark.parametrize(
     "stage",
-    [
-        each
-        for each in stages.STAGES.values()
-        if each.inputs[:1] and each.inputs[0].name == "skeleton"
-    ],
+    [each for each in STAGES.values() if each.inputs[:1] and each.inputs[0].name == "skeleton"],
 )
 def test_every_stage_that_takes_a_skeleton_keeps_them(stage):
     inputs = usual_inputs(stage)

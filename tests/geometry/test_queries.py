@@ -9,8 +9,8 @@ from .. import meshes
 
 
 def soup():
-    lots = np.random.default_rng(0)
-    return lots.normal(size=(90, 3)), np.arange(90).reshape(-1, 3)
+    chance = np.random.default_rng(0)
+    return chance.normal(size=(90, 3)), np.arange(90).reshape(-1, 3)
 
 
 def slivers():
@@ -26,11 +26,11 @@ def shape(request):
 @pytest.fixture(params=[(1, 0), (1e-3, 0), (1e3, 0), (1, 300)])
 def scene(request, shape):
     """A surface, its corners, and segments that start close to it; at a size and a distance."""
-    (size, distance), lots = request.param, np.random.default_rng(1)
-    turn = np.linalg.qr(lots.normal(size=(3, 3)))[0]
+    (size, distance), chance = request.param, np.random.default_rng(1)
+    turn = np.linalg.qr(chance.normal(size=(3, 3)))[0]
     mesh = Mesh.of(shape[0] @ turn * size + distance, shape[1])
-    starts = mesh.surface.cover(150)[0] + lots.normal(size=(150, 3)) * size / 30
-    ends = starts + lots.normal(size=(150, 3)) * size * lots.choice([0.03, 1], (150, 1))
+    starts = mesh.surface.cover(150)[0] + chance.normal(size=(150, 3)) * size / 30
+    ends = starts + chance.normal(size=(150, 3)) * size * chance.choice([0.03, 1], (150, 1))
     return mesh.surface, mesh.vertices[mesh.triangles], starts.astype("f"), ends.astype("f")
 
 
@@ -85,9 +85,9 @@ def test_a_point_is_held_where_the_surface_winds_round_it():
 
 @pytest.mark.parametrize("wanted", [1, 2, 7, 32])
 def test_the_nearest_points_are_in_order_even_where_many_are_equally_near(wanted):
-    lots = np.random.default_rng(wanted)
-    points = np.concatenate([lots.integers(0, 8, (900, 3)), lots.normal(size=(300, 3)) ** 5])
-    points, queries = points.astype("f"), lots.integers(-4, 20, (200, 3)).astype("f") / 2
+    chance = np.random.default_rng(wanted)
+    points = np.concatenate([chance.integers(0, 8, (900, 3)), chance.normal(size=(300, 3)) ** 5])
+    points, queries = points.astype("f"), chance.integers(-4, 20, (200, 3)).astype("f") / 2
     squares = np.square(points - queries[:, None]).sum(axis=-1)
     found = _core.nearest_points(points, queries, wanted)
     assert all(len(set(each)) == wanted for each in found.tolist())

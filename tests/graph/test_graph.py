@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sapwood import Evaluator, Graph, GraphError, graph_json, presets, stages
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.curves import limb_curves
+from sapwood.stages.registry import STAGES
 from tests.plants import assert_whole, oak, small
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -66,7 +67,7 @@ def test_a_broken_graph_blames_a_node(node, change, blamed, cause):
 
 
 @pytest.mark.parametrize("value", [math.nan, math.inf, -1e30, "a", [1, 2], {}])
-@pytest.mark.parametrize("stage", stages.STAGES.values())
+@pytest.mark.parametrize("stage", STAGES.values())
 def test_every_parameter_refuses_nonsense_by_name(stage, value):
     for name, parameter in stage.parameters.items():
         if (parameter.type, value) in (("text", "a"), ("named", {})):
@@ -103,7 +104,7 @@ def test_any_slider_position_gives_a_whole_plant_or_an_error_on_a_node(preset, d
         assert error.node in graph.nodes and type(error.__cause__) in (ValueError, type(None))
         return
     assert_whole(plant)
-    assert all(np.isfinite(values).all() for values in to_curves(plant).points.values())
+    assert all(np.isfinite(values).all() for values in limb_curves(plant).points.values())
 
 
 @pytest.mark.parametrize("preset", presets.PRESETS)
@@ -172,3 +173,25 @@ def test_json_of_every_format_opens_whole(version):
     for name, node in json.loads(path.read_text())["nodes"].items():
         assert node["parameters"].items() <= rewritten[name]["parameters"].items()
     assert_whole(Evaluator().cook(graph))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda g: g.add("Old", stages.Years(), age=8), r"a value goes in Years\(age=\.\.\.\)"),
+        (lambda g: g.add("Old", stages.Years), r"needs its parentheses: Years\(\)"),
+        (lambda g: g.add("Old", "Years"), "a stage is one of sapwood.stages"),
+        (lambda g: g.add("Old", stages.Years(), root="Root"), "no input named 'root'.* roots"),
+        (lambda g: g.add("Old", stages.Years(), roots=stages.Root()), "must name the node"),
+        (lambda g: g.insert_after("Root", "Old", stages.Prune), "needs its parentheses"),
+        (lambda g: g.link("Droop", "amount", 0.5), r"graph.set\('Droop', amount="),
+        (lambda g: g.link("Droop", "sag", "Root"), "no input named 'sag'"),
+        (lambda g: g.mute("Drop"), "no node named 'Drop'"),
+    ],
+)
+def test_a_mistake_in_a_script_is_refused_where_it_is_made(mistake, message):
+    graph = presets.load("OAK")
+    before = dict(graph.nodes)
+    with pytest.raises((TypeError, GraphError), match=message):
+        mistake(graph)
+    assert graph.nodes == before

@@ -41,13 +41,16 @@ def routed_afresh(links, lengths, costs, targets, kill_distance):
 
 @pytest.mark.parametrize("unevenness", [0, 3, 8])
 def test_each_path_is_the_cheapest_however_much_the_links_differ_in_length(unevenness):
-    lots = np.random.default_rng(unevenness)
-    points = (lots.normal(size=(600, 3)) * lots.random((600, 1)) ** unevenness).astype("f")
+    chance = np.random.default_rng(unevenness)
+    points = (chance.normal(size=(600, 3)) * chance.random((600, 1)) ** unevenness).astype("f")
     links = networks.bridged(points, networks.neighbour_links(points, 6), 0)
     links = np.unique(np.sort(links, axis=1), axis=0)
     lengths = networks.link_lengths(points, links)
-    costs = (lengths[:, None] * lots.uniform(0.5, 1.5, (len(links), 2))).astype("f")
-    start_costs, targets = np.array([1, *[math.inf] * 599]), lots.permutation(600)[:120].astype("i")
+    costs = (lengths[:, None] * chance.uniform(0.5, 1.5, (len(links), 2))).astype("f")
+    start_costs, targets = (
+        np.array([1, *[math.inf] * 599]),
+        chance.permutation(600)[:120].astype("i"),
+    )
     kill_distance = float(np.median(lengths)) * 1.01
     parents, order, _ = _core.route(
         links, lengths, costs, start_costs, targets, WEIGHT, kill_distance, math.inf

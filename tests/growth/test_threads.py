@@ -65,9 +65,9 @@ def test_links_are_made_and_tested_as_they_are_one_by_one():
 @pytest.mark.parametrize("width", [(), (1,), (2,), (3,), (4,), (5,)])
 @pytest.mark.parametrize(("dtype", "index_type"), [("f4", "i4"), ("f8", "i8"), ("i2", "i2")])
 def test_rows_are_gathered_as_numpy_does(width, dtype, index_type):
-    lots = np.random.default_rng(0)
-    array = (100 * lots.normal(size=(2000, *width))).astype(dtype)[::2]
-    indices = lots.integers(-1000, 1000, 300_000).astype(index_type)
+    chance = np.random.default_rng(0)
+    array = (100 * chance.normal(size=(2000, *width))).astype(dtype)[::2]
+    indices = chance.integers(-1000, 1000, 300_000).astype(index_type)
     found = rows(array, indices)
     assert found.dtype == dtype and np.array_equal(found, array[indices])
     for stray in (1000, -1001):

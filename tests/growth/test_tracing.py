@@ -150,7 +150,7 @@ def test_a_crown_from_the_air_gets_a_thin_trunk_and_a_warning_as_the_built_in_sh
 def test_a_crown_grown_on_a_traced_trunk_keeps_its_radii(grower):
     trunk = sapwood.trace(cylinder(0.15, 3, 3000))
     crown = Points(np.random.default_rng(0).normal(size=(500, 3)) + np.array([0, 0, 6]))
-    tree = finish(grower.run(None, crown, trunk))
-    for each in (tree, stages.Thickness(tip_radius=0.05).run(None, tree)):
+    tree = finish(grower.run(stages.Context(), crown, trunk))
+    for each in (tree, stages.Thickness(tip_radius=0.05).run(stages.Context(), tree)):
         np.testing.assert_array_equal(each.radii[: len(trunk)], trunk.radii)
         assert len(each) > 5 * len(trunk) and each.radii.max() == trunk.radii.max()

@@ -13,6 +13,7 @@ from sapwood.growth import checkpoints
 from sapwood.meshing import instances
 from sapwood.skeleton.clearance import crossing
 from sapwood.stages import Context
+from sapwood.stages.registry import STAGES
 from tests import meshes
 from tests.plants import assert_whole
 from tools.fingerprints import fingerprint
@@ -136,7 +137,7 @@ def test_later_stages_work_on_it_and_its_shed_wood_stays_attached(name):
         "Smooth": {"decimate": 2, "subdivide": 2},
         "Transform": {"rotate": (0, 40, 0), "scale": 2},
     }
-    tree = stages.STAGES[name](**values.get(name, {})).run(Context(), grown(age=22))
+    tree = STAGES[name](**values.get(name, {})).run(Context(), grown(age=22))
     tree = stages.Merge().run(Context(), grown("HAZEL", age=12), tree)
     assert_whole(tree)
     stored = instances.separate(replace(tree, sprays=None))

@@ -12,7 +12,9 @@ from scipy.spatial import cKDTree
 from sapwood import Evaluator, Mesh, Skeleton, meshing, presets, stages
 from sapwood.meshing.curves import limb_curves
 from sapwood.meshing.limbs import Limbs
+from sapwood.meshing.settings import Settings
 from sapwood.meshing.thick_wood import thick_wood
+from sapwood.meshing.whole_plant import WholePlant
 from sapwood.skeleton.rebuilding import merge
 from tests.meshing.crossings import crossing_pairs
 from tests.meshing.test_meshing import (
@@ -207,5 +209,5 @@ def test_a_burl_adds_wood_and_a_hollow_takes_it():
 
 
 def test_a_budget_for_the_whole_mesh_uses_tubes():
-    model = meshing.model(limb_curves(oak()), meshing.Settings(triangles=3000))
+    model = meshing.models(WholePlant.of(oak()), Settings(triangles=3000))[0]
     assert model.triangle_count == pytest.approx(3000, rel=0.05)

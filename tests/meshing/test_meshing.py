@@ -9,8 +9,8 @@ from scipy.spatial import cKDTree
 
 import sapwood
 from sapwood import Evaluator, Skeleton, meshing, presets
-from sapwood.meshing import Settings
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from tests.plants import oak, small
 
 
@@ -164,16 +164,16 @@ def shadow(surfaces, low, high, pixels=24):
 @pytest.mark.parametrize("preset", ["OAK", "PINE", "DEAD_TREE", "HEDGE", "LEAF_VEINS"])
 def test_a_budget_is_met_with_no_gaps(preset, welded):
     plant = Evaluator().cook(small(preset))
-    curves = to_curves(plant)
+    curves = WholePlant.of(plant)
     for budget in (2000, 7000, 30_000, 150_000):
-        model = meshing.model(curves, Settings(welded=welded, triangles=budget))
+        model = meshing.models(curves, Settings(welded=welded, triangles=budget))[0]
         assert model.triangle_count == pytest.approx(budget, rel=0.05)
         found, _ = closed_pieces_and_holes(model.wood)
         assert not welded or found <= np.sum(plant.parents < 0)
 
 
 def test_every_reduced_tube_starts_on_another():
-    wood = meshing.model(to_curves(oak()), Settings(triangles=2000, leaves="none")).wood
+    wood = meshing.models(WholePlant.of(oak()), Settings(triangles=2000, leaves="none"))[0].wood
     count, labels = pieces(wood.triangles[:, :2], len(wood.vertices))
     for label in range(1, count):
         own = labels == label
@@ -188,7 +188,7 @@ def test_the_silhouette_outlasts_the_smallest_budget(preset, least):
     plant = Evaluator().cook(presets.load(preset))
     box = plant.positions.min(axis=0) - 1, plant.positions.max(axis=0) + 1
     fine, coarse = (
-        shadow(list(meshing.model(to_curves(plant), each).parts.values()), *box)
+        shadow(list(meshing.models(WholePlant.of(plant), each)[0].parts.values()), *box)
         for each in (Settings(), Settings(triangles=2000))
     )
     assert np.sum(fine & coarse) > least * np.sum(fine | coarse)
@@ -196,7 +196,7 @@ def test_the_silhouette_outlasts_the_smallest_budget(preset, least):
 
 
 def test_lods_halve_and_share_their_pivots():
-    levels = meshing.levels(to_curves(oak()), Settings(triangles=32_000, welded=True), 4)
+    levels = meshing.models(WholePlant.of(oak()), Settings(triangles=32_000, welded=True, lods=4))
     counts = [level.triangle_count for level in levels]
     assert counts == pytest.approx([32_000, 16_000, 8000, 4000], rel=0.05)
     pivots = [set(map(tuple, level.wood.pivots.tolist())) for level in levels]
@@ -204,7 +204,7 @@ def test_lods_halve_and_share_their_pivots():
 
 
 def test_stiffness_falls_from_the_root_to_the_twigs():
-    model = meshing.model(to_curves(oak()), Settings(leaves="simple"))
+    model = meshing.models(WholePlant.of(oak()), Settings(leaves="simple"))[0]
     stiffness = model.wood.stiffness(model.most_give)
     assert stiffness[0] == 1 and stiffness.min() == pytest.approx(0, abs=1e-6)
     assert model.leaves.stiffness(model.most_give).mean() < 0.7
@@ -214,4 +214,4 @@ def test_a_mesh_past_the_limit_is_refused():
     graph = small()
     graph.set("Leaves", per_twig=500, sprig=24)
     with pytest.raises(ValueError, match="limit is 20,000,000"):
-        meshing.model(to_curves(Evaluator().cook(graph)), Settings(leaves="full"))
+        meshing.models(WholePlant.of(Evaluator().cook(graph)), Settings(leaves="full"))[0]

@@ -9,11 +9,12 @@ from pxr import Usd, UsdGeom
 from sapwood import Evaluator, Mesh, files, presets, stages
 from sapwood.graph import wiring
 from sapwood.meshing.combining import combine
-from sapwood.meshing.curves import RESERVED_NAMES, Part, to_curves
+from sapwood.meshing.curves import RESERVED_NAMES, limb_curves
 from sapwood.meshing.instances import separate
 from sapwood.meshing.limbs import Limbs
 from sapwood.meshing.stored_surface import surface_of
 from sapwood.meshing.tables import COLUMNS
+from sapwood.meshing.whole_plant import WholePlant
 from sapwood.skeleton.rebuilding import with_settings
 from sapwood.skeleton.sprays import sprays_of
 from sapwood.stages import Context
@@ -38,9 +39,8 @@ def young_oak(**leaves):
     return graph
 
 
-def leaves_of(curves):
-    leaves = curves.only(Part.LEAF)
-    return leaves.points["position"], leaves.curves["leaf_size"], leaves.points["tint"][:, :3]
+def leaves_of(plant):
+    return plant.leaves["position"], plant.leaves["leaf_size"], plant.leaves["tint"][:, :3]
 
 
 def test_every_species_has_sprays():
@@ -50,8 +50,10 @@ def test_every_species_has_sprays():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SPECIES)
 def test_the_length_of_wood_and_the_area_of_leaves_stay(name):
-    whole, light = to_curves(species(name)), combine(separate(species(name)))
-    assert Limbs.of(light).lengths.sum() == pytest.approx(Limbs.of(whole).lengths.sum(), rel=0.06)
+    whole, light = WholePlant.of(species(name)), combine(separate(species(name)))
+    assert Limbs.of(light.wood).lengths.sum() == pytest.approx(
+        Limbs.of(whole.wood).lengths.sum(), rel=0.06
+    )
     areas = [np.square(leaves_of(each)[1]).sum() for each in (light, whole)]
     assert areas[0] == pytest.approx(areas[1], rel=0.05)
 
@@ -63,7 +65,7 @@ def test_the_oak_keeps_its_outline(has_leaves):
     if not has_leaves:
         graph.set("Leaves", season=1)
     tree = Evaluator().cook(graph)
-    whole, light = outlines.whole(to_curves(tree)), outlines.whole(combine(separate(tree)))
+    whole, light = outlines.whole(WholePlant.of(tree)), outlines.whole(combine(separate(tree)))
     views = outlines.views(whole)
     pairs = [[outlines.of_whole(each, view) for each in (whole, light)] for view in views]
     assert all(own.sum() == pytest.approx(true.sum(), rel=0.1) for true, own in pairs)
@@ -114,7 +116,7 @@ def test_the_twigs_stay_as_leaves_come_and_go():
 def test_each_part_of_the_crown_has_its_own_leaves_and_colour(season):
     tree = EVALUATOR.cook(young_oak(season=season))
     middle, found = np.median(tree.positions, axis=0), []
-    for places, sizes, tints in map(leaves_of, (to_curves(tree), combine(separate(tree)))):
+    for places, sizes, tints in map(leaves_of, (WholePlant.of(tree), combine(separate(tree)))):
         octants, areas = (places > middle) @ (1, 2, 4), np.square(sizes)
         totals = np.bincount(octants, areas)
         found.append((totals, [np.bincount(octants, areas * each) / totals for each in tints.T]))
@@ -129,7 +131,7 @@ def test_no_spray_crosses_a_wall():
     stored = separate(tree)
     light = combine(stored)
     assert len(stored.spray_wood) and tree.positions[:, 0].max() > 1
-    assert Limbs.of(light).positions[:, 0].max() < 1.5
+    assert Limbs.of(light.wood).positions[:, 0].max() < 1.5
     assert leaves_of(light)[0][:, 0].max() <= max(tree.foliage.positions[:, 0].max(), 1.5)
 
 
@@ -137,7 +139,7 @@ def test_dead_sprays_stay_dead():
     graph = young_oak()
     graph.set("Years", dead_years=30)
     tree = Evaluator().cook(graph)
-    light, whole = Limbs.of(combine(separate(tree))), Limbs.of(to_curves(tree))
+    light, whole = Limbs.of(combine(separate(tree)).wood), Limbs.of(limb_curves(tree))
     dead = [each.lengths @ each.attributes["dead"] for each in (light, whole)]
     assert dead[1] > 100 and dead[0] == pytest.approx(dead[1], rel=0.15)
 

@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 from sapwood import Evaluator, GraphError, Mesh, graph_json, meshing, presets, stages
 from sapwood.geometry.rotations import rotated
 from sapwood.graph import fitting, wiring
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.curves import limb_curves
 from sapwood.meshing.leaf_meshes import leaf_mesh
 from tests import meshes
 from tests.plants import assert_whole, small
@@ -168,7 +168,7 @@ def test_wisteria_hangs_its_flowers_among_green_leaves():
 
 
 def test_the_figs_roots_cross_and_fuse_into_a_lattice():
-    curves = to_curves(Evaluator().cook(presets.load("STRANGLER_FIG")))
+    curves = limb_curves(Evaluator().cook(presets.load("STRANGLER_FIG")))
     thick = meshing.thick_wood.thick_wood(meshing.Limbs.of(curves), curves.close_up)
     # A closed surface of quads has V - F = 2 for each piece, less 2 for each loop.
     assert (len(thick.faces) - len(thick.vertices)) / 2 > 15

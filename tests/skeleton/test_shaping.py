@@ -6,7 +6,7 @@ import pytest
 import sapwood
 from sapwood import Evaluator, stages
 from sapwood.analysis import measures
-from sapwood.meshing.curves import Part, to_curves
+from sapwood.meshing.curves import limb_curves
 from tests.plants import assert_whole, oak, run, small
 
 
@@ -48,8 +48,8 @@ def test_limbs_follow_the_thickest_child_and_twigs_start_at_their_own_radius():
     np.maximum.at(thickest, tree.parents[1:], tree.radii[1:])
     for limb in limbs:
         np.testing.assert_array_equal(tree.radii[limb[2:]], thickest[limb[1:-1]])
-    curves = to_curves(tree)
-    assert np.sum(curves.curves["part"] == Part.LIMB) == len(limbs)
+    curves = limb_curves(tree)
+    assert len(curves.sizes) == len(limbs)
     np.testing.assert_array_equal(*curves.points["radius"][[offsets[1:-1], offsets[1:-1] + 1]])
 
 

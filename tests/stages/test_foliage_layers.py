@@ -5,11 +5,13 @@ import pytest
 
 from sapwood import Evaluator, meshing, presets, stages, wiring
 from sapwood.geometry.rotations import rotated
-from sapwood.meshing.curves import to_curves
-from sapwood.meshing.leaf_meshes import SHAPES, leaf_mesh
+from sapwood.meshing.leaf_meshes import leaf_mesh
+from sapwood.meshing.leaves import Form
 from sapwood.meshing.plant_parts import Tissue
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from sapwood.skeleton.foliage import LeafForm
-from sapwood.skeleton.layers import TWIGS, Layer, layer_of, variants_of
+from sapwood.skeleton.layers import BLOSSOMS, FALLEN, FRUITS, TWIGS, Layer, layer_of, variants_of
 from tests.plants import assert_whole, oak, run
 from tests.stages.test_buttresses import terrain
 
@@ -36,13 +38,17 @@ def of_layer(tree, layer):
 
 
 def area(form, is_simple):
-    return meshing.Form.built_in(form, is_simple).area
+    return Form.built_in(form, is_simple).area
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+SPRIGS = ("BROAD", "LOBED", "NARROW", "NEEDLES", "IVY")
+MODELLED = (*TWIGS, *BLOSSOMS, *FRUITS, *(FALLEN + name for name in (*SPRIGS, *TWIGS)))
+
+
+@pytest.mark.parametrize("shape", [*SPRIGS, *(f.shape for n in MODELLED for f in variants_of(n))])
 def test_every_form_is_light_and_has_no_empty_face(shape):
     for is_simple, most in ((False, 1600), (True, 90)):
-        form = meshing.Form.built_in(LeafForm(shape, 8), is_simple)
+        form = Form.built_in(LeafForm(shape, 8), is_simple)
         assert 0 < len(form) <= most and np.abs(form.corners).max() < 6
         assert np.linalg.norm(form.normals, axis=1).min() > 0
 
@@ -56,7 +62,7 @@ def test_a_twig_has_wood_and_variants_and_its_simple_form_casts_as_much_shade(sp
 
 
 def test_a_leaf_faces_up_and_is_curled():
-    leaf = meshing.Form.built_in(LeafForm("OAK", 1), False)
+    leaf = Form.built_in(LeafForm("OAK", 1), False)
     normals = leaf.normals[leaf.uvs[::3, 1] >= 0]
     assert (normals[:, 2] > 0).all() and np.ptp(leaf.corners[:, 2]) > 0.05
 
@@ -102,7 +108,7 @@ def test_fallen_leaves_lie_on_the_ground_and_do_not_sway():
     assert len(fallen) > 500 and heights.min() > 0 and heights.max() < 0.03
     normal = rotated(fallen.rotations, np.array([0, 0, 1])).mean(axis=0)
     assert normal[0] / normal[2] == pytest.approx(-0.4, abs=0.05)
-    leaves = meshing.model(to_curves(tree), meshing.Settings()).leaves
+    leaves = meshing.models(WholePlant.of(tree), Settings())[0].leaves
     assert np.sum(leaves.gives == 0) > 4 * len(fallen)
 
 
@@ -114,8 +120,8 @@ def test_some_litter_can_last_all_year_and_litter_needs_leaves_on_shoots():
 
 def test_an_own_form_replaces_only_its_layer():
     tree = cherry(0.5)
-    own = meshing.Form(np.eye(3, dtype="f"), np.zeros((3, 2), "f"), np.array([7], "i"), Layer.FRUIT)
-    materials = meshing.model(to_curves(tree), meshing.Settings(), [own]).leaves.materials
+    own = Form(np.eye(3, dtype="f"), np.zeros((3, 2), "f"), np.array([7], "i"), Layer.FRUIT)
+    materials = meshing.models(WholePlant.of(tree), Settings(), [own])[0].leaves.materials
     assert np.sum(materials == 7) == len(of_layer(tree, Layer.FRUIT)) and 1 in materials
 
 

@@ -13,6 +13,7 @@ from sapwood import Evaluator, Graph, GraphError, Skeleton, cli, graph_json, sta
 from sapwood.graph.evaluator import fingerprints
 from sapwood.stages import Kind, Socket, Stage, Trait
 from sapwood.stages import parameters as p
+from sapwood.stages.registry import STAGES
 from tests import example_stage
 from tests.plants import small
 
@@ -20,7 +21,7 @@ from tests.plants import small
 @pytest.fixture(autouse=True)
 def _only_built_in_stages_afterwards():
     yield
-    for stage in [each for each in stages.STAGES.values() if not each.is_built_in()]:
+    for stage in [each for each in STAGES.values() if not each.is_built_in()]:
         stages.unregister(stage)
 
 
@@ -52,7 +53,7 @@ def test_the_documented_stage_is_short_and_its_attributes_survive_later_stages(s
 
 def test_the_command_takes_its_values(script, tmp_path, capsys):
     graph_json.save(example_stage.graph(), tmp_path / "mine.json")
-    stages.unregister(stages.STAGES["Exposure"])
+    stages.unregister(STAGES["Exposure"])
     words = ["grow", "--graph", str(tmp_path / "mine.json"), "-o", str(tmp_path / "a.npz")]
     words += ["--set", "Exposure.strength=4"]
     assert cli.main(words) == 1 and "'Exposure' is missing" in capsys.readouterr().err
@@ -62,7 +63,7 @@ def test_the_command_takes_its_values(script, tmp_path, capsys):
 
 def test_the_command_finds_the_stages_of_installed_packages(script, tmp_path, monkeypatch):
     graph_json.save(example_stage.graph(), tmp_path / "mine.json")
-    stages.unregister(stages.STAGES["Exposure"])
+    stages.unregister(STAGES["Exposure"])
     (info := tmp_path / "exposure-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: exposure\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[sapwood.stages]\nexposure = exposure\n")
@@ -72,7 +73,7 @@ def test_the_command_finds_the_stages_of_installed_packages(script, tmp_path, mo
 
 def test_a_graph_with_a_missing_stage_opens_and_loses_nothing(script):
     text = graph_json.dumps(example_stage.graph())
-    stages.unregister(stages.STAGES["Exposure"])
+    stages.unregister(STAGES["Exposure"])
     graph = graph_json.loads(text)
     graph.reseed(0)
     assert json.loads(graph_json.dumps(graph)) == json.loads(text)

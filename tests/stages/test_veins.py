@@ -5,7 +5,8 @@ import pytest
 
 import sapwood
 from sapwood import Evaluator, Graph, Mesh, meshing, presets, shapes, stages
-from sapwood.meshing.curves import Part, to_curves
+from sapwood.meshing.curves import Part, limb_curves
+from sapwood.meshing.instances import parts_of, separate
 from tests.plants import run
 
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -66,9 +67,9 @@ def test_the_plate_has_three_bands_and_dots_that_go_when_reached():
     graph.set("Grow", max_nodes=400)
     plate = Evaluator().cook(graph)
     assert len(np.unique(plate.attributes["color"], axis=0)) == 3
-    curves = to_curves(plate)
-    assert curves.curves["part"][-1] == Part.DOT and curves.sizes[-1] == 300
-    np.testing.assert_array_equal(curves.points["growth_time"][-300:] > 1, plate.reached_by < 0)
+    dots = separate(plate).instances
+    assert parts_of(dots).tolist() == [Part.DOT] * 300
+    np.testing.assert_array_equal(dots["growth_time"] > 1, plate.reached_by < 0)
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +99,7 @@ def test_a_join_goes_with_a_branch_that_is_cut(leaf):
 
 
 def test_joins_are_skinned_and_meshed(leaf):
-    curves, limbs = to_curves(leaf), len(leaf.limbs()[1]) - 1
-    assert np.sum(curves.curves["part"] == Part.LIMB) == limbs + len(leaf.joins)
+    curves, limbs = limb_curves(leaf), len(leaf.limbs()[1]) - 1
+    assert len(curves.sizes) == limbs + len(leaf.joins)
     last_rings = meshing.wood(leaf).vertices[-10:-2].reshape(2, 4, 3)
     np.testing.assert_allclose(last_rings.mean(axis=1), leaf.positions[leaf.joins[-1]], atol=1e-6)

@@ -33,6 +33,16 @@ typedef struct {
     size_t count, capacity;
 } tracer;
 
+static bool add_piece(sw_pieces *pieces, sw_capsule capsule) {
+    sw_piece *items =
+        sw_reserve(pieces->items, &pieces->capacity, pieces->count + 1, sizeof *items);
+    if (items) {
+        pieces->items = items;
+        items[pieces->count++] = (sw_piece){capsule, pieces->strands};
+    }
+    return items != NULL;
+}
+
 /* Value noise from -1 to 1. */
 static double noise_at(sw_vec at, uint64_t seed) {
     sw_vec low = {floor(at.x), floor(at.y), floor(at.z)};
@@ -83,7 +93,7 @@ static bool add_core(const sw_frames *frames, int32_t limb, sw_pieces *pieces) {
         /* The contour cuts corners, which thins a slim limb by about this much. */
         capsule.radii[1] = (float)(radius + 0.24 / fmax(radius, 1));
         capsule.blend = (float)fmin(0.9 * own->radius + 0.3, 4.5);
-        if (i > offsets[limb] && !sw_add_piece(pieces, capsule)) {
+        if (i > offsets[limb] && !add_piece(pieces, capsule)) {
             return false;
         }
     }
@@ -274,7 +284,7 @@ static bool add_strand(path_point *points, int32_t end, sw_pieces *pieces) {
         sw_store(capsule.end, 0, own->at);
         /* Limbs that were pulled apart by hand may be any distance from each other. */
         bool is_near = sw_length(sw_sub(own->at, before->at)) < 2 * SW_MOST_STEP;
-        if (is_near && !sw_add_piece(pieces, capsule)) {
+        if (is_near && !add_piece(pieces, capsule)) {
             return false;
         }
     }
@@ -296,6 +306,10 @@ sw_status sw_trace_bundles(const sw_frames *frames, sw_pieces *pieces) {
     }
     for (size_t i = 0; is_ok && i < t.count; i++) {
         is_ok = !t.points[i].is_end || add_strand(t.points, (int32_t)i, pieces);
+    }
+    for (int32_t i = 0; is_ok && i < frames->input->lump_count; i++) {
+        is_ok = add_piece(pieces, frames->input->lumps[i]);
+        pieces->strands++;
     }
     for (int32_t limb = 0; t.bundles && limb < axes->count; limb++) {
         free(t.bundles[limb].strands);

@@ -47,8 +47,7 @@ typedef struct {
     int32_t strands;
 } sw_pieces;
 
-bool sw_add_piece(sw_pieces *pieces, sw_capsule capsule);
-/* Adds each limb's core, and the strands round it. */
+/* Adds each limb's core, the strands round it, and then the lumps. */
 sw_status sw_trace_bundles(const sw_frames *frames, sw_pieces *pieces);
 
 enum { SW_BLOCK = 8, SW_BLOCK_CELLS = SW_BLOCK * SW_BLOCK * SW_BLOCK };

@@ -1,22 +1,8 @@
 #include "strands/parts.h"
 
-bool sw_add_piece(sw_pieces *pieces, sw_capsule capsule) {
-    sw_piece *items =
-        sw_reserve(pieces->items, &pieces->capacity, pieces->count + 1, sizeof *items);
-    if (items) {
-        pieces->items = items;
-        items[pieces->count++] = (sw_piece){capsule, pieces->strands};
-    }
-    return items != NULL;
-}
-
 static sw_status fill(const sw_frames *frames, sw_field *field) {
     sw_pieces pieces = {0};
     sw_status status = sw_trace_bundles(frames, &pieces);
-    for (int32_t i = 0; i < frames->input->lump_count && status == SW_OK; i++) {
-        status = sw_add_piece(&pieces, frames->input->lumps[i]) ? SW_OK : SW_OUT_OF_MEMORY;
-        pieces.strands++;
-    }
     status = status == SW_OK ? sw_fill_field(field, &pieces) : status;
     free(pieces.items);
     return status;

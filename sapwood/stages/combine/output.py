@@ -2,7 +2,8 @@
 
 from typing import cast
 
-from ...meshing import LEAST_BUDGET, MAX_TRIANGLES, LeafDetail, Settings
+from ...meshing.settings import LEAST_BUDGET, LeafDetail, Settings
+from ...meshing.surface import MAX_TRIANGLES
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_settings
 from .. import parameters as p

@@ -95,7 +95,7 @@ class Cling(Stage):
             raise ValueError("The surface has no faces to cling to")
         step = self.step or self._auto_step(attractors, surface)
         if self.step:
-            colonization.refuse_a_slip(step, attractors.spacing, surface.surface.area / step**2)
+            colonization.check_step(step, attractors.spacing, surface.surface.area / step**2)
         kill = 1.6 * step if self.kill_distance is None else self.kill_distance
         context.chosen |= {"step": step, "kill_distance": kill}
         rule = Rule(

@@ -199,4 +199,4 @@ class Grow(Stage):
         """Each attractor takes about its spacing in wood, unless a wide kill reaches several."""
         spacing = max(attractors.spacing, self.kill_distance or 0, step)
         wood = len(attractors.positions) * attractors.spacing**3 / spacing**2
-        colonization.refuse_a_slip(step, spacing, min(wood / step, self.max_nodes))
+        colonization.check_step(step, spacing, min(wood / step, self.max_nodes))

@@ -80,7 +80,7 @@ class _Seasonal(Stage):
             rotations,
             sizes=((1 - 0.25 * draws[:, 0]) * scales).astype(np.float32),
             colors=np.zeros_like(positions),
-            lots=draws[:, 2],
+            randoms=draws[:, 2],
             faces_camera=np.zeros(len(nodes), bool),
             form_indices=(draws[:, 0] * 999).astype(np.int32) % layers.VARIANTS,
             forms=layers.variants_of(self.values()["shape"]),
@@ -101,7 +101,7 @@ class _Seasonal(Stage):
         sizes = at(own["size"], borne.nodes) * borne.sizes * eased(progresses, 0, self.swelling)
         colors = self.colors(progresses, draws)
         borne = replace(borne, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
-        is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (borne.lots * 1000 % 1))
+        is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (borne.randoms * 1000 % 1))
         return with_foliage(
             skeleton, skeleton.foliage.joined(borne.subset(np.flatnonzero(is_there)))
         )

@@ -305,7 +305,7 @@ class Leaves(Stage):
             colors=blend_colors(
                 at(own.leaf_color, nodes), at(own.second_color, nodes), tints * tints
             ),
-            lots=draws[:, 2],
+            randoms=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
             form_indices=form_indices,
             forms=forms,

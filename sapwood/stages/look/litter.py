@@ -74,7 +74,7 @@ class Litter(Stage):
             turns,
             sizes=(leaves.size * (0.6 + 0.35 * draws[:, 10])).astype(np.float32),
             colors=(colors * (0.55 + 0.6 * draws[:, 11:])).clip(0, 1).astype(np.float32),
-            lots=_core.uniform_by_key(np.arange(count, dtype=np.int32), 0).astype(np.float32),
+            randoms=_core.uniform_by_key(np.arange(count, dtype=np.int32), 0).astype(np.float32),
             faces_camera=np.zeros(count, bool),
             form_indices=np.arange(count, dtype=np.int32) % layers.VARIANTS,
             forms=layers.variants_of(layers.FALLEN + leaves.shape),

@@ -53,7 +53,7 @@ class Clip(Stage):
         reach = norms(extremes[:, -1]) + 1e-30
         turns = self._turned(leaves, shape, reach).astype(np.float32)
         extremes = rotations.rotated(turns[:, None], extremes)
-        positions, allowed = leaves.positions.copy(), self.roughness * (leaves.lots * 1000 % 1)
+        positions, allowed = leaves.positions.copy(), self.roughness * (leaves.randoms * 1000 % 1)
         # At an edge of the shape, different corners are nearest to different faces.
         probes = [extremes.mean(axis=1), *extremes.transpose(1, 0, 2)[_PROBES]]
         tried = np.arange(len(leaves))

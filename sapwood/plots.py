@@ -1,14 +1,17 @@
 """A plant's charts as a matplotlib figure. Needs the `plots` extra."""
 
-from matplotlib.figure import Figure
+from typing import Any
 
-from ..skeleton import Skeleton
-from .charts import charts
+from .analysis.charts import charts
+from .files.extras import library
+from .skeleton import Skeleton
+
+__all__ = ["figure"]
 
 
-def figure(skeleton: Skeleton) -> Figure:
-    found = charts(skeleton)
-    result = Figure(figsize=(4.2 * len(found), 3.6), layout="constrained")
+def figure(skeleton: Skeleton) -> Any:
+    found, matplotlib = charts(skeleton), library("matplotlib.figure", "plots")
+    result = matplotlib.Figure(figsize=(4.2 * len(found), 3.6), layout="constrained")
     for chart, axes in zip(found, result.subplots(1, len(found)), strict=True):
         for number, (name, style, x, y) in enumerate(chart.series):
             if style == "bars":

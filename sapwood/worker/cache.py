@@ -1,0 +1,100 @@
+"""What the worker keeps for one plant or forest between cooks, and the cooks that use it."""
+
+from collections.abc import Generator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+from .. import forest
+from ..forest.planning import Plan
+from ..geometry import Mesh
+from ..graph import Graph, GraphError
+from ..graph.evaluator import Evaluator, Report, Status
+from ..meshing.curves import check_showable
+from ..meshing.instances import separate
+from ..meshing.layout import Layout
+from ..skeleton import Skeleton
+from ..stages.declaration import Value
+
+Meshes = Mapping[str, Mesh]
+
+
+class Cooked(NamedTuple):
+    reports: dict[str, Report]
+    layout: Layout | GraphError
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._meshes: Meshes = {}
+        self._evaluators: dict[str, Evaluator] = {}
+        self._layout: Layout | None = None
+        self._finished: dict[str, Evaluator] = {}  # by stamp
+
+    def with_known(self, meshes: Mapping[str, Mesh | None]) -> Meshes:
+        """None stands for the last mesh of that name. One of the same shape keeps its index."""
+        known: dict[str, Mesh] = {}
+        for name, mesh in meshes.items():
+            last = self._meshes.get(name)
+            if mesh and last and mesh.has_shape_of(last):
+                mesh = last if mesh.digest == last.digest else last.with_data_of(mesh)
+            known[name] = mesh or self._meshes[name]
+        self._meshes = known
+        return known
+
+    def _evaluator(self, name: str) -> Evaluator:
+        """A copy, since a cook that was given up may still be in a long step."""
+        copy = self._evaluators[name] = self._evaluators.get(name, Evaluator()).copy()
+        return copy
+
+    def cook(
+        self, meshes: Meshes, graph: Graph, target: str, stamp: str, shown_stamp: str
+    ) -> Generator[Status, None, Cooked]:
+        evaluator, last = self._evaluator(""), self._layout
+        self._finished = {key: each for key, each in self._finished.items() if key == shown_stamp}
+        try:
+            value = yield from evaluator.work(graph, meshes, target)
+            try:
+                check_showable(value)
+            except ValueError as error:
+                raise graph.blamed(str(error), target) from None
+        except GraphError as error:
+            return Cooked(evaluator.reports, error)
+        yield Status(target, 1)
+        layout = self._layout = Layout.of(separate(value, last and last.stored.wood), last)
+        self._finished = {**self._finished, stamp: evaluator}
+        return Cooked(evaluator.reports, layout.to_send())
+
+    def result(self, stamp: str, node: str | None) -> Value | None:
+        """Of a node, or else of the cook's target."""
+        evaluator = self._finished.get(stamp)
+        value = evaluator and evaluator.result(node or [*evaluator.reports][-1])
+        if isinstance(value, Skeleton):  # only sprays need its surfaces, which are slow to index
+            barriers = tuple(replace(each, roadmap=None) for each in value.barriers)
+            surfaces = (barriers, value.outlines) if value.sprays else ((), ())
+            return replace(value, barriers=surfaces[0], outlines=surfaces[1])
+        return value if isinstance(value, Value) else None
+
+    def plan_forest(
+        self,
+        meshes: Meshes,
+        mix: list[tuple[str, Graph, float]],
+        settings: forest.Settings,
+        threads: int,
+    ) -> Generator[Status, None, Plan]:
+        """`mix` has each species' name, graph and share. That many are measured at once."""
+
+        def measured(name: str, graph: Graph, share: float) -> forest.Species:
+            try:
+                crown = forest.crown_of(graph, max(settings.ages), self._evaluator(name))
+            except GraphError as error:
+                raise ValueError(f"{name}, {error}") from None
+            return forest.Species(crown, share)
+
+        self._evaluators = {name: self._evaluator(name) for name, _, _ in mix}
+        species: list[forest.Species] = []
+        while some := mix[len(species) : len(species) + threads]:
+            yield Status("Forest", len(species) / len(mix))
+            with ThreadPoolExecutor(threads) as pool:
+                species += (pool.map if threads > 1 else map)(measured, *zip(*some, strict=True))
+        return forest.plan(species, settings, meshes.get("terrain"), meshes.get("path"))
