@@ -60,7 +60,7 @@ sanitize-memory sanitize-threads:
 fuzz: $(TOOLS)/fuzz
 	$(BIN)/python -m tools.fuzz $(FUZZ_SECONDS)
 
-lint: $(TOOLS)/ready
+lint: $(TOOLS)/ready .venv/stubs/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -115,6 +115,12 @@ $(TOOLS)/core: $(C_FILES) setup.py | $(TOOLS)/ready
 
 $(TOOLS)/release $(TOOLS)/fuzz: $(TOOLS)/ready
 	$(BIN)/pip install --quiet --editable ".[$(@F)]"
+	touch $@
+
+.venv/stubs/ready: tools/blender_stubs.py | $(TOOLS)/ready
+	rm -rf $(@D)
+	$(BIN)/pip install --quiet --no-deps --target $(@D) fake-bpy-module-4.2==20260730
+	$(BIN)/python -m tools.blender_stubs $(@D)
 	touch $@
 
 # A folder with only pytest in it, which any Blender can be lent.

@@ -40,7 +40,7 @@ def tenfold(folder: Path) -> None:
         time, peak = seconds_and_peak(regrow)
         ops.wm.save_as_mainfile(filepath=str(path := folder / "a.blend"), compress=False)
         sizes = (f"{each / 1e6:.0f} MB" for each in (peak, path.stat().st_size))
-        row(str(count), f"{len(state_of(plant).result):,}", f"{time:.2f} s", *sizes)
+        row(str(count), f"{len(state_of(plant).result()):,}", f"{time:.2f} s", *sizes)
 
 
 def film(folder: Path) -> None:

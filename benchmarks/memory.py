@@ -8,15 +8,24 @@ from pathlib import Path
 from .timing import seconds
 
 
-def _resident(field: str) -> int:
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+def _resident(process: str, field: str) -> int:
+    status = Path("/proc", process, "status").read_text()
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
+
+
+def _processes() -> list[str]:
+    """This one, and those that it has started, such as the add-on's worker."""
+    lists = Path("/proc/self/task").glob("*/children")
+    return ["self", *(child for each in lists for child in each.read_text().split())]
 
 
 def peak_of(action: Callable[[], object]) -> int:
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before = _resident("VmRSS")
+    """The sum of each process's own peak."""
+    for each in _processes():
+        Path("/proc", each, "clear_refs").write_text("5")  # forgets the peak so far
+    before = sum(_resident(each, "VmRSS") for each in _processes())
     action()
-    return _resident("VmHWM") - before
+    return sum(_resident(each, "VmHWM") for each in _processes()) - before
 
 
 def seconds_and_peak(action: Callable[[], object]) -> tuple[float, int]:

@@ -19,15 +19,16 @@ ops = bpy.ops
 
 
 def state_of(plant: Any) -> Any:
-    return extension.module("nodes.activity").of(plant.sapwood.graph)
+    return extension.module("plant.plant").Plant(plant).cook
 
 
 def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, float]:
     """The medians, in seconds: of the whole, of its three parts, and of each stage."""
-    tick = extension.module("plants.live").tick
+    tick = extension.module("live.timer").tick
 
     def cook() -> None:
-        while state.is_dirty or state.job:
+        tick()
+        while state.is_busy:
             tick()
 
     times = []
@@ -38,7 +39,7 @@ def timed(plant: Any, change: Callable[[int], None], rounds: int) -> dict[str, f
         cooking, skinning = seconds(cook), seconds(bpy.context.view_layer.update)
         if plant.data.sapwood.stamp == stamp:
             raise RuntimeError(f"The plant did not change: {state.error}")
-        reports = state.evaluator.reports.items()
+        reports = state.reports.items()
         stages = {name: each.seconds * (not each.was_cached) for name, each in reports}
         staged = sum(stages.values())
         parts = (cooking + skinning, staged, cooking - staged, skinning)
@@ -67,7 +68,7 @@ def ivy() -> None:
     plant, nodes = grown("IVY", 50_000)
 
     def start_afresh(number: int) -> None:
-        extension.module("nodes.activity").keep_only([])
+        extension.module("runtime").keep_only([])
         nodes["Scatter"].seed = number
 
     measure("Ivy: first cook", plant, start_afresh, 7)

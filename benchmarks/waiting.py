@@ -1,8 +1,9 @@
 """How long the window waits: while a slider is dragged, in long cooks, and in wind.
 
-Run: tools/in-blender benchmarks/waiting.py [drags] [freezes] [wind]
+Run: tools/in-blender benchmarks/waiting.py [drags] [freezes] [without_the_worker] [wind]
 """
 
+import importlib
 import statistics
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typing import Any
 import bpy
 
 from benchmarks.timing import ms, row, seconds, table
-from benchmarks.tweaks import grown, state_of
+from benchmarks.tweaks import grown
 from tools import extension, props, studio
 
 _IDLE_EVALUATION = 0.005
@@ -22,13 +23,13 @@ ops = bpy.ops
 
 def settle() -> tuple[float, float, float]:
     """Runs the timer until all is done. Returns the longest tick, Blender's longest evaluation,
-    and the time until the last geometry was shown. A tick counts from when it was due, as another
-    thread can hold Python up."""
-    tick, states = extension.module("plants.live").tick, extension.module("nodes.activity")
+    and the time until the last geometry was shown."""
+    tick, cooks = extension.module("live.timer").tick, extension.module("runtime").cooks
+    changes = extension.module("nodes.changes")
     start, longest, evaluation, pause, whole = time.perf_counter(), 0.0, 0.0, 0.0, 0.0
-    while any(each.is_dirty or each.job or each.changed_at for each in states.everything()):
-        due = time.perf_counter() + pause
+    while changes.is_any_noted or any(each.is_busy for each in cooks.values()):
         time.sleep(pause)
+        due = time.perf_counter()
         pause = tick()
         longest = max(longest, time.perf_counter() - due)
         if (own := seconds(bpy.context.view_layer.update)) > _IDLE_EVALUATION:
@@ -44,11 +45,11 @@ def english_oak() -> tuple[Any, Any]:
 
 
 def drag(name: str, plant: Any, change: Callable[[int], None]) -> None:
-    tick, state, times = extension.module("plants.live").tick, state_of(plant), []
+    tick, times = extension.module("live.timer").tick, []
     for number in range(1, 16):
-        start, shown = time.perf_counter(), state.shown_at
+        start, shown = time.perf_counter(), plant.data.sapwood.stamp
         change(number)
-        while state.shown_at == shown:
+        while plant.data.sapwood.stamp == shown:
             tick()
         cooked = time.perf_counter() - start
         times.append((cooked + seconds(bpy.context.view_layer.update), cooked))
@@ -61,7 +62,7 @@ def drags() -> None:
     plant, nodes = english_oak()
     table("Dragging, on an English Oak", "An update", "Ours", "Geometry Nodes")
     for node, key, value in (
-        ("Leaves", "season", lambda n: 0.5 + n / 100),
+        ("Leaves", "season", lambda n: 0.55 + n / 100),
         ("Leaves", "size", lambda n: 0.1 + n / 500),
         ("Colour", "bark_scale", lambda n: 0.05 + n / 500),
         ("Buttresses", "size", lambda n: 0.3 + n / 100),
@@ -102,6 +103,14 @@ def freezes() -> None:
         report(name)
 
 
+def without_the_worker() -> None:
+    """The same cooks, stepped from the timer."""
+    client: Any = importlib.import_module("sapwood.worker.client")
+    start, client.start = client.start, lambda: None
+    freezes()
+    client.start = start
+
+
 def rates(name: str) -> None:
     times = [seconds(partial(bpy.context.scene.frame_set, frame)) for frame in range(2, 13)]
     row(name, f"{1 / statistics.median(times):.1f}")
@@ -126,7 +135,7 @@ def wind() -> None:
 
 def main() -> None:
     extension.install()
-    for scene in (drags, freezes, wind):
+    for scene in (drags, freezes, without_the_worker, wind):
         if scene.__name__ in (extension.script_arguments() or [scene.__name__]):
             scene()
 

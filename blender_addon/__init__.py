@@ -34,7 +34,6 @@ def _parts() -> ModuleType:
             f"Sapwood's compiled core does not load here: download {_download_name()}, "
             f"install it and restart Blender ({error})"
         ) from None
-    importlib.import_module(".released_names", __name__).install()
     return importlib.import_module(".registration", __name__)
 
 

@@ -1,19 +1,24 @@
 """Hands the add-on's parts to Blender, and takes every one back."""
 
+from typing import Any
+
 import bpy
 
 from sapwood.stages import registry
+from sapwood.worker import client
 
-from . import background, migrations, undo, versions
-from .nodes import activity, classes, tree
+from . import migrations, runtime, undo, versions
+from .editing import preset_library, sharing
+from .forest import settings as forest_settings
+from .live import events, timer
+from .nodes import changes, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
-from .plants import live, render_lock, selection, settings
+from .plant import settings
 from .ui import (
     chart_icons,
     direction,
     editor,
     fields,
-    forest_settings,
     forests,
     graph_files,
     groups,
@@ -23,7 +28,6 @@ from .ui import (
     outline,
     overlay,
     panels,
-    preset_library,
     readouts,
     roots,
 )
@@ -38,60 +42,59 @@ _POINTERS = [
     for module in (undo, settings, forest_settings, graph_files, outline, overlay)
     for each in module.POINTERS
 ]
-_HANDLERS = [*undo.HANDLERS, *live.HANDLERS, *outline.HANDLERS]
+_HANDLERS: list[Any] = [*undo.HANDLERS, *events.HANDLERS, *outline.HANDLERS]
 
 
 @undo.late_writes()
 def _stages_changed() -> None:
-    classes.follow_registry()
-    editor.follow_registry()
-    trees = tree.all_trees()
-    migrations.upgrade_all_nodes(trees)
-    for each in trees:  # only those that could have changed, since opening a file never cooks
+    classes.sync_with_registry()
+    editor.sync_with_registry()
+    for each in tree.all_trees():
         if any(STAGE_KEY in node for node in each.nodes):
-            activity.mark_dirty(each)
+            migrations.upgrade_nodes(each)
+            changes.note(each)
 
 
 def register() -> None:
     preset_library.open_thumbnails()
     chart_icons.open_icons()
-    with activity.own_writes():
+    with changes.own_writes():
         for each in (*tree.CLASSES, *_CLASSES):
             bpy.utils.register_class(each)
-    classes.follow_registry()
-    editor.follow_registry()
+    classes.sync_with_registry()
+    editor.sync_with_registry()
     registry.listeners.append(_stages_changed)
-    activity.value_listeners.append(selection.share)
+    changes.value_listeners.append(sharing.share)
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
     for handler_list, handler in _HANDLERS:
         handler_list.append(handler)
+    events.expect_open_file()
     overlay.start()
     groups.add_keys()
     hand_tools.add_tools()
-    bpy.app.timers.register(live.tick, persistent=True)
+    bpy.app.timers.register(timer.tick, persistent=True)
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(live.tick):
-        bpy.app.timers.unregister(live.tick)
-    if tree.all_trees():
-        render_lock.follow([])
+    if bpy.app.timers.is_registered(timer.tick):
+        bpy.app.timers.unregister(timer.tick)
+    timer.answer_calls()
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)
-    activity.value_listeners.remove(selection.share)
-    editor.follow_registry(is_enabled=False)
+    changes.value_listeners.remove(sharing.share)
+    editor.sync_with_registry(is_enabled=False)
     hand_tools.remove_tools()
     groups.remove_keys()
     overlay.stop()
     outline.restore()
-    activity.keep_only([])
-    background.join_all()
+    runtime.keep_only([])
+    client.stop()
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
-    with activity.own_writes(), versions.unevaluated(tree.all_trees()):
-        classes.follow_registry(is_enabled=False)
+    with changes.own_writes(), versions.unevaluated(tree.all_trees()):
+        classes.sync_with_registry(is_enabled=False)
         for each in reversed(tree.CLASSES):
             bpy.utils.unregister_class(each)
         # Blender keeps each tree's Python object, which now has a freed type. This renews them.

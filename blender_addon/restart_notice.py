@@ -1,8 +1,7 @@
 """What stands in for the add-on between an update and the next start of Blender."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
 NOTICE = ("Sapwood was updated.", "Save, and restart Blender to use it.")
 
@@ -12,7 +11,7 @@ class SAPWOOD_PT_restart(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = bl_label = "Sapwood"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         for line, icon in zip(NOTICE, ("INFO", "BLANK1"), strict=True):
             self.layout.label(text=line, icon=icon)
 

@@ -6,11 +6,11 @@ frees each that the step lacks. docs/development.md has the rule that follows fr
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 from bpy.app import handlers
 from bpy.props import IntProperty
+from bpy.types import ID
 
 _needs_full_read = False
 _is_watching = False
@@ -25,7 +25,7 @@ def require_full_read() -> None:
     _needs_full_read = True
 
 
-def _mark_users_of_new_blocks(before: dict[Any, set[Any]], after: dict[Any, set[Any]]) -> None:
+def _mark_users_of_new_blocks(before: dict[ID, set[ID]], after: dict[ID, set[ID]]) -> None:
     """A new block may get a freed one's address, and its users would then look unchanged."""
     for block in (each for each in after if each not in before):
         for user in after[block]:
@@ -51,7 +51,7 @@ def late_writes() -> Iterator[None]:
 
 
 @handlers.persistent
-def _before_step(*_: Any) -> None:
+def _before_step(*_: object) -> None:
     """Blender reuses no datablock while Global Undo is off. It has no other switch for that."""
     global _before_read
     preferences = bpy.context.preferences
@@ -61,7 +61,7 @@ def _before_step(*_: Any) -> None:
 
 
 @handlers.persistent
-def _after_step(*_: Any) -> None:
+def _after_step(*_: object) -> None:
     global _before_read, _needs_full_read
     if _before_read is None:
         return

@@ -1,20 +1,21 @@
 """Everything that differs between Blender 4.2 and the newest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy.types import ID, NodeSocket, NodeTree
 
 
-def modifier_input(modifier: Any, identifier: str) -> tuple[Any, str]:
+def modifier_input(modifier: bpy.types.NodesModifier, identifier: str) -> tuple[Any, str]:
     """The struct and the property path that hold an input of a Geometry Nodes modifier."""
     if bpy.app.version >= (5, 2):
         return getattr(modifier.properties.inputs, identifier), "value"
     return modifier, f'["{identifier}"]'
 
 
-def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
+def set_modifier_input(modifier: bpy.types.NodesModifier, identifier: str, value: object) -> None:
     if bpy.app.version >= (5, 2):
         getattr(modifier.properties.inputs, identifier).value = value
     else:
@@ -23,7 +24,7 @@ def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
-def emptied_curves(curves: Any) -> Any:
+def emptied_curves(curves: Any) -> bpy.types.Curves:
     """Removes all curves. In 4.2 that takes a new datablock, so use the one that is returned."""
     if bpy.app.version >= (4, 3):
         curves.remove_curves()
@@ -45,7 +46,7 @@ def emptied_curves(curves: Any) -> Any:
     return fresh
 
 
-def fcurves(block: Any) -> Iterator[Any]:
+def fcurves(block: ID) -> Iterator[bpy.types.FCurve]:
     """The drivers of a datablock, and the keyed channels of its action and its NLA strips."""
     animation = block.animation_data
     if animation is None:
@@ -63,20 +64,24 @@ def fcurves(block: Any) -> Iterator[Any]:
                     yield from bag.fcurves
 
 
-def shader_tree(block: Any) -> Any:
+def is_keyed(block: ID) -> bool:
+    return next(fcurves(block), None) is not None
+
+
+def shader_tree(block: bpy.types.Material | bpy.types.World) -> NodeTree:
     """The node tree of a material or a world."""
     if bpy.app.version < (5, 0):
         block.use_nodes = True
     return block.node_tree
 
 
-def radius_input(curve_to_mesh: Any) -> Any | None:
+def radius_input(curve_to_mesh: bpy.types.Node) -> NodeSocket | None:
     """From 4.5, Curve to Mesh ignores the radius unless it is linked to this socket."""
     return curve_to_mesh.inputs.get("Scale")
 
 
 @contextmanager
-def unevaluated(trees: list[Any]) -> Iterator[None]:
+def unevaluated(trees: Sequence[Any]) -> Iterator[None]:
     """Before 4.5, an evaluated copy of a tree that outlives its node types crashes Blender."""
     if bpy.app.version >= (4, 5) or not trees:
         yield
@@ -127,4 +132,4 @@ def strokes(pencil: Any) -> Iterator[tuple[Any, list[tuple[float, ...]], bool]]:
 def expose_usd() -> None:
     """From 4.4, Blender as a Python module keeps its `pxr` off the path until it is asked."""
     if bpy.app.version >= (4, 4):
-        bpy.utils.expose_bundled_modules()
+        bpy.utils.expose_bundled_modules()  # type: ignore[attr-defined]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from sapwood import Graph, stages
+from sapwood.stages.registry import STAGES
 
 PAGE = Path(__file__).parents[1] / "docs" / "development.md"
 
@@ -22,7 +23,7 @@ def graph():
     add("Scatter", stages.Scatter(count=300), mesh="Object")
     add("Root", stages.Root())
     add("Grow", stages.Grow(), attractors="Scatter", roots="Root")
-    add("Exposure", stages.STAGES["Exposure"](strength=2), skeleton="Grow")
+    add("Exposure", STAGES["Exposure"](strength=2), skeleton="Grow")
     add("Prune", stages.Prune(), skeleton="Exposure")
     add("Smooth", stages.Smooth(subdivide=2), skeleton="Prune")
     add("Merge", stages.Merge(), first="Root", second="Smooth")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import sapwood
-from sapwood.stages import STAGES
+from sapwood.stages.registry import STAGES
 from tools import build_zip, node_reference
 
 PROJECT = Path(__file__).parents[1]
@@ -46,21 +46,15 @@ LAYERS = [
     "stages",
     "graph",
     "forest",
+    "worker",
     "files",
+    "plots",
     "presets",
     "cli",
 ]
 ADDON_LAYERS = [
-    "versions",
-    "background",
-    "undo",
-    "node_builder",
-    "shading",
-    "geonodes",
-    "scene",
-    "nodes",
-    "migrations",
-    "plants",
+    *("versions", "undo", "cook", "runtime", "node_maths", "node_builder", "shading", "geonodes"),
+    *("nodes", "plant", "sources", "output", "migrations", "editing", "forest", "export", "live"),
     "ui",
 ]
 
@@ -94,7 +88,7 @@ def test_no_modules_import_each_other_in_a_cycle(top):
 
 
 def test_nothing_needs_more_than_it_should():
-    assert imported("sapwood") == {"numpy", "sapwood", "matplotlib"}
+    assert imported("sapwood") == {"numpy", "sapwood"}
     assert imported("blender_addon") <= BLENDER | {"numpy", "sapwood", "blender_addon"}
     for path in (PROJECT / "csrc" / "core").rglob("*.[ch]"):
         assert not any(word in path.read_text("utf-8") for word in ("Python.h", "numpy/", "abort("))

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from sapwood.stages import STAGES
+from sapwood.stages.registry import STAGES
 from tools import extension
 
 
@@ -55,6 +55,6 @@ def blender_surface() -> dict[str, Any]:
         for socket in modifier.node_group.interface.items_tree:
             described = {"name": socket.name, "type": socket.socket_type}
             found[f"{modifier.name}.{socket.identifier}"] = described
-    for identifier, label, _, _, number in extension.module("ui.preset_library").items():
+    for identifier, label, _, _, number in extension.module("editing.preset_library").items():
         found[f"preset.{identifier}"] = {"name": label, "number": number}
     return found

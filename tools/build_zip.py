@@ -53,7 +53,7 @@ def build_zip(wheel: Path, folder: Path = DIST) -> Path:
         archive.writestr("blender_manifest.toml", manifest)
         archive.write(PROJECT / "LICENSE", "LICENSE")
         archive.write(wheel, f"wheels/{wheel.name}")
-        for file in sorted([*ADDON.rglob("*.py"), *ADDON.rglob("*.png")]):
+        for file in sorted(ADDON.rglob("*.py")):
             archive.write(file, file.relative_to(ADDON))
     return path
 

@@ -68,7 +68,7 @@ def scene_of(species: str, **more: Any) -> Any:
     bpy.context.scene.render.use_persistent_data = True
     bpy.context.scene.view_settings.exposure = 0.3
     bpy.data.objects["Sun"].rotation_euler = (math.radians(74), 0, math.radians(-55))
-    return extension.module("nodes.activity").of(plant.sapwood.graph).result
+    return extension.module("plant.plant").Plant(plant).cook.result()
 
 
 def main(folder: Path = FOLDER) -> None:

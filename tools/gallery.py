@@ -16,7 +16,7 @@ from mathutils import Vector, noise
 from tools import extension, props, studio
 
 IMAGES = extension.PROJECT / "docs" / "images"
-THUMBNAILS = extension.PROJECT / "blender_addon" / "ui" / "thumbnails"
+THUMBNAILS = extension.PROJECT / "sapwood" / "presets" / "thumbnails"
 PIXELS, THUMBNAIL_PIXELS, SAMPLES = 560, 128, 24
 
 ops = bpy.ops

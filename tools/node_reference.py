@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from sapwood.stages import STAGES, Parameter, Stage, Trait
+from sapwood.stages import Stage, Trait
+from sapwood.stages.parameters import Parameter
+from sapwood.stages.registry import STAGES
 
 _INTRODUCTION = """# Nodes
 

@@ -38,7 +38,7 @@ def daylight(horizon: Color = (0.86, 0.9, 0.94), zenith: Color = (0.42, 0.6, 0.9
     sun.rotation_euler = (math.radians(58), 0, math.radians(-45))
     scene.world = bpy.data.worlds.new("Sky")
     b = _shader(scene.world)
-    height = b.split(b.add("ShaderNodeTexCoord"))[2]
+    height = b.add("ShaderNodeTexCoord").xyz.z
     sky = b.mix("RGBA", b.remap(height, (-0.15, 0.45)), (*horizon, 1), (*zenith, 1))
     b.node("ShaderNodeOutputWorld", {0: b.add("ShaderNodeBackground", {0: sky, 1: 1.0})})
     scene.view_settings.view_transform = "Standard"
@@ -66,7 +66,7 @@ def painted(thing: Any, color: Color, roughness: float = 0.9) -> Any:
     b = _shader(thing.active_material)
     grain = {0: b.add("ShaderNodeNewGeometry"), "Scale": 2.5, "Detail": 10, "Roughness": 0.7}
     shade = b.remap(b.add("ShaderNodeTexNoise", grain), (0.2, 0.8), (0.75, 1.1))
-    surface = {"Base Color": b.vector_math("SCALE", color, shade), "Roughness": roughness}
+    surface = {"Base Color": color * shade, "Roughness": roughness}
     b.node("ShaderNodeOutputMaterial", {0: b.add("ShaderNodeBsdfPrincipled", surface)})
     return thing
 
@@ -83,7 +83,7 @@ def aim(centre: Any, radius: float, rise: float = -0.12, side: float = 0) -> Non
 
 def aim_at_plant(plant: Any, rise: float = -0.06) -> None:
     bpy.context.view_layer.update()
-    points = extension.module("scene.curves").positions(plant.data)
+    points = extension.module("output.curves").positions(plant.data)
     low, high = points.min(axis=0), points.max(axis=0)
     radius = 0.54 * float(np.max((high - low)[[0, 2 if rise < 1 else 1]]))
     aim(plant.matrix_world @ Vector((low + high) / 2), radius, rise)

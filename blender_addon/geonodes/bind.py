@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..node_builder import Socket
+from ..node_maths import Socket
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
 
@@ -22,8 +22,8 @@ INPUTS: Inputs = {
 def _placed(b: GeometryBuilder, picked: Socket, inputs: Mapping[str, Socket]) -> Socket:
     mesh = b.geometry_of(picked)
     position = inputs["Origin"]
-    for part, axis in zip(b.split(b.add("GeometryNodeInputPosition")), FRAME, strict=False):
-        position = b.vector_math("MULTIPLY_ADD", inputs[axis], part, position)
+    for part, axis in zip(b.add("GeometryNodeInputPosition").xyz, FRAME, strict=False):
+        position += inputs[axis] * part
     return b.add("GeometryNodeSetPosition", {0: mesh, "Position": position})
 
 
@@ -40,7 +40,7 @@ def _face_frames(b: GeometryBuilder, mesh: Socket) -> Socket:
         )
         for each in corners
     )
-    axes = {0: b.add("GeometryNodeInputNormal"), 1: b.vector_math("SUBTRACT", second, first)}
+    axes = {0: b.add("GeometryNodeInputNormal"), 1: second - first}
     frames = {0: mesh, "Value": b.add("FunctionNodeAxesToRotation", axes), "Index": index}
     return b.add("GeometryNodeSampleIndex", frames, data_type="QUATERNION", domain="FACE")
 
@@ -63,12 +63,12 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
 
     turn = b.attribute(ROTATION, "QUATERNION")
     bound = b.store(curves, ROTATION, nearest(turn, "QUATERNION"), "QUATERNION", "POINT")
-    above = b.vector_math("SUBTRACT", position, nearest(position, "FLOAT_VECTOR"))
+    above = position - nearest(position, "FLOAT_VECTOR")
     above = b.add("FunctionNodeRotateVector", {0: above, 1: turn})
-    place = b.vector_math("ADD", nearest(moved, "FLOAT_VECTOR"), above)
+    place = nearest(moved, "FLOAT_VECTOR") + above
     bound = b.add("GeometryNodeSetPosition", {0: bound, "Position": place})
     count = b.size(rest, "MESH")
-    fits = b.math("MULTIPLY", b.equals(count, b.size(posed, "MESH")), count)
+    fits = b.equals(count, b.size(posed, "MESH")) * count
     return b.switch("GEOMETRY", fits, bound, curves)
 
 

@@ -3,9 +3,11 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
 
-from ..node_builder import Builder, Socket, output
+from bpy.types import Object
+
+from ..node_builder import Builder
+from ..node_maths import Operand, Socket, is_near
 
 
 class GeometryBuilder(Builder):
@@ -13,7 +15,7 @@ class GeometryBuilder(Builder):
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
     def store(
-        self, geometry: Socket, name: str | Socket, value: Any, data_type: str, domain: str
+        self, geometry: Socket, name: str | Socket, value: Operand, data_type: str, domain: str
     ) -> Socket:
         inputs = {0: geometry, "Name": name, "Value": value}
         kind = "GeometryNodeStoreNamedAttribute"
@@ -24,20 +26,21 @@ class GeometryBuilder(Builder):
             geometry = self.add("GeometryNodeRemoveAttribute", {0: geometry, "Name": name})
         return geometry
 
-    def geometry_of(self, picked: Socket) -> Socket:
+    def geometry_of(self, picked: Socket | Object) -> Socket:
         """In the object's own space."""
-        return output(self.node("GeometryNodeObjectInfo", {0: picked}), "Geometry")
+        return self.node("GeometryNodeObjectInfo", {0: picked})["Geometry"]
 
     def separate(self, curves: Socket, selection: Socket) -> list[Socket]:
         """The selected curves, and the others."""
         inputs = {0: curves, "Selection": selection}
-        return list(self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE").outputs)
+        node = self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
+        return [node[0], node[1]]
 
     def equals(self, value: Socket, number: int | Socket) -> Socket:
         """Exact up to 2²⁴, which is more than the points that a plant may have."""
-        return self.math("COMPARE", value, number, 0.5)
+        return is_near(value, number, 0.5)
 
-    def switch(self, input_type: str, condition: Socket, yes: Any, no: Any) -> Socket:
+    def switch(self, input_type: str, condition: Socket, yes: Operand, no: Operand) -> Socket:
         inputs = {"Switch": condition, "True": yes, "False": no}
         return self.add("GeometryNodeSwitch", inputs, input_type=input_type)
 
@@ -52,8 +55,8 @@ class GeometryBuilder(Builder):
     def join(self, *geometries: Socket) -> Socket:
         node = self.node("GeometryNodeJoinGeometry")
         for geometry in reversed(geometries):
-            self.feed(node.inputs[0], geometry)
-        return output(node, 0)
+            self.feed(node.raw.inputs[0], geometry)
+        return node[0]
 
     def with_material(self, geometry: Socket, material: Socket) -> Socket:
         return self.add("GeometryNodeSetMaterial", {0: geometry, "Material": material})
@@ -82,8 +85,8 @@ class GeometryBuilder(Builder):
             value = b.sample(other, b.attribute(key, data_type), at, data_type)
             return b.store(own, key, value, data_type, "POINT")
 
-        arguments = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
-        arguments |= {"Index": ("INT", index), "Name": ("STRING", name)}
+        geometries = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
+        arguments = {**geometries, "Index": ("INT", index), "Name": ("STRING", name)}
         return self.call(f"Sample {data_type.replace('_', ' ').title()}", build, arguments)
 
     def at_index(self, value: Socket, index: Socket) -> Socket:
@@ -114,10 +117,12 @@ class GeometryBuilder(Builder):
         # Read on points, newer versions take a point's index for that of a curve.
         return self.add("GeometryNodeFieldOnDomain", {0: first}, domain="CURVE", data_type="INT")
 
-    def statistic(self, geometry: Socket, value: Any, which: str, domain: str = "POINT") -> Socket:
+    def statistic(
+        self, geometry: Socket, value: Operand, which: str, domain: str = "POINT"
+    ) -> Socket:
         """All but Sum and Mean sort the values, which is slow."""
         inputs = {0: geometry, "Attribute": value}
-        return output(self.node("GeometryNodeAttributeStatistic", inputs, domain=domain), which)
+        return self.node("GeometryNodeAttributeStatistic", inputs, domain=domain)[which]
 
 
 def as_group(build: Callable[..., Socket]) -> Callable[..., Socket]:

@@ -6,7 +6,7 @@ Blender lists every spray of every instanced tree, so only the nearest can be th
 from collections.abc import Mapping
 from typing import Any
 
-from ..node_builder import Socket, output
+from ..node_maths import Socket, distance
 from .builder import GeometryBuilder
 from .leaf_nodes import prototypes
 from .modifiers import Inputs, Modifier
@@ -41,25 +41,23 @@ INPUTS: Inputs = {
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     camera = {0: b.add("GeometryNodeInputActiveCamera")}
-    eye = output(b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE"), "Location")
-    distance = b.vector_math("DISTANCE", b.add("GeometryNodeInputPosition"), eye)
+    eye = b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
+    depth = distance(b.add("GeometryNodeInputPosition"), eye)
     rank, in_viewport = b.add("GeometryNodeInputIndex"), b.add("GeometryNodeIsViewport")
     # The id keeps a tree the same instance as the order changes, which motion blur needs.
     points = b.add("GeometryNodeSetID", {0: inputs["Geometry"], "ID": rank})
-    points = b.add("GeometryNodeSortElements", {0: points, "Sort Weight": distance})
+    points = b.add("GeometryNodeSortElements", {0: points, "Sort Weight": depth})
 
     def is_among(kind: str, place: Socket) -> Socket:
         most = b.switch("INT", in_viewport, inputs[f"Viewport {kind}"], inputs[f"Render {kind}"])
-        return b.math("LESS_THAN", place, most)
+        return place < most
 
-    is_whole = b.math("LESS_THAN", distance, inputs["Detail Distance"])
-    weighed = b.math("MULTIPLY", rank, inputs["Tree Weight"])
-    is_whole = b.math("MULTIPLY", is_whole, is_among("Trees", weighed))
-    level = b.switch("FLOAT", is_whole, 0, b.math("SUBTRACT", 2, is_among("Stand-ins", rank)))
+    is_whole = depth < inputs["Detail Distance"]
+    weighed = rank * inputs["Tree Weight"]
+    is_whole *= is_among("Trees", weighed)
+    level = b.switch("FLOAT", is_whole, 0, 2 - is_among("Stand-ins", rank))
     levels = [prototypes(b, inputs[name]) for name in LEVELS]
-    index = b.math(
-        "MULTIPLY_ADD", level, b.size(levels[0], "INSTANCES"), b.attribute(VARIANT, "INT")
-    )
+    index = level * b.size(levels[0], "INSTANCES") + b.attribute(VARIANT, "INT")
     turning = {0: b.combine(0, 0, b.attribute(TURN)), 1: b.attribute(TILT, "FLOAT_VECTOR")}
     instancing = {
         "Points": points,

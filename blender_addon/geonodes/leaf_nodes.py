@@ -1,14 +1,14 @@
 """Geometry Nodes that put an instance on every point of a leaf or a spray."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sapwood.meshing.curves import WOOD_GROWN_AT
 from sapwood.meshing.instances import OF_ITS_WOOD
 from sapwood.meshing.tables import COLUMNS
 from sapwood.skeleton.layers import Layer
 
-from ..node_builder import Socket, output
+from ..node_maths import Operand, Socket, atan2, cos, cross, dot, floor, length, normalized, sin
 from . import bind
 from .builder import GeometryBuilder, as_group
 
@@ -27,7 +27,7 @@ _SPRAY_FLUTTER = 0.3
 
 class Forms(NamedTuple):
     instances: Socket  # the built-in ones, and then each layer's own
-    index: Socket  # a point's, among them
+    number: Socket  # a point's, among them
     built_in: Socket  # how many
 
 
@@ -48,24 +48,24 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
 def _bound_turn(b: GeometryBuilder, wood: Socket) -> tuple[Socket, Socket]:
     """Whether the plant is bound to a surface, and how that has turned the wood at an anchor."""
     turn = b.attribute(bind.ROTATION, "QUATERNION")
-    is_bound = b.sample(wood, output(turn.node, "Exists"), 0, "BOOLEAN")
+    is_bound = b.sample(wood, turn.beside("Exists"), 0, "BOOLEAN")
     return is_bound, b.sample(wood, turn, b.attribute("anchor", "INT"), "QUATERNION")
 
 
 def shift_of_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     """How far the wood at an anchor has been moved, by wind, by other modifiers or by hand."""
     anchor, written = b.attribute("anchor", "INT"), b.attribute("written_position", "FLOAT_VECTOR")
-    shift = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), written)
-    ends = (anchor, b.math("SUBTRACT", anchor, 1))
+    shift = b.add("GeometryNodeInputPosition") - written
+    ends = (anchor, anchor - 1)
 
     def at_anchor(value: Socket) -> Socket:
         both = (b.sample(wood, value, index, "FLOAT_VECTOR") for index in ends)
         return b.mix("VECTOR", b.attribute("anchor_back"), *both)
 
     shift, (is_bound, turn) = at_anchor(shift), _bound_turn(b, wood)
-    out = b.vector_math("SUBTRACT", b.add("GeometryNodeInputPosition"), at_anchor(written))
-    swing = b.vector_math("SUBTRACT", b.add("FunctionNodeRotateVector", {0: out, 1: turn}), out)
-    return b.switch("VECTOR", is_bound, b.vector_math("ADD", shift, swing), shift)
+    out = b.add("GeometryNodeInputPosition") - at_anchor(written)
+    swing = b.add("FunctionNodeRotateVector", {0: out, 1: turn}) - out
+    return b.switch("VECTOR", is_bound, shift + swing, shift)
 
 
 @as_group
@@ -73,27 +73,27 @@ def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """Moved as their wood has been."""
     anchor = b.attribute("anchor", "INT")
     found = b.sample(wood, b.attribute("point_id", "INT"), anchor, "INT")
-    is_edited = b.statistic(points, b.math("ABSOLUTE", b.math("SUBTRACT", found, anchor)), "Sum")
+    is_edited = b.statistic(points, abs(found - anchor), "Sum")
     points = b.switch("GEOMETRY", is_edited, _found_again(b, points, wood), points)
     return b.add("GeometryNodeSetPosition", {0: points, "Offset": shift_of_wood(b, wood)})
 
 
-def flutter(b: GeometryBuilder, wood: Socket, lot: Socket) -> Socket:
+def flutter(b: GeometryBuilder, wood: Socket, random: Socket) -> Socket:
     """Wind leaves a sine and a cosine on the wood, from which each leaf gets its own phase."""
-    lead, turns = b.math("MULTIPLY", lot, 999), (0, 0, 0)
-    for name, wave in (("flutter_sine", "COSINE"), ("flutter_cosine", "SINE")):
-        value = b.attribute(name, "FLOAT_VECTOR")
-        value = b.sample(wood, value, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
-        turns = b.vector_math("MULTIPLY_ADD", value, b.math(wave, lead), turns)
-    return turns
+    lead, anchor = random * 999, b.attribute("anchor", "INT")
+    sine, cosine = (
+        b.sample(wood, b.attribute(name, "FLOAT_VECTOR"), anchor, "FLOAT_VECTOR")
+        for name in ("flutter_sine", "flutter_cosine")
+    )
+    return sine * cos(lead) + cosine * sin(lead)
 
 
-def fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket, share: Any) -> Socket:
+def fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket, share: Operand) -> Socket:
     turns = flutter(b, wood, b.attribute("leaf_lot"))
-    is_on_the_plant = b.math("LESS_THAN", b.attribute("layer"), Layer.FALLEN)
-    turns = b.vector_math("SCALE", turns, b.math("MULTIPLY", is_on_the_plant, share))
+    is_on_the_plant = b.attribute("layer") < Layer.FALLEN
+    turns *= is_on_the_plant * share
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
-    has_wind = output(b.attribute("flutter_sine", "FLOAT_VECTOR").node, "Exists")
+    has_wind = b.attribute("flutter_sine", "FLOAT_VECTOR").beside("Exists")
     return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
 
 
@@ -106,10 +106,10 @@ def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:
 @as_group
 def _own_forms(b: GeometryBuilder, picked: Socket, collection: Socket) -> Socket:
     """The members of the artist's collection, and their object."""
-    single = output(b.node("GeometryNodeObjectInfo", {0: picked, "As Instance": True}), "Geometry")
+    single = b.node("GeometryNodeObjectInfo", {0: picked, "As Instance": True})["Geometry"]
     several = prototypes(b, collection)
     flat = b.add("GeometryNodeRealizeInstances", {0: single})
-    has_single = b.math("ADD", b.size(flat, "MESH"), b.size(flat, "CURVE"))
+    has_single = b.size(flat, "MESH") + b.size(flat, "CURVE")
     return b.switch("GEOMETRY", has_single, b.join(several, single), several)
 
 
@@ -117,14 +117,14 @@ def forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Forms:
     groups = [prototypes(b, inputs["Prototypes"])]
     index, built_in = b.attribute("prototype", "INT"), b.size(groups[0], "INSTANCES")
     first = built_in
-    pick = b.math("FLOOR", b.math("MULTIPLY", b.attribute("leaf_lot"), 1e6))
+    pick = floor(b.attribute("leaf_lot") * 1000000.0)
     for layer, name in LAYER_NAMES.items():
         groups.append(_own_forms(b, inputs[f"{name} Object"], inputs[f"{name} Collection"]))
         count = b.size(groups[-1], "INSTANCES")
-        own = b.math("ADD", b.math("MODULO", pick, count), first)
+        own = pick % count + first
         own = b.switch("INT", b.equals(b.attribute("layer", "INT"), layer), own, index)
         index = b.switch("INT", count, own, index)
-        first = b.math("ADD", first, count)
+        first += count
     return Forms(b.join(*groups), index, built_in)
 
 
@@ -136,16 +136,14 @@ def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, share)
 
     def direction(position: Socket) -> Socket:
-        ends = (anchor, b.math("SUBTRACT", anchor, 1))
+        ends = (anchor, anchor - 1)
         end, start = (b.sample(wood, position, each, "FLOAT_VECTOR") for each in ends)
-        return b.vector_math("NORMALIZE", b.vector_math("SUBTRACT", end, start))
+        return normalized(end - start)
 
     before = direction(b.attribute("written_position", "FLOAT_VECTOR"))
     now = direction(b.add("GeometryNodeInputPosition"))
-    axis = b.vector_math("CROSS_PRODUCT", before, now)
-    angle = b.math(
-        "ARCTAN2", b.vector_math("LENGTH", axis), b.vector_math("DOT_PRODUCT", before, now)
-    )
+    axis = cross(before, now)
+    angle = atan2(length(axis), dot(before, now))
     bend = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: angle})
     bent = b.add("FunctionNodeRotateRotation", {0: rest, 1: bend})
     is_bound, turn = _bound_turn(b, wood)
@@ -159,7 +157,7 @@ def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
 def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) -> Socket:
     rest = turned_with_wood(b, wood)
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
-    sight = b.vector_math("SUBTRACT", output(eye, "Location"), b.add("GeometryNodeInputPosition"))
+    sight = eye["Location"] - b.add("GeometryNodeInputPosition")
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
     turned = b.switch("ROTATION", b.attribute("faces_camera", "BOOLEAN"), turned, rest)
     # A switch on a single value skips the other side's work; one on a field does not.
@@ -177,8 +175,8 @@ def _with_values_of_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> So
 
 
 def opened_size(b: GeometryBuilder, growth: Socket) -> Socket:
-    age = b.math("SUBTRACT", growth, b.attribute("growth_time"))
-    return b.math("MULTIPLY", b.attribute("leaf_size"), b.remap(age, (0, 0.999 - WOOD_GROWN_AT)))
+    age = growth - b.attribute("growth_time")
+    return b.attribute("leaf_size") * b.remap(age, (0, 0.999 - WOOD_GROWN_AT))
 
 
 def leaves(
@@ -193,19 +191,17 @@ def leaves(
     """With the sprays. `past` has more leaves, which are in their places already."""
     wood, growth, spray = inputs["Geometry"], inputs["Growth"], b.attribute("spray", "INT")
     opened = opened_size(b, growth)
-    is_shown = b.math("MULTIPLY", opened, b.math("LESS_THAN", b.attribute("leaf_lot"), shown_share))
+    is_shown = opened * (b.attribute("leaf_lot") < shown_share)
     # A spray's leaves open and are thinned within its prototype. While it grows, its wood is real.
-    is_grown = b.math("SUBTRACT", 1, b.math("LESS_THAN", growth, 1))
+    is_grown = 1 - (growth < 1)
     is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened)
     shown = seated(b, b.only(points, b.switch("FLOAT", spray, is_there, is_shown)), wood)
-    among_sprays = b.math(
-        "ADD", b.math("SUBTRACT", b.size(leaf_forms.instances, "INSTANCES"), 1), spray
-    )
+    among_sprays = b.size(leaf_forms.instances, "INSTANCES") - 1 + spray
     instancing = {
         "Points": b.join(_with_values_of_wood(b, shown, wood), b.only(past, is_shown)),
         "Instance": b.join(leaf_forms.instances, spray_forms),
         "Pick Instance": True,
-        "Instance Index": b.switch("INT", spray, among_sprays, leaf_forms.index),
+        "Instance Index": b.switch("INT", spray, among_sprays, leaf_forms.number),
         "Rotation": _rotation(b, shown, wood, inputs["Camera"]),
         "Scale": b.switch("FLOAT", spray, b.attribute("leaf_size"), opened),
     }

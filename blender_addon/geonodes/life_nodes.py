@@ -3,7 +3,7 @@ shed, and leaves on what were then its youngest shoots."""
 
 from sapwood.meshing.curves import WOOD_GROWN_AT, Part
 
-from ..node_builder import Socket, output
+from ..node_maths import Socket, fract, maximum, minimum
 from .builder import GeometryBuilder, as_group
 from .leaf_nodes import seated
 
@@ -21,16 +21,12 @@ _LEAF_VALUES = {
 def with_shed_limbs(
     b: GeometryBuilder, limbs: Socket, points: Socket, wood: Socket, growth: Socket
 ) -> Socket:
-    is_there = b.math("LESS_THAN", growth, b.attribute("shed_time"))
-    is_there = b.math(
-        "MULTIPLY",
-        is_there,
-        b.math("LESS_THAN", b.attribute("growth_time"), b.math("ADD", growth, 0.02)),
-    )
+    is_there = growth < b.attribute("shed_time")
+    is_there *= b.attribute("growth_time") < growth + 0.02
     shed = seated(b, b.only(points, is_there), wood)
     curves = b.without(
         b.curves_through(shed, b.attribute("node", "INT")),
-        *("part", "node", "sway", "anchor", "anchor_back", "faces_camera", "layer"),
+        *("node", "sway", "anchor", "anchor_back", "faces_camera", "layer"),
         *("spray", "growth_end", *_LEAF_VALUES),
     )
     # Most points of the wood are on twigs.
@@ -47,9 +43,9 @@ def _with_every_node(b: GeometryBuilder, limbs: Socket) -> Socket:
     """With Sprays, a straight run of internodes is stored as one segment."""
     internode = b.sample(limbs, b.attribute("internode"), 0, "FLOAT")
     distance = b.attribute("root_distance")
-    onward = b.at_index(distance, b.math("ADD", b.add("GeometryNodeInputIndex"), 1))
-    cuts = b.math("DIVIDE", b.math("SUBTRACT", onward, distance), internode)
-    cuts = b.math("MINIMUM", b.math("MAXIMUM", b.math("SUBTRACT", cuts, 0.7), 0), 5)
+    onward = b.at_index(distance, b.add("GeometryNodeInputIndex") + 1)
+    cuts = (onward - distance) / internode
+    cuts = minimum(maximum(cuts - 0.7, 0), 5)
     finer = b.add("GeometryNodeSubdivideCurve", {0: limbs, "Cuts": cuts})
     return b.switch("GEOMETRY", internode, finer, limbs)
 
@@ -58,23 +54,21 @@ def _with_every_node(b: GeometryBuilder, limbs: Socket) -> Socket:
 def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socket) -> Socket:
     """Each takes its looks from one of the grown tree's leaves, and fades as those open."""
     is_leaf = b.equals(b.attribute("part", "INT"), Part.LEAF)
-    real = b.only(points, b.math("GREATER_THAN", is_leaf, b.attribute("layer")))
+    real = b.only(points, is_leaf > b.attribute("layer"))
     count = b.size(real, "MESH")
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
     limbs = _with_every_node(b, limbs)
-    cloud = output(b.node("GeometryNodeCurveToPoints", {0: limbs}, mode="EVALUATED"), "Points")
-    age = b.math(
-        "DIVIDE", b.math("SUBTRACT", growth, b.attribute("growth_time")), b.attribute("leaf_span")
-    )
-    size = b.math("MULTIPLY", b.remap(age, (0, 0.15)), b.remap(age, (0.75, 1), (1, 0)))
-    size = b.math("MULTIPLY", size, b.remap(growth, (WOOD_GROWN_AT, 0.99), (1, 0)))
-    size = b.math("MULTIPLY_ADD", size, b.attribute("leaf_gain"), size)
-    cloud = b.only(cloud, b.math("MULTIPLY", size, count))
+    cloud = b.node("GeometryNodeCurveToPoints", {0: limbs}, mode="EVALUATED")["Points"]
+    age = (growth - b.attribute("growth_time")) / b.attribute("leaf_span")
+    size = b.remap(age, (0, 0.15)) * b.remap(age, (0.75, 1), (1, 0))
+    size *= b.remap(growth, (WOOD_GROWN_AT, 0.99), (1, 0))
+    size += size * b.attribute("leaf_gain")
+    cloud = b.only(cloud, size * count)
     # From its place along the wood, which stays the same as other points come and go.
-    key = b.math("FRACT", b.math("MULTIPLY", b.attribute("root_distance"), 731.3))
-    index = b.math("MULTIPLY", key, count)
+    key = fract(b.attribute("root_distance") * 731.3)
+    index = key * count
     for name, data_type in _LEAF_VALUES.items():
         value = b.sample(real, b.attribute(name, data_type), index, data_type)
-        value = b.math("MULTIPLY", value, size) if name == "leaf_size" else value
+        value = value * size if name == "leaf_size" else value
         cloud = b.store(cloud, name, value, data_type, "POINT")
     return b.store(cloud, "growth_time", -1, "FLOAT", "POINT")

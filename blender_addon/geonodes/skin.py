@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bpy.types import Object
+
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import NO_PROTOTYPE
 
-from ..node_builder import Socket
+from ..node_maths import Socket, sign
 from ..shading import materials
 from . import bind, leaf_nodes, life_nodes, motion, spray_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
@@ -62,14 +64,14 @@ _NOT_ON_TUBES = (
 def _dots(b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket]) -> Socket:
     """Instances; or, where they have no prototype, a point cloud."""
     is_dot = b.equals(b.attribute("part", "INT"), Part.DOT)
-    is_gone = b.math("LESS_THAN", b.attribute("growth_time"), inputs["Growth"])
-    dots = b.only(points, b.math("GREATER_THAN", is_dot, is_gone))
+    is_gone = b.attribute("growth_time") < inputs["Growth"]
+    dots = b.only(points, is_dot > is_gone)
     index, radius = b.attribute("prototype", "INT"), b.attribute("radius")
     is_bare = b.equals(index, NO_PROTOTYPE)
     cloud = b.add("GeometryNodeMeshToPoints", {0: dots, "Selection": is_bare, "Radius": radius})
     instancing = {
         "Points": dots,
-        "Selection": b.math("SUBTRACT", 1, is_bare),
+        "Selection": 1 - is_bare,
         "Instance": leaf_nodes.prototypes(b, inputs["Prototypes"]),
         "Pick Instance": True,
         "Instance Index": index,
@@ -84,19 +86,15 @@ def _dots(b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket]) -> S
 def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     """A particle shows only an object's own kind of geometry. These lie within the tubes."""
     limbs = tube_nodes.grown(b, b.add("GeometryNodeCurveSplineType", {0: limbs}), growth)
-    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), 0.7)
+    radius = b.add("GeometryNodeInputRadius") * 0.7
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
 def _points(b: GeometryBuilder, holder: Socket) -> Socket:
     """With their `part`, as `instances.parts_of` gives it."""
-    is_leaf = b.math(
-        "GREATER_THAN",
-        b.math("SIGN", b.attribute("leaf_size")),
-        b.math("SIGN", b.attribute("growth_end")),
-    )
-    is_dot = b.math("LESS_THAN", b.attribute("anchor", "INT"), 0)
-    part = b.switch("INT", is_leaf, Part.LEAF, b.math("MULTIPLY", is_dot, Part.DOT))
+    is_leaf = sign(b.attribute("leaf_size")) > sign(b.attribute("growth_end"))
+    is_dot = b.attribute("anchor", "INT") < 0
+    part = b.switch("INT", is_leaf, Part.LEAF, is_dot * Part.DOT)
     return b.store(b.geometry_of(holder), "part", part, "INT", "POINT")
 
 
@@ -105,18 +103,18 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
     curves, points = inputs["Geometry"], _points(b, inputs["Instances"])
-    limbs, is_young = b.without(curves, *_NOT_ON_TUBES), b.math("LESS_THAN", growth, 1)
+    limbs, is_young = b.without(curves, *_NOT_ON_TUBES), growth < 1
     with b.grouped("Real Sprays"):
         sprays = leaf_nodes.seated(b, b.only(points, b.attribute("growth_end")), curves)
         prototypes = b.geometry_of(inputs["Spray Wood"])
         every_twig = b.join(limbs, spray_nodes.real_wood(b, sprays, prototypes, curves))
     with b.grouped("Earlier Years"):
         has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
-        shed = b.join(b.geometry_of(inputs["Shed Wood"]), points)
+        shed = b.geometry_of(inputs["Shed Wood"])
         with_shed = life_nodes.with_shed_limbs(b, every_twig, shed, curves, growth)
         young = b.switch("GEOMETRY", has_lived, with_shed, every_twig)
         past = life_nodes.past_leaves(b, young, points, growth)
-        past = b.when(b.math("MULTIPLY", has_lived, is_young), past)
+        past = b.when(has_lived * is_young, past)
     with b.grouped("Thick Wood"):
         surface, presence = surface_nodes.thick_wood(b, inputs)
     with b.grouped("Wood"):
@@ -141,20 +139,20 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 5, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 6, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 
 
-def ensure(plant: Any) -> None:
+def ensure(plant: Object) -> None:
     """Adds the modifier and the default materials, where they are missing."""
     for make in (materials.bark, materials.leaf)[len(plant.data.materials) :]:
         plant.data.materials.append(make())
     MODIFIER.ensure(plant, "Sapwood")
-    follow_material_slots(plant)
+    copy_material_slots(plant)
 
 
-def follow_material_slots(plant: Any) -> None:
+def copy_material_slots(plant: Object) -> None:
     """Geometry made by nodes ignores an object's slots, so they are copied to the inputs."""
     for slot, name in zip(plant.material_slots, ("Bark Material", "Leaf Material"), strict=False):
         if slot.material is not None:

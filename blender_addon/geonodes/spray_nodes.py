@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ..node_builder import Socket, output
+from ..node_maths import Socket, sign
 from . import leaf_nodes, tube_nodes
 from .builder import GeometryBuilder, as_group
 
@@ -36,7 +36,7 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
         "Points": b.only(points, b.attribute("growth_end")),
         "Instance": b.add("GeometryNodeSplitToInstances", splitting, domain="CURVE"),
         "Pick Instance": True,
-        "Instance Index": b.math("SUBTRACT", b.attribute("spray", "INT"), 1),
+        "Instance Index": b.attribute("spray", "INT") - 1,
         "Rotation": leaf_nodes.turned_with_wood(b, wood),
         "Scale": b.attribute("leaf_size"),
     }
@@ -46,12 +46,10 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
     times = (b.attribute(name) for name in ("growth_share", "growth_time", "growth_end"))
     real = b.store(real, "growth_time", b.mix("FLOAT", *times), "FLOAT", "POINT")
     tint, gain = b.attribute("tint", "FLOAT_COLOR"), b.attribute("tint_gain", "FLOAT_VECTOR")
-    real = b.store(
-        real, "tint", b.vector_math("MULTIPLY_ADD", tint, gain, tint), "FLOAT_COLOR", "POINT"
-    )
+    real = b.store(real, "tint", tint * gain + tint, "FLOAT_COLOR", "POINT")
     span = b.sample(wood, b.attribute("leaf_span"), 0, "FLOAT")
     real = b.store(real, "leaf_span", span, "FLOAT", "CURVE")
-    radius = b.math("MULTIPLY", b.add("GeometryNodeInputRadius"), b.attribute("leaf_size"))
+    radius = b.add("GeometryNodeInputRadius") * b.attribute("leaf_size")
     real = b.add("GeometryNodeSetCurveRadius", {0: real, "Radius": radius})
     return b.without(
         real,
@@ -72,18 +70,16 @@ def _for_each(
     """An instance of what is made for each number, even if that is empty."""
     end = b.node("GeometryNodeRepeatOutput")
     start = b.node("GeometryNodeRepeatInput")
-    start.pair_with_output(end)
-    end.repeat_items.new("INT", "Number")
-    count = b.math(
-        "MULTIPLY", b.math("SUBTRACT", last, b.math("SUBTRACT", first, 1)), b.math("SIGN", first)
-    )
-    b.feed(start.inputs["Iterations"], count)
-    b.feed(start.inputs["Number"], first)
-    number = output(start, "Number")
+    start.raw.pair_with_output(end.raw)
+    end.raw.repeat_items.new("INT", "Number")
+    count = (last - (first - 1)) * sign(first)
+    b.feed(start.raw.inputs["Iterations"], count)
+    b.feed(start.raw.inputs["Number"], first)
+    number = start["Number"]
     made = b.add("GeometryNodeGeometryToInstance", {0: make(number)})
-    b.feed(end.inputs["Geometry"], b.join(output(start, "Geometry"), made))
-    b.feed(end.inputs["Number"], b.math("ADD", number, 1))
-    return output(end, "Geometry")
+    b.feed(end.raw.inputs["Geometry"], b.join(start["Geometry"], made))
+    b.feed(end.raw.inputs["Number"], number + 1)
+    return end["Geometry"]
 
 
 def leaves(
@@ -93,8 +89,8 @@ def leaves(
     the built-in ones are made real. The artist's own may be heavy, and stay instances."""
     every, index = b.geometry_of(inputs["Spray Leaves"]), b.add("GeometryNodeInputIndex")
     size, spray = leaf_nodes.opened_size(b, inputs["Growth"]), b.attribute("spray", "INT")
-    is_shown = b.math("LESS_THAN", b.attribute("leaf_lot"), shown_share)
-    shown = b.only(every, b.math("MULTIPLY", size, is_shown))
+    is_shown = b.attribute("leaf_lot") < shown_share
+    shown = b.only(every, size * is_shown)
 
     def own(value: Socket, data_type: str) -> Socket:
         return b.sample(shown, value, index, data_type)
@@ -104,13 +100,13 @@ def leaves(
     bare = b.add("GeometryNodePoints", {"Count": b.size(shown, "MESH"), "Position": places})
     gain = own(b.attribute("tint_gain", "FLOAT_VECTOR"), "FLOAT_VECTOR")
     bare = b.store(b.without(bare, "radius"), "tint_gain", gain, "FLOAT_VECTOR", "POINT")
-    is_built_in = own(b.math("LESS_THAN", forms.index, forms.built_in), "BOOLEAN")
+    is_built_in = own(forms.number < forms.built_in, "BOOLEAN")
     rest = b.attribute("leaf_rotation", "QUATERNION")
     instancing = {
         "Points": b.store(bare, "is_built_in", is_built_in, "BOOLEAN", "POINT"),
         "Instance": forms.instances,
         "Pick Instance": True,
-        "Instance Index": own(forms.index, "INT"),
+        "Instance Index": own(forms.number, "INT"),
         "Rotation": own(leaf_nodes.fluttering(b, rest, inputs["Geometry"], 1), "QUATERNION"),
         "Scale": own(size, "FLOAT"),
     }
@@ -122,6 +118,6 @@ def leaves(
         realizing = {0: some, "Selection": b.attribute("is_built_in", "BOOLEAN")}
         return b.add("GeometryNodeRealizeInstances", realizing)
 
-    last = b.math("SUBTRACT", b.size(every, "MESH"), 1)
+    last = b.size(every, "MESH") - 1
     first, last = (b.sample(every, spray, at, "INT") for at in (0, last))
     return _for_each(b, first, last, real)

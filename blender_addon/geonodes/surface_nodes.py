@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sapwood.meshing.curves import WOOD_GROWN_AT
 from sapwood.meshing.thick_wood import TINT_BLURS
 
-from ..node_builder import Socket, output
+from ..node_maths import Socket, rounded, sign
 from ..shading.bark_pattern import BarkPattern
 from .builder import GeometryBuilder, as_group
 from .leaf_nodes import shift_of_wood
@@ -22,11 +22,11 @@ _NEAREST = {
 @as_group
 def _with_values_of_limbs(b: GeometryBuilder, surface: Socket, wood: Socket) -> Socket:
     anchor, back = b.attribute("anchor", "INT"), b.attribute("anchor_back")
-    nearest = b.math("SUBTRACT", anchor, b.math("ROUND", back))
+    nearest = anchor - rounded(back)
     surface = b.with_sampled(surface, wood, nearest, _NEAREST)
 
     def blended(name: str, kind: str, mixing: str) -> Socket:
-        ends = (anchor, b.math("SUBTRACT", anchor, 1))
+        ends = (anchor, anchor - 1)
         return b.mix(
             mixing, back, *(b.sample(wood, b.attribute(name, kind), at, kind) for at in ends)
         )
@@ -45,18 +45,18 @@ def _with_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     bark = BarkPattern(b, lambda name: b.attribute(name, "FLOAT_VECTOR"))
     normal = b.add("GeometryNodeInputNormal")
     surface = b.store(surface, "smooth_normal", normal, "FLOAT_VECTOR", "POINT")
-    is_rough = b.math("MULTIPLY", bark.relief, b.split(b.attribute("bark", "FLOAT_VECTOR"))[1])
+    is_rough = bark.relief * b.attribute("bark", "FLOAT_VECTOR").xyz.y
     is_rough = b.add("GeometryNodeFieldOnDomain", {0: is_rough}, domain="FACE")
     parts = b.node("GeometryNodeSeparateGeometry", {0: surface, 1: is_rough}, domain="FACE")
-    fine = b.add("GeometryNodeSubdivideMesh", {0: output(parts, 0), "Level": _RELIEF_LEVELS})
-    height = b.math("MULTIPLY", b.math("MULTIPLY", bark.surface, bark.scale), bark.relief)
-    offset = b.vector_math("SCALE", b.attribute("smooth_normal", "FLOAT_VECTOR"), height)
+    fine = b.add("GeometryNodeSubdivideMesh", {0: parts[0], "Level": _RELIEF_LEVELS})
+    height = bark.surface * bark.scale * bark.relief
+    offset = b.attribute("smooth_normal", "FLOAT_VECTOR") * height
     fine = b.add("GeometryNodeSetPosition", {0: fine, "Offset": offset})
-    return b.without(b.join(fine, output(parts, 1)), "smooth_normal")
+    return b.without(b.join(fine, parts[1]), "smooth_normal")
 
 
 def _without_relief(b: GeometryBuilder, surface: Socket) -> Socket:
-    marks = b.vector_math("MULTIPLY", b.attribute("bark_marks", "FLOAT_VECTOR"), (1, 1, 0))
+    marks = b.attribute("bark_marks", "FLOAT_VECTOR") * (1, 1, 0)
     return b.store(surface, "bark_marks", marks, "FLOAT_VECTOR", "POINT")
 
 
@@ -65,21 +65,22 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
     and gives way to them if points of the wood were added or deleted by hand."""
     wood = inputs["Geometry"]
     stored = b.geometry_of(inputs["Thick Wood"])
-    counts = (b.sample(e, b.attribute("wood_points", "INT"), 0, "INT") for e in (stored, wood))
-    written = b.math("MULTIPLY", b.math("MAXIMUM", *counts), b.math("SIGN", b.size(stored, "MESH")))
+    written = b.sample(wood, b.attribute("wood_points", "INT"), 0, "INT") * sign(
+        b.size(stored, "MESH")
+    )
     presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
-    presence = b.math("MULTIPLY", presence, b.equals(written, b.size(wood, "CURVE")))
+    presence *= b.equals(written, b.size(wood, "CURVE"))
 
     surface = b.add(
         "GeometryNodeSetPosition",
         {0: _with_values_of_limbs(b, stored, wood), "Offset": shift_of_wood(b, wood)},
     )
-    sunk = b.math("MULTIPLY", b.attribute("thickness"), b.math("MULTIPLY_ADD", presence, 0.5, -0.5))
-    offset = b.vector_math("SCALE", b.add("GeometryNodeInputNormal"), sunk)
+    sunk = b.attribute("thickness") * (presence * 0.5 - 0.5)
+    offset = b.add("GeometryNodeInputNormal") * sunk
     young = b.add("GeometryNodeSetPosition", {0: surface, "Offset": offset})
-    surface = b.switch("GEOMETRY", b.math("LESS_THAN", presence, 1), young, surface)
+    surface = b.switch("GEOMETRY", presence < 1, young, surface)
     surface = b.without(surface, "anchor", "anchor_back", "wood_points")
-    has_relief = b.math("GREATER_THAN", inputs["Bark Relief"], b.add("GeometryNodeIsViewport"))
+    has_relief = inputs["Bark Relief"] > b.add("GeometryNodeIsViewport")
     surface = b.switch(
         "GEOMETRY", has_relief, _with_relief(b, surface), _without_relief(b, surface)
     )

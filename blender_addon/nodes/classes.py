@@ -4,19 +4,20 @@ import bpy
 
 from sapwood import stages
 from sapwood.graph.graph import Missing
+from sapwood.stages.registry import STAGES
 
 from .. import versions
-from . import activity
+from . import changes
 from .stage_nodes import node_class
 from .tree import all_trees
 
 _classes: dict[type[stages.Stage], type] = {}
 
 
-def follow_registry(is_enabled: bool = True) -> None:
-    wanted = [*stages.STAGES.values(), Missing] if is_enabled else []
+def sync_with_registry(is_enabled: bool = True) -> None:
+    wanted = [*STAGES.values(), Missing] if is_enabled else []
     gone = [stage for stage in _classes if stage not in wanted]
-    with activity.own_writes():
+    with changes.own_writes():
         with versions.unevaluated(all_trees() if gone and is_enabled else []):
             for stage in reversed(gone):
                 bpy.utils.unregister_class(_classes.pop(stage))

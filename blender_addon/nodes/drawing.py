@@ -2,14 +2,15 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import bpy
+from bpy.types import UILayout
 
 from . import properties, sockets, widgets
+from .tree import StageNode
 
 
-def message(layout: Any, text: str, icon: str, pixels: float) -> None:
+def message(layout: UILayout, text: str, icon: str, pixels: float) -> None:
     """Labels do not wrap, so this does it for them. `pixels` is the width at a UI scale of 1."""
     column = layout.column(align=True)
     column.alert = icon == "CANCEL"
@@ -18,17 +19,17 @@ def message(layout: Any, text: str, icon: str, pixels: float) -> None:
         column.label(text=line, icon="BLANK1" if index else icon)
 
 
-def is_relevant(node: Any, name: str) -> bool:
+def is_relevant(node: StageNode, name: str) -> bool:
     """Whether the parameter has an effect, given the others."""
     condition = node.stage.parameters[name].only_if
     return condition is None or properties.read_one(node, condition[0]) in condition[1]
 
 
-def relevant(node: Any) -> list[str]:
+def relevant(node: StageNode) -> list[str]:
     return [name for name in node.stage.parameters if is_relevant(node, name)]
 
 
-def value(layout: Any, node: Any, name: str, label: str = "") -> None:
+def value(layout: UILayout, node: StageNode, name: str, label: str = "") -> None:
     parameter = node.stage.parameters[name]
     text = label or parameter.label
     if parameter.widget:
@@ -53,12 +54,12 @@ def value(layout: Any, node: Any, name: str, label: str = "") -> None:
         layout.prop(node, name, text="")
 
 
-def _button(layout: Any, operator: str, icon: str, node: Any, name: str) -> None:
+def _button(layout: UILayout, operator: str, icon: str, node: StageNode, name: str) -> None:
     button = layout.operator(f"sapwood.{operator}", text="", icon=icon, emboss=False)
     button.tree, button.node, button.parameter = node.id_data.name, node.name, name
 
 
-def _field(layout: Any, node: Any, depth: int) -> None:
+def _field(layout: UILayout, node: StageNode, depth: int) -> None:
     """The values of a field's node, after those of the nodes that feed it."""
     for name in relevant(node) if hasattr(node, "stage") else ():
         feeder = sockets.feeder(sockets.of_parameter(node, name))
@@ -68,7 +69,7 @@ def _field(layout: Any, node: Any, depth: int) -> None:
             value(layout, node, name)
 
 
-def _wired(layout: Any, node: Any, name: str, label: str, feeder: Any) -> None:
+def _wired(layout: UILayout, node: StageNode, name: str, label: str, feeder: StageNode) -> None:
     box = layout.box().column()
     header = box.row()
     header.label(text=f"{label}: {feeder.label or feeder.name}".replace(f": {label} ", " "))
@@ -76,7 +77,7 @@ def _wired(layout: Any, node: Any, name: str, label: str, feeder: Any) -> None:
     _field(box, feeder, 1)
 
 
-def parameters(layout: Any, node: Any, names: Iterable[str] | Mapping[str, str]) -> None:
+def parameters(layout: UILayout, node: StageNode, names: Iterable[str] | Mapping[str, str]) -> None:
     """For the panels. `names` may give each a label."""
     is_in_editor = getattr(bpy.context.space_data, "type", "") == "NODE_EDITOR"
     for name in names:

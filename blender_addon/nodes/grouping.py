@@ -1,18 +1,17 @@
 """Moves nodes of a tree into a group."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 
 from sapwood import graph_json, groups
 from sapwood.stages import Trait
 
-from . import activity, layout, translation, widgets
-from .tree import PARTS, groups_in
+from . import changes, layout, translation, widgets
+from .tree import PARTS, SapwoodTree, StageNode, groups_in
 
 
-def copy_of(tree: Any) -> Any:
+def copy_of(tree: SapwoodTree) -> SapwoodTree:
     """With keys and ramps of its own."""
     copy = tree.copy()
     copy.pop(PARTS, None)
@@ -22,17 +21,17 @@ def copy_of(tree: Any) -> Any:
     return copy
 
 
-def with_own_groups(tree: Any) -> Any:
+def with_own_groups(tree: SapwoodTree) -> SapwoodTree:
     """A copy that shares no group with the tree, so that editing one plant leaves the other."""
     copies = {each: copy_of(each) for each in (tree, *groups_in(tree))}
-    with activity.own_writes():
+    with changes.own_writes():
         for node in (node for copy in copies.values() for node in copy.nodes):
             if getattr(node, "subgraph", None) in copies:
                 node.subgraph = copies[node.subgraph]
     return copies[tree]
 
 
-def make_group(tree: Any, names: Collection[str]) -> Any:
+def make_group(tree: SapwoodTree, names: Collection[str]) -> StageNode:
     """Returns the Group node. The group starts as a copy, so keys, labels and ramps come along."""
     graph = translation.to_graph(tree)
     name = groups.make_group(graph, names)
@@ -47,7 +46,7 @@ def make_group(tree: Any, names: Collection[str]) -> Any:
         )
         for index, end in enumerate(inner.with_trait(trait))
     }
-    with activity.own_writes():
+    with changes.own_writes():
         group = copy_of(tree)
         group.name, group.is_group, group.anchor, group.preset = "Group", True, None, ""
         group.format_version = graph_json.FORMAT_VERSION
@@ -57,8 +56,10 @@ def make_group(tree: Any, names: Collection[str]) -> Any:
                 group.nodes.remove(node)
             elif is_member and hasattr(node, "stage"):
                 node.is_displayed = False
-    translation.follow(group, inner, places)
-    made = translation.follow(tree, graph, {name: tuple(spots[spots[:, 0].argmax()])}, group)[name]
+    translation.apply_edits(group, inner, places)
+    made = translation.apply_edits(tree, graph, {name: tuple(spots[spots[:, 0].argmax()])}, group)[
+        name
+    ]
     for node in tree.nodes:
         node.select = node == made
     tree.nodes.active = made

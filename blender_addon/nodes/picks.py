@@ -4,37 +4,39 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.types import Context, UILayout
 
-from . import activity
-
-
-def _changed(node: Any, context: Any) -> None:
-    activity.mark_dirty(node.id_data)
+from . import changes
+from .tree import StageNode
 
 
-def _source_changed(node: Any, context: Any) -> None:
+def _changed(node: StageNode, context: Context) -> None:
+    changes.note(node.id_data)
+
+
+def _source_changed(node: StageNode, context: Context) -> None:
     node.source_name = node.source.name if node.source else ""
-    if not activity.is_own_write():
+    if not changes.is_own_write():
         node.rest_shape = None
-    activity.mark_dirty(node.id_data)
+    changes.note(node.id_data)
 
 
-def _density_changed(node: Any, context: Any) -> None:
+def _density_changed(node: StageNode, context: Context) -> None:
     """Starts from the layer that the artist is most likely to be painting."""
     source = node.source
-    if source and source.type == "MESH" and not activity.is_own_write():
+    if source and source.type == "MESH" and not changes.is_own_write():
         is_group = node.density == "VERTEX_GROUP"
         layers = source.vertex_groups if is_group else source.data.attributes
         active = layers.active if is_group else source.data.color_attributes.active_color
         if node.density_name not in layers:
             node.density_name = active.name if active else ""
-    activity.mark_dirty(node.id_data)
+    changes.note(node.id_data)
 
 
-def _objects_changed(node: Any, context: Any) -> None:
-    if not activity.is_own_write():
+def _objects_changed(node: StageNode, context: Context) -> None:
+    if not changes.is_own_write():
         node.id_data.has_placement = False
-    activity.mark_dirty(node.id_data)
+    changes.note(node.id_data)
 
 
 # Their owner has a `source`.
@@ -94,19 +96,19 @@ OBJECTS = {
 }
 
 
-def read(node: Any, declared: dict[str, Any]) -> dict[str, Any]:
+def read(node: StageNode, declared: dict[str, Any]) -> dict[str, Any]:
     """The result outlives the node, so arrays, which are views of it, are copied."""
     values = {name: getattr(node, name) for name in declared if name != "source_name"}
     return values | {name: tuple(values[name]) for name in values.keys() & {"last_place"}}
 
 
-def write(node: Any, picked: dict[str, Any]) -> None:
-    with activity.own_writes():
+def write(node: StageNode, picked: dict[str, Any]) -> None:
+    with changes.own_writes():
         for name, value in picked.items():
             setattr(node, name, value)
 
 
-def draw_density(layout: Any, node: Any) -> None:
+def draw_density(layout: UILayout, node: StageNode) -> None:
     layout.prop(node, "density")
     if node.density == "IMAGE":
         layout.template_ID(node, "density_image", open="image.open")
@@ -116,6 +118,6 @@ def draw_density(layout: Any, node: Any) -> None:
         layout.prop(node, "density_name")
 
 
-def draw_objects(layout: Any, node: Any) -> None:
+def draw_objects(layout: UILayout, node: StageNode) -> None:
     for name in ("object", "collection"):
         layout.prop(node, name, text=name.title() if layout.use_property_split else "")

@@ -8,10 +8,13 @@ from typing import Any
 
 import bpy
 from bpy import props
+from bpy.types import Context
 
-from sapwood.stages import Parameter, Trait
+from sapwood.stages import Trait
+from sapwood.stages.parameters import Parameter
 
-from . import activity, widgets
+from . import changes, widgets
+from .tree import StageNode
 
 _FLOAT_SUBTYPES = {
     "": "NONE",
@@ -35,19 +38,18 @@ def _converted(parameter: Parameter, value: Any, convert_angle: Callable[[float]
 
 
 def _changes(name: str) -> Callable[[Any, Any], None]:
-    def update(node: Any, context: Any) -> None:
+    def update(node: StageNode, context: Context) -> None:
         if getattr(node, "rest_shape", None) and not node.has_trait(Trait.BOUND):
             node.rest_shape = None
-        activity.mark_dirty(node.id_data)
-        for listener in () if activity.is_own_write() else activity.value_listeners:
-            listener(node, name)
+        changes.note(node.id_data)
+        changes.note_value(node, name)
 
     return update
 
 
 def _turns_auto_off(name: str) -> Callable[[Any, Any], None]:
-    def update(node: Any, context: Any) -> None:
-        if not activity.is_own_write():
+    def update(node: StageNode, context: Context) -> None:
+        if not changes.is_own_write():
             setattr(node, auto_name(name), False)
 
     return update
@@ -64,7 +66,8 @@ def plain(parameter: Parameter, **more: Any) -> Any:
     if parameter.type == "text":
         return props.StringProperty(**common)
     if parameter.type in ("rows", "named"):
-        return props.StringProperty(**common | {"default": json.dumps(default)})
+        common["default"] = json.dumps(default)
+        return props.StringProperty(**common)
     if parameter.type == "bool":
         return props.BoolProperty(**common)
     if parameter.type == "choice":
@@ -114,7 +117,7 @@ def _rows(text: str) -> Any:
     return rows
 
 
-def read_one(node: Any, name: str, animated: Container[str] = ()) -> Any:
+def read_one(node: StageNode, name: str, animated: Container[str] = ()) -> Any:
     """`animated` holds data paths. Keys and drivers fire no update, yet must override Auto."""
     parameter = type(node).stage.parameters[name]
     is_auto = parameter.auto and getattr(node, auto_name(name))
@@ -127,11 +130,11 @@ def read_one(node: Any, name: str, animated: Container[str] = ()) -> Any:
     return _converted(parameter, getattr(node, name), math.degrees)
 
 
-def read(node: Any, animated: Container[str] = ()) -> dict[str, Any]:
+def read(node: StageNode, animated: Container[str] = ()) -> dict[str, Any]:
     return {name: read_one(node, name, animated) for name in node.stage.parameters}
 
 
-def write(node: Any, values: dict[str, Any]) -> None:
+def write(node: StageNode, values: dict[str, Any]) -> None:
     for name, value in values.items():
         parameter = node.stage.parameters[name]
         if parameter.widget:
@@ -144,11 +147,11 @@ def write(node: Any, values: dict[str, Any]) -> None:
             setattr(node, auto_name(name), value is None)
 
 
-def promoted(node: Any) -> dict[str, str]:
+def promoted(node: StageNode) -> dict[str, str]:
     """The parameters that the N-panel shows, with their labels."""
     pairs = _rows(getattr(node, "promoted", "") or "[]")
     return {} if isinstance(pairs, str) else dict(pair for pair in pairs if len(pair) == 2)
 
 
-def write_promoted(node: Any, labels: Mapping[str, str]) -> None:
+def write_promoted(node: StageNode, labels: Mapping[str, str]) -> None:
     node.promoted = json.dumps(list(labels.items())) if labels else ""

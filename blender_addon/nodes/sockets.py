@@ -2,36 +2,39 @@
 
 from typing import Any
 
+import bpy
+from bpy.types import NodeSocket
+
 from sapwood.stages import Kind, Trait
 
-from .tree import socket_type
+from .tree import SapwoodTree, StageNode, socket_type
 
 
-def is_group(node: Any) -> bool:
+def is_group(node: bpy.types.Node) -> bool:
     return hasattr(node, "subgraph")
 
 
-def key_of(socket: Any) -> str:
+def key_of(socket: NodeSocket) -> str:
     """What a link to it is known by. A group's sockets are renamed, which an identifier is not."""
     return socket.name if is_group(socket.node) else socket.identifier
 
 
-def of_parameter(node: Any, name: str) -> Any | None:
+def of_parameter(node: StageNode, name: str) -> NodeSocket | None:
     inputs = () if is_group(node) else node.inputs
     return next((each for each in inputs if each.identifier == name), None)
 
 
-def feeder(socket: Any) -> Any | None:
+def feeder(socket: NodeSocket | None) -> Any | None:
     """The node that is wired to it."""
     links = socket.links if socket and socket.is_linked else ()
     return next((link.from_node for link in links if not link.is_muted), None)
 
 
-def _ends(group: Any, trait: Trait) -> list[Any]:
+def _ends(group: SapwoodTree, trait: Trait) -> list[Any]:
     return [node for node in group.nodes if hasattr(node, "stage") and node.has_trait(trait)]
 
 
-def _follow_ends(node: Any, sockets: Any, ends: list[Any]) -> None:
+def _follow_ends(node: StageNode, sockets: Any, ends: list[Any]) -> None:
     wanted = {end.name: end for end in ends}
     strays = [each for each in sockets if each.name not in wanted]
     for index, (name, end) in enumerate(wanted.items()):
@@ -53,7 +56,7 @@ def _follow_ends(node: Any, sockets: Any, ends: list[Any]) -> None:
             sockets.remove(stray)
 
 
-def _add_for_parameters(node: Any, present: set[str]) -> None:
+def _add_for_parameters(node: StageNode, present: set[str]) -> None:
     """Those of numbers that cannot vary are hidden until they are wanted."""
     for name in node.stage.link_keys():
         if name not in present:
@@ -65,7 +68,7 @@ def _add_for_parameters(node: Any, present: set[str]) -> None:
                 socket.hide = True
 
 
-def add_missing(node: Any) -> None:
+def add_missing(node: StageNode) -> None:
     """Sockets are known by their identifiers, so those that are there keep their links."""
     if is_group(node):
         if node.subgraph:

@@ -1,17 +1,20 @@
 """One node class for each stage."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
+from bpy.types import Context, NodeSocket, NodeTree, UILayout
 
 from sapwood import stages
 from sapwood.graph.evaluator import Report
 from sapwood.graph.graph import Missing
 from sapwood.stages import Trait
 
-from . import activity, drawing, picks, properties, sockets, widgets
-from .tree import TREE_TYPE
+from .. import runtime
+from ..cook.cook import Cook
+from . import changes, drawing, picks, properties, sockets, widgets
+from .tree import SapwoodTree, StageNode
 
 WIDTH = 190
 # The rest are in the sidebar, so that a whole graph fits on a screen.
@@ -24,63 +27,67 @@ def node_type(stage: type[stages.Stage]) -> str:
     return f"SapwoodNode{stage.__name__}"
 
 
-def nodes_of(tree: Any, trait: Trait | type[stages.Stage] = stages.Stage) -> list[Any]:
+def nodes_of(
+    tree: SapwoodTree, trait: Trait | type[stages.Stage] = stages.Stage
+) -> list[StageNode]:
     """The nodes of stages that have a trait, or are of a class."""
     # Attributes of a node's class are found several times faster than its own.
-    pairs = [(node, type(node).stage) for node in tree.nodes if hasattr(type(node), "stage")]
+    pairs = [(node, type(node).stage) for node in tree.nodes if isinstance(node, StageNode)]
     if isinstance(trait, Trait):
         return [node for node, stage in pairs if stage.has_trait(trait, node)]
     return [node for node, stage in pairs if issubclass(stage, trait)]
 
 
-def missing_name(node: Any) -> str:
+def missing_name(node: bpy.types.Node) -> str:
     """The name of the node's stage, if that is not registered."""
     return str(node.get(STAGE_KEY, "")) if getattr(node, "stage", Missing) is Missing else ""
 
 
-def _whereabouts(node: Any) -> tuple[activity.Activity, tuple[str, ...]]:
-    """Its plant's state, and its path. In a group, that is by way of the editor that shows it."""
+def first_node(tree: SapwoodTree, trait: Trait) -> StageNode | None:
+    return next(iter(nodes_of(tree, trait)), None)
+
+
+def _whereabouts(node: StageNode) -> tuple[Cook, tuple[str, ...]]:
+    """Its plant's cook, and its path. In a group, that is by way of the editor that shows it."""
     steps = [each.node_tree for each in getattr(bpy.context.space_data, "path", ())]
     outer = [tree.nodes.active for tree in steps[:-1]] if steps[-1:] == [node.id_data] else []
     if not (outer and all(outer)):
-        return activity.of(node.id_data), (node.name,)
-    return activity.of(steps[0]), tuple(each.name for each in (*outer, node))
+        return runtime.cooks.of(node.id_data), (node.name,)
+    return runtime.cooks.of(steps[0]), tuple(each.name for each in (*outer, node))
 
 
-def _report(node: Any) -> Report:
-    state, path = _whereabouts(node)
-    return state.evaluator.reports.get("/".join(path), Report())
+def _report(node: StageNode) -> Report:
+    cook, path = _whereabouts(node)
+    return cook.reports.get("/".join(path), Report())
 
 
-def _error(node: Any) -> str:
-    state, path = _whereabouts(node)
-    error = state.error
-    if not error or (error.node, *error.inner)[: len(path)] != path:
+def _error(node: StageNode) -> str:
+    cook, path = _whereabouts(node)
+    if not (error := cook.error) or (error.node, *error.inner)[: len(path)] != path:
         return ""
     return error.reason.removeprefix("".join(f"{each}: " for each in path[1:]))
 
 
-def _summary(node: Any) -> str:
+def _summary(node: StageNode) -> str:
     report = _report(node)
     return report.summary and f"{report.summary}, {report.seconds * 1e3:.1f} ms"
 
 
-def _display_changed(node: Any, context: Any) -> None:
+def _display_changed(node: StageNode, context: Context) -> None:
     for other in nodes_of(node.id_data):
         if node.is_displayed and other != node and other.is_displayed:
             other.is_displayed = False
-    activity.mark_dirty(node.id_data)
+    changes.note(node.id_data)
 
 
-class StageNode:
-    stage: ClassVar[type[stages.Stage]]
+class PlainNode(StageNode):
     bl_width_default = WIDTH
 
     @classmethod
-    def poll(cls, tree: Any) -> bool:
-        return tree.bl_idname == TREE_TYPE
+    def poll(cls, tree: NodeTree | None) -> bool:
+        return isinstance(tree, SapwoodTree)
 
-    def init(self: Any, context: Any) -> None:
+    def init(self, context: Context) -> None:
         if not self.stage.is_built_in():
             self[STAGE_KEY] = self.stage.__name__
         if hasattr(self, "widgets"):
@@ -88,14 +95,11 @@ class StageNode:
             self.width = 240
         sockets.add_missing(self)
 
-    def has_trait(self, trait: Trait) -> bool:
-        return self.stage.has_trait(trait, self)
-
-    def copy(self: Any, original: Any) -> None:
-        with activity.own_writes():
+    def copy(self, original: bpy.types.Node) -> None:
+        with changes.own_writes():
             self.is_displayed = False
 
-    def draw_input(self: Any, layout: Any, socket: Any) -> None:
+    def draw_input(self, layout: UILayout, socket: NodeSocket) -> None:
         """Of a socket that is not wired."""
         if socket.identifier not in self.stage.parameters:
             layout.label(text=socket.name)
@@ -107,10 +111,10 @@ class StageNode:
     def shown_parameters(self) -> list[str]:
         return drawing.relevant(self)
 
-    def draw_scene_inputs(self, layout: Any) -> None:
+    def draw_scene_inputs(self, layout: UILayout) -> None:
         """What the node takes from the scene, which is no parameter of its stage."""
 
-    def draw_buttons(self: Any, context: Any, layout: Any) -> None:
+    def draw_buttons(self, context: Context, layout: UILayout) -> None:
         row = layout.row(align=True)
         icon = "RESTRICT_VIEW_OFF" if self.is_displayed else "RESTRICT_VIEW_ON"
         if not self.id_data.is_group:
@@ -134,14 +138,14 @@ class StageNode:
             if name not in on_sockets:
                 drawing.value(column, self, name)
 
-    def draw_buttons_ext(self, context: Any, layout: Any) -> None:
+    def draw_buttons_ext(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = True
         self.draw_scene_inputs(layout)
         drawing.parameters(layout.column(), self, self.shown_parameters())
 
 
-class ObjectNode(StageNode):
-    def shown_parameters(self: Any) -> list[str]:
+class ObjectNode(PlainNode):
+    def shown_parameters(self) -> list[str]:
         has_source = bool(self.source or self.source_name)
         bind = self.stage.traits_if.get(Trait.BOUND, ("",))[0]
         return [
@@ -150,7 +154,7 @@ class ObjectNode(StageNode):
             if (name == bind) == has_source or self.stage.parameters[name].is_read_first
         ]
 
-    def draw_scene_inputs(self: Any, layout: Any) -> None:
+    def draw_scene_inputs(self, layout: UILayout) -> None:
         layout.prop(self, "source", text="Source" if layout.use_property_split else "")
         if self.source and (layout.use_property_split or self.more_sources):
             layout.prop(self, "more_sources", text="And" if layout.use_property_split else "")
@@ -158,36 +162,36 @@ class ObjectNode(StageNode):
             picks.draw_density(layout, self)
 
 
-class ObjectsNode(StageNode):
-    def draw_scene_inputs(self, layout: Any) -> None:
+class ObjectsNode(PlainNode):
+    def draw_scene_inputs(self, layout: UILayout) -> None:
         picks.draw_objects(layout, self)
 
 
-class GroupNode(StageNode):
-    def shown_parameters(self: Any) -> list[str]:
+class GroupNode(PlainNode):
+    def shown_parameters(self) -> list[str]:
         return ["numbers", "seed"]
 
-    def draw_label(self: Any) -> str:
+    def draw_label(self) -> str:
         return self.subgraph.name if self.subgraph else "Group"
 
-    def draw_scene_inputs(self, layout: Any) -> None:
+    def draw_scene_inputs(self, layout: UILayout) -> None:
         layout.prop(self, "subgraph", text="Group" if layout.use_property_split else "")
 
-    def draw_input(self, layout: Any, socket: Any) -> None:
+    def draw_input(self, layout: UILayout, socket: NodeSocket) -> None:
         if hasattr(socket, "value"):
             layout.prop(socket, "value", text=socket.name)
         else:
             layout.label(text=socket.name)
 
 
-class GroupEndNode(StageNode):
-    def draw_scene_inputs(self, layout: Any) -> None:
+class GroupEndNode(PlainNode):
+    def draw_scene_inputs(self, layout: UILayout) -> None:
         layout.prop(self, "name", text="Name" if layout.use_property_split else "")
 
 
-def _group_picked(node: Any, context: Any) -> None:
+def _group_picked(node: StageNode, context: Context) -> None:
     sockets.add_missing(node)
-    activity.mark_dirty(node.id_data)
+    changes.note(node.id_data)
 
 
 _SUBGRAPH = PointerProperty(
@@ -198,10 +202,10 @@ _SUBGRAPH = PointerProperty(
 )
 
 
-class MissingNode(StageNode):
+class MissingNode(PlainNode):
     """Keeps what a graph file holds of a stage that is not registered, until that is."""
 
-    def init(self, context: Any) -> None:
+    def init(self, context: Context) -> None:
         """Its sockets are those that the file links."""
 
     def draw_label(self) -> str:
@@ -226,13 +230,13 @@ _BY_TRAIT: dict[Trait, tuple[type, dict[str, Any]]] = {
     Trait.GROUP: (GroupNode, {"subgraph": _SUBGRAPH}),
     Trait.GROUP_INPUT: (GroupEndNode, {}),
     Trait.GROUP_OUTPUT: (GroupEndNode, {}),
-    Trait.ROOT: (StageNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
+    Trait.ROOT: (PlainNode, {"handle": PointerProperty(type=bpy.types.Object, name="Handle")}),
 }
 
 
 def node_class(stage: type[stages.Stage]) -> type:
     special = (each for trait, each in _BY_TRAIT.items() if trait in stage.traits)
-    base, declared = next(special, (StageNode, {}))
+    base, declared = next(special, (PlainNode, {}))
     if stage is Missing:
         base, declared = MissingNode, {"saved_parameters": StringProperty(options={"HIDDEN"})}
     for name, parameter in stage.parameters.items():
@@ -243,4 +247,4 @@ def node_class(stage: type[stages.Stage]) -> type:
         "bl_label": stage.label,
         "stage": stage,
     }
-    return type(node_type(stage), (base, bpy.types.Node), members)
+    return type(node_type(stage), (base,), members)

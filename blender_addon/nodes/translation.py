@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
 
-import bpy
+from bpy.types import NodeSocket
 
 from sapwood import Graph, GraphError, graph_json
 from sapwood.graph import Node, configured
@@ -14,12 +14,12 @@ from sapwood.graph.graph import Missing, SavedStage, missing_fault
 from sapwood.stages import Kind, Stage, Trait
 
 from .. import versions
-from . import activity, layout, properties, sockets
+from . import changes, layout, properties, sockets
 from .stage_nodes import STAGE_KEY, missing_name, node_type, nodes_of
-from .tree import TREE_TYPE, groups_in, socket_type
+from .tree import SapwoodTree, StageNode, groups_in, new_tree, socket_type
 
 
-def _links(tree: Any) -> dict[str, dict[str, Any]]:
+def _links(tree: SapwoodTree) -> dict[str, dict[str, Any]]:
     """For each node, the output sockets that feed its inputs, seen through reroutes."""
     live = [link for link in tree.links if not link.is_muted]
     reroutes = {link.to_node: link.from_socket for link in live if link.to_node.type == "REROUTE"}
@@ -33,7 +33,7 @@ def _links(tree: Any) -> dict[str, dict[str, Any]]:
     return links
 
 
-def _output_name(socket: Any) -> str | None:
+def _output_name(socket: NodeSocket) -> str | None:
     """None for a node's first output."""
     if sockets.is_group(socket.node) and socket.node.subgraph:
         ends = nodes_of(socket.node.subgraph, Trait.GROUP_OUTPUT)
@@ -47,7 +47,7 @@ def _output_name(socket: Any) -> str | None:
     return next(names, socket.identifier.lower())
 
 
-def _location(node: Any) -> tuple[float, float]:
+def _location(node: StageNode) -> tuple[float, float]:
     """A node in a frame is placed relative to it."""
     x = y = 0.0
     while node is not None:
@@ -61,7 +61,7 @@ def _stage(kind: type[Stage], *values: tuple[str, Any]) -> Stage:
     return configured(kind, dict(values), "")
 
 
-def _node(node: Any, animated: set[str]) -> Node:
+def _node(node: StageNode, animated: set[str]) -> Node:
     """Without its links and location."""
     if name := missing_name(node):
         # Python cannot read the values of a node whose class is gone, though Blender keeps them.
@@ -78,7 +78,7 @@ def _node(node: Any, animated: set[str]) -> Node:
         return Node(node.stage(), is_muted=node.mute, fault=error.reason)
 
 
-def _without_groups(tree: Any, evaluated: Any) -> Graph:
+def _without_groups(tree: SapwoodTree, evaluated: SapwoodTree | None) -> Graph:
     graph_json.check_version(tree.format_version)
     links = _links(tree)
     animated = {curve.data_path for curve in versions.fcurves(tree)}
@@ -96,7 +96,7 @@ def _without_groups(tree: Any, evaluated: Any) -> Graph:
     return graph
 
 
-def to_graph(tree: Any, evaluated: Any = None) -> Graph:
+def to_graph(tree: SapwoodTree, evaluated: SapwoodTree | None = None) -> Graph:
     """`evaluated` is the tree's evaluated copy, the only one with animated values in a render."""
     graph = _without_groups(tree, evaluated)
     copies = {each.name: each for each in groups_in(evaluated)} if evaluated else {}
@@ -113,11 +113,11 @@ def to_graph(tree: Any, evaluated: Any = None) -> Graph:
     return graph
 
 
-def displayed(tree: Any) -> str | None:
+def displayed(tree: SapwoodTree) -> str | None:
     return next((node.name for node in nodes_of(tree) if node.is_displayed), None)
 
 
-def write_changes(tree: Any, graph: Graph, before: Graph) -> None:
+def write_changes(tree: SapwoodTree, graph: Graph, before: Graph) -> None:
     """Copies to the tree the values in which `graph` differs from `before`, its translation."""
     for name, node in graph.nodes.items():
         old = before.nodes[name].stage.values()
@@ -126,7 +126,7 @@ def write_changes(tree: Any, graph: Graph, before: Graph) -> None:
     tree.size = graph.size
 
 
-def add_node(tree: Any, name: str, node: Node, location: tuple[float, float]) -> Any:
+def add_node(tree: SapwoodTree, name: str, node: Node, location: tuple[float, float]) -> StageNode:
     new = tree.nodes.new(node_type(type(node.stage)))
     new.name, new.mute, new.select, new.location = name, node.is_muted, False, location
     properties.write(new, node.stage.values())
@@ -139,7 +139,7 @@ def add_node(tree: Any, name: str, node: Node, location: tuple[float, float]) ->
     return new
 
 
-def _output_socket(feeder: Any, name: str | None) -> Any | None:
+def _output_socket(feeder: StageNode, name: str | None) -> Any | None:
     if name is None:
         return next(iter(feeder.outputs), None)
     name = name if sockets.is_group(feeder) else name.title()
@@ -148,7 +148,9 @@ def _output_socket(feeder: Any, name: str | None) -> Any | None:
     return found or feeder.outputs.new(socket_type(Kind.SKELETON), name)
 
 
-def link(tree: Any, made: dict[str, Any], name: str, node: Node, keys: Container[str]) -> None:
+def link(
+    tree: SapwoodTree, made: dict[str, Any], name: str, node: Node, keys: Container[str]
+) -> None:
     """Makes the node's links into these inputs."""
     for socket in made[name].inputs:
         key = sockets.key_of(socket)
@@ -158,7 +160,7 @@ def link(tree: Any, made: dict[str, Any], name: str, node: Node, keys: Container
             tree.links.new(output, socket)
 
 
-def pick_group(made: Any, node: Node, group: Any | None) -> None:
+def pick_group(made: StageNode, node: Node, group: SapwoodTree | None) -> None:
     """Without a group, the sockets that are wired are made all the same, to keep the links."""
     made.subgraph = group
     for key in node.links.keys() - {each.name for each in made.inputs}:
@@ -170,22 +172,22 @@ def pick_group(made: Any, node: Node, group: Any | None) -> None:
             made.inputs[name].value = value
 
 
-def _add_nodes(tree: Any, graph: Graph) -> dict[str, Any]:
+def _add_nodes(tree: SapwoodTree, graph: Graph) -> dict[str, Any]:
     tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
     tree.true_size = graph.true_size or 0
     places, nodes = layout.locations(graph), graph.nodes.items()
     return {name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes}
 
 
-def new_group(name: str) -> Any:
-    group = bpy.data.node_groups.new(name, TREE_TYPE)
+def new_group(name: str) -> SapwoodTree:
+    group = new_tree(name)
     group.is_group = True
     return group
 
 
-def fill(tree: Any, graph: Graph) -> dict[str, Any]:
+def fill(tree: SapwoodTree, graph: Graph) -> dict[str, Any]:
     """Replaces the tree's nodes with the graph's. Returns them by their names in the graph."""
-    with activity.own_writes():
+    with changes.own_writes():
         tree.nodes.clear()
         groups = {name: new_group(name) for name in graph.groups}
         pairs = [(tree, graph), *((groups[name], each) for name, each in graph.groups.items())]
@@ -196,19 +198,22 @@ def fill(tree: Any, graph: Graph) -> dict[str, Any]:
                 pick_group(made[name], own.nodes[name], groups.get(stage.group))
             for name, node in own.nodes.items():
                 link(owner, made, name, node, node.links)
-    activity.mark_dirty(tree)
+    changes.note(tree)
     return every[0]
 
 
-def follow(
-    tree: Any, graph: Graph, places: Mapping[str, tuple[float, float]], group: Any = None
+def apply_edits(
+    tree: SapwoodTree,
+    graph: Graph,
+    places: Mapping[str, tuple[float, float]],
+    group: SapwoodTree | None = None,
 ) -> dict[str, Any]:
     """Adds, removes and rewires what differs from the graph. The rest of the tree stays.
 
     `places` has the new nodes' locations, and `group` the tree of a new Group node.
     """
     before = _without_groups(tree, None).nodes
-    with activity.own_writes():
+    with changes.own_writes():
         for name in before.keys() - graph.nodes.keys():
             tree.nodes.remove(tree.nodes[name])
         made = {node.name: node for node in tree.nodes}
@@ -224,16 +229,16 @@ def follow(
                 for each in socket.links if sockets.key_of(socket) in changed else ():
                     tree.links.remove(each)
             link(tree, made, name, node, changed)
-    activity.mark_dirty(tree)
+    changes.note(tree)
     return made
 
 
-def insert(tree: Any, graph: Graph, inserted: str, side_input: str = "") -> dict[str, Any]:
+def insert(tree: SapwoodTree, graph: Graph, inserted: str, side_input: str = "") -> dict[str, Any]:
     """Adds a node that the graph has gained, and one that feeds it, and makes room."""
     x, y = graph.nodes[next(iter(graph.nodes[inserted].links.values()))].location or (0, 0)
-    with activity.own_writes():
+    with changes.own_writes():
         for node in tree.nodes:
             if node.parent is None and node.location.x > x + 1:
                 node.location.x += layout.COLUMN_WIDTH
     x += layout.COLUMN_WIDTH
-    return follow(tree, graph, {inserted: (x, y), side_input: (x, y - layout.ROW_HEIGHT)})
+    return apply_edits(tree, graph, {inserted: (x, y), side_input: (x, y - layout.ROW_HEIGHT)})

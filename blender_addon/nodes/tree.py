@@ -1,6 +1,6 @@
 """The tree type and its sockets."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import bpy
 from bpy.props import (
@@ -11,10 +11,11 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Context, NodeSocket, NodeTree, Object, UILayout
 
-from sapwood.stages import Kind
+from sapwood.stages import Kind, Stage, Trait
 
-from . import activity
+from . import changes
 
 TREE_TYPE = "SapwoodTree"
 ICON = "OUTLINER_OB_CURVES"
@@ -37,7 +38,7 @@ def _matrix() -> Any:
     return FloatVectorProperty(size=16, default=_IDENTITY, options={"HIDDEN"})
 
 
-def graph_of(owner: Any) -> Any | None:
+def graph_of(owner: Any) -> "SapwoodTree | None":
     """A plant's; or that of the species that is highlighted in a forest's list."""
     if owner.type == "MESH" and FOREST in owner.data:
         own = owner.data.sapwood_forest
@@ -58,7 +59,7 @@ class SapwoodTree(bpy.types.NodeTree):
     size: FloatProperty(default=1, description="The size of source that the lengths suit")
     true_size: FloatProperty(description="The size at which they are real; 0 if there is none")
 
-    # Where the plant sits in its source's frame; plants/anchoring.py explains these.
+    # Where the plant sits in its source's frame; plant/anchoring.py explains these.
     anchor: PointerProperty(type=bpy.types.Object)
     anchor_frame: _matrix()
     anchor_stretch: _matrix()
@@ -73,20 +74,32 @@ class SapwoodTree(bpy.types.NodeTree):
         name="Regrow Each Frame",
         description="Follow an animated source and animated obstacles. It needs the add-on",
         options=set(),
-        update=lambda tree, context: activity.mark_dirty(tree),
+        update=lambda tree, context: changes.note(tree),
     )
     # How often playback has wrapped round, while a Scatter node asked for fresh fields.
     laps: IntProperty(options={"HIDDEN"})
 
     def update(self) -> None:
-        activity.mark_dirty(self)
+        changes.note(self)
 
     @classmethod
-    def get_from_context(cls, context: Any) -> tuple[Any, Any, Any]:
+    def get_from_context(cls, context: Context) -> tuple[Any, Any, Any]:
         """The editor follows the active plant."""
         active = context.view_layer.objects.active
         graph = graph_of(active) if active else None
         return (graph, active, active) if graph else (context.space_data.node_tree, None, None)
+
+
+class StageNode(bpy.types.Node):
+    """What every node of a stage is. stage_nodes.py adds its drawing and its properties."""
+
+    stage: ClassVar[type[Stage]]
+
+    def has_trait(self, trait: Trait) -> bool:
+        return self.stage.has_trait(trait, self)
+
+    if TYPE_CHECKING:
+        id_data: SapwoodTree
 
 
 def socket_type(kind: Kind) -> str:
@@ -94,7 +107,9 @@ def socket_type(kind: Kind) -> str:
 
 
 def _socket_class(kind: Kind) -> type:
-    def draw(self: Any, context: Any, layout: Any, node: Any, text: str) -> None:
+    def draw(
+        self: NodeSocket, context: Context, layout: UILayout, node: bpy.types.Node, text: str
+    ) -> None:
         if self.is_output or self.is_linked or not hasattr(node, "draw_input"):
             layout.label(text=text)
         else:
@@ -107,17 +122,21 @@ def _socket_class(kind: Kind) -> type:
         "draw_color_simple": classmethod(lambda cls: _SOCKET_COLORS[kind]),
     }
     if kind is Kind.FIELD:  # for a Group node's numbers; other nodes keep their own
-        value = FloatProperty(update=lambda socket, context: activity.mark_dirty(socket.id_data))
+        value = FloatProperty(update=lambda socket, context: changes.note(socket.id_data))
         members["__annotations__"] = {"value": value}
     return type(socket_type(kind), (bpy.types.NodeSocket,), members)
 
 
-def all_trees() -> list[Any]:
+def new_tree(name: str) -> SapwoodTree:
+    return cast(SapwoodTree, bpy.data.node_groups.new(name, TREE_TYPE))
+
+
+def all_trees() -> list[SapwoodTree]:
     """None while Blender starts, when add-ons may not look at its data."""
     return [tree for tree in getattr(bpy.data, "node_groups", ()) if tree.bl_idname == TREE_TYPE]
 
 
-def groups_in(tree: Any) -> list[Any]:
+def groups_in(tree: SapwoodTree) -> list[SapwoodTree]:
     """The trees of its Group nodes, at any depth, each once."""
     found = [tree]
     for each in found:
@@ -126,14 +145,14 @@ def groups_in(tree: Any) -> list[Any]:
     return found[1:]
 
 
-def parts_of(tree: Any) -> list[Any]:
+def parts_of(tree: SapwoodTree) -> list[NodeTree]:
     """The other trees that hold its values: its groups, and its ramps' and theirs."""
     groups = groups_in(tree)
     ramps = (getattr(node, "widgets", None) for owner in (tree, *groups) for node in owner.nodes)
     return [*groups, *filter(None, ramps)]
 
 
-def depend_on_parts(tree: Any, plant: Any) -> None:
+def depend_on_parts(tree: SapwoodTree, plant: Object) -> None:
     """Blender animates a group or a ramp, and reports edits to it, only if the plant depends on it.
     In Blender 5, a node's pointer does not count."""
     if (parts := parts_of(tree)) != list(tree.get(PARTS, {}).values()):

@@ -1,14 +1,16 @@
 """A node's curve and gradient. Only Blender's own nodes can hold those, so each node that has
 them points to a hidden shader tree with one of each."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import NodeTree, UILayout
 
-from sapwood.stages import Parameter
+from sapwood.stages.parameters import Parameter, Rows
 
-from .tree import all_trees
+from .tree import SapwoodTree, StageNode, all_trees
 
 OURS = "sapwood_widgets"
 
@@ -16,7 +18,7 @@ _HANDLES = ("AUTO", "AUTO_CLAMPED", "VECTOR")
 _MOST_STOPS = 32
 
 
-def new() -> Any:
+def new() -> NodeTree:
     holder = bpy.data.node_groups.new(".Sapwood Ramp", "ShaderNodeTree")
     holder[OURS] = True
     holder.nodes.new("ShaderNodeFloatCurve").name = "curve"
@@ -25,7 +27,7 @@ def new() -> Any:
     return holder
 
 
-def unshare(tree: Any) -> None:
+def unshare(tree: SapwoodTree) -> None:
     """Gives copied nodes their own. Their `copy` must not: while a whole tree is copied, Blender
     has not counted the new user yet, and the original's widgets would be dropped on saving."""
     others = (node for each in all_trees() if each != tree for node in each.nodes)
@@ -37,7 +39,12 @@ def unshare(tree: Any) -> None:
         taken.add(node.widgets)
 
 
-def _read_gradient(ramp: Any, parameter: Parameter) -> Any:
+def users_of(holders: Sequence[NodeTree]) -> list[SapwoodTree]:
+    trees = all_trees() if holders else ()
+    return [t for t in trees if any(getattr(node, "widgets", None) in holders for node in t.nodes)]
+
+
+def _read_gradient(ramp: bpy.types.ColorRamp, parameter: Parameter) -> Any:
     """A blend that the stage does not have is sampled."""
     is_known = ramp.color_mode == "RGB" and ramp.interpolation in ("LINEAR", "EASE", "CONSTANT")
     if parameter.type == "choice":
@@ -48,7 +55,7 @@ def _read_gradient(ramp: Any, parameter: Parameter) -> Any:
     return tuple((at, *(max(each, 0) for each in ramp.evaluate(at)[:3])) for at in places)
 
 
-def read(node: Any, parameter: Parameter) -> Any:
+def read(node: StageNode, parameter: Parameter) -> Any:
     if node.widgets is None:
         return parameter.default
     own = node.widgets.nodes[parameter.widget]
@@ -58,8 +65,8 @@ def read(node: Any, parameter: Parameter) -> Any:
     return tuple((*each.location, _HANDLES.index(each.handle_type)) for each in points)
 
 
-def _write_curve(mapping: Any, rows: Any) -> None:
-    points, rows = mapping.curves[0].points, sorted(rows, key=lambda row: row[0])
+def _write_curve(mapping: bpy.types.CurveMapping, rows: Rows) -> None:
+    points, rows = mapping.curves[0].points, tuple(sorted(rows, key=lambda row: row[0]))
     rows = rows * 2 if len(rows) == 1 else rows
     while len(points) > len(rows):
         points.remove(points[1])
@@ -71,7 +78,7 @@ def _write_curve(mapping: Any, rows: Any) -> None:
     mapping.update()
 
 
-def _write_stops(stops: Any, rows: Any) -> None:
+def _write_stops(stops: bpy.types.ColorRampElements, rows: Rows) -> None:
     while len(stops) > 1:
         stops.remove(stops[1])
     for index, (position, *color) in enumerate(sorted(rows, key=lambda row: row[0])):
@@ -79,7 +86,7 @@ def _write_stops(stops: Any, rows: Any) -> None:
         stop.position, stop.color = position, (*color, 1)
 
 
-def write(node: Any, parameter: Parameter, value: Any) -> None:
+def write(node: StageNode, parameter: Parameter, value: Any) -> None:
     own = node.widgets.nodes[parameter.widget]
     if parameter.widget == "curve":
         _write_curve(own.mapping, value)
@@ -89,7 +96,7 @@ def write(node: Any, parameter: Parameter, value: Any) -> None:
         _write_stops(own.color_ramp.elements, value)
 
 
-def draw(layout: Any, node: Any, parameter: Parameter) -> None:
+def draw(layout: UILayout, node: StageNode, parameter: Parameter) -> None:
     if node.widgets and parameter.type == "rows":
         column = layout.column()
         column.use_property_split = False

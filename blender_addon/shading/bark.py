@@ -1,157 +1,136 @@
 """The built-in bark's shader."""
 
-from typing import Any
-
-from ..node_builder import Builder, Socket, output
+from ..node_builder import Builder
+from ..node_maths import Socket, dot, fract, length, maximum, sin
 from .bark_pattern import BarkPattern
 
 
 def attribute(b: Builder, name: str, owner: str = "GEOMETRY") -> Socket:
     node = b.node("ShaderNodeAttribute", attribute_name=name, attribute_type=owner)
-    return output(node, "Vector")
+    return node["Vector"]
 
 
 def tint(b: Builder) -> Socket:
     """It is on the instance, and a spray's prototype varies that; or else it is on the mesh."""
     outer = attribute(b, "tint", "INSTANCER")
-    varied = b.vector_math("MULTIPLY_ADD", outer, attribute(b, "tint_gain"), outer)
-    has_outer = b.math("GREATER_THAN", b.vector_math("LENGTH", outer), 0)
+    varied = outer * attribute(b, "tint_gain") + outer
+    has_outer = length(outer) > 0
     return b.mix("VECTOR", has_outer, attribute(b, "tint"), varied)
-
-
-def _scaled(b: Builder, color: Socket, value: Socket, old: Any, new: Any) -> Socket:
-    return b.vector_math("SCALE", color, b.remap(value, old, new))
 
 
 def _cracked(bark: BarkPattern, color: Socket) -> Socket:
     """Weathered grey on top, and warm and dark in the furrows."""
     b = bark.b
     color = b.mix("RGBA", bark.by_kind(papery=1), color, (0.075, 0.07, 0.062, 1))
-    grey = b.vector_math("DOT_PRODUCT", color, (0.36, 0.48, 0.36))
-    grey = b.vector_math("SCALE", (1.03, 1, 0.88), grey)
-    weathering = b.math("MULTIPLY_ADD", b.split(bark.plate)[2], 0.16, bark.flakes)
-    fresh = b.vector_math("MULTIPLY", color, (1, 0.96, 0.82))
+    grey = dot(color, (0.36, 0.48, 0.36)) * (1.03, 1, 0.88)
+    weathering = bark.plate.xyz.z * 0.16 + bark.flakes
+    fresh = color * (1, 0.96, 0.82)
     top = b.mix("RGBA", b.remap(weathering, (0.42, 0.72), (0, 0.75)), fresh, grey)
-    top = _scaled(
-        b, top, b.math("FRACT", b.math("MULTIPLY", bark.flakes, 7.3)), (0, 1), (0.85, 1.2)
-    )
-    furrow = b.vector_math("MULTIPLY", color, (0.3, 0.26, 0.22))
-    furrow = b.vector_math("SCALE", furrow, bark.by_kind(1, plated=0.6, fibrous=1.5))
+    top *= b.remap(fract(bark.flakes * 7.3), (0, 1), (0.85, 1.2))
+    furrow = color * (0.3, 0.26, 0.22) * bark.by_kind(1, plated=0.6, fibrous=1.5)
     return b.mix("RGBA", b.remap(bark.crest, (0.1, 0.75)), furrow, top)
 
 
 def _marked(bark: BarkPattern, color: Socket, bands: Socket) -> tuple[Socket, Socket]:
     """With lenticels and scars. Also returns where the lenticels are."""
     b = bark.b
-    sheets = b.vector_math("MULTIPLY", color, (0.86, 0.74, 0.62))
-    peeling = b.math("MULTIPLY", b.remap(bands, (0.54, 0.57)), bark.by_kind(papery=0.6, banded=1))
+    sheets = color * (0.86, 0.74, 0.62)
+    peeling = b.remap(bands, (0.54, 0.57)) * bark.by_kind(papery=0.6, banded=1)
     color = b.mix("RGBA", peeling, color, sheets)
-    dashes = b.math("MULTIPLY_ADD", bark.grit, 0.12, bark.noise(0.9, 11, 1))
-    dashes = b.remap(b.math("MULTIPLY_ADD", bands, 0.3, dashes), (0.82, 0.87))
-    dashes = b.math("MULTIPLY", dashes, bark.marks)
+    dashes = bark.grit * 0.12 + bark.noise(0.9, 11, 1)
+    dashes = b.remap(bands * 0.3 + dashes, (0.82, 0.87)) * bark.marks
     corky = b.mix("RGBA", bark.by_kind(banded=1), (0.05, 0.04, 0.03, 1), (0.24, 0.17, 0.11, 1))
-    color = b.mix("RGBA", b.math("MULTIPLY", dashes, 0.85), color, corky)
-    scars = b.math("MULTIPLY_ADD", bands, 0.25, bark.noise(0.24, 0.4, 4, roughness=0.68))
-    wounds = b.math("MAXIMUM", b.remap(bark.scar, (0, 0.35)), bark.ridge)
-    scars = b.remap(b.math("MULTIPLY_ADD", wounds, 0.22, scars), (0.71, 0.74))
-    scars = b.math("MULTIPLY", scars, b.math("MULTIPLY", bark.marks, bark.by_kind(1, banded=0.4)))
-    dark = _scaled(b, (0.035, 0.031, 0.028), bark.grit, (0.3, 0.75), (0.4, 2.2))
-    return b.mix("RGBA", scars, color, dark), b.math("MAXIMUM", dashes, scars)
+    color = b.mix("RGBA", dashes * 0.85, color, corky)
+    scars = bands * 0.25 + bark.noise(0.24, 0.4, 4, roughness=0.68)
+    wounds = maximum(b.remap(bark.scar, (0, 0.35)), bark.ridge)
+    scars = b.remap(wounds * 0.22 + scars, (0.71, 0.74))
+    scars *= bark.marks * bark.by_kind(1, banded=0.4)
+    dark = (0.035, 0.031, 0.028) * b.remap(bark.grit, (0.3, 0.75), (0.4, 2.2))
+    return b.mix("RGBA", scars, color, dark), maximum(dashes, scars)
 
 
 def _overgrown(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
     """With lichen and moss. Also returns how thick the moss is."""
     b = bark.b
-    normal = output(b.node("ShaderNodeNewGeometry"), "Normal")
+    normal = b.node("ShaderNodeNewGeometry")["Normal"]
     low = b.remap(bark.height, (-10, 32), (1, 0))
     is_old = b.remap(bark.girth, (0.15, 0.8))
-    patches = b.split(bark.noise(0.8, 0.62, 4, roughness=0.72, is_color=True))
+    patches = bark.noise(0.8, 0.62, 4, roughness=0.72, is_color=True).xyz
     on_top = b.mix("FLOAT", bark.depth, 1, b.remap(bark.crest, (0.35, 0.8)))
 
-    sunny = b.math(
-        "MULTIPLY_ADD", low, -0.08, b.vector_math("DOT_PRODUCT", normal, (0, -0.03, 0.02))
-    )
-    lichen = b.math("ADD", b.math("MULTIPLY_ADD", bark.lichen, 0.26, sunny), patches[0])
-    lichen = b.remap(b.math("MULTIPLY_ADD", speckle, 0.1, lichen), (0.72, 0.75), (0, 0.6))
-    lichen = b.math("MULTIPLY", b.math("MULTIPLY", lichen, on_top), b.remap(bark.lichen, (0, 0.05)))
+    sunny = low * -0.08 + dot(normal, (0, -0.03, 0.02))
+    lichen = bark.lichen * 0.26 + sunny + patches[0]
+    lichen = b.remap(speckle * 0.1 + lichen, (0.72, 0.75), (0, 0.6))
+    lichen = lichen * on_top * b.remap(bark.lichen, (0, 0.05))
     crust = b.mix(
         "RGBA", b.remap(patches[2], (0.4, 0.6)), (0.2, 0.22, 0.16, 1), (0.3, 0.31, 0.28, 1)
     )
-    color = b.mix("RGBA", b.math("MULTIPLY", lichen, is_old), color, crust)
+    color = b.mix("RGBA", lichen * is_old, color, crust)
 
-    damp = b.math("MULTIPLY_ADD", low, 0.2, b.vector_math("DOT_PRODUCT", normal, (0, 0.1, 0.12)))
-    damp = b.math("ADD", b.math("MULTIPLY_ADD", bark.moss, 0.62, damp), patches[1])
-    is_wanted = b.math("MULTIPLY", is_old, b.remap(bark.moss, (0, 0.05)))
-    film = b.math("MULTIPLY", b.remap(damp, (0.7, 1.03), (0, 0.55)), is_wanted)
-    color = b.mix("RGBA", film, color, b.vector_math("MULTIPLY", color, (0.62, 0.8, 0.38)))
+    damp = low * 0.2 + dot(normal, (0, 0.1, 0.12))
+    damp = bark.moss * 0.62 + damp + patches[1]
+    is_wanted = is_old * b.remap(bark.moss, (0, 0.05))
+    film = b.remap(damp, (0.7, 1.03), (0, 0.55)) * is_wanted
+    color = b.mix("RGBA", film, color, color * (0.62, 0.8, 0.38))
     tufts = b.mix("FLOAT", 0.45, bark.grit, speckle)
-    damp = b.math("MULTIPLY_ADD", tufts, 0.3, damp)
-    moss = b.math("MULTIPLY", b.remap(damp, (1.15, 1.19)), is_wanted)
+    damp += tufts * 0.3
+    moss = b.remap(damp, (1.15, 1.19)) * is_wanted
     green = b.mix(
         "RGBA", b.remap(tufts, (0.38, 0.64)), (0.008, 0.016, 0.003, 1), (0.085, 0.1, 0.018, 1)
     )
-    cushion = b.math("MULTIPLY", b.remap(damp, (1.13, 1.26)), b.math("ADD", tufts, 0.3))
-    return b.mix("RGBA", moss, color, green), b.math("MULTIPLY", cushion, is_wanted)
+    cushion = b.remap(damp, (1.13, 1.26)) * (tufts + 0.3)
+    return b.mix("RGBA", moss, color, green), cushion * is_wanted
 
 
 def _with_nodes(bark: BarkPattern, color: Socket) -> tuple[Socket, Socket]:
     """Twigs get the dark, swollen rings that buds leave. Also returns where those are."""
     b = bark.b
-    along = {"W": b.math("MULTIPLY_ADD", bark.grit, 0.25, bark.height), "Scale": 0.7}
+    along = {"W": bark.grit * 0.25 + bark.height, "Scale": 0.7}
     ring = b.add("ShaderNodeTexVoronoi", along, voronoi_dimensions="1D", feature="DISTANCE_TO_EDGE")
     is_thin = b.remap(bark.girth, (0.15, 0.6), (1, 0))
-    ring = b.math("MULTIPLY", b.remap(ring, (0, 0.09), (1, 0)), is_thin)
+    ring = b.remap(ring, (0, 0.09), (1, 0)) * is_thin
     patchy = b.mix("FLOAT", is_thin, 1, b.remap(bark.grit, (0.35, 0.65), (0.55, 1.35)))
-    return _scaled(b, b.vector_math("SCALE", color, patchy), ring, (0, 1), (1, 0.5)), ring
+    return color * patchy * b.remap(ring, (0, 1), (1, 0.5)), ring
 
 
 def _tinted(bark: BarkPattern) -> Socket:
     b = bark.b
-    color = _scaled(b, tint(b), bark.noise(0.3, 0.06, 3), (0.3, 0.7), (0.62, 1.2))
+    color = tint(b) * b.remap(bark.noise(0.3, 0.06, 3), (0.3, 0.7), (0.62, 1.2))
     # A conifer's twigs are grey, however red its limbs are, and these flake.
     is_plated = bark.by_kind(plated=1)
     color = b.mix(
         "RGBA",
-        b.remap(b.math("MULTIPLY_ADD", bark.flakes, 2.4, bark.girth), (1.5, 2.5), (is_plated, 0)),
+        b.remap(bark.flakes * 2.4 + bark.girth, (1.5, 2.5), (is_plated, 0)),
         color,
         (0.085, 0.068, 0.054, 1),
     )
-    layers = b.math("FRACT", b.math("MULTIPLY", bark.flakes, 5.1))
-    color = b.vector_math(
-        "SCALE", color, b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.55, 1.35)))
-    )
-    return color
+    layers = fract(bark.flakes * 5.1)
+    return color * b.mix("FLOAT", is_plated, 1, b.remap(layers, (0, 1), (0.55, 1.35)))
 
 
 def _textured(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket, Socket]:
     """With grit and fibres, which are also returned."""
     b = bark.b
     fibres = bark.noise(7, 0.45, 2)
-    stringy = b.math(
-        "MULTIPLY", bark.by_kind(0.12, furrowed=0.35, fibrous=0.75), b.remap(bark.girth, (0, 0.4))
-    )
+    stringy = bark.by_kind(0.12, furrowed=0.35, fibrous=0.75) * b.remap(bark.girth, (0, 0.4))
     texture = b.mix("FLOAT", stringy, b.mix("FLOAT", 0.4, bark.grit, speckle), fibres)
     contrast = bark.by_kind(0.55, papery=0.1, smooth=0.25, banded=0.25)
-    color = _scaled(
-        b, color, texture, (0.3, 0.7), [b.math(each, 1, contrast) for each in ("SUBTRACT", "ADD")]
-    )
-    color = _scaled(b, color, bark.ridge, (0.3, 1), (1, 0.65))
-    color = _scaled(b, color, bark.scar, (0.45, 0.85), (1, 0.3))
-    color = _scaled(b, color, bark.height, (-8, 12), (0.65, 1))  # damp, and splashed with soil
+    color *= b.remap(texture, (0.3, 0.7), (1 - contrast, 1 + contrast))
+    color *= b.remap(bark.ridge, (0.3, 1), (1, 0.65))
+    color *= b.remap(bark.scar, (0.45, 0.85), (1, 0.3))
+    color *= b.remap(bark.height, (-8, 12), (0.65, 1))
     return color, texture
 
 
 def _height(bark: BarkPattern, texture: Socket, bands: Socket) -> Socket:
     b = bark.b
     # Where the modifier has moved the surface, the bump adds only what its mesh cannot hold.
-    height = b.math("MULTIPLY", bark.surface, b.remap(bark.relief, (0, 1), (1, 0.45)))
-    height = b.math("MULTIPLY_ADD", texture, b.math("MULTIPLY_ADD", bark.depth, 0.2, 0.06), height)
-    height = b.math(
-        "MULTIPLY_ADD", bands, bark.by_kind(smooth=0.05, papery=0.1, banded=0.14), height
-    )
-    height = b.math("MULTIPLY_ADD", bark.flakes, bark.by_kind(plated=0.55), height)
-    rings = b.math("SINE", b.math("MULTIPLY_ADD", bark.scar, 26, b.math("MULTIPLY", bark.grit, 5)))
-    return b.math("MULTIPLY_ADD", rings, b.remap(bark.scar, (0, 0.3), (0, 0.014)), height)
+    height = bark.surface * b.remap(bark.relief, (0, 1), (1, 0.45))
+    height += texture * (bark.depth * 0.2 + 0.06)
+    height += bands * bark.by_kind(smooth=0.05, papery=0.1, banded=0.14)
+    height += bark.flakes * bark.by_kind(plated=0.55)
+    rings = sin(bark.scar * 26 + bark.grit * 5)
+    return rings * b.remap(bark.scar, (0, 0.3), (0, 0.014)) + height
 
 
 def shader(b: Builder) -> Socket:
@@ -172,9 +151,9 @@ def shader(b: Builder) -> Socket:
     with b.grouped("Lichen and Moss"):
         color, moss = _overgrown(bark, color, speckle)
     with b.grouped("Bark Height"):
-        height = b.math("MULTIPLY_ADD", ring, 0.05, _height(bark, texture, bands))
-        bump = {"Height": b.math("MULTIPLY_ADD", moss, 0.45, height), "Distance": bark.scale}
-    gloss = b.math("MAXIMUM", b.math("MAXIMUM", marked, b.remap(moss, (0, 0.2))), bark.depth)
+        height = ring * 0.05 + _height(bark, texture, bands)
+        bump = {"Height": moss * 0.45 + height, "Distance": bark.scale}
+    gloss = maximum(maximum(marked, b.remap(moss, (0, 0.2))), bark.depth)
     surface = {
         "Base Color": color,
         "Roughness": b.mix("FLOAT", gloss, bark.by_kind(0.75, papery=0.55, banded=0.42), 0.95),

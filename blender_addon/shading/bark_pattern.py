@@ -7,7 +7,8 @@ from typing import Any
 
 from sapwood.skeleton.bark import BARK_KINDS
 
-from ..node_builder import Builder, Socket, output
+from ..node_builder import Builder
+from ..node_maths import Operand, Socket, dot, is_near, snap
 
 
 def _grouped(build: Callable[["BarkPattern"], Socket]) -> "cached_property[Socket]":
@@ -19,8 +20,7 @@ def _grouped(build: Callable[["BarkPattern"], Socket]) -> "cached_property[Socke
 
 
 def _picked(b: Builder, is_first: Socket, is_last: Socket, first: Socket, last: Socket) -> Socket:
-    halves = ((is_first, first), (is_last, last))
-    return b.math("ADD", *(b.vector_math("DOT_PRODUCT", *half) for half in halves))
+    return dot(is_first, first) + dot(is_last, last)
 
 
 class BarkPattern:
@@ -28,21 +28,20 @@ class BarkPattern:
 
     def __init__(self, b: Builder, read: Callable[[str], Socket]) -> None:
         self.b = b
-        self.scale, self._furrows, self.marks = b.split(read("bark"))
-        kind, self.moss, self.lichen = b.split(read("bark_look"))
-        self.scar, self.ridge, self.relief = b.split(read("bark_marks"))
-        self.at = b.vector_math("DIVIDE", read("grain"), self.scale)
-        self.height = b.split(self.at)[2]
-        self.girth = b.math("DIVIDE", b.split(read("thickness"))[0], self.scale)
+        self.scale, self._furrows, self.marks = read("bark").xyz
+        kind, self.moss, self.lichen = read("bark_look").xyz
+        self.scar, self.ridge, self.relief = read("bark_marks").xyz
+        self.at = read("grain") / self.scale
+        self.height = self.at.xyz.z
+        self.girth = read("thickness").xyz.x / self.scale
         self._kinds = [
-            b.combine(*(b.math("COMPARE", kind, first + i, 0.5) for i in range(3)))
-            for first in (0, 3)
+            b.combine(*(is_near(kind, first + i, 0.5) for i in range(3))) for first in (0, 3)
         ]
 
     def by_kind(self, others: float = 0, **values: float) -> Socket:
         """The keywords are kinds of bark, in lower case."""
         each = [values.get(kind.lower(), others) for kind in BARK_KINDS]
-        vectors = {"Is First": self._kinds[0], "Is Last": self._kinds[1]}
+        vectors: dict[str, Operand] = {"Is First": self._kinds[0], "Is Last": self._kinds[1]}
         vectors |= {"First": tuple(each[:3]), "Last": tuple(each[3:])}
         return self.b.call("By Kind", _picked, {n: ("VECTOR", v) for n, v in vectors.items()})
 
@@ -51,14 +50,14 @@ class BarkPattern:
         around: float,
         along: float,
         detail: float = 2,
-        at: Any = None,
+        at: Socket | None = None,
         roughness: float = 0.6,
         is_color: bool = False,
     ) -> Socket:
         def build(b: Builder, place: Socket, stretch: Socket, *more: Socket) -> Socket:
-            inputs = {"Vector": b.vector_math("MULTIPLY", place, stretch), "Scale": 1}
+            inputs = {"Vector": place * stretch, "Scale": 1}
             inputs |= dict(zip(("Detail", "Roughness"), more, strict=True))
-            return output(b.node("ShaderNodeTexNoise", inputs), int(is_color))
+            return b.node("ShaderNodeTexNoise", inputs)[int(is_color)]
 
         arguments = {
             "Vector": ("VECTOR", at or self.at),
@@ -74,7 +73,7 @@ class BarkPattern:
 
     @cached_property
     def grit(self) -> Socket:
-        return self.b.split(self._roughness)[0]
+        return self._roughness.xyz.x
 
     @cached_property
     def _wander(self) -> Socket:
@@ -85,65 +84,64 @@ class BarkPattern:
         """From 0 to 1: how far the bark has cracked. Wood thinner than its ridges has not."""
         b = self.b
         # Bark near the ground is the oldest, on thin roots too.
-        girth = b.math("MULTIPLY", self.girth, b.remap(self.height, (5, 30), (2.5, 1)))
-        depth = b.math("MULTIPLY", self._furrows, b.remap(girth, (0.15, 1.7)))
+        girth = self.girth * b.remap(self.height, (5, 30), (2.5, 1))
+        depth = self._furrows * b.remap(girth, (0.15, 1.7))
         # Higher up, plates give way to thin flakes.
-        flaking = b.math("MULTIPLY", self.by_kind(plated=0.72), b.remap(self.height, (70, 190)))
-        depth = b.math("MULTIPLY", depth, b.math("SUBTRACT", 1, flaking))
+        flaking = self.by_kind(plated=0.72) * b.remap(self.height, (70, 190))
+        depth *= 1 - flaking
         # A birch cracks from the foot up, in tall diamonds, and round old wounds.
         age = b.remap(self.height, (-22, 48), (0.62, 0.02))
-        age = b.math("MULTIPLY_ADD", self.ridge, 0.3, age)
-        age = b.math("ADD", age, self.noise(0.85, 0.2, 2))
-        patches = b.remap(b.math("MULTIPLY_ADD", self.grit, 0.3, age), (0.85, 0.93))
-        depth = b.math("MULTIPLY", depth, b.mix("FLOAT", self.by_kind(papery=1), 1, patches))
-        return b.math("MULTIPLY", depth, b.remap(self.scar, (0.15, 0.6), (1, 0.25)))
+        age += self.ridge * 0.3
+        age += self.noise(0.85, 0.2, 2)
+        patches = b.remap(self.grit * 0.3 + age, (0.85, 0.93))
+        depth *= b.mix("FLOAT", self.by_kind(papery=1), 1, patches)
+        return depth * b.remap(self.scar, (0.15, 0.6), (1, 0.25))
 
     @cached_property
     def _cells(self) -> dict[str, Any]:
         b = self.b
-        at = b.vector_math("MULTIPLY_ADD", self._wander, (1.5, 1.5, 3), self.at)
-        at = b.vector_math("MULTIPLY_ADD", self._roughness, (0.42, 0.42, 0.6), at)
+        at = self._wander * (1.5, 1.5, 3) + self.at
+        at += self._roughness * (0.42, 0.42, 0.6)
         around = self.by_kind(1, plated=0.66, papery=1.4, fibrous=1)
         along = self.by_kind(0.12, plated=0.14, papery=0.2, fibrous=0.04)
-        at = b.vector_math("MULTIPLY", at, b.combine(around, around, along))
+        at *= b.combine(around, around, along)
         return {"Vector": at, "Scale": 1}
 
     @cached_property
     def plate(self) -> Socket:
         """Three random numbers for each ridge or plate."""
-        return output(self.b.node("ShaderNodeTexVoronoi", self._cells), "Color")
+        return self.b.node("ShaderNodeTexVoronoi", self._cells)["Color"]
 
     @property
     def _unevenness(self) -> Socket:
-        return self.b.remap(self.b.split(self._wander)[0], (0.25, 0.75), (0.35, 1))
+        return self.b.remap(self._wander.xyz.x, (0.25, 0.75), (0.35, 1))
 
     @_grouped
     def crest(self) -> Socket:
         """0 in a furrow or a crack, and 1 on top."""
         b = self.b
         edge = b.add("ShaderNodeTexVoronoi", self._cells, feature="DISTANCE_TO_EDGE")
-        width = b.math("MULTIPLY", self.by_kind(0.27, plated=0.22, fibrous=0.22), self._unevenness)
+        width = self.by_kind(0.27, plated=0.22, fibrous=0.22) * self._unevenness
         crest = b.remap(edge, (-0.06, width))
         # Each ridge breaks across into blocks, out of step with its neighbours.
-        along = b.math("MULTIPLY_ADD", b.split(self.plate)[0], 50, self.height)
-        along = b.math("MULTIPLY_ADD", self.grit, 1.1, along)
+        along = self.plate.xyz.x * 50 + self.height
+        along += self.grit * 1.1
         blocks = {"W": along, "Scale": self.by_kind(0.6, plated=0.25, fibrous=0.45)}
         across = b.add(
             "ShaderNodeTexVoronoi", blocks, voronoi_dimensions="1D", feature="DISTANCE_TO_EDGE"
         )
-        return b.math("MULTIPLY", crest, b.remap(across, (-0.01, 0.06), (0.3, 1)))
+        return crest * b.remap(across, (-0.01, 0.06), (0.3, 1))
 
     @cached_property
     def flakes(self) -> Socket:
         """Noise in steps, as layers that peel."""
-        at = self.b.vector_math("MULTIPLY_ADD", self.plate, (9, 9, 9), self.at)
-        return self.b.math("SNAP", self.noise(1.3, 0.55, 2, at), 0.055)
+        at = self.plate * (9, 9, 9) + self.at
+        return snap(self.noise(1.3, 0.55, 2, at), 0.055)
 
     @_grouped
     def surface(self) -> Socket:
         """The height of the cracked bark, about zero."""
-        b = self.b
-        top = b.math("MULTIPLY_ADD", self.flakes, self.by_kind(0.7, plated=1.4), 0.45)
-        top = b.math("MULTIPLY_ADD", b.split(self.plate)[1], 0.3, top)
-        height = b.math("MULTIPLY_ADD", self.crest, top, -0.55)
-        return b.math("MULTIPLY", height, b.math("MULTIPLY", self.depth, 0.42))
+        top = self.flakes * self.by_kind(0.7, plated=1.4) + 0.45
+        top += self.plate.xyz.y * 0.3
+        height = self.crest * top - 0.55
+        return height * (self.depth * 0.42)

@@ -1,12 +1,12 @@
 """Procedural bark and leaves. They read the plant's attributes, so one serves all plants."""
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
 
 from .. import versions
-from ..node_builder import Builder, Socket
+from ..node_builder import Builder
+from ..node_maths import Socket
 from . import bark as bark_nodes
 from . import foliage
 
@@ -15,7 +15,9 @@ _VERSION = 3
 TAG = "sapwood_material"
 
 
-def _material(name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]) -> Any:
+def _material(
+    name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]
+) -> bpy.types.Material:
     tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}"
     for material in bpy.data.materials:
         if material.get(TAG) == tag and material.library is None:
@@ -31,25 +33,25 @@ def _material(name: str, solid_color: tuple[float, ...], build: Callable[[Builde
     return material
 
 
-def bark(solid_color: tuple[float, ...] = (0.24, 0.17, 0.11)) -> Any:
+def bark(solid_color: tuple[float, ...] = (0.24, 0.17, 0.11)) -> bpy.types.Material:
     """Solid shading cannot read attributes, so plants of another colour get another copy."""
     return _material("Sapwood Bark", solid_color, bark_nodes.shader)
 
 
-def leaf() -> Any:
+def leaf() -> bpy.types.Material:
     return _material("Sapwood Leaf", (0.15, 0.32, 0.06), foliage.shader)
 
 
-def version_of(material: Any, name: str) -> int:
+def version_of(material: bpy.types.Material | None, name: str) -> int:
     """Of the built-in material of this name; 0 for any other."""
     origin = str(material.get(TAG, "")).partition(" [")[0] if material else ""
     return int(origin.removeprefix(name)) if origin.startswith(name) else 0
 
 
-def is_current_bark(material: Any) -> bool:
+def is_current_bark(material: bpy.types.Material | None) -> bool:
     """Whether it has the pattern that the modifier's relief has."""
     return version_of(material, "Sapwood Bark") >= 2
 
 
-def is_outdated(material: Any, name: str) -> bool:
+def is_outdated(material: bpy.types.Material | None, name: str) -> bool:
     return 0 < version_of(material, name) < _VERSION

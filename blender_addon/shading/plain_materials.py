@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
@@ -10,12 +9,12 @@ import numpy as np
 from sapwood.util.arrays import Array
 
 from ..node_builder import Builder
-from . import materials, released_bark
+from . import materials
 
-_ORIGIN, _STATE = "sapwood_plain_copy_of", "sapwood_plain_state"
+ORIGIN, _STATE = "sapwood_plain_copy_of", "sapwood_plain_state"
 
 
-def _state(material: Any, has_tints: bool) -> str:
+def _state(material: bpy.types.Material, has_tints: bool) -> str:
     """Changes when the artist edits the material's values or links."""
     tree = material.node_tree
     sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
@@ -24,10 +23,10 @@ def _state(material: Any, has_tints: bool) -> str:
     return f"{zlib.crc32(repr((has_tints, values, links)).encode()):08x}"
 
 
-def _copy(material: Any, has_tints: bool) -> Any:
+def _copy(material: bpy.types.Material, has_tints: bool) -> bpy.types.Material:
     """A renderer takes the output that names it, and an exporter the active one."""
     copy = material.copy()
-    copy.name, copy[_ORIGIN] = f"{material.name} Plain", material.name
+    copy.name, copy[ORIGIN] = f"{material.name} Plain", material.name
     copy[_STATE] = _state(material, has_tints)
     del copy[materials.TAG]
     b = Builder(copy.node_tree)
@@ -40,12 +39,12 @@ def _copy(material: Any, has_tints: bool) -> Any:
         b.tree.nodes.clear()
     tint = {"Base Color": b.add("ShaderNodeVertexColor", layer_name="tint")} if has_tints else {}
     surface = b.add("ShaderNodeBsdfPrincipled", tint | {"Roughness": 0.8})
-    b.node("ShaderNodeOutputMaterial", {"Surface": surface}).is_active_output = True
+    b.node("ShaderNodeOutputMaterial", {"Surface": surface}).raw.is_active_output = True
     b.arrange()
     return copy
 
 
-def _paint(material: Any, color: Array) -> None:
+def _paint(material: bpy.types.Material, color: Array) -> None:
     """FBX and OBJ take the value of Base Color, even if it is linked."""
     material.diffuse_color = (*color, 1)
     for node in material.node_tree.nodes:
@@ -53,17 +52,16 @@ def _paint(material: Any, color: Array) -> None:
             node.inputs["Base Color"].default_value = material.diffuse_color
 
 
-def plain(material: Any, color: Array, has_tints: bool, held: Any = None) -> Any:
+def plain(
+    material: bpy.types.Material, color: Array, has_tints: bool, held: bpy.types.Material | None
+) -> bpy.types.Material:
     """A copy in about this colour: an earlier one if it fits. `held` is the one in use so far."""
-    is_own = held and held.get(_ORIGIN) == material.name
-    if is_own and held.users == 1:
-        if has_tints:
-            released_bark.adapt(held, material)
+    if held and held.get(ORIGIN) == material.name and held.users == 1:
         _paint(held, color)
         return held
     key = (material.name, _state(material, has_tints), None)
     for each in bpy.data.materials:
-        is_alike = (each.get(_ORIGIN), each.get(_STATE), each.library) == key
+        is_alike = (each.get(ORIGIN), each.get(_STATE), each.library) == key
         if is_alike and np.allclose(each.diffuse_color[:3], color, rtol=0.05, atol=0.004):
             return each
     copy = _copy(material, has_tints)
@@ -71,13 +69,18 @@ def plain(material: Any, color: Array, has_tints: bool, held: Any = None) -> Any
     return copy
 
 
-def fill_slots(data: Any, wanted: Sequence[Any], colors: Sequence[Array], has_tints: bool) -> None:
+def fill_slots(
+    data: bpy.types.Mesh | bpy.types.Curve,
+    wanted: Sequence[bpy.types.Material],
+    colors: Sequence[Array],
+    has_tints: bool,
+) -> None:
     """The artist's own materials go in as they are, and stay if they were put in these slots."""
     for index, material in enumerate(wanted):
         if index == len(data.materials):
             data.materials.append(None)
         held = data.materials[index]
-        if held and _ORIGIN not in held and held.name != data.get(f"sapwood_slot_{index}"):
+        if held and ORIGIN not in held and held.name != data.get(f"sapwood_slot_{index}"):
             continue
         if material and materials.TAG in material and index < len(colors):
             material = plain(material, colors[index], has_tints, held)

@@ -5,19 +5,20 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image
 
-from sapwood.assets import Material
-from sapwood.assets.parts import TRANSLUCENCY
+from sapwood.assets.parts import TRANSLUCENCY, Material
 from sapwood.util.arrays import Array
 
 from .. import versions
-from ..node_builder import Builder, output
+from ..node_builder import Builder
+from ..node_maths import rounded
 
 OCCLUSION = "occlusion"  # the vertex colour that the picture is multiplied by
 _CONTENT = "sapwood_textures"
 
 
-def packed_image(name: str, pixels: Array, is_color: bool = True) -> Any:
+def packed_image(name: str, pixels: Array, is_color: bool = True) -> Image:
     """Of bytes, packed as a PNG."""
     size, channels = len(pixels), pixels.shape[2]
     made = bpy.data.images.new(name, size, size, alpha=channels == 4, is_data=not is_color)
@@ -36,32 +37,30 @@ def pngs(pictures: list[Array]) -> list[bytes]:
         bpy.data.batch_remove(made)
 
 
-def _build(b: Builder, images: dict[str, Any]) -> None:
+def _build(b: Builder, images: dict[str, Image]) -> None:
     """Exporters read the active output, which has no more than they understand."""
     nodes = {name: b.node("ShaderNodeTexImage", image=each) for name, each in images.items()}
-    color = output(nodes["color"], "Color")
-    shared: dict[str, Any] = {
-        "Roughness": output(nodes["roughness"], 0) if "roughness" in nodes else 0.8
-    }
-    shared["Normal"] = b.add("ShaderNodeNormalMap", {"Color": output(nodes["normal"], 0)})
-    alpha = b.math("ROUND", output(nodes["color"], "Alpha")) if "translucency" in nodes else 1
+    color = nodes["color"]["Color"]
+    shared: dict[str, Any] = {"Roughness": nodes["roughness"][0] if "roughness" in nodes else 0.8}
+    shared["Normal"] = b.add("ShaderNodeNormalMap", {"Color": nodes["normal"][0]})
+    alpha = rounded(nodes["color"]["Alpha"]) if "translucency" in nodes else 1
     shade = b.add("ShaderNodeVertexColor", layer_name=OCCLUSION)
-    shaded = {"Base Color": b.vector_math("MULTIPLY", color, shade), "Specular IOR Level": 0.1}
+    shaded = {"Base Color": color * shade, "Specular IOR Level": 0.1}
     plain = b.add("ShaderNodeBsdfPrincipled", shared | {"Base Color": color, "Alpha": alpha})
     exported = b.node("ShaderNodeOutputMaterial", {"Surface": plain})
     surface = b.add("ShaderNodeBsdfPrincipled", shared | shaded)
     if "translucency" in nodes:
-        glow = b.add("ShaderNodeBsdfTranslucent", {"Color": output(nodes["translucency"], 0)})
+        glow = b.add("ShaderNodeBsdfTranslucent", {"Color": nodes["translucency"][0]})
         surface = b.add("ShaderNodeMixShader", {0: TRANSLUCENCY, 1: surface, 2: glow})
         clear = b.add("ShaderNodeBsdfTransparent")
         surface = b.add("ShaderNodeMixShader", {0: alpha, 1: clear, 2: surface})
     for target in ("CYCLES", "EEVEE"):
         b.node("ShaderNodeOutputMaterial", {"Surface": surface}, target=target)
-    exported.is_active_output, b.tree.nodes.active = True, nodes["color"]
+    exported.raw.is_active_output, b.tree.nodes.active = True, nodes["color"].raw
     b.arrange()
 
 
-def material(name: str, textures: Material) -> Any:
+def material(name: str, textures: Material) -> bpy.types.Material:
     """An earlier one, if it has the same pictures."""
     content = " ".join(f"{zlib.crc32(each.tobytes()):08x}" for each in textures.maps.values())
     for each in bpy.data.materials:

@@ -3,13 +3,18 @@
 from typing import Any
 
 from bpy.props import EnumProperty
+from bpy.types import Context
 
 from sapwood import Skeleton
 from sapwood.stages import Trait
 
+from ..editing import direction, splitting
+from ..live import door
 from ..nodes import drawing, picks
-from ..nodes.stage_nodes import nodes_of
-from ..plants import anchoring, cooking, direction, finding, splitting
+from ..nodes.stage_nodes import first_node, nodes_of
+from ..nodes.tree import SapwoodTree
+from ..plant import anchoring, finding
+from ..plant.plant import Plant
 from .base import PlantOperator, hide, select_only
 from .panels import Details, promoted, say
 
@@ -27,32 +32,27 @@ class SAPWOOD_OT_direct(PlantOperator):
 
     bl_idname = "sapwood.direct"
     bl_label = "Direct Plant"
+    keeps_faults = True
 
     role: EnumProperty(name="Role", items=[(role, *texts) for role, texts in _ROLES.items()])
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: Any) -> str:
         return f"{_ROLES[properties.role][1]}. Takes the objects that are selected with the plant"
 
-    def change(self, context: Any, plant: Any) -> None:
-        tree = plant.sapwood.graph
-        own = [each for node in nodes_of(tree, Trait.SOURCE) for each in finding.sources_of(node)]
+    def change(self, context: Context, plant: Plant) -> None:
+        tree = plant.tree
+        own = finding.all_sources(tree)
         chosen = [
             each
             for each in context.view_layer.objects.selected
-            if not (each in own or each.sapwood.graph or finding.owner(each))
+            if not (each in own or finding.graph_behind(each))
         ]
         if self.role in ("ROOTS", "GROUND") and not chosen:
             chosen = [each for each in own if each.select_get()]
         direction.add_picks(direction.ensure(tree, self.role), chosen, plant.name)
-        if chosen and plant.visible_get():  # or the next role would take them too
-            select_only(context, plant)
-
-    def cook(self, plant: Any) -> None:
-        try:
-            super().cook(plant)
-        except ValueError as error:  # the nodes are in, so this must stay an undo step
-            self.report({"WARNING"}, str(error))
+        if chosen and plant.object.visible_get():  # or the next role would take them too
+            select_only(context, plant.object)
 
 
 class SAPWOOD_OT_stay_inside(PlantOperator):
@@ -62,9 +62,9 @@ class SAPWOOD_OT_stay_inside(PlantOperator):
     bl_label = "Stay Inside"
     acts_on_selection = True
 
-    def change(self, context: Any, plant: Any) -> None:
-        if not nodes_of(plant.sapwood.graph, Trait.CONFINES):
-            direction.keep_inside(plant.sapwood.graph)
+    def change(self, context: Context, plant: Plant) -> None:
+        if not nodes_of(plant.tree, Trait.CONFINES):
+            direction.keep_inside(plant.tree)
 
 
 class SAPWOOD_OT_grow_here(PlantOperator):
@@ -73,8 +73,8 @@ class SAPWOOD_OT_grow_here(PlantOperator):
     bl_idname = "sapwood.grow_here"
     bl_label = "Grow Here"
 
-    def change(self, context: Any, plant: Any) -> None:
-        anchoring.place(plant.sapwood.graph, plant)
+    def change(self, context: Context, plant: Plant) -> None:
+        anchoring.place(plant.tree, plant.object)
 
 
 class SAPWOOD_OT_split_plants(PlantOperator):
@@ -83,13 +83,10 @@ class SAPWOOD_OT_split_plants(PlantOperator):
     bl_idname = "sapwood.split_plants"
     bl_label = "Split into Objects"
 
-    def run(self, context: Any) -> None:
-        plant = finding.active_plant(context)
-        if plant.data.sapwood.frozen:
-            raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to split it")
-        if error := cooking.cook(plant.sapwood.graph, finding.twins(plant)):
-            raise error
-        grown = finding.state(plant).result
+    def run(self, context: Context) -> None:
+        plant = finding.the_plant(context)
+        plant.check_thawed("split it")
+        grown = door.current(plant, is_asked=True).cook.result()
         if not isinstance(grown, Skeleton) or not grown.plant_ids.any():
             raise ValueError(f"'{plant.name}' shows only one plant, so there is nothing to split")
         parts = splitting.split(plant, grown)
@@ -100,17 +97,17 @@ class SAPWOOD_OT_split_plants(PlantOperator):
 class SAPWOOD_PT_direction(Details):
     bl_label = "Art Direction"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        plant = finding.active_plant(context)
-        tree = plant.sapwood.graph
-        layout.enabled = not plant.data.sapwood.frozen
+        plant = finding.the_plant(context)
+        tree = plant.tree
+        layout.enabled = not plant.settings.frozen
         if (node := finding.source_node(tree)) and node.source:
             picks.draw_density(layout.column(), node)
             names = [name for name in node.shown_parameters() if name != "scale"]
             drawing.parameters(layout.column(), node, names)
-        if confining := finding.first_node(tree, Trait.CONFINES):
+        if confining := first_node(tree, Trait.CONFINES):
             layout.prop(confining, "mute", text="Stay Inside", invert_checkbox=True)
         elif nodes_of(tree, Trait.SCATTER) and not nodes_of(tree, Trait.CLINGS):
             layout.operator("sapwood.stay_inside")
@@ -134,12 +131,12 @@ class SAPWOOD_PT_direction(Details):
                 box.operator("sapwood.split_plants")
         if finding.source_node(tree) or nodes_of(tree, Trait.PICKS):
             layout.prop(tree, "regrows_each_frame")
-        if nodes_of(tree, Trait.PICKS) and anchoring.has_left_its_place(tree, plant):
+        if nodes_of(tree, Trait.PICKS) and anchoring.has_left_its_place(tree, plant.object):
             say(layout, context, "The plant was moved, and is shaped for where it stood")
             layout.operator("sapwood.grow_here")
 
 
-def _has_several_roots(tree: Any) -> bool:
+def _has_several_roots(tree: SapwoodTree) -> bool:
     return len(nodes_of(tree, Trait.ROOT)) > 1 or bool(nodes_of(tree, Trait.SEVERAL_ROOTS))
 
 

@@ -7,12 +7,15 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Region
 
-from sapwood.stages import STAGES
+from sapwood.stages.registry import STAGES
 
+from ..live import timer
 from ..nodes.stage_nodes import node_type
 from ..nodes.tree import TREE_TYPE, graph_of
-from ..plants import finding, live
+from ..plant import finding
+from ..plant.forest import active_forest
 from . import groups
 from .base import select_only
 
@@ -22,7 +25,7 @@ _LAYOUT = [("Frame", "NodeFrame"), ("Reroute", "NodeReroute")]
 _menus: dict[str, Any] = {}
 
 
-def _editor_area(context: Any) -> Any:
+def _editor_area(context: Context) -> bpy.types.Area:
     """The graph editor that is open already, or a new one under the current area."""
     before = list(context.screen.areas)
     for area in before:
@@ -35,13 +38,13 @@ def _editor_area(context: Any) -> Any:
     return new
 
 
-def zoom_to(nodes: list[Any], region: Any) -> None:
+def zoom_to(nodes: list[bpy.types.Node], region: Region) -> None:
     """Frame All leaves wide margins, and so makes the nodes too small to read."""
     scale, corners = bpy.context.preferences.system.ui_scale, []
     for node in nodes:
         (x, y), (width, height) = node.location * scale, node.dimensions
         for corner in ((x - 40, y + 40), (x + width + 40, y - height - 40)):
-            corners.append(region.view2d.view_to_region(*corner, clip=False))
+            corners.append(region.view2d.view_to_region(*corner, clip=False)[:])
     if not corners:
         return
     (left, bottom), (right, top) = np.min(corners, axis=0), np.max(corners, axis=0)
@@ -88,23 +91,21 @@ class SAPWOOD_OT_open_graph(bpy.types.Operator):
     bl_label = "Open Graph"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        owner = finding.active_forest(context) or finding.active_plant(context)
+    def poll(cls, context: Context) -> bool:
+        owner = active_forest(context) or finding.active_plant(context)
         return context.area is not None and owner is not None
 
-    def execute(self, context: Any) -> set[Any]:
-        select_only(
-            context, owner := finding.active_forest(context) or finding.active_plant(context)
-        )
+    def execute(self, context: Context) -> set[Any]:
+        select_only(context, owner := (active_forest(context) or finding.the_plant(context)).object)
         area = _editor_area(context)
         area.spaces.active.node_tree = graph_of(owner)
         _frame_all_soon(area.as_pointer())
-        live.redraw()
+        timer.redraw()
         return {"FINISHED"}
 
 
 def _menu_class(category: str, entries: list[tuple[str, str]]) -> type:
-    def draw(self: Any, context: Any) -> None:
+    def draw(self: bpy.types.Menu, context: Context) -> None:
         for label, kind in entries:
             button = self.layout.operator("node.add_node", text=label)
             button.type, button.use_transform = kind, True
@@ -118,7 +119,7 @@ def _menu_class(category: str, entries: list[tuple[str, str]]) -> type:
     return type(f"SAPWOOD_MT_add_{name}", (bpy.types.Menu,), {"bl_label": category, "draw": draw})
 
 
-def follow_registry(is_enabled: bool = True) -> None:
+def sync_with_registry(is_enabled: bool = True) -> None:
     """Makes a submenu of the Add menu for each category of stages."""
     while _menus:
         bpy.utils.unregister_class(_menus.popitem()[1])
@@ -131,7 +132,7 @@ def follow_registry(is_enabled: bool = True) -> None:
         bpy.utils.register_class(_menus[category])
 
 
-def draw_add_menu(menu: Any, context: Any) -> None:
+def draw_add_menu(menu: bpy.types.Menu, context: Context) -> None:
     """Blender's own search finds whatever is in this menu."""
     if context.space_data.tree_type == TREE_TYPE:
         for each in _menus.values():

@@ -4,15 +4,17 @@ from typing import Any
 
 import bpy
 from bpy.props import StringProperty
+from bpy.types import Context, Event
 
 from sapwood import Graph, Skeleton
 from sapwood.geometry import attributes
 from sapwood.graph import varying
 from sapwood.stages import Kind, Trait
 
-from ..nodes import activity, layout, properties, translation
-from ..plants import finding
-from .base import Operator, check_editable
+from ..nodes import layout, properties, translation
+from ..nodes.tree import StageNode
+from ..plant import finding
+from .base import Operator
 
 
 class _OnAValue(Operator):
@@ -24,31 +26,26 @@ class _OnAValue(Operator):
     node: StringProperty(options={"HIDDEN"})
     parameter: StringProperty(options={"HIDDEN"})
 
-    def found(self, context: Any) -> Any:
+    def found(self, context: Context) -> StageNode:
         """The node."""
         plant = finding.active_plant(context)
         if plant and not self.tree:
-            check_editable(plant)
-        tree = (
-            bpy.data.node_groups.get((self.tree, None))
-            if self.tree
-            else plant and plant.sapwood.graph
-        )
+            plant.check_editable()
+        tree = bpy.data.node_groups.get((self.tree, None)) if self.tree else plant and plant.tree
         node = tree and tree.nodes.get(self.node)
-        if not hasattr(node, "stage") or self.parameter not in node.stage.parameters:
+        if not isinstance(node, StageNode) or self.parameter not in node.stage.parameters:
             raise ValueError(f"There is no node '{self.node}' with a value '{self.parameter}'")
         return node
 
 
-def _attributes(context: Any, node: Any) -> dict[str, Any]:
+def _attributes(context: Context, node: StageNode) -> dict[str, Any]:
     """The custom ones that reach the node, as far as the last cook tells."""
     plant = finding.active_plant(context)
-    if plant is None or plant.sapwood.graph != node.id_data:
+    if plant is None or plant.tree != node.id_data:
         return {}
-    evaluator = activity.of(node.id_data).evaluator
     found: dict[str, Any] = {}
     for feeder in translation.to_graph(node.id_data).nodes[node.name].links.values():
-        given = evaluator.result(feeder)
+        given = plant.cook.result(feeder)
         if not (node.has_trait(Trait.GROWER) and isinstance(given, Skeleton)):
             found |= getattr(given, "attributes", {}) | getattr(given, "corner_attributes", {})
     return attributes.custom(found)
@@ -62,13 +59,13 @@ class SAPWOOD_OT_vary(_OnAValue):
 
     attribute: StringProperty(name="Attribute", default="height", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         node = self.found(context)
         graph = translation.to_graph(node.id_data)
         names = [*varying.measures_for(graph, node.name), *_attributes(context, node)]
         where = {"tree": self.tree, "node": self.node, "parameter": self.parameter}
 
-        def draw(menu: Any, context: Any) -> None:
+        def draw(menu: bpy.types.Menu, context: Context) -> None:
             menu.layout.operator_context = "EXEC_DEFAULT"
             for name in dict.fromkeys(names):
                 button = menu.layout.operator("sapwood.vary", text=name.replace("_", " ").title())
@@ -78,11 +75,11 @@ class SAPWOOD_OT_vary(_OnAValue):
         context.window_manager.popup_menu(draw, title="Vary by…")
         return {"INTERFACE"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         node = self.found(context)
         graph = translation.to_graph(node.id_data)
         _unwire(graph, node.name, self.parameter)
-        translation.follow(node.id_data, graph, {})
+        translation.apply_edits(node.id_data, graph, {})
         if properties.read_one(node, self.parameter) is None:  # on Auto, it shows the value in use
             graph.set(node.name, **{self.parameter: getattr(node, self.parameter)})
         values = _attributes(context, node).get(self.attribute)
@@ -94,7 +91,7 @@ class SAPWOOD_OT_vary(_OnAValue):
         near = (each.location for each in graph.nodes.values() if each.location)
         y = min((at[1] for at in near if -2 < (at[0] - x) / layout.COLUMN_WIDTH < 1), default=0)
         y -= 1.3 * layout.ROW_HEIGHT
-        translation.follow(
+        translation.apply_edits(
             node.id_data, graph, {ramp: (x, y), source: (x - layout.COLUMN_WIDTH, y)}
         )
 
@@ -116,11 +113,11 @@ class SAPWOOD_OT_stop_varying(_OnAValue):
     bl_idname = "sapwood.stop_varying"
     bl_label = "Stop Varying"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         tree = self.found(context).id_data
         graph = translation.to_graph(tree)
         _unwire(graph, self.node, self.parameter)
-        translation.follow(tree, graph, {})
+        translation.apply_edits(tree, graph, {})
 
 
 class SAPWOOD_OT_promote(_OnAValue):
@@ -131,14 +128,14 @@ class SAPWOOD_OT_promote(_OnAValue):
 
     label: StringProperty(name="Label", maxlen=63, options={"SKIP_SAVE"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         node = self.found(context)
         if self.parameter in properties.promoted(node):
             return self.execute(context)
         self.label = node.stage.parameters[self.parameter].label
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         node = self.found(context)
         labels = properties.promoted(node)
         if labels.pop(self.parameter, None) is None:

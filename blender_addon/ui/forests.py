@@ -4,34 +4,29 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
+from bpy.types import Context, UILayout
 
 from sapwood import presets
 from sapwood.stages import Trait
 
+from ..cook.states import BEHIND, State
+from ..editing import preset_library, sharing
+from ..forest import planting
+from ..forest import settings as forest_settings
 from ..geonodes import forest as nodes
-from ..nodes import activity, drawing, picks
+from ..nodes import drawing, picks
 from ..nodes.stage_nodes import nodes_of
-from ..plants import finding, forests, selection
-from ..scene import sources
-from . import forest_settings, preset_library
-from .base import BUTTON_SECONDS, Operator, select_only
-from .panels import Tab, change_all, modifier_inputs, say, stage_panels
+from ..plant import finding
+from ..plant.forest import Forest, active_forest, is_forest, the_forest
+from ..plant.plant import is_plant
+from ..sources import shapes
+from .base import Operator, select_only
+from .panels import Tab, change_all, modifier_inputs, progress, say, stage_panels
 
 _WOODLAND = ("ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE")
 
 
-class _Planting(Operator):
-    def replant(self, forest: Any) -> None:
-        """A script gets the finished forest. A click leaves the trees to the timer."""
-        if (
-            error := forests.update(forest, BUTTON_SECONDS)
-            if self.is_click
-            else forests.cook(forest)
-        ):
-            self.report({"WARNING"}, str(error))
-
-
-class SAPWOOD_OT_forest(_Planting):
+class SAPWOOD_OT_forest(Operator):
     """Cover the selected terrain with trees, or line the selected path with the picked species"""
 
     bl_idname = "sapwood.forest"
@@ -42,18 +37,18 @@ class SAPWOOD_OT_forest(_Planting):
         name="Trees", description="0 for as many as have room", min=0, options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         chosen = [
             each
-            for each in selection.objects(context)
-            if sources.has_geometry(each) and not (each.sapwood.graph or finding.is_forest(each))
+            for each in finding.selected_objects(context)
+            if shapes.has_geometry(each) and not (is_plant(each) or is_forest(each))
         ]
-        paths = [each for each in chosen if each.type == "CURVE" or sources.is_path(each)]
+        paths = [each for each in chosen if each.type == "CURVE" or shapes.is_path(each)]
         terrains = [each for each in chosen if each not in paths]
         if not chosen or len(paths) > 1 or len(terrains) > 1:
             raise ValueError("Select one terrain, one path, or one of each")
-        forest = forests.create(context, preset_library.metre())
-        settings, picked = forest.data.sapwood_forest, context.scene.sapwood_preset
+        forest = planting.create(context, preset_library.metre())
+        settings, picked = forest.settings, context.scene.sapwood_preset
         settings.source, settings.path = next(iter(terrains), None), next(iter(paths), None)
         if paths:  # an avenue is planted at one time
             settings.ages = (42, 46)
@@ -62,15 +57,15 @@ class SAPWOOD_OT_forest(_Planting):
         is_tree = picked in presets.GROUPS["Species"] or preset_library.is_own(picked)
         for preset in ((picked if is_tree else _WOODLAND[0]),) if paths else _WOODLAND:
             forest_settings.set_preset(settings.mix.add(), preset)
-        select_only(context, forest)
-        self.replant(forest)
+        select_only(context, forest.object)
+        self.cook([forest])
 
 
-class _OnForest(_Planting):
+class _OnForest(Operator):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a forest of this file")
-        return (forest := finding.active_forest(context)) is not None and not forest.data.library
+        return active_forest(context) is not None
 
 
 class SAPWOOD_OT_add_species(_OnForest):
@@ -83,13 +78,13 @@ class SAPWOOD_OT_add_species(_OnForest):
         name="Species", items=preset_library.grouped_items, default=preset_library.FIRST
     )
 
-    def run(self, context: Any) -> None:
-        forest: Any = finding.active_forest(context)
-        settings = forest.data.sapwood_forest
+    def run(self, context: Context) -> None:
+        forest = the_forest(context)
+        settings = forest.settings
         preset_library.load(self.preset)  # an own preset may be unreadable
         forest_settings.set_preset(settings.mix.add(), self.preset)
         settings.active_species = len(settings.mix) - 1
-        self.replant(forest)
+        self.cook([forest])
 
 
 class SAPWOOD_OT_remove_species(_OnForest):
@@ -98,24 +93,24 @@ class SAPWOOD_OT_remove_species(_OnForest):
     bl_idname = "sapwood.remove_species"
     bl_label = "Remove Species"
 
-    def run(self, context: Any) -> None:
-        forest: Any = finding.active_forest(context)
-        settings = forest.data.sapwood_forest
+    def run(self, context: Context) -> None:
+        forest = the_forest(context)
+        settings = forest.settings
         settings.mix.remove(settings.active_species)
         settings.active_species = max(min(settings.active_species, len(settings.mix) - 1), 0)
-        self.replant(forest)
+        self.cook([forest])
 
 
 class SAPWOOD_UL_species(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
+        context: Context,
+        layout: UILayout,
+        data: object,
         item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
+        icon: int,
+        active_data: object,
+        active_property: str,
     ) -> None:
         row = layout.split(factor=0.62, align=True)
         picture = layout.enum_item_icon(item, "preset", item.preset)
@@ -125,22 +120,23 @@ class SAPWOOD_UL_species(bpy.types.UIList):
 
 class _ForestTab(Tab):
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return (forest := finding.active_forest(context)) is not None and not forest.data.library
+    def poll(cls, context: Context) -> bool:
+        return active_forest(context) is not None
 
 
-def _status(layout: Any, context: Any, forest: Any) -> None:
-    states = [finding.state_of([plant]) for plant in forests.trees(forest)]
-    errors = (each.error for each in (activity.of(forest.data), *states) if each.error)
-    if error := next(errors, None):
+def _status(layout: UILayout, context: Context, forest: Forest) -> None:
+    own, trees = forest.cook, [each.cook for each in forest.trees]
+    if error := next((each.error for each in (own, *trees) if each.error), None):
         say(layout, context, str(error), "CANCEL")
-    if activity.of(forest.data).notice:
+    if own.state in BEHIND:
+        progress(layout, own)
+    elif left := sum(each.state in BEHIND for each in trees):
+        layout.progress(factor=1 - left / len(trees), text=f"{left} to grow, Esc to cancel")
+    elif any(each.outcome is State.CANCELLED for each in (own, *trees)):
         say(layout, context, "Cancelled, so this is the old forest: press Update")
-    if job := activity.of(forest.data).job:
-        layout.progress(factor=job.status.share if job.status else 0, text=job.progress_text)
-    elif left := sum(bool(each.job or each.is_dirty) for each in states):
-        layout.progress(factor=1 - left / len(states), text=f"{left} to grow, Esc to cancel")
-    layout.label(text=f"{len(forest.data.vertices):,} trees, from {len(states)} that are grown")
+    elif own.outcome is State.EDITING:
+        say(layout, context, "Out of date until it leaves Edit Mode")
+    layout.label(text=f"{len(forest.data.vertices):,} trees, from {len(trees)} that are grown")
 
 
 class SAPWOOD_PT_forest(_ForestTab):
@@ -155,10 +151,9 @@ class SAPWOOD_PT_forest(_ForestTab):
         buttons.operator_menu_enum("sapwood.add_species", "preset", text="", icon="ADD")
         buttons.operator("sapwood.remove_species", text="", icon="REMOVE")
 
-    def draw(self, context: Any) -> None:
-        layout, forest = self.layout, finding.active_forest(context)
-        assert forest is not None
-        settings = forest.data.sapwood_forest
+    def draw(self, context: Context) -> None:
+        layout, forest = self.layout, the_forest(context)
+        settings = forest.settings
         change_all(layout, context)
         self._draw_mix(settings)
         row = layout.row(align=True)
@@ -172,10 +167,10 @@ class SAPWOOD_PT_forest(_ForestTab):
             values.prop(settings, name)
         if settings.source and not settings.path:
             picks.draw_density(values, settings)
-        for tree in selection.graphs_of(forest)[:1]:
+        for tree in forest.graphs[:1]:
             for node in (*nodes_of(tree, Trait.SOURCE)[:1], *nodes_of(tree, Trait.LEAVES)[:1]):
                 shown = node.shown_parameters()
-                drawing.parameters(values, node, [n for n in selection.FOREST_WIDE if n in shown])
+                drawing.parameters(values, node, [n for n in sharing.FOREST_WIDE if n in shown])
         _status(layout, context, forest)
 
 
@@ -183,9 +178,9 @@ class SAPWOOD_PT_forest_species(_ForestTab):
     bl_label = "Highlighted Species"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        forest: Any = finding.active_forest(context)
-        settings = forest.data.sapwood_forest
+    def draw(self, context: Context) -> None:
+        forest = the_forest(context)
+        settings = forest.settings
         for species in settings.mix[settings.active_species : settings.active_species + 1]:
             self.layout.prop(species, "preset", text="")
             if species.graph:
@@ -197,12 +192,10 @@ class SAPWOOD_PT_forest_detail(_ForestTab):
     bl_label = "Detail"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         names = (name for name in nodes.INPUTS if name not in nodes.LEVELS)
-        modifier_inputs(
-            self.layout, finding.active_forest(context), *names, modifier=nodes.MODIFIER
-        )
+        modifier_inputs(self.layout, the_forest(context).object, *names, modifier=nodes.MODIFIER)
 
 
 CLASSES = [

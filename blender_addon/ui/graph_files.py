@@ -5,15 +5,17 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from sapwood import GraphError, graph_json
 
+from ..editing import making, preset_library, sharing
 from ..nodes import translation
-from ..plants import finding, making, selection
-from . import preset_library
-from .base import PlantOperator, check_editable, select_only
-from .growing import Starter, switch_preset
+from ..plant import finding
+from ..plant.plant import Plant
+from .base import PlantOperator, select_only
+from .growing import Starter
 
 
 class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
@@ -25,8 +27,8 @@ class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
     filename_ext = ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def run(self, context: Any) -> None:
-        graph = translation.to_graph(finding.active_plant(context).sapwood.graph)
+    def run(self, context: Context) -> None:
+        graph = translation.to_graph(finding.the_plant(context).tree)
         graph_json.save(graph, bpy.path.abspath(self.filepath))
 
 
@@ -39,7 +41,7 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
     filename_ext = ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
         graph = graph_json.load(path)
         graph.upstream(graph.output())
@@ -49,14 +51,15 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
                 self.start(context, graph, path.stem)
                 return
             # It cannot grow until its missing stages are there, and is kept all the same.
-            plant = making.create(context, graph, path.stem, selection.objects(context))
+            plant = making.create(context, graph, path.stem, finding.selected_objects(context))
         else:
-            check_editable(plant)
+            plant.check_editable()
             making.replace_graph(plant, graph, keeps_root=False)
-            plant.sapwood.graph.preset = ""
-        select_only(context, plant)
+            plant.tree.preset = ""
+        select_only(context, plant.object)
         try:
             self.show(plant)
+            self.cook([plant])
         except ValueError as error:  # the graph is in, so this must stay an undo step
             self.report({"WARNING"}, str(error))
 
@@ -73,11 +76,11 @@ class SAPWOOD_OT_save_preset(PlantOperator):
         name="Replace", description="Overwrite your preset of this name", options={"SKIP_SAVE"}
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
-        tree = finding.active_plant(context).sapwood.graph
+    def run(self, context: Context) -> None:
+        tree = finding.the_plant(context).tree
         tree.preset = preset_library.save(translation.to_graph(tree), self.name, self.replace)
 
 
@@ -88,25 +91,26 @@ class SAPWOOD_OT_delete_preset(PlantOperator):
     bl_label = "Delete Preset"
     bl_options = set()
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_confirm(self, event)
 
-    def run(self, context: Any) -> None:
-        tree = finding.active_plant(context).sapwood.graph
+    def run(self, context: Context) -> None:
+        tree = finding.the_plant(context).tree
         if not preset_library.is_own(tree.preset):
             raise ValueError("Only presets of your own can be deleted")
         preset_library.delete(tree.preset)
         tree.preset = ""
 
 
-def _pick(plant: Any, number: int) -> None:
-    for each in (plant, *selection.others(plant)):
+def _pick(own: Object, number: int) -> None:
+    for each in (Plant(own), *sharing.others(own)):
         try:
-            check_editable(each)
-            with selection.unshared():
-                switch_preset(each, preset_library.of_number(number))
+            if isinstance(each, Plant):
+                each.check_editable()
+                with sharing.paused():
+                    making.switch_preset(each, preset_library.of_number(number))
         except (ValueError, OSError) as error:
-            finding.state(each).error = GraphError(str(error))
+            each.cook.error = GraphError(str(error))
 
 
 CLASSES = [
@@ -135,7 +139,7 @@ POINTERS = [
             description="Replace the plant's graph with a preset. The source and the root stay",
             items=preset_library.grouped_items,
             options=set(),
-            get=lambda plant: preset_library.number_of(plant.sapwood.graph),
+            get=lambda own: preset_library.number_of(Plant(own).tree),
             set=_pick,
         ),
     ),

@@ -4,26 +4,28 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, UILayout
 
 from sapwood import graph_json
-from sapwood.stages import STAGES, Trait
+from sapwood.stages import Trait
+from sapwood.stages.registry import STAGES
 
+from ..editing import library
 from ..nodes import grouping, translation
 from ..nodes.stage_nodes import node_type
 from ..nodes.tree import TREE_TYPE, all_trees
-from ..plants import finding
-from . import library
+from ..plant import finding
 from .base import Operator
 
 _keys: list[tuple[Any, Any]] = []
 
 
-def _edited_tree(context: Any) -> Any:
+def _edited_tree(context: Context) -> Any:
     """That of the editor; or, for a script, the active plant's."""
     if getattr(context.space_data, "type", "") == "NODE_EDITOR":
         tree = context.space_data.edit_tree
     else:
-        tree = (plant := finding.active_plant(context)) and plant.sapwood.graph
+        tree = (plant := finding.active_plant(context)) and plant.tree
     return tree if tree and tree.bl_idname == TREE_TYPE and not tree.library else None
 
 
@@ -31,7 +33,7 @@ class _InATree(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _edited_tree(context) is not None
 
 
@@ -41,7 +43,7 @@ class SAPWOOD_OT_make_group(_InATree):
     bl_idname = "sapwood.make_group"
     bl_label = "Make Group"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         tree = _edited_tree(context)
         made = grouping.make_group(tree, {node.name for node in tree.nodes if node.select})
         if path := getattr(context.space_data, "path", None):
@@ -55,11 +57,11 @@ class SAPWOOD_OT_edit_group(bpy.types.Operator):
     bl_label = "Edit Group"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         space = context.space_data
         return getattr(space, "tree_type", "") == TREE_TYPE and space.edit_tree is not None
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> set[Any]:
         path, node = context.space_data.path, context.space_data.edit_tree.nodes.active
         if node and node.select and getattr(node, "subgraph", None):
             path.append(node.subgraph, node=node)
@@ -80,17 +82,17 @@ class SAPWOOD_OT_save_group(_InATree):
         name="Replace", description="Overwrite your group of this name", options={"SKIP_SAVE"}
     )
 
-    def _group(self, context: Any) -> Any:
+    def _group(self, context: Context) -> Any:
         tree = _edited_tree(context)
         return getattr(tree.nodes.active, "subgraph", None) or (tree if tree.is_group else None)
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         if (group := self._group(context)) is None:
             return self.execute(context)
         self.name = group.name
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if (group := self._group(context)) is None:
             raise ValueError("Select a Group node")
         library.save("group", translation.to_graph(group), self.name or group.name, self.replace)
@@ -111,8 +113,8 @@ class SAPWOOD_OT_add_group(_InATree):
         translation.fill(group, graph)
         return group
 
-    def run(self, context: Any) -> None:
-        group = self._loaded() if self.from_library else bpy.data.node_groups.get(self.name)
+    def run(self, context: Context) -> None:
+        group: Any = self._loaded() if self.from_library else bpy.data.node_groups.get(self.name)
         if not getattr(group, "is_group", False):
             raise ValueError(f"There is no group named '{self.name}'")
         tree = _edited_tree(context)
@@ -123,14 +125,14 @@ class SAPWOOD_OT_add_group(_InATree):
         for node in tree.nodes:
             node.select = node == made
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         context.space_data.cursor_location_from_region(event.mouse_region_x, event.mouse_region_y)
         if "FINISHED" in (result := self.execute(context)):
             bpy.ops.node.translate_attach_remove_on_cancel("INVOKE_DEFAULT")
         return result
 
 
-def draw_menu(layout: Any, context: Any) -> None:
+def draw_menu(layout: UILayout, context: Context) -> None:
     """What follows the stages in the Add menu's Group."""
     layout.separator()
     for each in (SAPWOOD_OT_make_group, SAPWOOD_OT_edit_group, SAPWOOD_OT_save_group):

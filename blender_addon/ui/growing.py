@@ -5,45 +5,51 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.types import Context, Event
 
 from sapwood import Graph
 from sapwood.stages import Trait
 
+from .. import runtime
+from ..cook.states import BEHIND
+from ..editing import copying, making, preset_library
 from ..geonodes import skin
-from ..nodes import activity
-from ..nodes.stage_nodes import nodes_of
-from ..plants import cooking, finding, forests, live, making, selection, upkeep, variations
-from . import preset_library
-from .base import Operator, PlantOperator, check_editable, select_only
+from ..live import door, timer, upkeep
+from ..nodes.stage_nodes import first_node, nodes_of
+from ..plant import finding
+from ..plant.forest import forests, selected_forests
+from ..plant.plant import Plant, families
+from .base import Operator, PlantOperator, select_only
+from .panels import progress_text
+
+# Far apart, so that New Seed on one variation does not give its neighbour.
+_SEED_STEP = 1009
 
 
 class Starter(Operator):
     """Works on the active plant, or else starts one in the chosen object."""
 
-    def start(self, context: Any, graph: Graph, name: str, shown: Trait | None = None) -> Any:
-        plant = making.create(context, graph, name, selection.objects(context))
+    def start(self, context: Context, graph: Graph, name: str, shown: Trait | None = None) -> Plant:
+        plant = making.create(context, graph, name, finding.selected_objects(context))
+        # It may only lack the objects that the artist has yet to pick.
+        self.keeps_faults = bool(graph.with_trait(Trait.PICKS))
+        self.show(plant, shown)
         try:
-            self.show(plant, shown)
-        except ValueError as error:
-            if not graph.with_trait(Trait.PICKS):
-                making.remove(plant)
-                raise
-            # It may only lack the objects that the artist has yet to pick.
-            self.report({"WARNING"}, str(error))
-        select_only(context, plant)
+            self.cook([plant])
+        except ValueError:
+            making.remove(plant)
+            raise
+        select_only(context, plant.object)
         return plant
 
-    def show(self, plant: Any, shown: Trait | None = None) -> None:
-        """Cooks the Output, or the first node that has the trait `shown`."""
-        if plant.data.sapwood.frozen:
-            raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to regrow it")
-        tree = plant.sapwood.graph
-        wanted = finding.first_node(tree, shown) if shown else None
-        for node in nodes_of(tree):
+    def show(self, plant: Plant, shown: Trait | None = None) -> None:
+        """Displays the Output, or the first node that has the trait `shown`."""
+        plant.check_thawed("regrow it")
+        wanted = first_node(plant.tree, shown) if shown else None
+        for node in nodes_of(plant.tree):
             if node.is_displayed != (node == wanted):
                 node.is_displayed = node == wanted
-        skin.ensure(plant)
-        self.cook(plant)
+        skin.ensure(plant.object)
 
 
 class _FromPreset(Starter):
@@ -55,34 +61,25 @@ class _FromPreset(Starter):
     )
     shown: Trait | None = None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         is_given = self.properties.is_property_set("preset")
         plant = finding.active_plant(context)
         if plant is None:
-            # A script that never set the picker gets what it got before the picker had species.
-            is_picked = self.options.is_invoke or context.scene.is_property_set("sapwood_preset")
-            picked = context.scene.sapwood_preset if is_picked else ""
-            preset = self.preset if is_given else picked or "OAK"
+            preset = self.preset if is_given else context.scene.sapwood_preset
             graph = preset_library.load(preset)
             plant = self.start(context, graph, preset_library.label(preset), self.shown)
-            plant.sapwood.graph.preset = preset
+            plant.tree.preset = preset
             return
-        check_editable(plant)
+        plant.check_editable()
 
-        def act(each: Any) -> None:
-            is_other = is_given and self.preset != each.sapwood.graph.preset
-            if is_other and not each.data.sapwood.frozen:
-                switch_preset(each, self.preset)
+        def prepare(each: Plant) -> None:
+            if is_given and self.preset != each.tree.preset and not each.settings.frozen:
+                making.switch_preset(each, self.preset)
             self.show(each, self.shown)
 
-        self.for_each(chosen := selection.plants(context), act)
+        self.cook(self.for_each(chosen := finding.selected_plants(context), prepare))
         if len(chosen) == 1:
-            select_only(context, plant)
-
-
-def switch_preset(plant: Any, preset: str) -> None:
-    making.replace_graph(plant, preset_library.load(preset))
-    plant.sapwood.graph.preset = preset
+            select_only(context, plant.object)
 
 
 class SAPWOOD_OT_scatter(_FromPreset):
@@ -106,14 +103,10 @@ class SAPWOOD_OT_cook(Operator):
     bl_idname = "sapwood.cook"
     bl_label = "Update All Plants"
 
-    def run(self, context: Any) -> None:
-        errors = [(each.name, forests.cook(each)) for each in finding.forests()]
-        errors += [
-            (plants[0].name, cooking.cook(tree, plants))
-            for tree, groups in upkeep.tend_all().items()
-            for plants in groups
-        ]
-        if faults := [f"{name}, {error}" for name, error in errors if error]:
+    def run(self, context: Context) -> None:
+        door.update(is_asked=True)
+        every = upkeep.Survey(families(), forests()).owners
+        if faults := [f"{each.name}, {each.cook.error}" for each in every if each.cook.error]:
             raise ValueError("; ".join(faults))
 
 
@@ -126,21 +119,20 @@ class SAPWOOD_OT_new_seed(PlantOperator):
     acts_on_selection = True
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) or bool(selection.forests(context))
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) or bool(selected_forests(context))
 
-    def change(self, context: Any, plant: Any) -> None:
-        if plant.data.sapwood.is_variation or len(finding.with_variations(plant)) > 1:
-            plant.data.sapwood.seed += 1
+    def change(self, context: Context, plant: Plant) -> None:
+        if plant.settings.is_variation or len(plant.family) > 1:
+            plant.settings.seed += 1
         else:
-            making.reseed(plant.sapwood.graph)
+            making.reseed(plant.tree)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         super().run(context)
-        for forest in selection.forests(context):
-            forest.data.sapwood_forest.seed += 1
-            if not self.is_click and (error := forests.cook(forest)):
-                self.report({"WARNING"}, f"{forest.name}: {error}")
+        for forest in (chosen := selected_forests(context)):
+            forest.settings.seed += 1
+        self.cook(chosen)
 
 
 class SAPWOOD_OT_refit(PlantOperator):
@@ -150,8 +142,8 @@ class SAPWOOD_OT_refit(PlantOperator):
     bl_label = "Refit"
     acts_on_selection = True
 
-    def change(self, context: Any, plant: Any) -> None:
-        making.refit(plant.sapwood.graph)
+    def change(self, context: Context, plant: Plant) -> None:
+        making.refit(plant.tree)
 
 
 class SAPWOOD_OT_variations(PlantOperator):
@@ -184,21 +176,21 @@ class SAPWOOD_OT_variations(PlantOperator):
     )
     acts_on_selection = True
 
-    def change(self, context: Any, plant: Any) -> None:
-        self.cook(plant)
-        step = self.spacing * (making.width(plant) or plant.sapwood.graph.size)
-        last_seed = max(each[0].data.sapwood.seed for each in finding.with_variations(plant))
+    def change(self, context: Context, plant: Plant) -> None:
+        step = self.spacing * (making.width(door.current(plant, is_asked=True)) or plant.tree.size)
+        last_seed, copies = max(each.settings.seed for each in plant.family), [plant]
+        ages = (plant.settings.age or node.age for node in nodes_of(plant.tree, Trait.AGES))
+        age = next(ages, 0)
         for number in range(1, self.count + 1):
-            copy = variations.copy(plant, self.linked)
-            copy.location.x += number * step
+            copies.append(copy := copying.copy(plant, self.linked))
+            copy.object.location.x += number * step
             if self.linked:
                 share = 1 + self.age_range * (2 * (number * 0.618 % 1) - 1)
-                copy.data.sapwood.age = math.ceil(variations.age_of(plant) * share)
-                copy.data.sapwood.seed = (last_seed + variations.SEED_STEP * number) % 2**31
+                copy.settings.age = math.ceil(age * share)
+                copy.settings.seed = (last_seed + _SEED_STEP * number) % 2**31
             else:
-                making.reseed(copy.sapwood.graph, variations.SEED_STEP * number)
-                self.cook(copy)
-        self.cook(plant)
+                making.reseed(copy.tree, _SEED_STEP * number)
+        self.cook([plant] if self.linked else copies[1:])
 
 
 class SAPWOOD_OT_unlink_variation(PlantOperator):
@@ -208,9 +200,9 @@ class SAPWOOD_OT_unlink_variation(PlantOperator):
     bl_label = "Unlink"
     acts_on_selection = True
 
-    def change(self, context: Any, plant: Any) -> None:
-        if plant.data.sapwood.is_variation:
-            variations.unlink(plant)
+    def change(self, context: Context, plant: Plant) -> None:
+        if plant.settings.is_variation:
+            copying.unlink(plant)
 
 
 class SAPWOOD_OT_watch_for_escape(bpy.types.Operator):
@@ -220,26 +212,25 @@ class SAPWOOD_OT_watch_for_escape(bpy.types.Operator):
     bl_label = "Growing"
     bl_options = {"INTERNAL"}
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         if any(each.bl_idname == self.bl_idname for each in context.window.modal_operators):
             return {"CANCELLED"}
         self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> set[Any]:
         is_escape = event.type == "ESC" and event.value == "PRESS"
         if is_escape:
-            cooking.cancel_all()
-            live.redraw()
-        job = next((state.job for state in activity.everything() if state.job), None)
-        if job is None:
+            timer.cancel_all()
+        cook = next((each for each in runtime.cooks.values() if each.state in BEHIND), None)
+        if cook is None:
             self.cancel(context)
             return {"CANCELLED"} if is_escape else {"CANCELLED", "PASS_THROUGH"}
-        context.workspace.status_text_set(f"Sapwood: {job.progress_text}")
+        context.workspace.status_text_set(f"Sapwood: {progress_text(cook)}")
         return {"PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
 

@@ -1,12 +1,13 @@
 """The toolbar's tools that prune, bend and draw. Each stroke is one node and one undo step."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, cast
 
 import bpy
 import gpu
 import numpy as np
 from bpy.props import CollectionProperty, FloatVectorProperty
+from bpy.types import Context, Event, Region
 from gpu_extras.batch import batch_for_shader
 
 from sapwood import Skeleton
@@ -14,43 +15,42 @@ from sapwood.graph import hand_edits
 from sapwood.stages import Stage
 from sapwood.util.arrays import Array
 
-from .. import undo
+from ..live import door
 from ..nodes import properties, translation
-from ..plants import binding, cooking, finding
+from ..nodes.tree import SapwoodTree, StageNode
+from ..output import binding
+from ..plant import finding
+from ..plant.plant import Plant
 from .base import PlantOperator
 
 
-@undo.late_writes()
-def _wood(plant: Any) -> Skeleton:
+def _wood(plant: Plant) -> Skeleton:
     """As it is where the edit will go."""
-    tree = plant.sapwood.graph
-    if plant.data.sapwood.frozen:
-        raise ValueError(f"'{plant.name}' is frozen: turn Freeze off to edit it with this tool")
-    if shown := translation.displayed(tree):
+    plant.check_thawed("edit it with this tool")
+    if shown := translation.displayed(tree := plant.tree):
         raise ValueError(f"The viewport shows {shown}: press Grow for the plant")
-    if error := cooking.cook(tree, finding.twins(plant)):
-        raise error
+    door.current(plant, is_asked=True)
     if binding.is_posed(tree):
         raise ValueError(f"'{plant.name}' is bound: put its source in the pose that it grew on")
-    wood = finding.state(plant).evaluator.result(hand_edits.place(translation.to_graph(tree)))
+    wood = plant.cook.result(hand_edits.place(translation.to_graph(tree)))
     if not isinstance(wood, Skeleton):
         raise ValueError(f"'{plant.name}' is out of date: press Grow")
     return wood
 
 
-def _add(tree: Any, edit: Stage) -> str:
+def _add(tree: SapwoodTree, edit: Stage) -> str:
     graph = translation.to_graph(tree)
     name = hand_edits.add(graph, edit)
     return translation.insert(tree, graph, name)[name].name
 
 
-def _projection(context: Any, plant: Any) -> Array:
+def _projection(context: Context, plant: Plant) -> Array:
     x, y = context.region.width / 2, context.region.height / 2
     to_pixels = np.array([[x, 0, 0, x], [0, y, 0, y], [0, 0, 1, 0], [0, 0, 0, 1]])
-    return to_pixels @ np.array(context.region_data.perspective_matrix @ plant.matrix_world)
+    return to_pixels @ np.array(context.region_data.perspective_matrix @ plant.object.matrix_world)
 
 
-def _draw_line(pixels: list[tuple[int, int]], region: Any) -> None:
+def _draw_line(pixels: list[tuple[int, int]], region: Region) -> None:
     if bpy.context.region == region and len(pixels) > 1:
         shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
         shader.bind()
@@ -65,6 +65,7 @@ class _StrokeOperator(PlantOperator):
     edit: ClassVar[Callable[[Skeleton, Array, Array], Stage]]
     # The plant follows while the pointer moves.
     is_live = False
+    keeps_faults = True
 
     stroke: CollectionProperty(type=bpy.types.OperatorMousePath, options={"HIDDEN", "SKIP_SAVE"})
     projection: FloatVectorProperty(
@@ -73,25 +74,19 @@ class _StrokeOperator(PlantOperator):
         options={"HIDDEN", "SKIP_SAVE"},
     )
 
-    def _edit(self, wood: Skeleton, pixels: Any) -> Stage:
+    def _edit(self, wood: Skeleton, pixels: Sequence[Sequence[float]]) -> Stage:
         projection = np.reshape(self.projection, (4, 4))
         if not len(pixels) or not np.isfinite(projection).all() or not np.linalg.det(projection):
             raise ValueError("It needs a stroke and a projection: use its tool in the viewport")
         return type(self).edit(wood, np.array(pixels, float), projection)
 
-    def change(self, context: Any, plant: Any) -> None:
-        _add(plant.sapwood.graph, self._edit(_wood(plant), [each.loc[:] for each in self.stroke]))
+    def change(self, context: Context, plant: Plant) -> None:
+        _add(plant.tree, self._edit(_wood(plant), [each.loc[:] for each in self.stroke]))
 
-    def cook(self, plant: Any) -> None:
-        try:
-            super().cook(plant)
-        except ValueError as error:  # the node is in, so this must stay an undo step
-            self.report({"WARNING"}, str(error))
-
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         if context.region_data is None:
             return self.execute(context)
-        plant = finding.active_plant(context)
+        plant = finding.the_plant(context)
         try:
             self._wood = _wood(plant)
         except ValueError as error:
@@ -105,20 +100,20 @@ class _StrokeOperator(PlantOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def _apply(self, tree: Any) -> None:
+    def _apply(self, tree: SapwoodTree) -> None:
         edit = self._edit(self._wood, self._pixels)
         if self._node:
-            properties.write(tree.nodes[self._node], edit.values())
+            properties.write(cast(StageNode, tree.nodes[self._node]), edit.values())
         else:
             self._node = _add(tree, edit)
 
-    def _take_back(self, tree: Any) -> None:
+    def _take_back(self, tree: SapwoodTree) -> None:
         graph = translation.to_graph(tree)
         if self._node in graph.nodes:
             graph.dissolve(self._node)
-            translation.follow(tree, graph, {})
+            translation.apply_edits(tree, graph, {})
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> set[Any]:
         plant = finding.active_plant(context)
         context.area.tag_redraw()
         is_done = event.type == "LEFTMOUSE" and event.value == "RELEASE"
@@ -132,7 +127,7 @@ class _StrokeOperator(PlantOperator):
             del self._pixels[1:-1]
         try:
             if is_done or self.is_live:
-                self._apply(plant.sapwood.graph)
+                self._apply(plant.tree)
         except ValueError as error:
             if is_done:
                 self.report({"WARNING"}, str(error))
@@ -141,13 +136,13 @@ class _StrokeOperator(PlantOperator):
         if not is_done:
             return {"RUNNING_MODAL"}
         bpy.types.SpaceView3D.draw_handler_remove(self._drawing, "WINDOW")
-        self.cook(plant)
+        self.cook([plant])
         return {"FINISHED"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         bpy.types.SpaceView3D.draw_handler_remove(self._drawing, "WINDOW")
         if plant := self._node and finding.active_plant(context):
-            self._take_back(plant.sapwood.graph)
+            self._take_back(plant.tree)
 
 
 class SAPWOOD_OT_prune_branch(_StrokeOperator):

@@ -1,23 +1,40 @@
 """Make Mesh and Export, and the panels for export and for wind."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, IntVectorProperty, StringProperty
+from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
-from sapwood import assets, meshing, stages
-from sapwood.assets.rig import MAX_BONES
+from sapwood.meshing.settings import (
+    GAME_BUDGETS,
+    LEAST_BUDGET,
+    MAX_BONES,
+    MAX_LODS,
+    MAX_TEXTURED_BUDGET,
+    TEXTURE_SIZES,
+    Settings,
+)
 from sapwood.stages import Trait
+from sapwood.stages.registry import STAGES
 
+from .. import migrations
+from ..export import film, game, mesh_copies
 from ..geonodes import skin, wind
+from ..live import door
 from ..nodes import drawing, properties, translation
-from ..plants import cooking, film_export, finding, game_export, mesh_copies, particles
+from ..nodes.stage_nodes import first_node
+from ..output import particles
+from ..plant import finding
+from ..plant.forest import active_forest
+from ..plant.plant import Plant
 from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
 
-_OUTPUT: Any = next(each for each in stages.STAGES.values() if Trait.OUTPUT in each.traits)
+_OUTPUT: Any = next(each for each in STAGES.values() if Trait.OUTPUT in each.traits)
 _CHOICES = ("welded", "triangles", "sides", "leaves")
 # The label, the tooltip, and the suffixes that it can write, of which the first is the default.
 _TARGETS = {
@@ -34,16 +51,19 @@ _TARGETS = {
 _FILM = ("USD", "ALEMBIC")
 
 
-def _skinned(context: Any) -> Any | None:
+def _is_skinned(candidate: Object) -> bool:
     """A plant; or a part that was split off one, and has no graph."""
+    return candidate.type == "CURVES" and skin.find(candidate) is not None
+
+
+def _skinned(context: Context) -> Plant | None:
     chosen = finding.chosen_object(context)
-    if chosen and chosen.type == "CURVES" and skin.find(chosen):
-        return chosen
-    return finding.active_plant(context)
+    return Plant(chosen) if chosen and _is_skinned(chosen) else finding.active_plant(context)
 
 
-def _swayed(context: Any) -> Any:
-    return finding.active_forest(context) or _skinned(context)
+def _swayed(context: Context) -> Object | None:
+    owner = active_forest(context) or _skinned(context)
+    return owner.object if owner else None
 
 
 class _Meshing(Operator):
@@ -53,7 +73,7 @@ class _Meshing(Operator):
     texture_size: EnumProperty(
         name="Texture Size",
         description="Of the first level's leaves. The other textures have half that",
-        items=[(str(each), str(each), "", each) for each in assets.TEXTURE_SIZES],
+        items=[(str(each), str(each), "", each) for each in TEXTURE_SIZES],
         default="2048",
     )
     bones: IntProperty(
@@ -64,22 +84,22 @@ class _Meshing(Operator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a plant")
         return _skinned(context) is not None
 
-    def plants(self, context: Any) -> list[Any]:
+    def plants(self, context: Context) -> list[Plant]:
         """All that are selected, with the active one first."""
         selected = (finding.owner(each) or each for each in context.view_layer.objects.selected)
-        skinned = (each for each in selected if each.type == "CURVES" and skin.find(each))
-        plants = list(dict.fromkeys([_skinned(context), *skinned]))
+        active = [each.object for each in [_skinned(context)] if each]
+        plants = list(map(Plant, dict.fromkeys([*active, *filter(_is_skinned, selected)])))
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         return plants
 
-    def asset_settings(self, **more: Any) -> assets.Settings:
+    def with_textures(self, settings: Settings) -> Settings:
         size, bones = int(self.texture_size), self.bones and max(self.bones, 2)
-        return assets.Settings(welded=self.welded, bones=bones, texture_size=size, **more)
+        return replace(settings, textures=True, bones=bones, texture_size=size)
 
     def draw_choices(self, *names: str) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
@@ -101,7 +121,7 @@ class SAPWOOD_OT_make_mesh(_Meshing):
         description="How many meshes to make, each with half the triangles of the last",
         default=1,
         min=1,
-        max=meshing.MAX_LODS,
+        max=MAX_LODS,
     )
     hide_plant: BoolProperty(
         name="Hide Plant", description="Hide the plant, which stands in the same place as its copy"
@@ -112,15 +132,15 @@ class SAPWOOD_OT_make_mesh(_Meshing):
         "Without a budget, it gets 20,000 triangles",
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Make Mesh")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         own = ("texture_size", "bones") if self.textures else ("sides", "leaves")
         self.draw_choices("textures", "triangles", "lods", *own, "welded", "hide_plant")
 
-    def run(self, context: Any) -> None:
-        copies: list[list[Any]] = []
+    def run(self, context: Context) -> None:
+        copies: list[list[Object]] = []
         self.for_each(self.plants(context), lambda each: copies.append(self._copy(context, each)))
         for made in copies[:1]:
             select_only(context, made[0])
@@ -129,23 +149,20 @@ class SAPWOOD_OT_make_mesh(_Meshing):
         for made in copies:
             self.report({"INFO"}, f"{made[0].name} has {len(made[0].data.polygons):,} triangles")
 
-    def _copy(self, context: Any, plant: Any) -> list[Any]:
-        _catch_up(plant)
+    def _copy(self, context: Context, plant: Plant) -> list[Object]:
         settings = _OUTPUT(**{name: getattr(self, name) for name in _CHOICES}).mesh_settings()
-        if self.textures:
-            budgets = assets.chain(
-                [settings.triangles] if settings.triangles else [], self.lods, False
-            )
-            wanted = self.asset_settings(budgets=budgets, has_leaves=settings.leaves != "none")
-            made = mesh_copies.with_textures(context, plant, wanted)
-        else:
-            made = mesh_copies.plain(plant, settings, self.lods)
+        settings = replace(settings, lods=self.lods)
+        with migrations.readable(door.current(plant)) as read:
+            if self.textures:
+                made = mesh_copies.with_textures(context, read, self.with_textures(settings))
+            else:
+                made = mesh_copies.plain(read, settings)
         for each in made:
             for collection in each.users_collection:
                 collection.objects.unlink(each)
             _collection_for(context, plant).objects.link(each)
             if each.parent is None:
-                each.matrix_world = plant.matrix_world
+                each.matrix_world = plant.object.matrix_world
         context.view_layer.update()
         mesh_copies.copy_modifiers(context, plant, made[: self.lods])
         if self.hide_plant:
@@ -166,10 +183,10 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
     budgets: IntVectorProperty(
         name="Triangles",
         description="Of each level of detail. A billboard follows them",
-        size=len(assets.BUDGETS),
-        default=assets.BUDGETS,
-        min=meshing.LEAST_BUDGET,
-        max=assets.MAX_BUDGET,
+        size=len(GAME_BUDGETS),
+        default=GAME_BUDGETS,
+        min=LEAST_BUDGET,
+        max=MAX_TEXTURED_BUDGET,
     )
 
     @property
@@ -178,35 +195,37 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
         suffixes, typed = _TARGETS[self.target][2], Path(self.filepath).suffix
         return typed if typed.lower() in suffixes else suffixes[0]
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        name = bpy.path.clean_name(_skinned(context).name) + self.filename_ext  # type: ignore[union-attr]
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        name = bpy.path.clean_name(self.plants(context)[0].name) + self.filename_ext
         self.filepath = str(Path(self.filepath or bpy.data.filepath).parent / name)
         return super().invoke(context, event)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         for_games = ("budgets", "texture_size", "bones", "welded")
         self.draw_choices("target", *(() if self.target in _FILM else for_games))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         plants, path = self.plants(context), Path(bpy.path.abspath(self.filepath))
         if path.suffix != self.filename_ext:
             raise ValueError(f"{path.name}: the name must end in {self.filename_ext}")
         if not path.parent.is_dir():
             raise ValueError(f"There is no folder {path.parent}")
-        stems: dict[Any, str] = {}
+        stems: dict[Object, str] = {}
         for plant in plants:
             stem = f"{path.stem}_{bpy.path.clean_name(plant.name)}" if plants[1:] else path.stem
-            stems[plant] = f"{stem}_{len(stems)}" if stem in stems.values() else stem
-        self.for_each(plants, lambda each: self._write(context, each, path.with_stem(stems[each])))
+            stems[plant.object] = f"{stem}_{len(stems)}" if stem in stems.values() else stem
+        self.for_each(plants, lambda e: self._write(context, e, path.with_stem(stems[e.object])))
 
-    def _write(self, context: Any, plant: Any, path: Path) -> None:
-        _catch_up(plant)
-        if self.target in _FILM:
-            made = f"{film_export.write(context, plant, path):,} frames"
-        else:
-            settings = self.asset_settings(budgets=tuple(self.budgets), has_billboard=True)
-            counts = game_export.write(context, plant, path, self.target.lower(), settings)
-            made = " / ".join(f"{each:,}" for each in counts) + " triangles"
+    def _write(self, context: Context, plant: Plant, path: Path) -> None:
+        with migrations.readable(door.current(plant)) as read:
+            if self.target in _FILM:
+                made = f"{film.write(context, read.object, path):,} frames"
+            else:
+                own = Settings(welded=self.welded, triangles=self.budgets[:], has_billboard=True)
+                counts = game.write(
+                    context, read, path, self.target.lower(), self.with_textures(own)
+                )
+                made = " / ".join(f"{each:,}" for each in counts) + " triangles"
         self.report({"INFO"}, f"{path.name}: {made}")
 
 
@@ -216,29 +235,21 @@ class SAPWOOD_OT_mesh_for_particles(PlantOperator):
     bl_idname = "sapwood.mesh_for_particles"
     bl_label = "Give Particles a Mesh"
 
-    def run(self, context: Any) -> None:
-        plant = finding.active_plant(context)
-        if plant.data.sapwood.frozen:
+    def run(self, context: Context) -> None:
+        plant = finding.the_plant(context)
+        if plant.settings.frozen:
             raise ValueError(f"'{plant.name}' is frozen: use Make Mesh, and instance that")
-        tree = plant.sapwood.graph
+        tree = plant.tree
         tree.nodes[translation.to_graph(tree).output()].form = "MESH"
-        if error := cooking.cook(tree, finding.twins(plant)):
-            raise error
-        particles.hand_over(plant)
+        particles.hand_over(door.current(plant, is_asked=True).object)
 
 
-def _catch_up(plant: Any) -> None:
-    """Finishes a cook that is under way."""
-    if finding.is_plant(plant) and finding.is_editable(plant):
-        state = finding.state(plant)
-        is_behind = state.job or (state.is_dirty and plant.data.sapwood.auto_update)
-        if is_behind and (error := cooking.cook(plant.sapwood.graph, finding.twins(plant))):
-            raise error
-        cooking.complete(plant.sapwood.graph, finding.twins(plant))
-
-
-def _collection_for(context: Any, plant: Any) -> Any:
-    local = (each for each in plant.users_collection if not (each.library or each.override_library))
+def _collection_for(context: Context, plant: Plant) -> bpy.types.Collection:
+    local = (
+        each
+        for each in plant.object.users_collection
+        if not (each.library or each.override_library)
+    )
     shown = context.scene.collection.children_recursive
     return next((each for each in local if each in shown), context.scene.collection)
 
@@ -247,7 +258,7 @@ class _Skinned(Tab):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _skinned(context) is not None
 
 
@@ -255,16 +266,16 @@ class SAPWOOD_PT_wind(_Skinned):
     bl_label = "Wind"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _swayed(context) is not None
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         if plant := _swayed(context):
             self.layout.prop(plant.sapwood, "wind", text="")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, plant = self.layout, _swayed(context)
-        if not wind.is_on(plant):
+        if not (plant and wind.is_on(plant)):
             say(layout, context, "Tick Wind, and play the animation")
             return
         layout.use_property_split = True
@@ -275,15 +286,14 @@ class SAPWOOD_PT_export(_Skinned):
     bl_label = "Export"
     bl_options = set()
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, plant = self.layout, _skinned(context)
         assert plant is not None
         row = layout.row(align=True)
         row.operator("sapwood.export", text="Export…", icon="EXPORT")
         row.operator("sapwood.make_mesh", icon="MESH_DATA")
         say(layout, context, "Blender's own exporters skip a plant: use one of these")
-        is_live = finding.is_plant(plant) and finding.is_editable(plant)
-        if is_live and (node := finding.first_node(plant.sapwood.graph, Trait.OUTPUT)):
+        if plant.is_editable and (node := first_node(plant.tree, Trait.OUTPUT)):
             layout.use_property_split, layout.use_property_decorate = True, False
             drawing.parameters(layout.column(), node, node.shown_parameters())
 

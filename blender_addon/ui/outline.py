@@ -3,54 +3,54 @@
 So Outline Selected is turned off while only plants are selected, and restored for saving.
 """
 
-from typing import Any
+import itertools
 
 import bpy
 from bpy.app import handlers
 from bpy.props import BoolProperty
 
-from ..plants import finding
+from ..plant.plant import is_plant
 
-# While the outline is hidden: the addresses of the viewports that had it off anyway.
-_off_anyway: set[int] | None = None
-
-
-def _viewports() -> list[Any]:
-    areas = (area for screen in bpy.data.screens for area in screen.areas)
-    return [space for area in areas for space in area.spaces if space.type == "VIEW_3D"]
+# On a screen while its outlines are hidden: for each viewport, whether it had them. An autosave has
+# it too.
+_FORMER = "sapwood_had_outlines"
 
 
-@handlers.persistent
-def restore(*_: Any) -> None:
-    global _off_anyway
-    if _off_anyway is not None:
-        for view in _viewports():
-            view.overlay.show_outline_selected |= view.as_pointer() not in _off_anyway
-        _off_anyway = None
+def _overlays(screen: bpy.types.Screen) -> list[bpy.types.View3DOverlay]:
+    spaces = (space for area in screen.areas for space in area.spaces)
+    return [each.overlay for each in spaces if isinstance(each, bpy.types.SpaceView3D)]
 
 
 @handlers.persistent
-def _follow_selection(*_: Any) -> None:
-    global _off_anyway
-    if bpy.app.background or bpy.app.is_job_running("RENDER"):
+def restore(*_: object) -> None:
+    for screen in (each for each in bpy.data.screens if _FORMER in each):
+        # A viewport that was split off meanwhile is the last, and is like the first.
+        former = list(screen.pop(_FORMER))
+        for overlay, had in zip(_overlays(screen), itertools.cycle(former or [True])):
+            overlay.show_outline_selected |= bool(had)
+
+
+@handlers.persistent
+def _update(*_: object) -> None:
+    if bpy.app.is_job_running("RENDER"):
         return
-    context = bpy.context
-    selected = context.view_layer.objects.selected
-    if context.scene.sapwood_outline or not selected or not all(map(finding.is_plant, selected)):
+    selected = () if bpy.app.background else bpy.context.view_layer.objects.selected
+    if bpy.context.scene.sapwood_outline or not selected or not all(map(is_plant, selected)):
         restore()
-    elif _off_anyway is None:
-        views = _viewports()
-        _off_anyway = {v.as_pointer() for v in views if not v.overlay.show_outline_selected}
-        for view in views:
-            view.overlay.show_outline_selected = False
+        return
+    for screen in (each for each in bpy.data.screens if _FORMER not in each):
+        screen[_FORMER] = [int(each.show_outline_selected) for each in _overlays(screen)]
+        for overlay in _overlays(screen):
+            overlay.show_outline_selected = False
 
 
 HANDLERS = [
-    (handlers.depsgraph_update_post, _follow_selection),
+    (handlers.depsgraph_update_post, _update),
     (handlers.save_pre, restore),
-    (handlers.save_post, _follow_selection),
-    (handlers.load_pre, restore),
-    (handlers.load_post, _follow_selection),
+    (handlers.save_post, _update),
+    (handlers.save_post_fail, _update),
+    (handlers.load_post, restore),
+    (handlers.load_post, _update),
 ]
 POINTERS = [
     (
@@ -60,7 +60,7 @@ POINTERS = [
             name="Selection Outline",
             description="Outline a selected plant like any object. That hides its leaves",
             options=set(),
-            update=lambda scene, context: _follow_selection(),
+            update=lambda scene, context: _update(),
         ),
     )
 ]

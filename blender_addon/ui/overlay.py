@@ -15,17 +15,16 @@ from sapwood import Skeleton
 from sapwood.graph.evaluator import PREVIEW
 from sapwood.util.arrays import Array, as_srgb, norms
 
-from .. import versions
-from ..nodes import activity
-from ..plants import finding
+from .. import runtime, versions
+from ..plant import finding
+from ..plant.plant import Plant
 
 _REACHED, _UNREACHED = (0.3, 0.9, 0.4, 1), (1, 0.2, 0.2, 1)
 _KILL, _REACH = (1, 0.85, 0.1, 1), (0.3, 0.7, 1, 1)
 _MOST_DOTS = 300_000
 
 _handle: Any = None
-# For each function that makes batches: the skeleton that it last drew, and those. A cook's thread
-# may be the last to hold a skeleton, and must not free GPU objects with it.
+# For each function that makes batches: the skeleton that it last drew, and those.
 _kept: dict[object, tuple[weakref.ref[Skeleton], Any]] = {}
 
 
@@ -76,11 +75,11 @@ def _batches(result: Skeleton) -> list[tuple[Any, Any, tuple[float, ...]]]:
     return batches
 
 
-def _draw_field(plant: Any, result: Skeleton) -> None:
+def _draw_field(plant: Plant, result: Skeleton) -> None:
     """Solid shading cannot show the plant's colours, so its wood is drawn over it in lines."""
     shader, batch = _cached(_colored_lines, result)
     with gpu.matrix.push_pop():
-        gpu.matrix.multiply_matrix(plant.matrix_world)
+        gpu.matrix.multiply_matrix(plant.object.matrix_world)
         shader.bind()
         batch.draw(shader)
 
@@ -88,21 +87,20 @@ def _draw_field(plant: Any, result: Skeleton) -> None:
 def _draw() -> None:
     context = bpy.context
     is_shown = context.window_manager.sapwood_overlay
-    has_field = any(PREVIEW in state.evaluator.reports for state in activity.everything())
+    has_field = any(PREVIEW in each.reports for each in runtime.cooks.values())
     if not ((is_shown or has_field) and context.space_data.overlay.show_overlays):
         return
     plant = finding.active_plant(context)
-    result = plant and finding.state(plant).result
-    if not isinstance(result, Skeleton):
+    if not (plant and isinstance(result := plant.cook.result(), Skeleton)):
         return
     is_solid = context.space_data.shading.type in ("SOLID", "WIREFRAME")
-    if is_solid and PREVIEW in finding.state(plant).evaluator.reports:
+    if is_solid and PREVIEW in plant.cook.reports:
         _draw_field(plant, result)
     if not is_shown:
         return
     gpu.state.point_size_set(3)
     with gpu.matrix.push_pop():
-        gpu.matrix.multiply_matrix(plant.matrix_world)
+        gpu.matrix.multiply_matrix(plant.object.matrix_world)
         for shader, batch, color in _cached(_batches, result):
             shader.bind()
             shader.uniform_float("color", color)

@@ -5,32 +5,43 @@ from functools import partial
 from typing import Any
 
 import bpy
+from bpy.types import Context, Object, Scene, UILayout
 
-from sapwood import stages
 from sapwood.graph.evaluator import PREVIEW
 from sapwood.graph.graph import missing_fault
 from sapwood.stages import Trait
+from sapwood.stages.registry import STAGES
 
+from ..cook.cook import Cook
+from ..cook.states import BEHIND, State
+from ..editing import preset_library
 from ..geonodes import skin
 from ..geonodes.modifiers import Modifier
 from ..nodes import drawing, properties, translation
-from ..nodes.stage_nodes import missing_name, nodes_of
-from ..nodes.tree import groups_in
-from ..plants import binding, finding, particles, selection
-from . import preset_library
-from .base import check_editable
+from ..nodes.stage_nodes import first_node, missing_name, nodes_of
+from ..nodes.tree import SapwoodTree, StageNode, groups_in
+from ..output import binding, children, particles
+from ..plant import finding
+from ..plant.forest import active_forest, selected_forests
+from ..plant.plant import Plant
+
+_WHY_BEHIND = {
+    State.PAUSED: "Out of date: press Grow",
+    State.EDITING: "Out of date: the plant is being edited",
+    State.CANCELLED: "Cancelled, so this is the old plant: press Grow",
+}
 
 
-def say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
+def say(layout: UILayout, context: Context, text: str, icon: str = "INFO") -> None:
     width = context.region.width / (context.preferences.system.ui_scale or 1)
     drawing.message(layout, text, icon, width - 40)
 
 
 def modifier_inputs(
-    layout: Any, plant: Any, *names: str, modifier: Modifier = skin.MODIFIER
+    layout: UILayout, own: Object, *names: str, modifier: Modifier = skin.MODIFIER
 ) -> None:
     for name in names:
-        if found := modifier.input_property(plant, name):
+        if found := modifier.input_property(own, name):
             kind = modifier.inputs[name][0]
             if kind in ("Object", "Collection"):
                 layout.prop_search(*found, bpy.data, f"{kind.lower()}s", text=name)
@@ -38,12 +49,12 @@ def modifier_inputs(
                 layout.prop(*found, text=name)
 
 
-def promoted(layout: Any, tree: Any, panel: str) -> None:
+def promoted(layout: UILayout, tree: SapwoodTree, panel: str) -> None:
     """Draws the parameters that ask for this panel, from the first node of each stage."""
     is_free = any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE))
     used = (node for node in nodes_of(tree) if not (is_free and node.has_trait(Trait.SCATTER)))
     firsts = {node.stage: node for node in reversed(list(used))}
-    for stage in stages.STAGES.values():
+    for stage in STAGES.values():
         names = [name for name, each in stage.parameters.items() if each.panel == panel]
         if names and (node := firsts.get(stage)) and not node.mute:
             shown = [each for each in node.shown_parameters() if each in names]
@@ -52,7 +63,7 @@ def promoted(layout: Any, tree: Any, panel: str) -> None:
             )
 
 
-def _promoted_by_author(layout: Any, tree: Any) -> None:
+def _promoted_by_author(layout: UILayout, tree: SapwoodTree) -> None:
     for node in (node for owner in (tree, *groups_in(tree)) for node in nodes_of(owner)):
         labels = properties.promoted(node)
         drawing.parameters(
@@ -60,7 +71,7 @@ def _promoted_by_author(layout: Any, tree: Any) -> None:
         )
 
 
-def _buttons(layout: Any) -> None:
+def _buttons(layout: UILayout) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.5
     row.operator_context = "INVOKE_DEFAULT"
@@ -68,24 +79,24 @@ def _buttons(layout: Any) -> None:
     row.operator("sapwood.grow", icon="OUTLINER_OB_CURVES")
 
 
-def change_all(layout: Any, context: Any) -> None:
-    if (count := len(selection.plants(context)) + len(selection.forests(context))) > 1:
+def change_all(layout: UILayout, context: Context) -> None:
+    if (count := len(finding.selected_plants(context)) + len(selected_forests(context))) > 1:
         layout.prop(context.scene, "sapwood_change_all", text=f"Change All {count} Selected")
 
 
-def _variation(layout: Any, plant: Any) -> None:
-    settings = plant.data.sapwood
+def _variation(layout: UILayout, plant: Plant) -> None:
+    settings = plant.settings
     if settings.is_variation or settings.seed or settings.age:
         box = layout.box().column()
         box.use_property_split, box.use_property_decorate = True, False
         box.prop(settings, "seed")
-        if nodes_of(plant.sapwood.graph, Trait.AGES):
+        if nodes_of(plant.tree, Trait.AGES):
             box.prop(settings, "age")
         if settings.is_variation:
             box.operator("sapwood.unlink_variation", text="Unlink from the Others", icon="UNLINKED")
 
 
-def _preset_picker(layout: Any, owner: Any) -> Any:
+def _preset_picker(layout: UILayout, owner: Object | Scene) -> UILayout:
     """Returns the row under the thumbnail, for more buttons."""
     column = layout.column(align=True)
     column.template_icon_view(owner, "sapwood_preset", show_labels=True, scale=4.5, scale_popup=5)
@@ -94,27 +105,37 @@ def _preset_picker(layout: Any, owner: Any) -> Any:
     return row
 
 
-def _status(layout: Any, context: Any, plant: Any) -> None:
-    tree = plant.sapwood.graph
-    state = finding.state(plant)
-    if state.job:
-        status = state.job.status
-        layout.progress(factor=status.share if status else 0, text=state.job.progress_text)
-    elif state.output_request:
-        say(layout, context, f"Making the {state.output_request.stage.form.lower()}", "TIME")
+def progress_text(cook: Cook) -> str:
+    status = cook.task and cook.task.status
+    return f"{f'{status.node.strip()} {status.share:.0%}' if status else 'Starting'}, Esc to cancel"
+
+
+def progress(layout: UILayout, cook: Cook) -> None:
+    status = cook.task and cook.task.status
+    layout.progress(factor=status.share if status else 0, text=progress_text(cook))
+
+
+def _status(layout: UILayout, context: Context, plant: Plant) -> None:
+    tree, cook = plant.tree, plant.cook
+    if cook.task and cook.state in BEHIND:
+        progress(layout, cook)
+    elif cook.is_busy and children.REQUEST in plant.data:
+        say(layout, context, "Making the output", "TIME")
+    elif cook.outcome in _WHY_BEHIND:
+        say(layout, context, _WHY_BEHIND[cook.outcome])
     missing = {missing_fault(name) for name in map(missing_name, tree.nodes) if name}
-    if state.error and state.error.reason not in missing:
-        say(layout, context, str(state.error), "CANCEL")
+    if cook.error and cook.error.reason not in missing:
+        say(layout, context, str(cook.error), "CANCEL")
     for fault in sorted(missing):
         say(layout, context, fault, "CANCEL")
-    if particles.users(plant):
+    if particles.users(plant.object):
         say(layout, context, "Particles can show only bare wood, unless they get a mesh", "ERROR")
         layout.operator("sapwood.mesh_for_particles")
     if fault := binding.fault(tree, context.view_layer.depsgraph):
         say(layout, context, fault, "ERROR")
-    if state.notice:
-        say(layout, context, state.notice)
-    for name, report in state.evaluator.reports.items():
+    if cook.notice:
+        say(layout, context, cook.notice)
+    for name, report in cook.reports.items():
         for warning in report.warnings:
             say(layout, context, warning, "ERROR")
         for advice in report.advice if name in tree.nodes else ():
@@ -125,7 +146,7 @@ def _status(layout: Any, context: Any, plant: Any) -> None:
             button.node, button.topic = name, advice.topic
     if shown := translation.displayed(tree):
         say(layout, context, f"Showing {shown}: press Grow for the plant")
-        if preview := state.evaluator.reports.get(PREVIEW):
+        if preview := cook.reports.get(PREVIEW):
             least, greatest = preview.chosen.values()
             say(
                 layout, context, f"It runs from {least:.3g} (blue) to {greatest:.3g} (red)", "COLOR"
@@ -144,22 +165,22 @@ class SAPWOOD_PT_plant(Tab):
     bl_label = "Sapwood"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return (forest := finding.active_forest(context)) is None or bool(forest.data.library)
+    def poll(cls, context: Context) -> bool:
+        return active_forest(context) is None
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         plant = finding.active_plant(context)
         if plant is None:
             self._draw_start(context)
             return
         try:
-            check_editable(plant)
+            plant.check_editable()
         except ValueError as error:
             say(self.layout, context, str(error), "ERROR")
             return
         self._draw_plant(context, plant)
 
-    def _draw_start(self, context: Any) -> None:
+    def _draw_start(self, context: Context) -> None:
         layout = self.layout
         _preset_picker(layout, context.scene).operator(
             "sapwood.import_graph", text="", icon="IMPORT"
@@ -174,11 +195,11 @@ class SAPWOOD_PT_plant(Tab):
             if chosen.sapwood.is_crown:
                 layout.prop(chosen.sapwood, "is_crown")
 
-    def _draw_plant(self, context: Any, plant: Any) -> None:
+    def _draw_plant(self, context: Context, plant: Plant) -> None:
         layout = self.layout
-        tree = plant.sapwood.graph
+        tree = plant.tree
         change_all(layout, context)
-        row = _preset_picker(layout, plant)
+        row = _preset_picker(layout, plant.object)
         row.operator("sapwood.save_preset", text="", icon="ADD")
         if preset_library.is_own(tree.preset):
             row.operator("sapwood.delete_preset", text="", icon="REMOVE")
@@ -188,13 +209,13 @@ class SAPWOOD_PT_plant(Tab):
         grid.operator("sapwood.variations", icon="DUPLICATE")
         grid.operator("sapwood.select_root", icon="RESTRICT_SELECT_OFF")
         grid.operator("sapwood.root_to_cursor", text="To Cursor", icon="PIVOT_CURSOR")
-        grid.prop(plant.data.sapwood, "auto_update", toggle=True)
-        grid.prop(plant.data.sapwood, "frozen", icon="FREEZE")
+        grid.prop(plant.settings, "auto_update", toggle=True)
+        grid.prop(plant.settings, "frozen", icon="FREEZE")
 
         values = layout.column()
         values.use_property_split, values.use_property_decorate = True, False
-        values.enabled = not plant.data.sapwood.frozen
-        if source := finding.source_node(tree) or finding.first_node(tree, Trait.SOURCE):
+        values.enabled = not plant.settings.frozen
+        if source := finding.source_node(tree) or first_node(tree, Trait.SOURCE):
             values.prop(source, "source")
             if source.more_sources:
                 values.prop(source, "more_sources")
@@ -206,7 +227,7 @@ class SAPWOOD_PT_plant(Tab):
         _variation(values, plant)
         growth = layout.column()
         growth.use_property_split = True
-        modifier_inputs(growth, plant, "Growth")
+        modifier_inputs(growth, plant.object, "Growth")
         # Under the values, so that a message never moves a slider that is being dragged.
         _status(layout, context, plant)
         row = layout.row(align=True)
@@ -219,12 +240,12 @@ class Details(Tab):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         plant = finding.active_plant(context)
-        return plant is not None and finding.is_editable(plant)
+        return plant is not None and plant.is_editable
 
 
-def _in_flow_order(tree: Any) -> list[Any]:
+def _in_flow_order(tree: SapwoodTree) -> list[Any]:
     graph = translation.to_graph(tree)
     try:
         order = graph.upstream(graph.output())
@@ -234,7 +255,10 @@ def _in_flow_order(tree: Any) -> list[Any]:
 
 
 def stage_panels(
-    layout: Any, context: Any, tree: Any, draw_extras: Callable[[Any, Any], None] | None = None
+    layout: UILayout,
+    context: Context,
+    tree: SapwoodTree,
+    draw_extras: Callable[[UILayout, StageNode], None] | None = None,
 ) -> None:
     """One closed sub-panel for each node that the plant is made by."""
     for node in _in_flow_order(tree):
@@ -256,39 +280,39 @@ class SAPWOOD_PT_stages(Details):
     bl_label = "All Settings"
     bl_options = set()
 
-    def draw(self, context: Any) -> None:
-        plant = finding.active_plant(context)
-        self.layout.enabled = not plant.data.sapwood.frozen
-        stage_panels(self.layout, context, plant.sapwood.graph, partial(self._draw_extras, plant))
+    def draw(self, context: Context) -> None:
+        plant = finding.the_plant(context)
+        self.layout.enabled = not plant.settings.frozen
+        stage_panels(self.layout, context, plant.tree, partial(self._draw_extras, plant))
 
-    def _draw_extras(self, plant: Any, layout: Any, node: Any) -> None:
-        tree = plant.sapwood.graph
+    def _draw_extras(self, plant: Plant, layout: UILayout, node: StageNode) -> None:
+        tree = plant.tree
         if node.has_trait(Trait.SOURCE):
             if node.source:
                 layout.prop(node.source.sapwood, "is_crown")
             if node.source or not node.has_trait(Trait.GROWS_FREE):
                 layout.operator("sapwood.refit")
-        elif node == finding.first_node(tree, Trait.ROOT):
+        elif node == first_node(tree, Trait.ROOT):
             layout.operator("sapwood.reset_root")
         elif node.has_trait(Trait.LEAVES):
-            modifier_inputs(layout, plant, "Leaf Object", "Leaf Collection")
+            modifier_inputs(layout, plant.object, "Leaf Object", "Leaf Collection")
             if nodes_of(tree, Trait.FACES_CAMERA):
-                modifier_inputs(layout, plant, "Camera")
+                modifier_inputs(layout, plant.object, "Camera")
         for trait in filter(node.has_trait, (Trait.BLOSSOM, Trait.FRUIT, Trait.LITTER)):
             name = trait.name.title()
-            modifier_inputs(layout, plant, f"{name} Object", f"{name} Collection")
+            modifier_inputs(layout, plant.object, f"{name} Object", f"{name} Collection")
 
 
 class SAPWOOD_PT_display(Details):
     bl_label = "Materials and Detail"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        plant = finding.active_plant(context)
-        for slot, label in zip(plant.material_slots, ("Bark", "Leaves"), strict=False):
+        plant = finding.the_plant(context)
+        for slot, label in zip(plant.object.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
-        modifier_inputs(layout, plant, "Viewport Leaves", "Viewport Sides", "Render Sides")
+        modifier_inputs(layout, plant.object, "Viewport Leaves", "Viewport Sides", "Render Sides")
         layout.prop(context.scene, "sapwood_outline")
 
 

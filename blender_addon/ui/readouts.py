@@ -4,12 +4,15 @@ import weakref
 from typing import Any
 
 from bpy.props import StringProperty
+from bpy.types import Context, UILayout
 
 from sapwood import Skeleton, read_out
 from sapwood.analysis.charts import Chart, charts
 
-from ..nodes import activity, properties
-from ..plants import finding
+from .. import runtime
+from ..nodes import properties
+from ..plant import finding
+from ..plant.plant import Plant
 from . import chart_icons
 from .base import PlantOperator
 from .panels import Details, say
@@ -29,9 +32,9 @@ class SAPWOOD_OT_apply_advice(PlantOperator):
     node: StringProperty(default="Grow", options={"SKIP_SAVE"})
     topic: StringProperty(description="Which advice; by default the first", options={"SKIP_SAVE"})
 
-    def change(self, context: Any, plant: Any) -> None:
-        tree = plant.sapwood.graph
-        report = activity.of(tree).evaluator.reports.get(self.node)
+    def change(self, context: Context, plant: Plant) -> None:
+        tree = plant.tree
+        report = runtime.cooks.of(tree).reports.get(self.node)
         offered = (
             [each for each in report.advice if self.topic in ("", each.topic)] if report else []
         )
@@ -40,8 +43,8 @@ class SAPWOOD_OT_apply_advice(PlantOperator):
         properties.write(tree.nodes[self.node], dict(offered[0].cure))
 
 
-def _skeleton(layout: Any, context: Any) -> Skeleton | None:
-    result = finding.state(finding.active_plant(context)).result
+def _skeleton(layout: UILayout, context: Context) -> Skeleton | None:
+    result = finding.the_plant(context).cook.result()
     if isinstance(result, Skeleton):
         return result
     say(layout, context, "Press Grow to measure the plant")
@@ -51,7 +54,7 @@ def _skeleton(layout: Any, context: Any) -> Skeleton | None:
 class SAPWOOD_PT_readouts(Details):
     bl_label = "Readouts"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         if (skeleton := _skeleton(self.layout, context)) is None:
             return
         self.layout.prop(context.window_manager, "sapwood_overlay")
@@ -64,7 +67,7 @@ class SAPWOOD_PT_readouts(Details):
             row.label(text=value)
 
 
-def _draw_chart(layout: Any, chart: Chart, icon: int) -> None:
+def _draw_chart(layout: UILayout, chart: Chart, icon: int) -> None:
     column = layout.column(align=True)
     column.label(text=chart.title)
     column.template_icon(icon, scale=9)
@@ -81,7 +84,7 @@ def _draw_chart(layout: Any, chart: Chart, icon: int) -> None:
 class SAPWOOD_PT_charts(Details):
     bl_label = "Charts"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         if (skeleton := _skeleton(self.layout, context)) is None:
             return
         if skeleton not in _charts:

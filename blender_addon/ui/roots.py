@@ -1,15 +1,19 @@
 """The operators that place a plant's root."""
 
-from typing import Any
+from bpy.types import Context
 
 from sapwood.stages import Trait
 
-from ..plants import finding, handles, making
+from ..editing import making
+from ..nodes.stage_nodes import first_node
+from ..nodes.tree import StageNode
+from ..plant import finding, handles
+from ..plant.plant import Plant
 from .base import PlantOperator, select_only
 
 
-def _root(plant: Any) -> Any:
-    root = finding.first_node(plant.sapwood.graph, Trait.ROOT)
+def _root(plant: Plant) -> StageNode:
+    root = first_node(plant.tree, Trait.ROOT)
     if root is None:
         raise ValueError("The plant's graph has no Root node")
     return root
@@ -21,8 +25,10 @@ class SAPWOOD_OT_root_to_cursor(PlantOperator):
     bl_idname = "sapwood.root_to_cursor"
     bl_label = "Root to Cursor"
 
-    def change(self, context: Any, plant: Any) -> None:
-        _root(plant).position = plant.matrix_world.inverted_safe() @ context.scene.cursor.location
+    def change(self, context: Context, plant: Plant) -> None:
+        _root(plant).position = (
+            plant.object.matrix_world.inverted_safe() @ context.scene.cursor.location
+        )
 
 
 class SAPWOOD_OT_reset_root(PlantOperator):
@@ -32,8 +38,8 @@ class SAPWOOD_OT_reset_root(PlantOperator):
     bl_label = "Reset Root"
     acts_on_selection = True
 
-    def change(self, context: Any, plant: Any) -> None:
-        making.reset_root(plant.sapwood.graph)
+    def change(self, context: Context, plant: Plant) -> None:
+        making.reset_root(plant.tree)
 
 
 class SAPWOOD_OT_select_root(PlantOperator):
@@ -42,9 +48,9 @@ class SAPWOOD_OT_select_root(PlantOperator):
     bl_idname = "sapwood.select_root"
     bl_label = "Select Root"
 
-    def run(self, context: Any) -> None:
-        plant = finding.active_plant(context)
-        select_only(context, handles.ensure(plant, _root(plant)))
+    def run(self, context: Context) -> None:
+        plant = finding.the_plant(context)
+        select_only(context, handles.ensure(plant.object, _root(plant)))
 
 
 CLASSES = [SAPWOOD_OT_root_to_cursor, SAPWOOD_OT_reset_root, SAPWOOD_OT_select_root]

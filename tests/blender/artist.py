@@ -12,6 +12,13 @@ from tools import extension
 ops = bpy.ops.sapwood
 
 
+def __getattr__(name):
+    """`State` is the add-on's, which the window test installs only after this is imported."""
+    if name != "State":
+        raise AttributeError(name)
+    return extension.module("cook.states").State
+
+
 def select(*objects):
     bpy.context.view_layer.update()
     for each in bpy.context.view_layer.objects:
@@ -66,27 +73,40 @@ def new(plant, stage, name, **values):
     return node
 
 
+def wrapped(plant):
+    return extension.module("plant.plant").Plant(plant)
+
+
 def state(plant):
-    return extension.module("nodes.activity").of(plant.sapwood.graph)
+    return wrapped(plant).cook
 
 
 def tick():
     """Timers do not fire without a window, so this stands for the time that passes."""
-    return extension.module("plants.live").tick()
+    return extension.module("live.timer").tick()
+
+
+def start_cooks():
+    """Of what has changed. None is delivered yet."""
+    bpy.context.view_layer.update()
+    scene, cooking = extension.module("live.upkeep").run(), extension.module("live.cooking")
+    subjects = [cooking.PlantSubject(e, e.family) for e in scene.plants]
+    with extension.module("nodes.changes").own_writes():
+        for each in (*subjects, *map(cooking.ForestSubject, scene.forests)):
+            if each.cook.needs_plan:
+                each.cook.plan(each)
 
 
 def is_busy():
-    states = extension.module("nodes.activity").everything()
-    return any(e.is_dirty or e.job or e.output_request or e.changed_at for e in states)
+    cooks = extension.module("runtime").cooks.values()
+    return extension.module("nodes.changes").is_any_noted or any(each.is_busy for each in cooks)
 
 
-def wait(for_surfaces=False):
-    deadline = time.monotonic() + 120
+def wait():
+    deadline = time.monotonic() + 20
     while time.monotonic() < deadline:
         bpy.context.view_layer.update()
-        states = extension.module("nodes.activity").everything()
-        is_busy = any(each.is_dirty or each.job or each.output_request for each in states)
-        if not (is_busy or (for_surfaces and any(each.changed_at for each in states))):
+        if not is_busy():
             return
         time.sleep(tick())
     raise AssertionError("The plants never come to rest")
@@ -128,7 +148,7 @@ def wood(plant):
 
 def are_leaves(instances):
     """By point of a plant's hidden mesh: it carries a leaf, or the leaves of a spray."""
-    return parts_of(extension.module("scene.tables").of_mesh(instances)) == Part.LEAF
+    return parts_of(extension.module("output.tables").of_mesh(instances)) == Part.LEAF
 
 
 def in_world(plant, points=None):
@@ -149,7 +169,7 @@ def bits(plant):
 
 def regrown_bits(plant):
     """What the values that are shown give, with nothing cached."""
-    state(plant).evaluator = type(state(plant).evaluator)()
+    state(plant).cache = type(state(plant).cache)()
     plant.data.sapwood.stamp = ""
     ops.cook()
     return bits(plant)

@@ -25,7 +25,7 @@ def plants():
 
 
 def forests():
-    return list(filter(extension.module("plants.finding").is_forest, _in_scene()))
+    return list(filter(extension.module("plant.forest").is_forest, _in_scene()))
 
 
 def props():
@@ -68,10 +68,10 @@ def plant_forest(chance):
     terrain = bpy.context.object
     terrain[_PROP] = True
     select()
-    forest = extension.module("plants.forests").create(bpy.context, 1.0)
-    own = forest.data.sapwood_forest
+    forest = extension.module("forest.planting").create(bpy.context, 1.0)
+    own = forest.settings
     own.source, own.ages, own.variants, own.place_by, own.count = terrain, (5, 7), 1, "COUNT", 3
-    extension.module("ui.forest_settings").set_preset(own.mix.add(), "HAZEL")
+    extension.module("forest.settings").set_preset(own.mix.add(), "HAZEL")
 
 
 def switch_preset(chance, plant):

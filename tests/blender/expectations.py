@@ -6,7 +6,7 @@ import numpy as np
 from sapwood import Evaluator, GraphError
 from sapwood.meshing import instances as layout
 from sapwood.skeleton.layers import Layer
-from tests.blender import changes
+from tests.blender import artist, changes
 from tools import extension
 
 module = extension.module
@@ -16,20 +16,20 @@ def _regrown(plant):
     """With nothing cached. None if its graph does not cook."""
     tree, translation = plant.sapwood.graph, module("nodes.translation")
     graph = translation.to_graph(tree)
-    module("plants.variations").of(plant.data).apply(graph)
+    artist.wrapped(plant).variation.apply(graph)
     try:
         target = translation.displayed(tree) or graph.output()
-        meshes = module("plants.inputs").meshes(tree, graph.upstream(target))
+        meshes = module("sources.inputs").meshes(tree, graph.upstream(target))
         return layout.separate(Evaluator().cook(graph, meshes, target))
     except GraphError:
         return None
 
 
 def _check_output(plant):
-    outputs, form = module("plants.outputs"), plant.sapwood.graph.nodes["Output"].form
-    output = outputs.of(plant)
+    outputs, form = module("output.children"), plant.sapwood.graph.nodes["Output"].form
+    output = outputs.child_of(plant)
     types = {"TUBES": None, "CURVE": "CURVE", "MESH": "MESH", "SKELETON": "CURVES"}
-    assert (output and output.type) == types[form] and not outputs.was_edited(plant)
+    assert (output and output.type) == types[form] and not outputs.was_edited(artist.wrapped(plant))
     assert plant.data.sapwood.stamp in plant.data.sapwood.output_stamp or not output
 
 
@@ -56,13 +56,13 @@ def _check_parts_agree(plant):
     if not len(data.points):
         return
     assert skin.get_input(plant, "Bark Material") == plant.material_slots[0].material
-    stored = module("plants.geometry").read_stored(data)
-    for name, socket in module("scene.tables").INPUTS.items():
+    stored = module("output.geometry").read_stored(data)
+    for name, socket in module("output.tables").INPUTS.items():
         assert skin.get_input(plant, socket) == getattr(data.sapwood, name)
     _check_seats(stored)
     if (holder := data.sapwood.thick_wood) and holder.data.vertices:
         assert data.attributes["wood_points"].data[0].value == len(data.points)
-        surface = module("scene.tables").of_mesh(holder.data)
+        surface = module("output.tables").of_mesh(holder.data)
         assert _gaps(surface, stored.limbs).max() < 6 * stored.limbs.points["radius"].max()
         assert "covered" in data.attributes
     else:
@@ -72,33 +72,29 @@ def _check_parts_agree(plant):
 def check_plant(plant):
     _check_parts_agree(plant)
     own = plant.data.sapwood
-    is_edited = own.checksum != module("scene.curves").checksum(plant.data)
+    is_edited = own.checksum != module("output.curves").checksum(plant.data)
     if own.frozen or is_edited or not own.auto_update or (regrown := _regrown(plant)) is None:
         return
-    stored = module("plants.geometry").read_stored(plant.data)
+    stored = module("output.geometry").read_stored(plant.data)
     assert np.array_equal(stored.limbs.points["position"], regrown.limbs.points["position"])
     assert stored.forms == regrown.forms
-    for table in module("scene.tables").INPUTS:
-        found = module("scene.tables").read(plant.data, table)
+    for table in module("output.tables").INPUTS:
+        found = module("output.tables").read(plant.data, table)
         for name, column in getattr(regrown, table).columns.items():
             assert np.array_equal(found[name], column), (table, name)
     _check_output(plant)
 
 
-def check_forest(forest):
-    forests = module("plants.forests")
-    terrain = forest.data.sapwood_forest.source
-    if module("nodes.activity").of(forest.data).error or not (terrain and terrain.users_collection):
+def check_forest(own):
+    forest = module("plant.forest").Forest(own)
+    if forest.cook.error or not ((terrain := forest.settings.source) and terrain.users_collection):
         return
-    planning = forests._planning(forest)
-    planning.advance(np.inf)
-    plan, trees = planning.result(), forests.trees(forest)
+    plan, trees = module("forest.planting").start_plan(forest).result(), forest.trees
     assert np.allclose([each.co[:] for each in forest.data.vertices], plan.positions, atol=1e-5)
-    variations = [module("plants.variations").of(each.data) for each in trees]
-    assert variations == [variation for _, variation in plan.variants]
+    assert [each.variation for each in trees] == [variation for _, variation in plan.variants]
     for tree in trees:
-        check_plant(tree)
-    for collection in forests.collections(forest)[1:]:
+        check_plant(tree.object)
+    for collection in forest.collections[1:]:
         assert [bool(each.data.polygons) for each in collection.objects] == [True] * len(trees)
 
 

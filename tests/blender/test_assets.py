@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from sapwood.meshing.settings import Settings
 from tests.blender import artist
 from tests.blender.artist import ball, grow, ops, select, set_input, values
 from tests.blender.inspection import gaps
@@ -64,17 +65,17 @@ def own_material(name, build):
     material = bpy.data.materials.new(name)
     b = extension.module("node_builder").Builder(extension.module("versions").shader_tree(material))
     b.tree.nodes.clear()
-    u, v, _ = b.split(b.node("ShaderNodeTexCoord").outputs["UV"])
+    u, v, _ = b.node("ShaderNodeTexCoord")["UV"].xyz
     b.node("ShaderNodeOutputMaterial", {0: b.add("ShaderNodeBsdfPrincipled", build(b, u, v))})
     return material
 
 
 def test_an_artists_own_bark_and_leaves_are_baked(plant):
     def bark(b, u, _):  # it does not tile
-        return {"Base Color": b.combine(b.math("MULTIPLY", u, 0.8), 0, 0.5), "Roughness": 0.25}
+        return {"Base Color": b.combine(u * 0.8, 0, 0.5), "Roughness": 0.25}
 
     def with_alpha(limit):
-        return lambda b, u, _: {"Base Color": (1, 0, 0, 1), "Alpha": b.math("LESS_THAN", u, limit)}
+        return lambda b, u, _: {"Base Color": (1, 0, 0, 1), "Alpha": u < limit}
 
     plant.material_slots[0].material = own_material("Mine", bark)
     bpy.ops.mesh.primitive_plane_add()
@@ -175,17 +176,17 @@ def test_a_rigged_file_moves_as_the_rigged_copy_does(plant, target, name, first,
 @pytest.mark.parametrize("name", ["a.glb", "a.obj", "a.usdc", "a.usdz", "a.stl"])
 def test_blender_imports_what_the_package_writes(plant, name, tmp_path):
     """Blender has no Pillow, so the package's writers get Blender's PNGs."""
-    files, assets, writing, scene = (
+    files, writing, scene = (
         importlib.import_module(f"sapwood.{each}")
-        for each in ("files", "assets", "files.writing", "files.scene")
+        for each in ("files", "files.writing", "files.scene")
     )
     extension.module("versions").expose_usd()
     path = tmp_path / name
     if name == "a.stl":
-        (count,) = files.write(artist.state(plant).result, path, triangles=2000).values()
+        (count,) = files.write(artist.state(plant).result(), path, triangles=2000).values()
     else:
-        settings = assets.Settings(budgets=(2000,), texture_size=256)
-        asset = extension.module("plants.modelling").asset(plant, settings)
+        settings = Settings(triangles=2000, textures=True, texture_size=256)
+        asset = extension.module("export.baking").asset(artist.wrapped(plant), settings)
         encode, (count,) = extension.module("shading.textured").pngs, asset.counts()
         writing.write_scene(scene.Scene(asset, "a", is_y_up=True, encode=encode), path)
     meshes = [each for each in imported(path).values() if each.type == "MESH"]

@@ -71,7 +71,7 @@ def test_leaves_turn_with_the_surface(flag):
 
 def test_a_surface_with_other_vertices_leaves_the_plant_at_rest_and_says_so(flag):
     plant, wall, _ = flag
-    fault, before = extension.module("plants.binding").fault, skin_of(plant)
+    fault, before = extension.module("output.binding").fault, skin_of(plant)
     assert not fault(plant.sapwood.graph, bpy.context.view_layer.depsgraph)
     wall.modifiers.new("Finer", "SUBSURF")
     wait()

@@ -32,7 +32,7 @@ def surface(plant):
 
 
 def rest():
-    wait(for_surfaces=True)
+    wait()
 
 
 def instanced(plant):

@@ -153,7 +153,7 @@ def test_growth_carries_on_from_drawn_limbs_which_stay_as_drawn(bevel):
     plant, drawn = grow(count=1500), props.stroke(trunk, limb)
     drawn.data.bevel_depth = bevel
     direct(plant, "GUIDES", drawn)
-    wood, grown = in_world(plant), artist.state(plant).result
+    wood, grown = in_world(plant), artist.state(plant).result()
     assert gaps(trunk + limb, wood).max() < 1e-5
     np.testing.assert_allclose(grown.positions[grown.parents < 0], [trunk[0]], atol=1e-5)
     assert np.mean(grown.reached_by >= 0) > 0.99 and len(wood) > 1500

@@ -141,7 +141,7 @@ def test_ivy_thins_toward_a_painted_window():
 @pytest.mark.parametrize("name", [each for each in EXAMPLES if each != "WINDOW_IVY"])
 def test_an_example_becomes_a_tree_that_holds_the_same_graph(name):
     translation = extension.module("nodes.translation")
-    graph = extension.module("ui.preset_library").load(name)
+    graph = extension.module("editing.preset_library").load(name)
     tree = bpy.data.node_groups.new("Example", "SapwoodTree")
     translation.fill(tree, graph)
     again = translation.to_graph(tree)

@@ -19,7 +19,7 @@ def settings(forest):
 
 
 def error(forest):
-    return str(extension.module("nodes.activity").of(forest.data).error or "")
+    return str(extension.module("runtime").cooks.of(forest.data).error or "")
 
 
 def small_forest():

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import sapwood
-from sapwood.meshing.curves import to_curves
+from sapwood.meshing.curves import limb_curves
+from sapwood.stages.registry import STAGES
 from tests.blender import artist
 from tests.blender.artist import bits, grow, link, new, nodes, ops, wait
 
@@ -17,7 +18,7 @@ def plant():
     return grow()
 
 
-@pytest.mark.parametrize("stage", sapwood.stages.STAGES.values())
+@pytest.mark.parametrize("stage", STAGES.values())
 def test_every_stage_is_a_node_with_its_defaults_units_and_tooltips(plant, stage):
     node = new(plant, stage.__name__, "New")
     translation = artist.extension.module("nodes.translation")
@@ -131,7 +132,7 @@ def test_an_exported_graph_gives_the_same_plant_here_and_in_python(plant, tmp_pa
     nodes(plant)["Prune"].name = "Schere ✂"
     wait()
     ops.export_graph(filepath=str(path))
-    in_python = to_curves(sapwood.Evaluator().cook(sapwood.graph_json.load(path))).only(0)
+    in_python = limb_curves(sapwood.Evaluator().cook(sapwood.graph_json.load(path)))
     np.testing.assert_array_equal(
         in_python.points["position"], artist.values(plant.data, "position")
     )

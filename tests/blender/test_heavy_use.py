@@ -4,6 +4,7 @@ import math
 import resource
 import subprocess
 import sys
+import weakref
 import zipfile
 from pathlib import Path
 
@@ -129,10 +130,10 @@ def test_tiles_are_one_terrain_and_small_objects_are_markers(size, count):
 
 def test_a_deleted_plant_gives_its_cache_back():
     kept, plant = grow(), grow()
-    state = artist.state(plant)
+    cache = weakref.ref(artist.state(plant).cache)
     bpy.ops.object.delete()
     wait()
-    assert state.result is None and not state.evaluator.reports and artist.state(kept).result
+    assert cache() is None and artist.state(kept).result()
 
 
 def test_switching_the_output_leaves_no_material_behind():

@@ -22,7 +22,7 @@ def places(plant):
 
 
 def test_the_curves_hold_only_wood(plant):
-    skeleton = artist.state(plant).result
+    skeleton = artist.state(plant).result()
     assert not values(plant.data, "part").any()
     assert len(plant.data.curves) == len(skeleton.limbs()[1]) - 1
     np.testing.assert_allclose(places(plant), skeleton.foliage.positions, atol=1e-5)
@@ -74,7 +74,7 @@ def by_nodes(plant):
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     b = extension.module("node_builder").Builder(group)
     info = b.node("GeometryNodeObjectInfo", {0: plant, "As Instance": True})
-    b.node("NodeGroupOutput", {0: info.outputs["Geometry"]})
+    b.node("NodeGroupOutput", {0: info["Geometry"]})
     artist.add("Host", bpy.data.meshes.new("Host")).modifiers.new("M", "NODES").node_group = group
 
 
@@ -104,7 +104,7 @@ def test_particles_render_the_wood_and_with_one_press_the_leaves(plant, kind, tm
     artist.select(plant)
     ops.mesh_for_particles()
     assert artist.rendered_coverage(tmp_path / "whole.png") > 1.3 * bare > 0.005
-    assert not extension.module("plants.particles").users(plant)
+    assert not extension.module("output.particles").users(plant)
 
 
 def test_leaves_follow_wood_that_is_moved_or_deleted_by_hand(plant):

@@ -34,7 +34,7 @@ def our_handlers():
 
 def test_disabling_leaves_nothing_behind_and_enabling_brings_plants_back():
     plant = grow(ball())
-    before, handlers, tick = bits(plant), our_handlers(), extension.module("plants.live").tick
+    before, handlers, tick = bits(plant), our_handlers(), extension.module("live.timer").tick
     assert handlers and bpy.app.timers.is_registered(tick)
     for _ in range(3):
         with disabled():

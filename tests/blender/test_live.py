@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 from tests.blender import artist
-from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, select, state, wait
+from tests.blender.artist import State, ball, bits, grow, in_world, nodes, ops, select, state, wait
 from tools import extension, props
 
 
@@ -23,7 +23,7 @@ def plant(source):
 def test_the_last_value_wins(plant):
     for count in (30_000, 200, 40_000, 700):
         nodes(plant)["Scatter"].count = count
-        extension.module("plants.live").work(0.001)
+        extension.module("live.door").update(seconds=0.001)
     wait()
     assert nodes(plant)["Scatter"].summary.startswith("700 points")
     assert bits(plant) == artist.regrown_bits(plant)
@@ -32,7 +32,7 @@ def test_the_last_value_wins(plant):
 def test_only_the_nodes_after_a_change_cook_again(plant):
     nodes(plant)["Thickness"].exponent = 2.5
     wait()
-    cooked = [name for name, each in state(plant).evaluator.reports.items() if not each.was_cached]
+    cooked = [name for name, each in state(plant).reports.items() if not each.was_cached]
     assert cooked == ["Thickness", "Colour", "Output"]
 
 
@@ -41,22 +41,23 @@ def test_auto_update_can_be_switched_off(plant):
     plant.data.sapwood.auto_update = False
     nodes(plant)["Grow"].seed = 1
     wait()
-    assert bits(plant) == before and "Out of date" in state(plant).notice
+    assert bits(plant) == before and state(plant).state is State.PAUSED
     ops.grow()
-    assert bits(plant) != before and not state(plant).notice
+    assert bits(plant) != before and state(plant).state is State.CURRENT
 
 
 def test_a_slip_on_step_keeps_the_plant_and_says_what_would_do(plant):
     before, grow = bits(plant), nodes(plant)["Grow"]
     grow.auto_step, grow.step = False, 0.0001
-    artist.tick()
-    assert bits(plant) == before and state(plant).job is None
+    wait()
+    assert bits(plant) == before and state(plant).state is State.FAILED
     assert "Step 0.0001 is too short" in grow.error
 
 
 def test_a_plant_too_large_to_skin_is_not_handed_to_blender(plant, monkeypatch):
     before = bits(plant)
-    monkeypatch.setattr("sapwood.curves.MAX_SHOWN_POINTS", 20_000)
+    monkeypatch.setattr("sapwood.meshing.curves.MAX_SHOWN_POINTS", 20_000)
+    monkeypatch.setattr("sapwood.worker.client.start", lambda: None)  # so that the limit holds
     nodes(plant)["Leaves"].per_twig = 1000
     wait()
     assert bits(plant) == before and "the limit is 20,000" in nodes(plant)["Output"].error
@@ -66,13 +67,15 @@ def test_a_long_cook_goes_in_slices_and_a_cancel_keeps_the_old_plant(plant):
     before = bits(plant)
     nodes(plant)["Scatter"].count = 5_000_000
     artist.tick()
-    assert state(plant).job.progress_text.startswith("Scatter")
-    extension.module("plants.cooking").cancel_all()
+    while state(plant).task.status is None:
+        artist.tick()
+    assert extension.module("ui.panels").progress_text(state(plant)).startswith("Scatter")
+    extension.module("live.timer").cancel_all()
     wait()
-    assert bits(plant) == before and "Cancelled" in state(plant).notice
+    assert bits(plant) == before and state(plant).state is State.CANCELLED
     nodes(plant)["Scatter"].count = 600
     wait()
-    assert all(node.summary for node in nodes(plant)) and not state(plant).notice
+    assert all(node.summary for node in nodes(plant)) and state(plant).state is State.CURRENT
 
 
 def test_dragging_the_root_regrows_from_there(plant):
@@ -201,18 +204,20 @@ def test_keyed_values_reach_a_final_render_of_a_reopened_file(plant, tmp_path, k
     assert [artist.coverage(tmp_path / f"{frame}.png") for frame in (1, 2, 3)] == stills
 
 
-def test_moving_an_unrelated_object_looks_at_no_plant_until_it_is_picked():
+def test_moving_an_unrelated_object_looks_at_no_plant_until_it_is_picked(monkeypatch):
     plant, wall = grow(), props.block((0.3, 5, 6), (1.5, 0, 3))
 
-    def tends_after_a_move():
-        state(plant).followers = None  # tending renews it
-        wall.location.x += 0.1
-        bpy.context.view_layer.update()
-        return state(plant).followers is not None
-
+    upkeep, runs = extension.module("live.upkeep"), []
     wait()
-    assert not tends_after_a_move() and not tends_after_a_move()
-    state(plant).followers = []
+    with monkeypatch.context() as patch:
+        patch.setattr(upkeep, "run", lambda *_, run=upkeep.run: runs.append(1) or run())
+        for _ in range(2):
+            wall.location.x += 0.1
+            bpy.context.view_layer.update()
+        assert not runs
+        plant.location.z += 1
+        bpy.context.view_layer.update()
+        assert runs
     artist.select(plant, wall)
     ops.direct(role="OBSTACLES")
     wait()

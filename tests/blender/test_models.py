@@ -16,7 +16,7 @@ def test_a_closed_curve_with_a_hole_is_filled_in_its_own_plane():
     bpy.ops.curve.primitive_bezier_circle_add(radius=1, rotation=(np.pi / 2, 0, 0))
     ops.grow(preset="VENATION_PLATE")
     plant = bpy.context.object
-    radii = np.linalg.norm(in_world(plant, state(plant).result.record.attractors), axis=1)
+    radii = np.linalg.norm(in_world(plant, state(plant).result().record.attractors), axis=1)
     assert radii.min() > 0.99 and np.mean(radii < 1.5) == pytest.approx(5 / 12, abs=0.08)
     assert np.abs(in_world(plant)[:, 1]).max() < 1e-4
 
@@ -69,7 +69,7 @@ def test_keyed_ticks_grow_the_flow_tree_on_the_timeline():
     counts = []
     for frame in (1, 3, 11):
         bpy.context.scene.frame_set(frame)
-        counts.append(len(state(plant).result))
+        counts.append(len(state(plant).result()))
     assert counts[0] == 3 < counts[1] < counts[2] == 2 * 299 + 1 and artist.leaves(plant)
 
 
@@ -85,7 +85,7 @@ def test_advice_is_taken_with_one_button():
 
 
 def test_the_overlay_shows_attractors_and_distances_to_scale():
-    plant = state(grow(preset="MYCELIUM", count=300)).result
+    plant = state(grow(preset="MYCELIUM", count=300)).result()
     reached, unreached, *hoops = (s[1] for s in extension.module("ui.overlay").shapes(plant))
     assert len(reached) == np.sum(plant.reached_by >= 0) == 300 - len(unreached)
     assert [np.ptp(each[:, 0]) / 2 for each in hoops] == pytest.approx([0.08, 0.4])
@@ -102,7 +102,7 @@ def test_the_command_line_gives_the_same_skeleton(preset, tmp_path):
     def assert_same(*recipe):
         output = tmp_path / "plant.npz"
         assert cli.main(["grow", str(tmp_path / "points.npy"), "-o", str(output), *recipe]) == 0
-        saved, here = np.load(output), state(plant).result
+        saved, here = np.load(output), state(plant).result()
         np.testing.assert_array_equal(saved["parents"], here.parents)
         np.testing.assert_allclose(saved["positions"], in_world(plant, here.positions), atol=1e-5)
 

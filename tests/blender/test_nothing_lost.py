@@ -41,7 +41,7 @@ def test_a_reopened_plant_cooks_to_the_same_bits(plant, source, tmp_path):
     before = bits(plant)
     artist.reopen(tmp_path / "saved.blend")
     wait()
-    assert not state(the_plant()).evaluator.reports, "opening must not cook"
+    assert not state(the_plant()).reports, "opening must not cook"
     assert artist.regrown_bits(the_plant()) == before
 
 

@@ -9,6 +9,7 @@ import pytest
 from sapwood import Graph, Skeleton, graph_json, stages
 from sapwood.stages import Input, Kind, Socket, registry
 from sapwood.stages import parameters as p
+from sapwood.stages.registry import STAGES
 from tests import example_stage
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, nodes, ops, values, wait
@@ -16,7 +17,7 @@ from tools import extension
 
 
 def forget_stages():
-    for stage in [each for each in stages.STAGES.values() if not each.is_built_in()]:
+    for stage in [each for each in STAGES.values() if not each.is_built_in()]:
         stages.unregister(stage)
 
 

@@ -17,7 +17,7 @@ def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     assert plant.sapwood_preset == preset
     assert len(artist.tubes(plant).polygons) > 1000
     assert any(node.warning for node in nodes(plant)) == (preset == "SCAN")
-    thumbnails = extension.module("ui.preset_library")._thumbnails
+    thumbnails = extension.module("editing.preset_library")._thumbnails
     assert tuple(thumbnails[preset.lower()].image_size) == (128, 128)
 
 
@@ -57,7 +57,7 @@ def test_an_own_preset_is_saved_used_and_deleted(name):
     ops.save_preset(name=name)
     with pytest.raises(RuntimeError, match="already"):
         ops.save_preset(name=name)
-    library = extension.module("ui.preset_library")
+    library = extension.module("editing.preset_library")
     (identifier,) = (item[0] for item in library.items() if item[1] == name)
     artist.select()
     ops.grow(preset=identifier)

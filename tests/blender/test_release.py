@@ -48,8 +48,8 @@ def test_a_plant_of_every_stage_opens_and_regrows_as_it_was(release):
         for now, before in zip(looks(plant), expected, strict=True):
             assert len(before)
             np.testing.assert_allclose(now, before, atol=5e-3)
-    assert extension.module("scene.skin").get_input(plant, "Viewport Sides") == 5
-    assert extension.module("scene.wind").MODIFIER.get_input(plant, "Strength") == 2
+    assert extension.module("geonodes.skin").get_input(plant, "Viewport Sides") == 5
+    assert extension.module("geonodes.wind").MODIFIER.get_input(plant, "Strength") == 2
     assert [each.node_group.name for each in plant.modifiers] == ["Sapwood Wind", "Sapwood Skin"]
 
 

@@ -81,7 +81,7 @@ def test_the_viewport_is_lighter_than_the_render(plant, tmp_path):
 def test_growth_extends_and_thickens_without_regrowing(plant):
     artist.key_input(plant, "Growth", 0.0, frame=1)
     artist.key_input(plant, "Growth", 1.0, frame=41)
-    reports, volumes, heights, sizes = artist.state(plant).evaluator.reports, [], [], []
+    reports, volumes, heights, sizes = artist.state(plant).reports, [], [], []
     for frame in range(1, 42):
         bpy.context.scene.frame_set(frame)
         wait()
@@ -89,7 +89,7 @@ def test_growth_extends_and_thickens_without_regrowing(plant):
         volumes.append(volume(mesh) if mesh else 0)
         heights.append(values(mesh, "position")[:, 2].max() if mesh else 0)
         sizes.append(sum(np.linalg.norm(matrix[:3, 0]) for matrix, _ in leaves(plant)))
-    assert artist.state(plant).evaluator.reports is reports
+    assert artist.state(plant).reports is reports
     assert volumes[0] == sizes[0] == 0
     assert (np.diff(volumes) > 0).all() and (np.diff(sizes) >= 0).all()
     assert np.diff(heights).max() < 0.1 * heights[-1]

@@ -1,7 +1,6 @@
 """Mesh and Curve outputs, which are made in the background once the plant rests."""
 
 import math
-import threading
 import zlib
 
 import bpy
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.blender import artist
-from tests.blender.artist import ball, grow, nodes, ops, state, tubes, wait
+from tests.blender.artist import State, ball, grow, nodes, ops, state, tubes, wait
 from tools import extension
 
 each_form = pytest.mark.parametrize("form", ["MESH", "CURVE"])
@@ -39,13 +38,17 @@ def remade_points(plant):
 def change(plant, monkeypatch, is_drag, node="Grow", key="seed", value=1):
     """Until the wood is there. However slow the machine, the output is not."""
     with monkeypatch.context() as patch:
-        patch.setattr(extension.module("plants.jobs"), "REST_SECONDS", math.inf)
-        state(plant).shown_at = 0 if is_drag else -math.inf
+        patch.setattr(extension.module("cook.cook"), "REST_SECONDS", math.inf)
+        state(plant)._delivered_at = 0 if is_drag else -math.inf
         setattr(nodes(plant)[node], key, value)
-        while state(plant).is_dirty or state(plant).job:
+        artist.tick()
+        while state(plant).state is not State.RESTING:
             artist.tick()
         bpy.context.view_layer.update()
-    assert state(plant).output_request
+
+
+def shown_count(output):
+    return len(output.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices)
 
 
 def is_skinned(plant):
@@ -57,11 +60,12 @@ def test_a_drag_shows_tubes_and_then_the_output(form, monkeypatch):
     plant = with_output(form)
     before, data = points(plant), plant.sapwood.output.data
     change(plant, monkeypatch, is_drag=True)
-    assert not points(plant) and is_skinned(plant) and artist.leaves(plant)
+    assert not shown_count(plant.sapwood.output) and is_skinned(plant) and artist.leaves(plant)
     wait()
     assert plant.sapwood.output.data == data and not is_skinned(plant)
+    assert shown_count(plant.sapwood.output)
     assert before != points(plant) == remade_points(plant)
-    assert not plant.data.sapwood.frozen and not bpy.context.scene.render.use_lock_interface
+    assert not plant.data.sapwood.frozen
 
 
 @each_form
@@ -129,54 +133,33 @@ def test_an_undo_to_a_plant_that_does_not_regrow_gets_its_output(setting, value,
 
 
 def test_a_variation_that_is_unlinked_meanwhile_gets_its_output(monkeypatch):
-    variations = extension.module("plants.variations")
-    plant = variations.copy(with_output("MESH"), is_linked=True)
+    copying = extension.module("editing.copying")
+    plant = copying.copy(artist.wrapped(with_output("MESH")), is_linked=True).object
     plant.data.sapwood.seed = 5
     wait()
     change(plant, monkeypatch, is_drag=True)
-    variations.unlink(plant)
-    wait(for_surfaces=True)
+    copying.unlink(artist.wrapped(plant))
+    wait()
     assert points(plant) and points(plant) == remade_points(plant)
 
 
-def test_a_mesher_that_was_given_up_ends_before_the_next_begins(monkeypatch):
-    plant, modelling = with_output("MESH"), extension.module("plants.modelling")
-    drafts, begun, may_end = modelling.drafts, threading.Semaphore(0), threading.Event()
-
-    def held(*arguments, **choices):
-        begun.release()
-        may_end.wait(60)
-        return drafts(*arguments, **choices)
-
-    monkeypatch.setattr(modelling, "drafts", held)
-    monkeypatch.setattr(extension.module("plants.jobs"), "REST_SECONDS", 0)
-    try:
-        nodes(plant)["Output"].sides = 5
-        while not begun.acquire(timeout=0.01):
-            artist.tick()
-        nodes(plant)["Output"].sides = 6
-        while state(plant).output_request.stage.sides != 6:
-            artist.tick()
-        for _ in range(5):
-            artist.tick()
-        assert not begun.acquire(timeout=0.2)
-    finally:
-        may_end.set()
+@pytest.mark.parametrize("how", ["as an artist", "as a script"])
+def test_the_output_of_a_plant_that_is_deleted_meanwhile_stays_whole(how, monkeypatch):
+    plant = with_output("MESH")
+    output = plant.sapwood.output
+    change(plant, monkeypatch, is_drag=True)
+    artist.select(plant)
+    bpy.ops.object.delete() if how == "as an artist" else bpy.data.objects.remove(plant)
     wait()
-    assert points(plant) == remade_points(plant)
+    assert shown_count(output) == len(output.data.vertices) > 0
 
 
-def test_the_mesher_runs_off_the_main_thread(monkeypatch):
-    modelling, threads = extension.module("plants.modelling"), []
-    drafts = modelling.drafts
-
-    def noted(*arguments, **choices):
-        threads.append(threading.current_thread())
-        return drafts(*arguments, **choices)
-
-    monkeypatch.setattr(modelling, "drafts", noted)
-    assert points(with_output("MESH"))
-    assert len(threads) == 1 and threads[0] is not threading.main_thread()
+def test_a_plant_that_is_deleted_before_its_first_output_leaves_nothing(monkeypatch):
+    plant = grow(count=200)
+    change(plant, monkeypatch, False, "Output", "form", "MESH")
+    bpy.ops.object.delete()
+    wait()
+    assert not bpy.context.scene.objects
 
 
 @pytest.mark.parametrize("then", ["save", "render", "freeze", "cancel", "undo"])
@@ -192,7 +175,7 @@ def test_the_output_follows_whatever_ends_the_drag(then, monkeypatch, tmp_path):
         plant.data.sapwood.frozen = True
         wait()
     elif then == "cancel":
-        extension.module("plants.cooking").cancel_all()
+        extension.module("live.timer").cancel_all()
         wait()
     else:
         for _ in range(2):
@@ -229,7 +212,6 @@ def test_a_mesh_that_is_too_large_blames_the_output_and_leaves_the_old_one():
     plant = with_output("MESH", count=600)
     before, leaves = points(plant), nodes(plant)["Leaves"]
     leaves.per_twig, leaves.sprig, nodes(plant)["Output"].leaves = 500, 12, "FULL"
-    state(plant).shown_at = -math.inf
     wait()
     assert state(plant).error.node == "Output" and "triangle budget" in state(plant).error.reason
     assert points(plant) == before
@@ -242,4 +224,4 @@ def test_a_curves_checksum_is_the_one_that_saved_files_hold():
         for spline in curve.splines
         for field in ("co", "radius")
     )
-    assert extension.module("scene.bevelled").checksum(curve) == f"{zlib.crc32(stored):08x}"
+    assert extension.module("output.bevelled").checksum(curve) == f"{zlib.crc32(stored):08x}"

@@ -13,7 +13,7 @@ from tools import extension
 
 
 def crown_bounds(plant):
-    points = in_world(plant, artist.state(plant).evaluator.result("Scatter").positions)
+    points = in_world(plant, artist.state(plant).result("Scatter").positions)
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 

@@ -4,7 +4,6 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.meshing.curves import Part
 from tests.blender import artist, inspection
 from tests.blender.artist import nodes, ops, set_input, tubes, values, wait
 from tests.blender.test_lifecycle import disabled
@@ -24,8 +23,8 @@ def oak():
 
 
 def whole(plant):
-    """The curves that Make Mesh and the exports start from."""
-    return extension.module("plants.geometry").read(plant.data)
+    """What Make Mesh and the exports start from."""
+    return extension.module("output.modelling").read(artist.wrapped(plant)).whole
 
 
 def shown_twigs(plant):
@@ -44,7 +43,7 @@ def picture(path):
 
 
 def test_the_modifier_and_the_mesher_put_the_twigs_in_the_same_places(oak):
-    shown, wood = np.concatenate(shown_twigs(oak)), whole(oak).only(Part.LIMB)
+    shown, wood = np.concatenate(shown_twigs(oak)), whole(oak).wood
     assert len(wood.points["position"]) > 2 * len(oak.data.points)
     assert inspection.gaps(shown[::20], wood.points["position"]).max() < 0.02
 
@@ -98,7 +97,7 @@ def test_an_own_leaf_is_instanced_on_the_sprays_and_is_in_the_mesh(oak):
         for each in bpy.context.evaluated_depsgraph_get().object_instances
         if each.is_instance and each.object.original == own
     ]
-    leaves = whole(oak).only(Part.LEAF).points["position"]
+    leaves = whole(oak).leaves["position"]
     assert len(places) == len(leaves) > 1000
     assert inspection.gaps(np.array(places)[::10], leaves).max() < 1e-3
     artist.select(oak)
@@ -137,7 +136,7 @@ def test_film_usd_in_wind_has_every_leaf_and_twig(oak, tmp_path, is_growing):
         artist.key_input(oak, "Growth", 0.5, 1)
         artist.key_input(oak, "Growth", 1.0, 2)
     ops.export(filepath=str(path := tmp_path / "oak.usdc"), target="USD")
-    pxr = extension.module("plants.film_export").pxr
+    pxr = extension.module("export.film").pxr
     stage, count = pxr("Usd").Stage.Open(str(path)), 0
 
     def instancer(at):
@@ -150,7 +149,7 @@ def test_film_usd_in_wind_has_every_leaf_and_twig(oak, tmp_path, is_growing):
         first, second = (np.array(sprays.GetPositionsAttr().Get(each)) for each in (1, 2))
         assert 0 < np.abs(second - first).max() < 0.5
     count += len(instancer("/root/Leaves").GetPositionsAttr().Get(2))
-    assert bool(sprays) != is_growing and count == len(whole(oak).only(Part.LEAF).sizes)
+    assert bool(sprays) != is_growing and count == len(whole(oak).leaves)
     (wood,) = stage.GetPrimAtPath("/root/Wood").GetChildren()
     points = len(pxr("UsdGeom").Mesh(wood).GetPointsAttr().Get(2))
     assert (points > 2 * len(tubes(oak).vertices)) == is_growing

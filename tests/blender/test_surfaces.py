@@ -56,7 +56,7 @@ def test_ivy_from_one_root_reaches_every_side_from_that_side(host):
     plant = everywhere(wall)
     cling, half = nodes(plant)["Cling"], np.array(wall.dimensions) / 2
     points, wood = (each - wall.location for each in (attractors(plant), in_world(plant)))
-    assert np.sum(artist.state(plant).result.parents < 0) == 1
+    assert np.sum(artist.state(plant).result().parents < 0) == 1
     for axis in [1] if host == "thin wall" else range(3):
         for way in (1, -1):
             own = points[np.abs(way * points[:, axis] - half[axis]) < 1e-5]
@@ -74,7 +74,7 @@ def test_ivy_covers_both_sides_of_a_wall_with_no_thickness():
 def test_ivy_covers_a_million_triangles():
     plant = everywhere(scan := props.boulder(1000), 8000)
     assert len(scan.data.loop_triangles) == 1_000_000
-    assert np.mean(artist.state(plant).result.reached_by >= 0) > 0.99
+    assert np.mean(artist.state(plant).result().reached_by >= 0) > 0.99
     assert crossings(plant, scan) == 0
 
 

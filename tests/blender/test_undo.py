@@ -23,19 +23,19 @@ def stepping(operator):
 
 def record():
     """Twice, since the step after a write also differs by the flags that tell of that write."""
-    wait(for_surfaces=True)
+    wait()
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
 
 
 def click_and_wait():
     bpy.ops.ed.undo_push()
-    wait(for_surfaces=True)
+    wait()
 
 
 def undone():
     bpy.ops.ed.undo()
-    wait(for_surfaces=True)
+    wait()
     expectations.check_scene()
     return artist.plants()[0]
 
@@ -50,7 +50,7 @@ def plant():
 
 
 def test_a_random_walk_of_changes_undos_and_redos(monkeypatch):
-    monkeypatch.setattr(extension.module("plants.jobs"), "REST_SECONDS", 0.02)
+    monkeypatch.setattr(extension.module("cook.cook"), "REST_SECONDS", 0.02)
     for _ in walk.walk(stepping(bpy.ops.ed.undo), stepping(bpy.ops.ed.redo), steps=150):
         bpy.context.view_layer.update()
         time.sleep(min(artist.tick(), 0.005))
@@ -104,7 +104,7 @@ def test_the_blocks_of_two_cooks_are_never_left_mixed(plant):
 def test_a_duplicate_of_one_that_is_behind_catches_up_too(kind, has_begun):
     if kind == "forest":
         changes.plant_forest(None)
-        wait(for_surfaces=True)
+        wait()
         (owner,) = changes.forests()
         owner.data.sapwood_forest.ages = (8, 9)
     else:
@@ -115,13 +115,11 @@ def test_a_duplicate_of_one_that_is_behind_catches_up_too(kind, has_begun):
             owner = changes.plants()[1]
         nodes(owner)["Scatter"].count = 300
     bpy.context.view_layer.update()
-    if has_begun and kind == "forest":
-        extension.module("plants.forests").update(owner)
-    elif has_begun:
-        extension.module("plants.cooking").begin(owner.sapwood.graph, [owner], is_asked=False)
+    if has_begun:
+        artist.start_cooks()
     artist.select(owner)
     bpy.ops.object.duplicate()
-    wait(for_surfaces=True)
+    wait()
     assert len(changes.forests() + changes.plants()) == 2 + (kind == "variation")
     expectations.check_scene()
 

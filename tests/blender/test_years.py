@@ -30,7 +30,7 @@ def test_the_panel_starts_on_the_english_oak_and_a_script_on_the_oak():
 
 
 def test_the_picker_has_a_heading_for_each_group():
-    items = extension.module("ui.preset_library").grouped_items()
+    items = extension.module("editing.preset_library").grouped_items()
     assert items[0][:2] == ("", "Species") and items[1][0] == "ENGLISH_OAK"
     assert sum(not item[0] for item in items) == 7
 
@@ -115,7 +115,8 @@ def test_a_long_life_can_be_cancelled():
     before = artist.bits(tree)
     nodes(tree)["Years"].age = 500
     artist.tick()
-    assert artist.state(tree).job.status.node == "Years"
-    extension.module("plants.cooking").cancel_all()
+    while not ((status := artist.state(tree).task.status) and status.node == "Years"):
+        artist.tick()
+    extension.module("live.timer").cancel_all()
     wait()
     assert artist.bits(tree) == before

@@ -1,7 +1,6 @@
 """Runs inside a Blender window. It notes each step that it gets through, and then quits."""
 
 import importlib
-import math
 import os
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import bpy
 
 sys.path.append(str(Path(__file__).parents[2]))
-from tests.blender.artist import bits, nodes, plants, state
+from tests.blender.artist import bits, coverage, is_busy, nodes, plants, set_up_camera, state
 from tests.window import hands
 from tests.window.graph_work import by_hand, group, vary
 from tests.window.hands import find, pause, press, screenshot, until
@@ -47,6 +46,11 @@ def work():
     yield from press("A", (300, 500), alt=True)
     assert overlay.show_outline_selected
     plant().select_set(True)
+    yield from pause()
+    saved = []
+    bpy.app.handlers.save_pre.append(lambda *_: saved.append(overlay.show_outline_selected))
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "saved.blend"), copy=True)
+    assert saved == [True] and not overlay.show_outline_selected
     bpy.ops.ed.undo_push()
     done("grow")
     yield from screenshot(FOLDER / "panel.jpg")
@@ -77,7 +81,7 @@ def work():
     yield from screenshot(FOLDER / "progress.jpg")
     yield from press("ESC", (300, 500))
     yield from rest()
-    assert "Cancelled" in state(plant()).notice and bits(plant()) == before
+    assert state(plant()).state.name == "CANCELLED" and bits(plant()) == before
     nodes(plant())["Years"].age = age
     yield from rest()
     done("cancel")
@@ -150,28 +154,46 @@ def direct():
     assert bits(plant()) != before
     yield from opened(("direction", "wind", "export"), "direction.jpg")
     done("direct")
-    yield from render_during_a_drag()
+    yield from render_right_after_a_change()
+    yield from render_keyed_values()
 
 
-def render_during_a_drag():
-    """A mesh output waits for the slider to rest, and a render must not get the last one."""
-    scene, jobs = bpy.context.scene, extension.module("plants.jobs")
-    is_pending, usual = extension.module("plants.render_lock").has_pending_output, jobs.REST_SECONDS
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
-    scene.render.resolution_percentage, bpy.context.preferences.view.render_display_type = 2, "NONE"
-    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(scene.camera)
-    nodes(plant())["Output"].form = "MESH"
-    yield from rest()
-    jobs.REST_SECONDS, nodes(plant())["Grow"].seed = math.inf, 1
-    yield from until(lambda: is_pending([plant()]) and scene.render.use_lock_interface)
+def render(**choices):
     with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
-        bpy.ops.render.render("INVOKE_DEFAULT")
+        bpy.ops.render.render("INVOKE_DEFAULT", **choices)
     yield from until(lambda: not bpy.app.is_job_running("RENDER"))
-    assert not is_pending([plant()])
-    jobs.REST_SECONDS = usual
-    yield from until(lambda: not scene.render.use_lock_interface)
+
+
+def render_right_after_a_change():
+    """A render has its own thread, and must wait for the cook and for the mesh."""
+    scene, seen = bpy.context.scene, []
+    bpy.context.preferences.view.render_display_type = "NONE"
+    set_up_camera()
+    nodes(plant())["Scatter"].count, nodes(plant())["Output"].form = 500, "MESH"
+    yield from rest()
+    before = bits(plant())
+    bpy.app.handlers.render_pre.append(lambda *_: seen.append((bits(plant()), is_busy())))
+    nodes(plant())["Grow"].seed = 1
+    yield from render()
+    assert seen == [(bits(plant()), False)] != [(before, False)]
+    assert not scene.render.use_lock_interface
+    nodes(plant())["Output"].form = "TUBES"
+    yield from rest()
     done("render")
+
+
+def render_keyed_values():
+    """With motion blur, for which an engine changes the frame while it holds its own locks."""
+    scene, scatter = bpy.context.scene, nodes(plant())["Scatter"]
+    for frame, scatter.count in ((1, 20), (2, 600)):
+        scatter.keyframe_insert("count", frame=frame)
+    scene.frame_end, scene.render.use_motion_blur, scene.eevee.taa_render_samples = 2, True, 1
+    for scene.render.engine in ("CYCLES", "BLENDER_EEVEE_NEXT"):
+        scene.render.filepath = f"{FOLDER}/{scene.render.engine}#"
+        yield from render(animation=True)
+        thin, full = (coverage(f"{FOLDER}/{scene.render.engine}{frame}.png") for frame in (1, 2))
+        assert 0 < 1.5 * thin < full and not scene.render.use_lock_interface
+    done("render keys")
 
 
 def paint():

@@ -60,7 +60,7 @@ def test_neither_an_early_disabling_nor_a_random_walk_with_undo_crashes(display,
 def test_an_artist_grows_drags_undoes_cancels_and_opens_the_graph(display, tmp_path):
     assert steps_done("artist_at_work.py", display, tmp_path) == [
         *("draw a limb", "bend a limb", "prune", "vary"),
-        *("take advice", "read out", "direct", "render", "paint", "forest"),
+        *("take advice", "read out", "direct", "render", "render keys", "paint", "forest"),
         *("grow", "drag", "undo", "cancel", "open graph", "add by search", "draw every node"),
         "group",
     ]

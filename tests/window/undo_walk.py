@@ -17,8 +17,8 @@ from tools import extension
 
 def disable_as_the_tab_shows():
     """In the frame that first draws it, while Blender could still be loading its thumbnails."""
-    extension.module("ui.preset_library").close_thumbnails()  # as if it had never been shown
-    extension.module("ui.preset_library").open_thumbnails()
+    extension.module("editing.preset_library").close_thumbnails()  # as if it had never been shown
+    extension.module("editing.preset_library").open_thumbnails()
     hands.area("VIEW_3D").tag_redraw()
     with bpy.context.temp_override(window=hands.window(), area=hands.area("VIEW_3D")):
         bpy.ops.wm.redraw_timer(type="DRAW_WIN_SWAP", iterations=1)

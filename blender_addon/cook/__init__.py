@@ -1,0 +1,1 @@
+"""When to cook, and in which state a plant is. It needs no bpy."""

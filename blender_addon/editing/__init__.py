@@ -1,0 +1,1 @@
+"""Makes, copies and splits plants, and gives them other graphs."""

@@ -1,0 +1,117 @@
+"""The built-in presets and the artist's own, with their thumbnails."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import bpy
+import bpy.utils.previews
+
+from sapwood import Graph, graph_json, presets
+from sapwood.graph import fitting
+
+from ..nodes.tree import SapwoodTree
+from . import library
+
+FIRST = list(presets.PRESETS).index("ENGLISH_OAK")
+
+_OWN = "USER_"
+
+_thumbnails: Any = None
+# Blender keeps no copy of a dynamic enum's strings, so they must stay alive here.
+_items: dict[str, tuple[str, str, str, int, int]] = {}
+
+
+def _path(identifier: str) -> Path:
+    return library.path("preset", identifier.removeprefix(_OWN))
+
+
+def is_own(identifier: str) -> bool:
+    return identifier.startswith(_OWN)
+
+
+def label(identifier: str) -> str:
+    if is_own(identifier):
+        return library.name_of(identifier.removeprefix(_OWN))
+    return identifier.replace("_", " ").title()
+
+
+def _item(identifier: str, number: int) -> tuple[str, str, str, int, int]:
+    if identifier not in _items:
+        picture = "own" if is_own(identifier) else identifier.lower()
+        if picture not in _thumbnails:
+            path = Path(presets.__file__).with_name("thumbnails") / f"{picture}.png"
+            preview = _thumbnails.load(picture, str(path), "IMAGE")
+            # Asking loads them now. Blender crashes if its own job is loading one that is freed.
+            preview.icon_size[:], preview.image_size[:]
+        tooltip = (presets.PRESETS | presets.EXAMPLES).get(identifier, "One of your own presets")
+        icon = _thumbnails[picture].icon_id
+        _items[identifier] = (identifier, label(identifier), tooltip, icon, number)
+    return _items[identifier]
+
+
+def items(owner: object = None, context: object = None) -> list[tuple[str, str, str, int, int]]:
+    numbers = {name: number for number, name in enumerate(presets.PRESETS)}
+    numbers |= {name: 500 + number for number, name in enumerate(presets.EXAMPLES)}
+    own = [_OWN + stem for stem in library.stems("preset")]
+    # Numbered by name, so that a choice stays chosen when other presets come and go.
+    numbers |= {name: 1000 + zlib.crc32(name.encode()) % 2**23 for name in own}
+    grouped = [name for names in presets.GROUPS.values() for name in names]
+    return [_item(name, numbers[name]) for name in (*grouped, *presets.EXAMPLES, *own)]
+
+
+def grouped_items(owner: object = None, context: object = None) -> list[tuple[Any, ...]]:
+    """With a heading before each group, which a menu makes a column of."""
+    headings = {names[0]: group for group, names in presets.GROUPS.items()}
+    headings[next(iter(presets.EXAMPLES))] = "Examples"
+    found: list[tuple[Any, ...]] = []
+    for index, item in enumerate(items()):
+        heading = (
+            "Your Own"
+            if index == len(presets.PRESETS | presets.EXAMPLES)
+            else headings.get(item[0])
+        )
+        found += [("", heading, ""), item] if heading else [item]
+    return found
+
+
+def number_of(tree: SapwoodTree | None) -> int:
+    return next((item[4] for item in items() if tree and item[0] == tree.preset), 0)
+
+
+def of_number(number: int) -> str:
+    return next(item[0] for item in items() if item[4] == number)
+
+
+def metre() -> float:
+    """Its length in the scene. Rounded, since Blender holds a unit scale of 0.01 inexactly."""
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{1 / units.scale_length:.6g}")
+
+
+def load(identifier: str) -> Graph:
+    """The artist's own are in the units of the scene that they were saved from."""
+    if is_own(identifier):
+        return graph_json.load(_path(identifier))
+    graph = presets.load(identifier)
+    fitting.in_units(graph, metre())
+    return graph
+
+
+def save(graph: Graph, name: str, may_replace: bool) -> str:
+    """Returns the new preset's identifier."""
+    return _OWN + library.save("preset", graph, name, may_replace)
+
+
+def delete(identifier: str) -> None:
+    _path(identifier).unlink()
+
+
+def open_thumbnails() -> None:
+    global _thumbnails
+    _thumbnails = bpy.utils.previews.new()
+
+
+def close_thumbnails() -> None:
+    _items.clear()
+    bpy.utils.previews.remove(_thumbnails)

@@ -1,0 +1,1 @@
+"""Copies of a plant for other programs: meshes, game assets and film caches."""

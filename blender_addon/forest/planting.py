@@ -1,0 +1,184 @@
+"""Starts a forest, plans it, and gives it its trees and their places."""
+
+import itertools
+from functools import partial
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object
+
+import sapwood
+from sapwood import Mesh
+from sapwood.forest.planning import Plan
+from sapwood.util import arrays
+from sapwood.util.arrays import inverse
+from sapwood.worker.cache import Cache
+from sapwood.worker.client import Task, can_leave_process
+
+from .. import undo
+from ..cook.cook import Job
+from ..cook.states import Event, State
+from ..editing import making
+from ..geonodes import forest as forest_nodes
+from ..geonodes import wind
+from ..nodes import changes, grouping, translation
+from ..nodes.tree import FOREST, SapwoodTree
+from ..output import attributes, hidden_objects
+from ..plant import anchoring
+from ..plant.forest import ORDER, Forest, members
+from ..sources import inputs, shapes
+
+MADE_FROM = "sapwood_made_from"
+_NAMES = ("Forest Tree", "Forest Near", "Forest Far")
+# So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
+_HIDDEN_SCALE = (1e-4,) * 3
+_plan_numbers = itertools.count()
+
+
+def _add(collection: bpy.types.Collection, member: Object, level: int, order: int) -> None:
+    """Geometry Nodes number a collection's objects in order of name."""
+    member.name, member[ORDER] = f"{_NAMES[level]} {order + 1}", order
+    collection.objects.link(member)
+
+
+def _new_collections(forest: Forest) -> list[bpy.types.Collection]:
+    made = [bpy.data.collections.new(f"{forest.name} {name}") for name in forest_nodes.LEVELS]
+    for each in made:
+        each[hidden_objects.OURS] = True
+    forest.settings.trees, forest.settings.near, forest.settings.far = made
+    return made
+
+
+def create(context: Context, metre: float) -> Forest:
+    """It has no species yet."""
+    forest = Forest(own := bpy.data.objects.new("Forest", bpy.data.meshes.new("Forest")))
+    forest.data[FOREST] = True
+    forest.settings.spacing *= metre
+    making.collection_for(context).objects.link(own)
+    forest_nodes.MODIFIER.ensure(own, "Forest")
+    distance = forest_nodes.MODIFIER.get_input(own, "Detail Distance")
+    forest_nodes.MODIFIER.set_input(own, "Detail Distance", distance * metre)
+    return forest
+
+
+def _mesh(forest: Forest, source: Object, is_path: bool) -> Mesh:
+    """In the forest's space."""
+    if not (source.users_collection or source.library):
+        raise ValueError(f"'{source.name}' was deleted: pick another to replant this forest")
+    layer, key = inputs.painted_layer(forest.settings, source)
+    if is_path:
+        shape = inputs.kept(forest.data, (key[0],), lambda: shapes.read_paths(source))
+    else:
+        shape = inputs.kept(forest.data, key, lambda: shapes.read(source, layer))
+    anchoring.check(forest.object)
+    matrix = inverse(np.array(forest.object.matrix_world)) @ np.array(source.matrix_world)
+    return inputs.placed(source, shape, matrix)
+
+
+def _species(forest: Forest) -> list[tuple[SapwoodTree, float]]:
+    """Those that a plan's variants number, with their shares."""
+    return [
+        (each.graph, each.share) for each in forest.settings.mix if each.graph and each.share > 0
+    ]
+
+
+def start_plan(forest: Forest) -> Task[Plan]:
+    own = forest.settings
+    names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
+    settings = sapwood.forest.Settings(ages=tuple(own.ages), **{n: getattr(own, n) for n in names})
+    picked = {"terrain": own.source, "path": own.path}
+    meshes = {name: _mesh(forest, each, name == "path") for name, each in picked.items() if each}
+    mix = [(tree.name, translation.to_graph(tree), share) for tree, share in _species(forest)]
+    is_local = not can_leave_process(graph for _, graph, _ in mix)
+    threads = 1 if is_local else 2
+    return forest.cook.cache.run(
+        Cache.plan_forest, meshes, mix, settings, threads, is_local=is_local
+    )
+
+
+def plan(forest: Forest) -> Job | State:
+    if forest.object.mode != "OBJECT":
+        return State.EDITING
+    return Job(f"plan {next(_plan_numbers)}", partial(start_plan, forest), _place)
+
+
+def _update_trees(forest: Forest, plan: Plan) -> None:
+    levels = forest.collections if len(forest.collections) == 3 else _new_collections(forest)
+    old = {each.object[ORDER]: each for each in forest.trees}
+    models = {each.tree: each for each in old.values()}
+    graphs, spare = [tree for tree, _ in _species(forest)], []
+    for order, (species, variation) in enumerate(plan.variants):
+        tree, plant = graphs[species], old.pop(order, None)
+        if plant is None or plant.tree != tree:
+            spare += [plant] if plant else []
+            plant = models[tree] = making.new_plant("Tree", tree, models.get(tree))
+            _add(levels[0], plant.object, 0, order)
+            plant.object.scale, plant.settings.is_variation = _HIDDEN_SCALE, True
+            plant.object.location.x = 7 * order  # which puts its wind out of step
+        if plant.variation != variation:
+            plant.variation = variation
+            plant.cook.send(Event.CHANGE)
+    for plant in (*spare, *old.values()):
+        making.remove(plant, keeps_graph=True)
+    for level, collection in enumerate(levels[1:], 1):
+        holders = {each[ORDER]: each for each in members(collection)}
+        for order in range(len(plan.variants)):
+            if holders.pop(order, None) is None:
+                _add(collection, hidden_objects.new(_NAMES[level]), level, order)
+        if holders:  # even removing nothing would make Blender update the whole scene
+            hidden_objects.remove(list(holders.values()))
+
+
+def _write_points(mesh: bpy.types.Mesh, plan: Plan) -> None:
+    columns = {"position": plan.positions, forest_nodes.VARIANT: plan.picks}
+    columns |= {forest_nodes.TURN: plan.turns, forest_nodes.SIZE: plan.scales}
+    # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
+    if mesh.get(MADE_FROM) != (checksum := arrays.checksum(*columns.values())):
+        undo.require_full_read()  # which brings those edits back
+        mesh.clear_geometry()
+        mesh.vertices.add(len(plan.picks))
+        for name, values in columns.items():
+            attributes.write(mesh, name, "POINT", values)
+        mesh.update()
+        mesh[MADE_FROM] = checksum
+
+
+def _place(forest: Forest, task: Task[Plan]) -> State | None:
+    if forest.object.mode != "OBJECT":
+        return State.EDITING
+    if forest.cook.state is not State.OVERTAKEN:  # or the mix may have changed meanwhile
+        _update_trees(forest, task.result())
+        _write_points(forest.data, task.result())
+        link_parts(forest)
+    return None
+
+
+def link_parts(forest: Forest) -> None:
+    """Points its modifier at its collections, and gives its trees its wind."""
+    for name, collection in zip(forest_nodes.LEVELS, forest.collections, strict=False):
+        forest_nodes.MODIFIER.set_input(forest.object, name, collection)
+    is_on = wind.is_on(forest.object)
+    for tree in members(forest.settings.trees):
+        if wind.is_on(tree) != is_on:
+            wind.turn(tree, is_on)
+        for name in wind.INPUTS if is_on else ():
+            value = wind.FOREST_MODIFIER.get_input(forest.object, name)
+            if not np.array_equal(value, wind.MODIFIER.get_input(tree, name)):
+                wind.MODIFIER.set_input(tree, name, value[:] if name == "Direction" else value)
+
+
+def unshare(forests: list[Forest]) -> None:
+    """A duplicate gets graphs and trees of its own."""
+    seen = set()
+    for forest in forests:
+        if (old := forest.collections) and old[0] in seen:
+            with changes.own_writes():
+                copies = {tree: grouping.with_own_groups(tree) for tree in forest.graphs}
+                for species in forest.settings.mix:
+                    species.graph = copies.get(species.graph)
+                for level, collection in enumerate(_new_collections(forest)):
+                    for order, member in enumerate(map(hidden_objects.copy, members(old[level]))):
+                        _add(collection, member, level, order)
+                for plant in forest.trees:
+                    plant.object.sapwood.graph = copies.get(plant.tree, plant.tree)
+        seen.add(forest.settings.trees)

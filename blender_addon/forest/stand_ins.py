@@ -1,0 +1,61 @@
+"""The light meshes that a forest shows in place of its far trees."""
+
+from functools import partial
+
+from sapwood.meshing.mesh_layers import MeshLayers
+from sapwood.worker import client, follow_ups
+from sapwood.worker.client import Task
+
+from .. import undo
+from ..cook.cook import Job
+from ..geonodes import forest as forest_nodes
+from ..output import geometry, meshes, modelling
+from ..plant.forest import Forest, members
+from ..plant.plant import Plant
+from .planting import MADE_FROM
+
+# The triangles of the near and far stand-ins. With many variants, the near ones share a total.
+_NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
+# A tree with more instances, as without Sprays, counts for several. Since fewer are then whole,
+# its near stand-in is finer, by up to the second number.
+_INSTANCES_A_TREE, _MOST_FINER = 8000, 4
+_TREES_A_JOB = 2
+
+
+def _weight(trees: list[Plant]) -> int:
+    holders = filter(None, (each.settings.instances for each in trees))
+    total = sum(len(each.data.vertices) for each in holders)
+    return max(round(total / (_INSTANCES_A_TREE * max(len(trees), 1))), 1)
+
+
+def follow_up(forest: Forest) -> Job | None:
+    """Makes those of the next few trees that have changed."""
+    trees, weight = forest.trees, _weight(forest.trees)
+    budgets = min(_NEAR * min(weight, _MOST_FINER), _ALL_NEAR // max(len(trees), 1)), _FAR
+    due = [
+        (index, stamp)
+        for index, (tree, near) in enumerate(
+            zip(trees, members(forest.settings.near), strict=False)
+        )
+        if near.get(MADE_FROM) != (stamp := f"{tree.settings.stamp} {budgets}")
+        and len(tree.data.curves)
+    ][:_TREES_A_JOB]
+
+    def start() -> Task[list[list[MeshLayers]]]:
+        read = [(geometry.read_stored(trees[i].data), modelling.looks(trees[i])[0]) for i, _ in due]
+        return client.compute(follow_ups.stand_in_meshes, read, budgets)
+
+    return Job(str(due), start, partial(_write, due, weight)) if due else None
+
+
+def _write(
+    due: list[tuple[int, str]], weight: int, forest: Forest, task: Task[list[list[MeshLayers]]]
+) -> None:
+    undo.require_full_read()
+    forest_nodes.MODIFIER.set_input(forest.object, "Tree Weight", float(weight))
+    for (index, stamp), made in zip(due, task.result(), strict=True):
+        materials = modelling.looks(forest.trees[index])[1]
+        for collection, layers in zip(forest.collections[1:], made, strict=True):
+            for holder in members(collection)[index : index + 1]:
+                meshes.write_light(holder.data, layers, materials)
+                holder[MADE_FROM] = stamp

@@ -1,0 +1,1 @@
+"""Writes arrays into curves, instances and meshes, and reads them back."""

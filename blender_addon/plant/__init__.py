@@ -1,0 +1,1 @@
+"""A plant in the scene: its objects, its graph and what it stores."""

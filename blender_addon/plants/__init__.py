@@ -1,1 +1,0 @@
-"""A plant in the scene: making it, keeping it whole, and knowing when to cook it."""

@@ -1,1 +1,0 @@
-"""Reads the scene's objects as arrays, and writes arrays into datablocks."""
