@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import planes
+from ..geometry import networks, planes
 from ..skeleton import Skeleton, Stop
 from ..skeleton.proximity import offsets_from_wood
-from ..util.arrays import norms, rows
+from ..util.arrays import norms
 from . import measures
 
 _STOPS: dict[Stop, str] = {
@@ -48,9 +48,9 @@ class Readout:
     vein_spacing: float | None
     median_fork_angle: float | None
     pipe: PipeIdentity | None
-    height: float | None = None
-    breast_diameter: float | None = None
-    wood_volume: float | None = None
+    height: float | None
+    breast_diameter: float | None
+    wood_volume: float
 
     def rows(self) -> list[tuple[str, str]]:
         """Labels and values, for display."""
@@ -97,7 +97,8 @@ def _pipe_identity(skeleton: Skeleton) -> PipeIdentity | None:
 
 def read_out(skeleton: Skeleton) -> Readout:
     record, angles = skeleton.record, measures.fork_angles(skeleton)
-    first, second = (rows(skeleton.positions, ends) for ends in skeleton.joins.T)
+    join_lengths = networks.link_lengths(skeleton.positions, skeleton.joins)
+    is_reached = skeleton.reached_by >= 0
     return Readout(
         nodes=len(skeleton),
         tips=int(skeleton.is_tip.sum()),
@@ -105,10 +106,8 @@ def read_out(skeleton: Skeleton) -> Readout:
         joins=len(skeleton.joins),
         leaves=len(skeleton.foliage),
         iterations=record.iterations if record else int(skeleton.birth.max()),
-        total_length=float(skeleton.segment_lengths.sum() + norms(first - second).sum()),
-        reached_share=float(np.mean(skeleton.reached_by >= 0))
-        if len(skeleton.reached_by)
-        else None,
+        total_length=float(skeleton.segment_lengths.sum() + join_lengths.sum()),
+        reached_share=float(is_reached.mean()) if len(is_reached) else None,
         stop=skeleton.stop if record or skeleton.stop != "all_reached" else None,
         vein_spacing=_vein_spacing(skeleton),
         median_fork_angle=float(np.median(angles)) if len(angles) else None,

@@ -93,10 +93,8 @@ def _padded(values: Array, places: Array, size: int, step: int = 4) -> Array:
         used = np.flatnonzero(counts)
         means = np.column_stack([np.bincount(blocks, each)[used] for each in values.T])
         image = _padded(means / counts[used, None], used, coarse, 2)
-    image = image.repeat(size if len(image) == 1 else step, 0).repeat(
-        size if len(image) == 1 else step, 1
-    )
-    image = np.ascontiguousarray(image[:size, :size])
+    times = size if len(image) == 1 else step
+    image = np.ascontiguousarray(image.repeat(times, 0).repeat(times, 1)[:size, :size])
     image.reshape(size * size, -1)[places] = values
     return image
 

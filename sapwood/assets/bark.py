@@ -16,9 +16,9 @@ class Bark(NamedTuple):
     scale: float
     furrows: float
     marks: float
-    kind: int = 0
-    moss: float = 0
-    lichen: float = 0
+    kind: int
+    moss: float
+    lichen: float
 
 
 class _Pattern:

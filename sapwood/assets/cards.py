@@ -102,14 +102,6 @@ def clustered(
     return Clusters.of(members, by_piece[members])
 
 
-def holders(limbs: Limbs, is_kept: Mask) -> Array:
-    """For each point, the first kept one on the way to the root; or the root, if none is."""
-    found = np.where(is_kept | (limbs.parents < 0), np.arange(len(is_kept)), limbs.parents)
-    while not np.array_equal(further := found[found], found):
-        found = further
-    return found
-
-
 def _outermost(pieces: Pieces, clusters: Clusters) -> Clusters:
     """Only their leaves and the tips of their limbs, which is all that a card must fit."""
     members = clusters.members

@@ -15,7 +15,7 @@ from ..meshing.limbs import Limbs
 from ..meshing.mesh_attributes import with_built_in_attributes
 from ..meshing.settings import LEAST_BUDGET, LeafDetail, Settings
 from ..meshing.surface import Surface
-from ..meshing.tables import COLUMNS, Table
+from ..meshing.tables import COLUMNS, NO_TABLE, Table
 from ..util.arrays import Array
 from . import Asset, built_in_bark, untextured
 from .parts import Material
@@ -69,12 +69,8 @@ class Film(NamedTuple):
         """The triangles of each level, as it is drawn."""
         wood = (each * (self.limbs is None) for each in self.wood.counts())
         leaves = (int(each.leaves.costs(each.forms).sum()) for each in self.foliage)
-        return [
-            sum(each)
-            for each in zip(
-                wood, leaves, map(self._in_sprays, self.sprays, self.foliage), strict=True
-            )
-        ]
+        sprays = map(self._in_sprays, self.sprays, self.foliage)
+        return [sum(each) for each in zip(wood, leaves, sprays, strict=True)]
 
     def _in_sprays(self, sprays: Sprays, foliage: Foliage) -> int:
         leaves = (each.costs(foliage.forms).sum() if len(each) else 0 for each in sprays.leaves)
@@ -95,7 +91,8 @@ def _foliage(leaves: Leaves, level: int, detail: LeafDetail) -> Foliage:
 def film(stored: Stored, settings: Settings, is_curves: bool) -> Film:
     instances = combining.seated(stored)
     instances = instances.only(instances["spray"] > 0)
-    plant, lods = with_built_in_attributes(combining.without_sprays(stored)), settings.lods
+    without_sprays = replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE)
+    plant, lods = with_built_in_attributes(combining.combine(without_sprays)), settings.lods
     limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant)
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
     wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))

@@ -10,7 +10,7 @@ from ..geometry.attributes import taken
 from ..meshing import reduction
 from ..meshing.limbs import Limbs
 from ..meshing.settings import LEAST_BUDGET
-from ..util.arrays import Array, Floats, Mask, rows, unit
+from ..util.arrays import Array, Floats, Mask, first_marked, rows, unit
 from . import atlas, cards
 from .cards import Cards, Clusters
 from .coverage import Coverage
@@ -143,7 +143,7 @@ def level(plant: Plant, triangles: int, is_welded: bool, name: str, size: int) -
         every = cards.lying(pieces, clusters)
     else:
         seats = _on_reduced_wood(limbs.positions, kept)
-        every = cards.crossed(pieces, clusters, cards.holders(limbs, is_kept), seats)
+        every = cards.crossed(pieces, clusters, first_marked(limbs.parents, is_kept), seats)
     most = min(
         max(_CARDS_TIMES_PICTURES // len(every), _LEAST_PICTURES), (size // _LEAST_TILE) ** 2
     )

@@ -7,9 +7,8 @@ import numpy as np
 from .. import _core
 from ..geometry.rotations import product
 from ..meshing.limbs import Limbs
-from ..util.arrays import Array, Floats, norms
+from ..util.arrays import Array, Floats, first_marked, norms
 from ..util.randomness import uniform
-from .cards import holders
 from .pieces import Pieces
 
 FRAMES, SECONDS = 48, 4.0  # of the loop, whose last frame is its first again
@@ -58,7 +57,7 @@ def rig_of(limbs: Limbs, pieces: Pieces, count: int) -> Rig:
     joints = _joints(limbs, loads, count - 1)
     numbers = np.zeros(len(loads) + 1, np.intp)
     numbers[joints] = 1 + np.arange(len(joints))
-    bones = np.append(numbers[holders(limbs, numbers[:-1] > 0)], 0)
+    bones = np.append(numbers[first_marked(limbs.parents, numbers[:-1] > 0)], 0)
     parents = np.append(-1, bones[limbs.parents[joints]])
     joints, bones = np.append(0, joints), bones[:-1]
     # A bone ends at the last point of its own limb that it moves.

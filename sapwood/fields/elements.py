@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry import Points
 from ..skeleton import Skeleton
-from ..util.arrays import Array, unit
+from ..util.arrays import Array, first_marked, unit
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,7 @@ class Elements:
 
 def _limb_ids(tree: Skeleton) -> Array:
     """The id of the first node of each node's limb."""
-    is_first = tree.starts_side_branch(tree.main_children) | (tree.parents < 0)
-    firsts = np.where(is_first, np.arange(len(tree)), tree.parents)
-    while not is_first[firsts].all():
-        firsts = firsts[firsts]
-    return tree.ids[firsts]
+    return tree.ids[first_marked(tree.parents, tree.starts_side_branch(tree.main_children))]
 
 
 def _ages(tree: Skeleton) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Array, norms, rows, unit
+from ..util.arrays import Array, norms, ranks_within, rows, unit
 from .mesh import Mesh
 
 
@@ -21,7 +21,7 @@ def _on_edges(mesh: Mesh, points: Array) -> Nearest:
     lengths = norms(spans)
     counts = np.ceil(lengths * (2000 / (lengths.sum() or 1))).astype(np.intp).clip(1)
     owners = np.repeat(np.arange(len(counts)), counts)
-    along = (np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners] + 0.5) / counts[owners]
+    along = (ranks_within(counts) + 0.5) / counts[owners]
     middles = (starts[owners] + spans[owners] * along[:, None]).astype(np.float32)
     edges = owners[_core.nearest_points(middles, points)]
     spans, offsets = rows(spans, edges), rows(starts, edges) - points

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Array, Floats, Ints, norms, rows
+from ..util.arrays import Array, Floats, Ints, norms, renumbering, rows
 
 
 def neighbour_links(points: Floats, count: int) -> Ints:
@@ -19,6 +19,17 @@ def least_of_each(groups: Array, values: Array) -> Array:
     """The index of each group's smallest value, in order of group."""
     order = np.lexsort([values, groups])
     return order[np.diff(groups[order], prepend=-1) != 0]
+
+
+def shortest_path_tree(
+    links: Ints, lengths: Floats, roots: Array, count: int
+) -> tuple[Array, Ints]:
+    """The `count` points by their distance from the roots, and their parents in that order."""
+    starts = np.full(count, np.inf)
+    starts[roots] = 0
+    distances, previous = _core.shortest_paths(links, lengths, starts)
+    order = np.argsort(distances, kind="stable")
+    return order, renumbering(order, count)[previous[order]]
 
 
 def bridged(points: Floats, links: Ints, start: int) -> Ints:

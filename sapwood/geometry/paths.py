@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..util.arrays import Array, Doubles, norms, unit
+from ..util.arrays import Array, Doubles, norms, ranks_within, unit
 from .mesh import Mesh
 
 MAX_EDGES = 200_000
@@ -32,7 +32,7 @@ class Path(NamedTuple):
         """With its corners, and with no piece longer than `step`."""
         own = self.distances
         counts = np.ceil(np.diff(own) / step).astype(np.intp)
-        ranks = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        ranks = ranks_within(counts)
         starts = np.repeat(own[:-1], counts) + ranks * np.repeat(np.diff(own) / counts, counts)
         return Path(np.vstack([self.at(starts), self.points[-1]]))
 

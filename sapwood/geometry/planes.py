@@ -14,14 +14,12 @@ def normal_of(points: Array) -> Doubles | None:
 
     Found from extreme points: an eigensolver would round differently from machine to machine.
     """
-    if len(points) > 4 * _PROBES and _are_clearly_not_flat(points[:: len(points) // _PROBES]):
-        return None
+    if len(points) > 4 * _PROBES:  # a sample usually shows that they are not flat
+        _, may_be_flat = _fit(points[:: len(points) // _PROBES], 100 * _TOLERANCE)
+        if not may_be_flat:
+            return None
     normal, is_flat = _fit(points)
     return normal if is_flat and normal.any() else None
-
-
-def _are_clearly_not_flat(points: Array) -> bool:
-    return not _fit(points, 100 * _TOLERANCE)[1]
 
 
 def _fit(points: Array, tolerance: float = _TOLERANCE) -> tuple[Doubles, bool]:

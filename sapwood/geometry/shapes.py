@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..util import checks
-from ..util.arrays import Array, Doubles
+from ..util.arrays import Array, Doubles, ranks_within
 from . import planes
 from .mesh import Mesh
 
@@ -101,7 +101,7 @@ def _trapezoids(starts: Doubles, ends: Doubles) -> Doubles:
     if counts.sum() > _MAX_CROSSINGS:
         raise ValueError("The outline is too intricate to fill: lower its resolution")
     edges = np.repeat(np.arange(len(starts)), counts)
-    strips = np.arange(len(edges)) + (lowest - (np.cumsum(counts) - counts))[edges]
+    strips = lowest[edges] + ranks_within(counts)
     ys = np.column_stack([heights[strips], heights[strips + 1]])
     (x, y), (run, rise) = starts[edges].T[..., None], (ends - starts)[edges].T[..., None]
     xs = x + (ys - y) / rise * run

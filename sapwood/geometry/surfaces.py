@@ -76,6 +76,9 @@ class Surface:
         """Whether each segment crosses or touches it."""
         return _core.surface_blocks(self.handle, _single(starts), _single(ends))
 
+    def blocks_links(self, points: Array, links: Array) -> Mask:
+        return self.blocks(rows(points, links[:, 0]), rows(points, links[:, 1]))
+
     def open_links(self, points: Floats, links: Array, room: float = 0) -> Ints:
         """Those that do not cross or touch it, and whose middle is `room` or more from it."""
         links = links.astype(np.int32, copy=False)

@@ -95,11 +95,6 @@ def _check_sources(graph: Graph, sources: Sources) -> None:
             raise TypeError(f"sources[{name!r}] must be a sapwood.Mesh, not {type(mesh).__name__}")
 
 
-def _registered_by_users() -> list[type[Stage]]:
-    """Any fault in their code is shown on their node."""
-    return [stage for stage in STAGES.values() if not stage.is_built_in()]
-
-
 class Evaluator:
     """Keeps one result for each node, so use one evaluator for each plant."""
 
@@ -149,7 +144,8 @@ class Evaluator:
             elif key in known and not isinstance(known[key].values[0], Field):
                 entry = known[key]._replace(report=replace(known[key].report, was_cached=True))
             else:
-                entry = yield from self._run(name, _in_use(graph, name), key, sources.get(name))
+                in_use = replace(node, links=graph.feeders(name))
+                entry = yield from self._run(name, in_use, key, sources.get(name))
             self._entries[name] = entry
             self.reports = {**self.reports, name: entry.report}
         result = self._entries[target].values[0]
@@ -227,19 +223,17 @@ class Evaluator:
             except MemoryError as error:
                 raise GraphError("There is not enough memory for it", name) from error
             except Exception as error:
-                if not isinstance(node.stage, tuple(_registered_by_users())):
+                # Any fault in a user's stage is shown on its node.
+                users = tuple(each for each in STAGES.values() if not each.is_built_in())
+                if not isinstance(node.stage, users):
                     raise
                 raise GraphError(f"{type(error).__name__}: {error}", name) from error
             finally:
                 seconds += time.perf_counter() - start
             yield Status(name, share)
-        report = Report(summary, seconds, tuple(context.warnings), context.chosen)
-        outputs = tuple(each.name for each in node.stage.outputs)
-        return _Entry(key, values, outputs, replace(report, advice=tuple(context.advice)))
-
-
-def _in_use(graph: Graph, name: str) -> Node:
-    return replace(graph.nodes[name], links=graph.feeders(name))
+        warnings, advice = tuple(context.warnings), tuple(context.advice)
+        report = Report(summary, seconds, warnings, context.chosen, advice=advice)
+        return _Entry(key, values, tuple(each.name for each in node.stage.outputs), report)
 
 
 def _with_constants(stage: Stage, context: Context) -> Stage:

@@ -56,6 +56,9 @@ class Node:
     # Once groups are expanded: the Group nodes that it was in, and then its own name.
     path: tuple[str, ...] = ()
 
+    def source(self, key: str) -> Source:
+        return (self.links[key], self.sockets[key]) if key in self.sockets else self.links[key]
+
 
 def _check_link(name: str, stage: Stage, key: str, source: object) -> None:
     names = source if isinstance(source, tuple) and len(source) == 2 else (source,)

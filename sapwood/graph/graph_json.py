@@ -16,9 +16,7 @@ from ..stages.registry import NAME, STAGES
 from ..util import checks
 from ..util.atomic_write import replacing
 from .graph import Graph, GraphError, Missing, Node, SavedStage, configured, missing_fault
-from .migrations import FORMAT_VERSION, check_version, upgraded
-
-__all__ = ["load", "save"]
+from .migrations import FORMAT_VERSION, check_version
 
 __all__ = ["FORMAT_VERSION", "check_version", "dumps", "load", "loads", "save"]
 
@@ -38,14 +36,11 @@ def _shortest(value: Any) -> Any:
 
 def _node_data(node: Node) -> dict[str, Any]:
     values = {name: _shortest(value) for name, value in node.stage.values().items()}
-    values |= {
-        k: dict(values[k]) for k, each in node.stage.parameters.items() if each.type == "named"
-    }
+    for name, parameter in node.stage.parameters.items():
+        if parameter.type == "named":
+            values[name] = dict(values[name])
     data = {
-        "inputs": {
-            key: [feeder, node.sockets[key]] if key in node.sockets else feeder
-            for key, feeder in node.links.items()
-        },
+        "inputs": {key: node.source(key) for key in node.links},
         "muted": node.is_muted,
         "promoted": dict(node.promoted),
         "location": node.location and _shortest(tuple(map(single, node.location))),
@@ -55,19 +50,18 @@ def _node_data(node: Node) -> dict[str, Any]:
     return {"stage": name, **extras, "parameters": parameters}
 
 
-def _graph_data(graph: Graph) -> dict[str, Any]:
+def _graph_data(graph: Graph, true_size: float | None = None) -> dict[str, Any]:
     for name, node in graph.nodes.items():
         if node.fault and not node.saved:
             raise GraphError(node.fault, name)
-    nodes = {name: _node_data(node) for name, node in graph.nodes.items()}
-    return {"size": _shortest(single(graph.size)), "nodes": nodes}
+    data = {"size": _shortest(single(graph.size))}
+    if true_size:
+        data["true_size"] = _shortest(single(true_size))
+    return data | {"nodes": {name: _node_data(node) for name, node in graph.nodes.items()}}
 
 
 def dumps(graph: Graph) -> str:
-    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph)}
-    if graph.true_size:
-        nodes = data.pop("nodes")
-        data |= {"true_size": _shortest(single(graph.true_size)), "nodes": nodes}
+    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph, graph.true_size)}
     if graph.groups:
         data["groups"] = {name: _graph_data(group) for name, group in graph.groups.items()}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
@@ -143,12 +137,13 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
     if not isinstance(is_muted := data.get("muted", False), bool):
         raise GraphError("'muted' must be true or false", name)
     values = _table(data.get("parameters", {}), "'parameters'", name)
-    node = Node(Missing(), links, is_muted, _location(data.get("location"), name), sockets=sockets)
-    node = replace(node, promoted=_promoted(data.get("promoted", {}), name))
+    location = _location(data.get("location"), name)
+    promoted = _promoted(data.get("promoted", {}), name)
+    node = Node(Missing(), links, is_muted, location, sockets=sockets, promoted=promoted)
     if (stage := STAGES.get(stage_name)) is None:
         return replace(node, fault=missing_fault(stage_name), saved=SavedStage(stage_name, values))
     _only_keys(links, links if Trait.GROUP in stage.traits else stage.link_keys(), name)
-    _only_keys(dict(node.promoted), stage.parameters, name)
+    _only_keys(promoted, stage.parameters, name)
     return replace(node, stage=configured(stage, values, name))
 
 
@@ -190,7 +185,7 @@ def loads(text: str | bytes) -> Graph:
     if not isinstance(data, dict) or data.get("format") != _FORMAT:
         raise GraphError(f'The file is not a Sapwood graph: it lacks "format": "{_FORMAT}"')
     try:
-        data = upgraded(data, math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
+        check_version(math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
     _only_keys(data, ("format", "version", "size", "true_size", "nodes", "groups"))

@@ -18,10 +18,6 @@ def can_be_grouped(node: Node) -> bool:
     return not any(trait in node.stage.traits for trait in (*TIED_TO_THE_SCENE, *ends))
 
 
-def _source(node: Node, key: str) -> Source:
-    return (node.links[key], node.sockets[key]) if key in node.sockets else node.links[key]
-
-
 def _relay(path: tuple[str, ...]) -> Node:
     """Muted, since that hands on whatever comes in, even nothing."""
     return Node(GroupOutput(), is_muted=True, path=path)
@@ -41,13 +37,6 @@ def _fault(node: Node, groups: dict[str, Graph], within: tuple[str, ...]) -> str
     return f"The group has no input named {strays[0]!r}" if strays else None
 
 
-def _contents(inner: Graph, stage: Group) -> Graph:
-    own = Graph(dict(inner.nodes), inner.size)
-    if stage.seed:
-        own.reseed(stage.seed)
-    return own
-
-
 def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, float]) -> None:
     """Afterwards the node hands on the group's first output. `sizes` gains the size that each new
     node's lengths suit."""
@@ -57,7 +46,10 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, fl
     try:
         if fault := node.fault or _fault(node, flat.groups, within):
             raise GraphError(fault)
-        inner = _contents(flat.groups[node.stage.group], node.stage)
+        group = flat.groups[node.stage.group]
+        inner = Graph(dict(group.nodes), group.size)
+        if node.stage.seed:
+            inner.reseed(node.stage.seed)
     except GraphError as error:
         flat.nodes[name] = replace(node, fault=str(error))
         return
@@ -68,14 +60,12 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, fl
         raise flat.blamed(f"Another node is named {taken[0]!r}, as one in this group is", name)
     for own, each in inner.nodes.items():
         links = {key: f"{name}/{feeder}" for key, feeder in each.links.items()}
-        made = replace(each, links=links, path=(*path, own))
+        made, is_wired = replace(each, links=links, path=(*path, own)), own in node.links
         if any(trait in each.stage.traits for trait in TIED_TO_THE_SCENE):
             made = replace(made, fault="It cannot be in a group: use a Group Input or Output")
         elif isinstance(each.stage, GroupOutput):
             made = replace(made, is_muted=True)
-        elif isinstance(each.stage, GroupInput) and own in node.links:
-            made = _relay(made.path)
-        elif isinstance(each.stage, GroupInput) and each.stage.takes == "FIELD":
+        elif isinstance(each.stage, GroupInput) and each.stage.takes == "FIELD" and not is_wired:
             value = dict(node.stage.numbers).get(own, each.stage.value)
             made = replace(made, stage=Constant(value=value), links={})
         elif isinstance(each.stage, GroupInput):
@@ -83,8 +73,8 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, fl
         flat.nodes[names[own]] = made
         is_typed = own in dict(node.stage.numbers)
         sizes[names[own]] = sizes.get(name, flat.size) if is_typed else inner.size
-        if own in node.links:
-            flat.link(names[own], "result", _source(node, own))
+        if is_wired:
+            flat.link(names[own], "result", node.source(own))
     outputs = {each: names[each] for each in inner.stages(GroupOutput)}
     flat.nodes[name] = _relay(path)
     flat.link(name, "result", next(iter(outputs.values())))
@@ -97,15 +87,6 @@ def _expand(flat: Graph, name: str, within: tuple[str, ...], sizes: dict[str, fl
             _expand(flat, names[own], (*within, node.stage.group), sizes)
 
 
-def _rescale(flat: Graph, sizes: dict[str, float]) -> None:
-    ratios = {
-        name: flat.size / size for name, size in sizes.items() if not is_same(flat.size / size)
-    }
-    keys = lengths_of(flat) if ratios else {}
-    for name, ratio in ratios.items():
-        scale_node(flat, name, keys[name], ratio)
-
-
 def expanded(graph: Graph) -> Graph:
     """With each group's nodes in place of its Group node, named as in `Group/Droop`."""
     flat = replace(graph, nodes=dict(graph.nodes))
@@ -113,7 +94,10 @@ def expanded(graph: Graph) -> Graph:
     for name in graph.stages(Group):
         if not graph.nodes[name].is_muted:
             _expand(flat, name, (), sizes)
-    _rescale(flat, sizes)
+    resized = [name for name, size in sizes.items() if not is_same(flat.size / size)]
+    lengths = lengths_of(flat) if resized else {}
+    for name in resized:
+        scale_node(flat, name, lengths[name], flat.size / sizes[name])
     for name, node in list(flat.nodes.items()):
         for key in node.sockets:  # a group that is muted or at fault has but one output
             feeder = flat.nodes.get(node.links[key])
@@ -133,7 +117,7 @@ def kind_given(graph: Graph, source: Source) -> Kind:
         keys = [key for key in graph.feeders(name) if key not in node.stage.parameters]
         if kind is not Kind.ANY or not keys or node.links[keys[0]] not in graph.nodes:
             return kind
-        source = _source(node, keys[0])
+        source = node.source(keys[0])
     return Kind.ANY
 
 
@@ -145,7 +129,7 @@ def _add_input(graph: Graph, inner: Graph, user: str, key: str) -> str:
             inner.free_name(parameter.label), GroupInput(takes="FIELD", value=value or 0)
         )
     probe = Graph(dict(graph.nodes), graph.size, graph.groups)
-    end = probe.add(probe.free_name("Probe"), GroupOutput(), result=_source(graph.nodes[user], key))
+    end = probe.add(probe.free_name("Probe"), GroupOutput(), result=graph.nodes[user].source(key))
     kind = kind_given(expanded(probe), end)
     takes = (Kind.SKELETON if kind is Kind.ANY else kind).name
     return inner.add(inner.free_name(key.title()), GroupInput(takes=takes))
@@ -166,7 +150,7 @@ def make_group(graph: Graph, names: Collection[str], title: str = "Group") -> st
     fed: dict[Source, str] = {}
     for user, node in members.items():
         for key in (key for key, feeder in node.links.items() if feeder not in members):
-            source = _source(node, key)
+            source = node.source(key)
             fed[source] = fed.get(source) or _add_input(graph, inner, user, key)
             inner.link(user, key, fed[source])
     title = Graph(dict.fromkeys(graph.groups, _relay(()))).free_name(title)
@@ -174,7 +158,7 @@ def make_group(graph: Graph, names: Collection[str], title: str = "Group") -> st
     given: dict[Source, str] = {}
     for user, node in list(trial.nodes.items()):
         for key in (key for key, feeder in node.links.items() if feeder in members):
-            source = _source(node, key)
+            source = node.source(key)
             if source not in given:
                 given[source] = inner.add(inner.free_name("Result"), GroupOutput(), result=source)
             trial.link(user, key, name if len(given) == 1 else (name, given[source]))

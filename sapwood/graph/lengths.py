@@ -41,17 +41,13 @@ def lengths_of(flat: Graph) -> dict[str, set[str]]:
             fed.setdefault(_origin(flat, feeder), set()).add(unit)
     found = {}
     for name, node in flat.nodes.items():
-        own = found[name] = {
-            k for k, each in node.stage.parameters.items() if each.unit == "length"
-        }
+        found[name] = {key for key, each in node.stage.parameters.items() if each.unit == "length"}
         if isinstance(node.stage, FieldStage):
-            own.update(node.stage.in_its_result_unit if fed.get(name) == {"length"} else ())
-            first = flat.nodes.get(
-                _origin(flat, node.links.get("value") or node.links.get("a", ""))
-            )
-            own.update(
-                node.stage.in_its_input_unit() if first and _gives_lengths(first.stage) else ()
-            )
+            if fed.get(name) == {"length"}:
+                found[name].update(node.stage.in_its_result_unit)
+            first = _origin(flat, node.links.get("value") or node.links.get("a", ""))
+            if first in flat.nodes and _gives_lengths(flat.nodes[first].stage):
+                found[name].update(node.stage.in_its_input_unit())
     return found
 
 

@@ -1,18 +1,13 @@
-"""Brings what earlier formats stored up to the current one.
+"""The version of the format that graphs are stored in.
 
 Format 2 added fields, groups, named outputs and stages from other packages. Its .blend keeps
 leaves apart from its curves; the add-on's migrations.py converts those of format 1.
+The JSON of format 1 is valid as format 2.
 """
-
-from collections.abc import Callable, Mapping
-from typing import Any
 
 from .graph import GraphError
 
 FORMAT_VERSION = 2
-
-# From a format to what turns its JSON into that of the next. Format 1 is valid as format 2.
-STEPS: Mapping[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: lambda data: data}
 
 
 def check_version(version: int) -> None:
@@ -21,10 +16,3 @@ def check_version(version: int) -> None:
             f"This graph has format {version}, and this Sapwood reads up to {FORMAT_VERSION}: "
             "update Sapwood to use it"
         )
-
-
-def upgraded(data: dict[str, Any], version: int) -> dict[str, Any]:
-    check_version(version)
-    for old in range(version, FORMAT_VERSION):
-        data = STEPS[old](data)
-    return data

@@ -14,7 +14,7 @@ from ..util.arrays import Array, Mask, norms, rows
 from ..util.randomness import uniform
 from ..util.work import Work
 from . import routing
-from .directing import crossers, without
+from .directing import crossers, without, without_joins_through
 from .routing import Rule
 from .stems import stations
 
@@ -55,7 +55,7 @@ def _roadmap(shape: Surface, flat: Mesh | None, goals: Array, step: float) -> Ro
     others = flat.surface.closest_points(others).places if flat else others
     points = np.vstack([goals, others]).astype(np.float32)
     links = networks.neighbour_links(points, _NEIGHBOURS)
-    links = links[~shape.blocks(*(rows(points, ends) for ends in links.T))]
+    links = links[~shape.blocks_links(points, links)]
     return Roadmap(points, links, step, np.zeros_like(points))
 
 
@@ -84,8 +84,7 @@ def confined(skeleton: Skeleton, mesh: Mesh, rule: Rule, step: float) -> Work[Sk
     shape, flat = _bounds_of(mesh)
     stock = without(skeleton, strays(skeleton, shape, not len(skeleton.attractors)))
     stock = replace(stock, barriers=(*stock.barriers, Barrier(shape, 0)))
-    is_open = ~shape.blocks(*(rows(stock.positions, ends) for ends in stock.joins.T))
-    stock = replace(stock, joins=stock.joins[is_open])
+    stock = without_joins_through(stock, shape)
     goals = np.flatnonzero((stock.reached_by < 0) & (skeleton.reached_by >= 0))
     closest = shape.closest_points(stock.attractors[goals], step / 4)
     is_on_it = np.isfinite(closest.distances)[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from ..geometry import Points
-from ..geometry.barriers import LIFT, Barrier, Roadmap, blocked, is_clear
+from ..geometry.barriers import LIFT, Barrier, Roadmap, is_clear
 from ..geometry.surfaces import Surface
 from ..skeleton import Record, Skeleton, smoothing
 from ..skeleton.clearance import crossing, uncrossed
@@ -75,18 +75,25 @@ def without(skeleton: Skeleton, is_cut: Mask) -> Skeleton:
     return cut_back(replace(skeleton, reached_by=reached_by), kept)
 
 
+def _crosses_a_barrier(skeleton: Skeleton) -> Mask:
+    nodes = crossing(skeleton, skeleton.positions, np.arange(len(skeleton)))
+    return np.bincount(nodes, minlength=len(skeleton)) > 0
+
+
 def crossers(skeleton: Skeleton, surface: Surface) -> Mask:
     """The nodes whose segments pass through it."""
-    alone = replace(skeleton, barriers=(Barrier(surface, 0),))
-    nodes = crossing(alone, skeleton.positions, np.arange(len(skeleton)))
-    return np.bincount(nodes, minlength=len(skeleton)) > 0
+    return _crosses_a_barrier(replace(skeleton, barriers=(Barrier(surface, 0),)))
+
+
+def without_joins_through(skeleton: Skeleton, surface: Surface) -> Skeleton:
+    is_open = ~surface.blocks_links(skeleton.positions, skeleton.joins)
+    return replace(skeleton, joins=skeleton.joins[is_open])
 
 
 def _clipped(skeleton: Skeleton, barrier: Barrier, is_cut: Mask) -> Skeleton:
     """Cuts the skeleton back to its own side of the barrier, and adds that to its barriers."""
     left = without(skeleton, is_cut | crossers(skeleton, barrier.surface))
-    is_open = ~blocked([barrier], *(rows(left.positions, ends) for ends in left.joins.T))
-    left = replace(left, joins=left.joins[is_open], barriers=(*left.barriers, barrier))
+    left = replace(without_joins_through(left, barrier.surface), barriers=(*left.barriers, barrier))
     return with_attributes(left, bare=left.is_bare & ~left.is_tip)
 
 
@@ -98,8 +105,8 @@ def cling(
     *,
     step: float,
     offset: float,
-    both_sides: bool = True,
-    gap: float = 0,
+    both_sides: bool,
+    gap: float,
 ) -> Work[Skeleton]:
     """Grows over the surface, `offset` above it, toward the attractors' nearest points on it."""
     roadmap = yield from _roadmap(surface, step, offset, both_sides, gap)
@@ -165,17 +172,13 @@ def avoid(
 
 def cleared(skeleton: Skeleton) -> Skeleton:
     """Cuts new wood off at the barriers stored on the skeleton."""
-    if not skeleton.barriers:
-        return skeleton
-    nodes = crossing(skeleton, skeleton.positions, np.arange(len(skeleton)))
-    return without(skeleton, np.bincount(nodes, minlength=len(skeleton)) > 0)
+    return without(skeleton, _crosses_a_barrier(skeleton)) if skeleton.barriers else skeleton
 
 
 def cut(skeleton: Skeleton, cutter: Surface) -> Skeleton:
     """Removes what passes through the cutter or lies in it, with its descendants."""
     left = without(skeleton, crossers(skeleton, cutter) | cutter.holds(skeleton.positions))
-    is_whole = ~cutter.blocks(*(rows(left.positions, ends) for ends in left.joins.T))
-    return replace(left, joins=left.joins[is_whole])
+    return without_joins_through(left, cutter)
 
 
 def _to_other_plants(points: Array, plants: Array, queries: Array, own: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from ..geometry import Mesh, networks, solids
 from ..geometry.daylight import sees_the_sky
-from ..util.arrays import Array, Ints, norms, rows
+from ..util.arrays import Array, Ints, means_by, norms, rows
 
 MAX_ROOTS = 5000
 _SAMPLES, _CELLS, _ROWS_AT_ONCE = 30_000, 2500, 256
@@ -85,9 +85,7 @@ def feet_of(mesh: Mesh, is_outside: bool) -> Feet:
 def _centred(places: Array, chosen: Array) -> Array:
     """Lloyd's iteration, among the places."""
     for _ in range(2):
-        owners = _core.nearest_points(places[chosen], places)
-        sums = np.column_stack([np.bincount(owners, column) for column in places.T])
-        centres = sums / np.maximum(np.bincount(owners), 1)[:, None]
+        centres = means_by(_core.nearest_points(places[chosen], places), places)
         chosen = np.unique(_core.nearest_points(places, centres.astype(np.float32)))
     return chosen
 

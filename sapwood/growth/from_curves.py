@@ -77,10 +77,8 @@ def _split_near(mesh: Mesh, loose: Array, snap: float) -> Mesh:
             vertices = np.vstack([vertices, places[best]])
             radii = np.append(radii, radii[first] + (radii[second] - radii[first]) * share)
             sources = np.append(sources, sources[first])
-            edges, is_long = (
-                np.vstack([edges, np.array([new, second], np.int32)]),
-                np.append(is_long, True),
-            )
+            edges = np.vstack([edges, np.array([new, second], np.int32)])
+            is_long = np.append(is_long, True)
             edges[own[best], 1] = new
     values = attributes.taken(mesh.attributes, sources) | {RADIUS: radii}
     return replace(Mesh.of(vertices, edges=edges), attributes=values, kinds=mesh.kinds)
@@ -101,13 +99,9 @@ def skeleton_of(mesh: Mesh, snap: float, keeps_radii: bool) -> Skeleton:
         mesh = _split_near(mesh, sources[roots], snap)
         sources, radii, links, roots = _linked(mesh, snap)
     points = mesh.vertices[sources]
-    starts = np.full(len(points), np.inf)
-    starts[roots] = 0
     size = diagonal(points) or 1
     lengths = networks.link_lengths(points, links) + np.float32(size * 1e-7)
-    distances, previous = _core.shortest_paths(links, lengths, starts)
-    order = np.argsort(distances, kind="stable")
-    parents = np.append(np.argsort(order), -1)[previous[order]].astype(np.int32)
+    order, parents = networks.shortest_path_tree(links, lengths, roots, len(points))
     own = attributes.custom({k: v for k, v in mesh.attributes.items() if k != RADIUS})
     tree = Skeleton(
         points[order],

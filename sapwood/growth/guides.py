@@ -37,12 +37,9 @@ def from_edges(mesh: Mesh, step: float, snap: float) -> Skeleton:
     # Any point will do for a closed curve, and an attached end only if there is no other.
     is_free = is_end & ~np.isin(np.arange(len(points)), attachments[:, 0])
     heights = points[:, 2] + ~is_free * (np.ptp(points[:, 2]) * np.where(is_end, 0.05, 2) + step)
-    starts = np.full(len(points), np.inf)
-    starts[networks.least_of_each(_core.label_groups(links, len(points)), heights)] = 0
+    roots = networks.least_of_each(_core.label_groups(links, len(points)), heights)
     lengths = networks.link_lengths(points, links) + np.float32(step / 1000)
-    distances, previous = _core.shortest_paths(links, lengths, starts)
-    order = np.argsort(distances, kind="stable")
-    parents = np.append(np.argsort(order), -1)[previous[order]].astype(np.int32)
+    order, parents = networks.shortest_path_tree(links, lengths, roots, len(points))
     drawn = Skeleton(points[order], parents, np.ones(len(order), "f"), np.zeros(len(order), "i4"))
     pieces = np.clip(np.round(drawn.segment_lengths / step), 1, _MAX_PIECES).astype(np.intp)
     fine = smoothing.split(drawn, pieces)

@@ -33,7 +33,7 @@ def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
 
 
 def over(
-    surface: Surface, step: float, offset: float, both_sides: bool, gap: float = 0
+    surface: Surface, step: float, offset: float, both_sides: bool, gap: float
 ) -> Work[Roadmap]:
     """A roadmap on the outside of a solid; or on a sheet's upper side, or both its sides."""
     count = max(round(surface.area / step**2), 16)
@@ -43,10 +43,9 @@ def over(
     places, normals = surface.cover(count)
     rim_places, rim_normals = _rims(surface, places[:: 1 + (count > 20_000)], step)
     if len(rim_places):  # once more, only where there are edges, so that they are well covered
-        more = _rims(surface, np.repeat(rim_places, 3, axis=0), step)
-        rim_places, rim_normals = map(
-            np.concatenate, zip((rim_places, rim_normals), more, strict=True)
-        )
+        more_places, more_normals = _rims(surface, np.repeat(rim_places, 3, axis=0), step)
+        rim_places = np.concatenate([rim_places, more_places])
+        rim_normals = np.concatenate([rim_normals, more_normals])
     yield 0.2
     is_outside = ~surface.holds(rim_places + rim_normals * offset)
     sides = [(places, normals), (rim_places[is_outside], rim_normals[is_outside])]
@@ -94,7 +93,7 @@ def _bridged(roadmap: Roadmap, surface: Surface) -> Roadmap:
         main = np.flatnonzero(is_main)
         pairs = np.column_stack([rest, main[_core.nearest_points(lifted[main], lifted[rest])]])
         pairs = pairs[networks.link_lengths(lifted, pairs) < 2 * (roadmap.step + roadmap.height)]
-        pairs = pairs[~surface.blocks(*(rows(points, ends) for ends in pairs.T))]
+        pairs = pairs[~surface.blocks_links(points, pairs)]
         if not len(pairs):
             break
         links = np.concatenate([links, pairs.astype(np.int32)])

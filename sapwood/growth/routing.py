@@ -47,11 +47,8 @@ def entrances(stock: Skeleton, roadmap: Roadmap, sites: Array) -> Ints:
     lift = stock.normals[sites] * roadmap.step / 2
     near = roadmap.nearest(rows(stock.positions, sites) + lift, _ENTRANCES)
     pairs = np.column_stack([np.repeat(np.arange(len(sites)), near.shape[1]), near.ravel()])
-    starts, ends = (
-        rows(stock.positions, np.repeat(sites, near.shape[1])),
-        rows(roadmap.points, near.ravel()),
-    )
-    starts = off_their_roots(starts, ends, np.repeat(stock.parents[sites] < 0, near.shape[1]))
+    nodes, ends = sites[pairs[:, 0]], rows(roadmap.points, pairs[:, 1])
+    starts = off_their_roots(rows(stock.positions, nodes), ends, stock.parents[nodes] < 0)
     return pairs.astype(np.int32).compress(~blocked(stock.barriers, starts, ends), 0)
 
 

@@ -19,7 +19,7 @@ from ..geometry.surfaces import Surface
 from ..skeleton import Skeleton, history
 from ..skeleton.clearance import uncrossed
 from ..skeleton.grafting import with_scanned_radii
-from ..skeleton.rebuilding import cut_back
+from ..skeleton.rebuilding import cut_back, with_attributes
 from ..util.arrays import Array, Doubles, Floats, Ints, as_vector, norms, rows
 from ..util.randomness import stream
 from ..util.work import Work
@@ -59,12 +59,8 @@ class Site:
     @cached_property
     def key(self) -> tuple[object, ...]:
         digest = hashlib.sha256()
-        for array in (
-            self.stock.positions,
-            self.stock.parents,
-            self.stock.is_bare,
-            self.attractors,
-        ):
+        stock = self.stock
+        for array in (stock.positions, stock.parents, stock.is_bare, self.attractors):
             digest.update(array.tobytes())
         for table in self.tables:
             digest.update(hashlib.sha256(table.tobytes()).digest())
@@ -135,10 +131,8 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
     own = {"id": ids, "year": years, "time": times * np.float32(scale), "dead": is_dead}
     own |= {"light": light, "to_light": to_light}
     if old > np.sum(stock.parents < 0):
-        own |= {
-            "bare": np.pad(stock.is_bare, (0, new)),
-            "pinned": np.pad(stock.is_pinned, (0, new)),
-        }
+        own["bare"] = np.pad(stock.is_bare, (0, new))
+        own["pinned"] = np.pad(stock.is_pinned, (0, new))
     if "scanned_radius" in stock.attributes:
         own["scanned_radius"] = np.pad(stock.attributes["scanned_radius"], (0, new))
     tree = Skeleton(
@@ -182,11 +176,7 @@ def _with_shaped_ends(tree: Skeleton, flare: float) -> Skeleton:
     foot = 1 + tree.root_distances / (2.5 * tree.at_root(tree.radii))
     radii = tree.radii * (1 + flare / (foot * foot * foot))
     radii[tree.is_tip & (tree.attributes["dead"] > 0)] *= 0.35
-    return replace(
-        tree,
-        radii=radii.astype(np.float32),
-        attributes={**tree.attributes, "pipe_radius": tree.radii},
-    )
+    return with_attributes(replace(tree, radii=radii.astype(np.float32)), pipe_radius=tree.radii)
 
 
 def height_of(tree: Skeleton) -> float:

@@ -10,7 +10,7 @@ from ..util.arrays import Array, eased, ranks_within, rows, unit
 from . import curves
 from .curves import Curves, Part
 from .instances import OF_ITS_WOOD, Stored
-from .tables import COLUMNS, NO_TABLE, Table
+from .tables import COLUMNS, Table
 from .whole_plant import WholePlant
 
 Columns = dict[str, Array]
@@ -107,12 +107,10 @@ def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
     owners = np.append(owners, np.repeat(new_owners, np.diff(starts, append=len(numbers))))
     order = np.argsort(owners, kind="stable")
     order = order[~np.isin(order, len(limbs.points["node"]) + starts[on_ends])]
-    names = [name for name in limbs.points if name in inner]
     points = {
-        n: np.concatenate(
-            [limbs.points[n], inner[n]], dtype=limbs.points[n].dtype, casting="unsafe"
-        )
-        for n in names
+        name: np.concatenate([values, inner[name]], dtype=values.dtype, casting="unsafe")
+        for name, values in limbs.points.items()
+        if name in inner
     }
     by_curve = {
         n: np.concatenate([v, inner[n][starts]]) for n, v in limbs.curves.items() if n in inner
@@ -125,11 +123,6 @@ def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
         curves=taken(by_curve, np.flatnonzero(sizes)),
         kinds={name: kind for name, kind in limbs.kinds.items() if name in points},
     )
-
-
-def without_sprays(stored: Stored) -> WholePlant:
-    """The limbs, and the leaves that are on those."""
-    return combine(replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE))
 
 
 def combine(stored: Stored) -> WholePlant:

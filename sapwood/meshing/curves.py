@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import _core
 from ..geometry import Mesh, Points
-from ..geometry.attributes import Attributed, Kinds
+from ..geometry.attributes import Attributed, Kinds, taken
 from ..skeleton import Marker, Skeleton, sway
 from ..skeleton.bark import LOOK
 from ..skeleton.foliage import Foliage
@@ -85,13 +85,8 @@ class Curves:
 
     def only(self, is_kept: Mask) -> "Curves":
         curves, points = np.flatnonzero(is_kept), np.flatnonzero(np.repeat(is_kept, self.sizes))
-        return Curves(
-            self.sizes[curves],
-            {name: rows(values, points) for name, values in self.points.items()},
-            {name: rows(values, curves) for name, values in self.curves.items()},
-            self.kinds,
-            self.close_up,
-        )
+        by_point, by_curve = taken(self.points, points), taken(self.curves, curves)
+        return replace(self, sizes=self.sizes[curves], points=by_point, curves=by_curve)
 
     def plain(self) -> "Curves":
         """Without what only the skin reads."""
@@ -306,12 +301,8 @@ def dot_batches(value: Mesh | Points | Skeleton) -> list[Batch]:
 
 
 def custom_layout(batches: list[Batch]) -> tuple[Layout, Kinds]:
-    layout = {
-        name: (values.dtype.type, values.shape[1] if values.ndim > 1 else 1)
-        for batch in batches
-        for name in batch.kinds
-        for values in [batch.values[name]]
-    }
+    custom = {name: batch.values[name] for batch in batches for name in batch.kinds}
+    layout = {n: (v.dtype.type, v.shape[1] if v.ndim > 1 else 1) for n, v in custom.items()}
     return layout, {name: kind for batch in batches for name, kind in batch.kinds.items()}
 
 

@@ -72,16 +72,15 @@ def _leaves(tree: Skeleton, wood: StoredWood, chosen: Array | None) -> Batch:
     return batch
 
 
-def _dots(batches: list[Batch], prototype: int) -> list[Batch]:
+def _dots(value: Mesh | Points | Skeleton, prototype: int) -> list[Batch]:
+    batches = curves.dot_batches(value)
     return [replace(b, values=b.values | {"prototype": prototype, "anchor": -1}) for b in batches]
 
 
 def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) -> Stored:
     """It uses the `last` wood again if that is the value's too."""
     if not isinstance(value, Skeleton):
-        return Stored(
-            stacked_wood([]), (), Table.of(_dots(curves.dot_batches(value), NO_PROTOTYPE))
-        )
+        return Stored(stacked_wood([]), (), Table.of(_dots(value, NO_PROTOTYPE)))
     tree = value
     if tree.sprays and not spray_leaves.can_be_instanced(tree):
         tree = replace(tree, sprays=None)
@@ -95,8 +94,6 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
         batches, loose = [wood.spray_instances, *batches], np.flatnonzero(is_loose)
     forms = tree.foliage.forms
     dot = len(forms) if len(tree.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
-    instances = Table.of(
-        [_leaves(tree, wood, loose), *batches, *_dots(curves.dot_batches(tree), dot)]
-    )
+    instances = Table.of([_leaves(tree, wood, loose), *batches, *_dots(tree, dot)])
     limbs = _with_leaf_spans(wood.limbs, tree)
     return Stored(limbs, forms, instances, wood.prototypes, Table.of(prototypes), wood.shed, wood)

@@ -22,10 +22,8 @@ class Layout(NamedTuple):
         if last and limbs.points is last.stored.limbs.points:
             surface, shape, points = last.surface, last.shape_checksum, last.limbs_checksum
         else:
-            surface, points = (
-                surface_of(limbs, last and last.surface),
-                checksum(*limbs.points.values()),
-            )
+            surface = surface_of(limbs, last and last.surface)
+            points = checksum(*limbs.points.values())
             shape = checksum(limbs.points["position"], limbs.points["radius"])
         rest = checksum(limbs.sizes, *limbs.curves.values(), *(limbs.close_up or [0])[1:])
         every = (

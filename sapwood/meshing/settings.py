@@ -34,7 +34,9 @@ class Settings:
         for budget in self.budgets:
             checks.whole("The triangle budget", budget, LEAST_BUDGET, MAX_TRIANGLES)
             if self.is_textured:
-                checks.whole("A textured mesh's triangle budget", budget, LEAST_BUDGET, MAX_TEXTURED_BUDGET)
+                checks.whole(
+                    "A textured mesh's triangle budget", budget, LEAST_BUDGET, MAX_TEXTURED_BUDGET
+                )
         if self.bones:
             checks.whole("The number of bones", self.bones, 2, MAX_BONES)
         if self.texture_size not in TEXTURE_SIZES:

@@ -35,7 +35,8 @@ def placing(tree: Skeleton, sprays: Sprays, seats: Ints, chosen: Array) -> curve
     }
 
 
-def _instances(tree: Skeleton, sprays: Sprays, seats: Ints) -> Batch:
+def instances(tree: Skeleton, sprays: Sprays, seats: Ints) -> Batch:
+    """`seats` has each spray's point of the wood."""
     nodes = np.flatnonzero(sprays.owners >= 0)
     tints = means_by(sprays.owners[nodes], rows(tree.attribute("color"), nodes)[:, :3])
     ends = _core.max_beyond(tree.parents, tree.times.astype(np.float64))[sprays.firsts]
@@ -67,7 +68,7 @@ def _models(tree: Skeleton, sprays: Sprays) -> tuple[Skeleton, Array]:
     return rebuild(bare, sources, parents, numbers), sources
 
 
-def _prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
+def prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
     models, sources = _models(tree, sprays)
     limbs = LimbPoints.of(models)
     limbs = replace(
@@ -98,10 +99,4 @@ def _prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
     }
     for name in values.keys() & {"bark", "bark_look"}:
         values[name] = np.repeat(values[name], limbs.sizes, axis=0)
-    table, order = Table.of([replace(batch, values=values)]), np.argsort(shapes, kind="stable")
-    return replace(table, columns={name: rows(each, order) for name, each in table.columns.items()})
-
-
-def laid_out(tree: Skeleton, sprays: Sprays, seats: Ints, swaying: Floats) -> tuple[Batch, Table]:
-    """The instances, and their prototypes in order. `seats` has each spray's point of the wood."""
-    return _instances(tree, sprays, seats), _prototypes(tree, sprays, swaying)
+    return Table.of([replace(batch, values=values)]).in_order(np.argsort(shapes, kind="stable"))

@@ -31,13 +31,6 @@ def _shape_checksum(wood: Curves) -> str:
     return checksum(wood.sizes, wood.curves["bark"][:, 0], np.array(recipe), *marks, *columns)
 
 
-def _thick_wood(wood: Curves) -> ThickWood | None:
-    limbs = Limbs.of(wood)
-    # A limb that was cut down to one point would put the anchors out of step.
-    is_whole = len(limbs.radii) == len(wood.points["position"])
-    return thick_wood(limbs, wood.close_up) if wood.close_up and is_whole else None
-
-
 def _as_quads(thick: ThickWood) -> tuple[Array, Ints]:
     """Two triangles whose longest edge is the same become a quad, which takes less room. That edge
     is its first diagonal, where Blender cuts it, so the shape stays. Returns corners and sizes."""
@@ -64,10 +57,15 @@ def surface_of(wood: Curves, last: StoredSurface | None = None) -> StoredSurface
     if wood.close_up is None:
         return None
     shape = _shape_checksum(wood)
-    same = last if last and last.shape == shape else None
-    if (thick := same.thick if same else _thick_wood(wood)) is None:
-        return None
-    faces = (same.corners, same.face_sizes) if same else _as_quads(thick)
+    if last and last.shape == shape:
+        thick, faces = last.thick, (last.corners, last.face_sizes)
+    else:
+        limbs = Limbs.of(wood)
+        # A limb that was cut down to one point would put the anchors out of step.
+        is_whole = len(limbs.radii) == len(wood.points["position"])
+        if not (made := is_whole and thick_wood(limbs, wood.close_up)):
+            return None
+        thick, faces = made, _as_quads(made)
     # The modifier adds these shifts again, with those of the wind.
     shifts = wood.points["position"] - wood.points["written_position"]
     anchors = np.ceil(thick.places)

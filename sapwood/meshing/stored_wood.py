@@ -83,14 +83,13 @@ def wood_of(tree: Skeleton) -> StoredWood:
     anchors = _anchors(len(tree), limbs, is_kept)
     kept = limbs.only(is_kept) if sprays else limbs
     wood = stacked_wood([kept.batch(tree, swaying), curves.joins(tree, swaying)])
+    wood = replace(wood, close_up=close_up)
     if not sprays:
         shed = shed_limbs.table_of(tree, anchors)
-        return StoredWood(
-            tree, replace(wood, close_up=close_up), anchors, None, None, NO_TABLE, shed
-        )
+        return StoredWood(tree, wood, anchors, None, None, NO_TABLE, shed)
     wood.curves["internode"] = np.full(len(wood.sizes), sprays.internode, np.float32)
     seats = np.append(anchors[tree.parents[sprays.firsts]], np.int32(-1))
     shed = shed_limbs.table_of(tree, np.maximum(anchors, rows(seats, sprays.owners)), sprays)
-    instances, prototypes = spray_wood.laid_out(tree, sprays, seats[:-1], swaying)
-    limb_curves = replace(wood, close_up=close_up)
-    return StoredWood(tree, limb_curves, anchors, sprays, instances, prototypes, shed)
+    instances = spray_wood.instances(tree, sprays, seats[:-1])
+    prototypes = spray_wood.prototypes(tree, sprays, swaying)
+    return StoredWood(tree, wood, anchors, sprays, instances, prototypes, shed)

@@ -64,11 +64,6 @@ class ThickWood:
     def points(self) -> Array:
         return np.rint(self.places).astype(np.intp)
 
-    def shading(self, limbs: Limbs) -> dict[str, Array]:
-        """What the built-in bark reads, by vertex."""
-        looks = taken(limbs.looks, limbs.owners[self.points])
-        return {"grain": self.grains, "bark_marks": self.marks, **looks}
-
     def surface(self, limbs: Limbs) -> Surface:
         corners = self.faces.ravel()
         first = np.empty(len(self.vertices), np.intp)
@@ -79,6 +74,7 @@ class ThickWood:
         sources = np.append(first, on_seam)
         welds, owners = corners[sources], limbs.owners[self.points]
         triangles = wedges[_corners_of_triangles(self.vertices, self.faces)]
+        shading = {"grain": self.grains, "bark_marks": self.marks, **taken(limbs.looks, owners)}
         return Surface(
             *_core.unfold(self.vertices, welds[triangles]),
             _smoothed(at_places(limbs.colors, self.places), self.faces, TINT_BLURS),
@@ -91,7 +87,7 @@ class ThickWood:
             wedge_triangles=triangles,
             materials=np.zeros(len(triangles), np.int32),
             attributes=taken(limbs.attributes, self.points),
-            shading=taken(self.shading(limbs), welds),
+            shading=taken(shading, welds),
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..skeleton import Skeleton, sway
 from ..skeleton.foliage import LeafForm
 from ..skeleton.proximity import shares_back
-from ..util.arrays import Array
+from ..util.arrays import Array, rows
 from . import curves
 from .curves import Curves
 from .tables import NO_TABLE, Table
@@ -26,11 +26,12 @@ class WholePlant(NamedTuple):
     @classmethod
     def of(cls, tree: Skeleton) -> "WholePlant":
         """With every twig as it grew."""
-        foliage, swaying = tree.foliage, sway.at_nodes(tree)
-        back = shares_back(tree, foliage.nodes, foliage.positions)
+        foliage, nodes, swaying = tree.foliage, tree.foliage.nodes, sway.at_nodes(tree)
+        back = shares_back(tree, nodes, foliage.positions)
         leaves = curves.leaf_batch(tree, foliage)
-        values = curves.at_nodes(tree, foliage.nodes) | leaves.values
-        values["sway"] = sway.along_segments(tree, swaying, foliage.nodes, back)
+        values = curves.at_nodes(tree, nodes) | leaves.values
+        own, before = (rows(swaying, each) for each in (nodes, tree.parents_or_self[nodes]))
+        values["sway"] = own + (before - own) * back[:, None]
         table = Table.of([replace(leaves, values=values)])
         return cls(curves.limb_curves(tree, swaying), table, foliage.forms).with_shared_attributes()
 

@@ -46,15 +46,11 @@ def _up_the_trunks(tree: Skeleton, bases: Array, heights: Array) -> Array:
         nodes = np.where(is_low, onward, nodes)
 
 
-def _reach(tree: Skeleton) -> float:
-    """How far above or below its root a plant looks for the ground."""
-    return diagonal(tree.positions)
-
-
 def _feet(tree: Skeleton, bases: Array) -> _Runs:
     centres, radii = rows(tree.positions, bases).astype(np.float64), tree.radii[bases]
     around = (centres + np.outer(radii, way) for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))
-    lowest = np.min([ground.heights(tree.ground, each, _reach(tree)) for each in around], axis=0)
+    reach = diagonal(tree.positions)  # how far above or below its root it looks for the ground
+    lowest = np.min([ground.heights(tree.ground, each, reach) for each in around], axis=0)
     depths = np.maximum(centres[:, 2] - lowest, 0) + _DEPTH * radii
     shares = np.linspace(0, 1, _IN_THE_FOOT + 1)[1:]
     positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
@@ -77,17 +73,11 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     winding = np.outer(bend - 0.5, along) + 0.55 * along * np.sin(7 * along + 6.3 * phase[:, None])
     headings = angles[:, None] + 1.1 * winding
     ways = np.stack([np.cos(headings), np.sin(headings), 0 * headings], axis=2)
-    steps = (
-        np.where(
-            along > 0,
-            lengths / (len(along) - 1),
-            0.85 + 0.4 * girths + 0.13 * np.minimum(lengths, 3),
-        )
-        * trunks
-    )
+    first_steps = 0.85 + 0.4 * girths + 0.13 * np.minimum(lengths, 3)
+    steps = np.where(along > 0, lengths / (len(along) - 1), first_steps) * trunks
     level = centres[:, None] + np.cumsum(ways * steps[..., None], axis=1)
     radii = girths * trunks * (0.6 + 0.4 * (1 - along) ** 1.5)
-    heights = ground.heights(tree.ground, level.reshape(-1, 3), _reach(tree))
+    heights = ground.heights(tree.ground, level.reshape(-1, 3), diagonal(tree.positions))
     heights = heights.reshape(radii.shape)
     # Only its back shows, less and less of it, and it rises and dips.
     dips = 0.2 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
@@ -147,7 +137,7 @@ def _short_of_walls(tree: Skeleton, first: int) -> Skeleton:
     return cut_back(tree, tree.sum_from_root(is_stopped) == 0) if is_stopped.any() else tree
 
 
-def with_buttresses(tree: Skeleton, form: Buttresses, only: Mask | bool = True) -> Skeleton:
+def with_buttresses(tree: Skeleton, form: Buttresses, only: Mask) -> Skeleton:
     """The old nodes stay as they are, and first."""
     bases = np.flatnonzero((tree.parents < 0) & ~tree.is_tip & (tree.radii > 0) & only)
     bases = bases[norms(rows(tree.segments, tree.main_children[bases])) > 0]

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _core
 from ..geometry import Points, attributes
 from ..util import checks
-from ..util.arrays import Array, Floats, Ints, Mask, rows
+from ..util.arrays import Array, Floats, Ints, Mask, renumbering, rows
 from . import history
 from .clearance import kept_clear
 from .foliage import Foliage
@@ -40,6 +40,24 @@ def rebuild(
         joins=new_nodes[old.joins],
         attributes=carried(old.attributes, old.kinds),
         foliage=replace(old.foliage, nodes=new_nodes[old.foliage.nodes]),
+    )
+
+
+def reordered(old: Skeleton, sources: Array, parents: Array) -> Skeleton:
+    """Of only these nodes, in this order. `parents` is in the old numbers."""
+    new_nodes = renumbering(sources, len(old))
+    return rebuild(old, sources, new_nodes[parents[sources]], new_nodes[:-1])
+
+
+def restricted(old: Skeleton, is_own: Mask, keeps_unreached: bool = False) -> Skeleton:
+    """Without the attractors, joins and leaves of the other nodes."""
+    has_reached = np.append(is_own, keeps_unreached)[old.reached_by]
+    return replace(
+        old,
+        attractors=old.attractors[has_reached],
+        reached_by=old.reached_by[has_reached],
+        joins=old.joins[is_own[old.joins].all(axis=1)],
+        foliage=old.foliage.subset(np.flatnonzero(is_own[old.foliage.nodes])),
     )
 
 
@@ -108,22 +126,17 @@ def fresh_ids(skeleton: Skeleton, count: int) -> Ints:
 
 
 def with_attributes(skeleton: Skeleton, **attributes: Array) -> Skeleton:
-    return _same_shape(skeleton, attributes={**skeleton.attributes, **attributes})
+    return with_settings(skeleton, attributes={**skeleton.attributes, **attributes})
+
+
+def add_foliage(skeleton: Skeleton, more: Foliage) -> Skeleton:
+    return with_settings(skeleton, foliage=skeleton.foliage.joined(more))
 
 
 def with_radii(skeleton: Skeleton, radii: Array, exponent: float | None) -> Skeleton:
     """`exponent` is that of the pipe model which the radii follow, if they do."""
     kept = {name: each for name, each in skeleton.attributes.items() if name != "pipe_radius"}
-    return _same_shape(skeleton, radii=radii.astype(np.float32), exponent=exponent, attributes=kept)
-
-
-def with_foliage(skeleton: Skeleton, foliage: Foliage) -> Skeleton:
-    return _same_shape(skeleton, foliage=foliage)
-
-
-def with_settings(skeleton: Skeleton, **settings: Any) -> Skeleton:
-    """For the fields that have no value by node, such as `strands`."""
-    return _same_shape(skeleton, **settings)
+    return with_settings(skeleton, radii=radii.astype("f"), exponent=exponent, attributes=kept)
 
 
 _TOPOLOGY_MEASURES = ["parents_or_self", "child_counts", "is_tip", "plant_ids", "tip_counts"]
@@ -134,8 +147,8 @@ _SHAPE_MEASURES = [
 _RADIUS_MEASURES = ["main_children", "branch_orders"]
 
 
-def _same_shape(old: Skeleton, **changes: Any) -> Skeleton:
-    """`replace`, keeping the cached measures that the changes leave true."""
+def with_settings(old: Skeleton, **changes: Any) -> Skeleton:
+    """`replace` for what moves no node. It keeps the cached measures that are still true."""
     if "radii" in changes:
         new, measures = replace(old, **changes), _SHAPE_MEASURES
     else:  # nothing that a skeleton checks has changed
@@ -152,9 +165,8 @@ def _with_measures_of(old: Skeleton, new: Skeleton, measures: list[str]) -> Skel
 def filled(skeleton: Skeleton, names: Iterable[str]) -> dict[str, Array]:
     """Its attributes, and those of these built-in ones whose default is not zero."""
     own_defaults = {"time", "pipe_radius", *PLAIN_WOOD}.intersection(names)
-    return {name: skeleton.attribute(name) for name in sorted(own_defaults)} | dict(
-        skeleton.attributes
-    )
+    defaults = {name: skeleton.attribute(name) for name in sorted(own_defaults)}
+    return {**defaults, **skeleton.attributes}
 
 
 def with_nearest_attributes(
@@ -173,7 +185,7 @@ def with_nearest_attributes(
         if name in found and found[name].shape == values.shape:
             values[~is_new] = found[name][~is_new]
         found[name], kinds[name] = values, source.kind_of(old_name)
-    return _same_shape(skeleton, attributes=found, kinds=kinds)
+    return with_settings(skeleton, attributes=found, kinds=kinds)
 
 
 def merge(first: Skeleton, second: Skeleton) -> Skeleton:
@@ -214,29 +226,15 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         outlines=first.outlines + second.outlines,
         ground=first.ground or second.ground,
         leaf_season=first.leaf_season or second.leaf_season,
-        barriers=(
-            *first.barriers,
-            *(each for each in second.barriers if each not in first.barriers),
-        ),
+        barriers=first.barriers + tuple(b for b in second.barriers if b not in first.barriers),
     )
-    sources = np.argsort(both.parents >= 0, kind="stable")
-    new_nodes = np.append(np.argsort(sources), -1)
-    return rebuild(both, sources, new_nodes[both.parents[sources]], new_nodes[:-1])
+    return reordered(both, np.argsort(both.parents >= 0, kind="stable"), both.parents)
 
 
 def separate(skeleton: Skeleton) -> list[Skeleton]:
     """One skeleton for each root. Joins between plants, and unreached attractors, are dropped."""
-    plants = []
-    for root in np.flatnonzero(skeleton.parents < 0):
-        is_own = np.append(skeleton.plant_ids == root, False)
-        has_reached = is_own[skeleton.reached_by]
-        own = replace(
-            skeleton,
-            attractors=skeleton.attractors[has_reached],
-            reached_by=skeleton.reached_by[has_reached],
-            joins=skeleton.joins[is_own[skeleton.joins].all(axis=1)],
-            foliage=skeleton.foliage.subset(np.flatnonzero(is_own[skeleton.foliage.nodes])),
-        )
-        sources, new_nodes = np.flatnonzero(is_own), np.where(is_own, np.cumsum(is_own) - 1, -1)
-        plants.append(rebuild(own, sources, new_nodes[skeleton.parents[sources]], new_nodes[:-1]))
-    return plants
+    masks = (skeleton.plant_ids == root for root in np.flatnonzero(skeleton.parents < 0))
+    return [
+        reordered(restricted(skeleton, is_own), np.flatnonzero(is_own), skeleton.parents)
+        for is_own in masks
+    ]

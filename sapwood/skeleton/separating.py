@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..util.arrays import Mask, indices_of
-from .rebuilding import move_nodes, rebuild, with_attributes
+from ..util.arrays import Mask, indices_of, renumbering
+from .rebuilding import move_nodes, rebuild, reordered, restricted, with_attributes
 from .skeleton import Skeleton
 
 
@@ -20,28 +20,15 @@ def _part(tree: Skeleton, is_own: Mask, takes_unreached: bool) -> Skeleton:
     sources = np.flatnonzero(is_own | is_stub)
     parents = np.where(is_stub, -1, tree.parents)
     sources = sources[np.argsort(parents[sources] >= 0, kind="stable")]
-    new_nodes = np.full(len(tree) + 1, -1)
-    new_nodes[sources] = np.arange(len(sources))
-    has_reached = np.append(is_own, takes_unreached)[tree.reached_by]
     cuts = tree.attributes["cut"]
-    own = replace(
-        with_attributes(tree, cut=np.where(is_stub, -np.abs(cuts), cuts)),
-        attractors=tree.attractors[has_reached],
-        reached_by=tree.reached_by[has_reached],
-        joins=tree.joins[is_own[tree.joins].all(axis=1)],
-        foliage=tree.foliage.subset(np.flatnonzero(is_own[tree.foliage.nodes])),
-    )
-    return rebuild(own, sources, new_nodes[parents[sources]], new_nodes[:-1])
+    tree = with_attributes(tree, cut=np.where(is_stub, -np.abs(cuts), cuts))
+    return reordered(restricted(tree, is_own, takes_unreached), sources, parents)
 
 
 def parts(tree: Skeleton, is_selected: Mask) -> tuple[Skeleton, Skeleton]:
     """The selected nodes, and the rest. Joins between the two are lost."""
-    is_host = (
-        np.bincount(
-            tree.parents_or_self, is_selected != is_selected[tree.parents_or_self], len(tree)
-        )
-        > 0
-    )
+    is_parted = is_selected != is_selected[tree.parents_or_self]
+    is_host = np.bincount(tree.parents_or_self, is_parted, len(tree)) > 0
     is_host[0] = True
     # Numbered from the shape, so that parts of other skeletons do not match.
     first = 1 + zlib.crc32(tree.positions.tobytes() + is_selected.tobytes()) % 2**30
@@ -72,8 +59,7 @@ def rejoined(tree: Skeleton) -> Skeleton:
         raise ValueError("Its two skeletons hang on each other, so neither has a root")
     kept = np.flatnonzero(stand_ins[:-1] == own)
     sources = kept[np.argsort(depths[kept], kind="stable")]
-    new_nodes = np.full(len(tree) + 1, -1)
-    new_nodes[sources] = np.arange(len(sources))
+    new_nodes = renumbering(sources, len(tree))
     whole = rebuild(tree, sources, new_nodes[parents[sources]], new_nodes[stand_ins[:-1]])
     loose = move_nodes(
         replace(whole, barriers=(), attributes={}), whole.positions + shifts[sources]

@@ -11,7 +11,7 @@ from ..geometry.barriers import Barrier
 from ..geometry.mesh import Mesh
 from ..geometry.surfaces import Surface
 from ..util import checks
-from ..util.arrays import Array, Doubles, Floats, Ints, Mask, rows
+from ..util.arrays import Array, Doubles, Floats, Ints, Mask, Vector, rows
 from ..util.freezing import cached_measure
 from .foliage import Foliage
 from .history import ShedWood
@@ -46,7 +46,7 @@ class Marker(NamedTuple):
     """How attractors are drawn with the plant."""
 
     radius: float
-    color: tuple[float, float, float]
+    color: Vector
     keeps_reached: bool
 
 

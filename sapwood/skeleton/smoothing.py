@@ -10,7 +10,7 @@ from .rebuilding import fresh_ids, keep_nodes, move_nodes, rebuild, with_attribu
 from .skeleton import Skeleton
 
 
-def decimate(skeleton: Skeleton, stride: int, only: Mask | bool = True) -> Skeleton:
+def decimate(skeleton: Skeleton, stride: int, only: Mask) -> Skeleton:
     """Keeps one node in `stride` between forks."""
     depths = skeleton.sum_from_root(skeleton.parents >= 0)
     is_needed = (skeleton.child_counts != 1) | skeleton.is_joined | (skeleton.parents < 0)

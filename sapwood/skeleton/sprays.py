@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Floats, Ints, Mask, rows
+from ..util.arrays import Floats, Ints, Mask, renumbering, rows
 from ..util.randomness import stream
 from .skeleton import Skeleton
 from .spray_recipe import STAYS_WHOLE
@@ -61,13 +61,6 @@ def _is_clear(tree: Skeleton, bases: Floats, reaches: Floats) -> Mask:
     return is_clear
 
 
-def _numbered(chosen: Ints, count: int) -> Ints:
-    """For each of `count` items its place among the chosen, or -1; and -1 for the item -1."""
-    numbers = np.full(count + 1, -1, np.int32)
-    numbers[chosen] = np.arange(len(chosen))
-    return numbers
-
-
 def sprays_of(tree: Skeleton) -> Sprays | None:
     """None without a Sprays node, or if there are too few to pay."""
     if (recipe := tree.sprays) is None:
@@ -100,13 +93,13 @@ def sprays_of(tree: Skeleton) -> Sprays | None:
         return None
     used, shapes = np.unique(models[kept], return_inverse=True)
     return Sprays(
-        rows(_numbered(kept, len(firsts)), owners),
+        rows(renumbering(kept, len(firsts)), owners),
         firsts[kept],
         rows(rotations, kept),
         scales[kept],
         shapes.astype(np.int32),
         firsts[used],
         rows(rotations, used),
-        rows(_numbered(used, len(firsts)), owners),
+        rows(renumbering(used, len(firsts)), owners),
         internode,
     )

@@ -4,7 +4,7 @@ fork start with the same value and stay attached."""
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Floats, Ints, any_by_row, rows
+from ..util.arrays import Floats, any_by_row
 from .skeleton import Skeleton
 
 # In a wind of strength 1, a limb bends one radian per _STIFFNESS radii, up to _MOST_BEND.
@@ -25,9 +25,3 @@ def at_nodes(skeleton: Skeleton) -> Floats:
         [displacements, displacements * np.cos(phases), displacements * np.sin(phases)]
     )
     return skeleton.sum_from_root(steps).astype(np.float32)
-
-
-def along_segments(skeleton: Skeleton, sway: Floats, nodes: Ints, back: Floats) -> Floats:
-    """The share `back` of the way from each node to its parent."""
-    own = rows(sway, nodes)
-    return own + (rows(sway, skeleton.parents_or_self[nodes]) - own) * back[:, None]

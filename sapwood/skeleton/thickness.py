@@ -14,14 +14,10 @@ _TAPER_SEGMENTS = 2.5
 _FLARE_RADII = 1.3
 
 
-def pipe_radii(parents: Ints, exponent: float) -> Doubles:
-    """In tip radii: a parent's radius^exponent is the sum of its children's."""
-    return _core.relative_radii(parents, False, exponent)
-
-
-def descendant_radii(parents: Ints, exponent: float) -> Doubles:
-    """In tip radii: radius^exponent counts the node and all its descendants."""
-    return _core.relative_radii(parents, True, exponent)
+def pipe_radii(parents: Ints, exponent: float, counts_nodes: bool = False) -> Doubles:
+    """In tip radii: a parent's radius^exponent is the sum of its children's. If it
+    `counts_nodes`, each node adds 1 to that."""
+    return _core.relative_radii(parents, counts_nodes, exponent)
 
 
 def blended(skeleton: Skeleton, radii: Doubles, reach: float) -> Doubles:

@@ -16,7 +16,7 @@ from ..fields import Elements, Field, elements_of
 from ..fields.tables import Lattice, Table
 from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
-from ..util.arrays import Array
+from ..util.arrays import Array, Mask
 from .parameters import Condition, Parameter
 from .traits import Trait
 
@@ -75,6 +75,11 @@ class Context:
         elements = elements_of(owner)
         found = {name: self._values(stage, name, elements) for name in self.fields}
         return SimpleNamespace(**stage.values() | {k: _level(v) for k, v in found.items()})
+
+    def selected(self, stage: "Stage", owner: Skeleton | Points, name: str = "mask") -> Mask:
+        """By element, whether this parameter is a half or more."""
+        values = getattr(self.varied(stage, owner), name)
+        return np.broadcast_to(values >= 0.5, owner.element_count)
 
     def tabled(self, stage: AnyStage, lattice: Lattice) -> tuple[AnyStage, dict[str, Table]]:
         """For a grower in C: a table of each field that varies, and the stage with their means."""

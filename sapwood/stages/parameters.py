@@ -10,7 +10,7 @@ import numpy as np
 
 from ..fields.field import as_numbers, as_vectors
 from ..util import checks
-from ..util.arrays import Array
+from ..util.arrays import Array, Vector
 
 __all__ = [
     "angle", "choice", "color", "factor", "integer", "length", "mask", "number", "random_seed",
@@ -20,7 +20,7 @@ __all__ = [
 Type = Literal["int", "float", "bool", "choice", "vector", "color", "text", "rows", "named"]
 # A length is scaled with the graph, and metres are not.
 Unit = Literal["", "length", "angle", "factor", "metres"]
-Color = tuple[float, float, float]
+Color = Vector
 # A parameter's name, and some of its values.
 Condition = tuple[str, Sequence[Any]]
 
@@ -181,7 +181,7 @@ def length(default: float | None, label: str, tooltip: str, soft: Range, **more:
     """A soft range that starts above zero means that zero itself is refused."""
     limits = (-MAX_LENGTH if soft[0] < 0 else 0, MAX_LENGTH)
     more |= {"unit": "length", "must_be_positive": soft[0] > 0}
-    return _declare(Parameter("float", default, label, tooltip, limits, soft, **more))
+    return real(default, label, tooltip, limits, soft, **more)
 
 
 def vector(default: tuple[float, ...], label: str, tooltip: str, soft: float, **more: Any) -> Any:
@@ -209,8 +209,7 @@ def random_seed(tooltip: str, **more: Any) -> Any:
 
 def number(default: float | None, label: str, tooltip: str, **more: Any) -> Any:
     """Of any size or sign, and with no unit."""
-    limits = (-MAX_LENGTH, MAX_LENGTH)
-    return _declare(Parameter("float", default, label, tooltip, limits, (-100, 100), **more))
+    return real(default, label, tooltip, (-MAX_LENGTH, MAX_LENGTH), (-100, 100), **more)
 
 
 def text(default: str, label: str, tooltip: str, **more: Any) -> Any:

@@ -3,16 +3,14 @@
 import numpy as np
 
 from ..geometry import attributes, rotations
-from ..util.arrays import Array, Floats
+from ..util.arrays import Array, Floats, Vector
 from . import parameters as p
 from .declaration import Stage
 
 
 class Placement(Stage):
-    move: tuple[float, float, float] = p.vector(
-        (0, 0, 0), "Move", "Shifts the result", 20, unit="length"
-    )
-    rotate: tuple[float, float, float] = p.vector(
+    move: Vector = p.vector((0, 0, 0), "Move", "Shifts the result", 20, unit="length")
+    rotate: Vector = p.vector(
         (0, 0, 0), "Rotate", "Turns it about the plant's origin: X, Y, then Z", 180, unit="angle"
     )
     scale: float = p.real(

@@ -45,10 +45,25 @@ def indices_of(ids: Array, wanted: Array) -> Array:
     return np.where(ids[found] == wanted, found, -1)
 
 
+def renumbering(chosen: Array, count: int) -> Ints:
+    """For each of `count` items its place among the chosen, or -1; and -1 for the item -1."""
+    numbers = np.full(count + 1, -1, np.int32)
+    numbers[chosen] = np.arange(len(chosen))
+    return numbers
+
+
 def ranks_within(sizes: Array) -> Ints:
     """For runs of these sizes, one after another: each item's place in its run."""
     starts = (np.cumsum(sizes) - sizes).astype(np.int32)
     return np.arange(int(sizes.sum()), dtype=np.int32) - np.repeat(starts, sizes)
+
+
+def first_marked(parents: Array, is_marked: Mask) -> Array:
+    """For each node, the first marked one on the way to its root; or the root, if none is."""
+    found = np.where(is_marked | (parents < 0), np.arange(len(parents)), parents)
+    while not np.array_equal(further := found[found], found):
+        found = further
+    return found
 
 
 def means_by(labels: Array, values: Array) -> Doubles:

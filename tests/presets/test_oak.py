@@ -6,6 +6,7 @@ import pytest
 from sapwood import Evaluator, Mesh, presets
 from sapwood.analysis import measures
 from tests import meshes
+from tests.skeleton.measures import stub_share, turn_angles
 
 SOURCES = {
     "its own crown": None,
@@ -32,8 +33,8 @@ def test_the_oak_keeps_its_habit_over_seeds_and_sizes(source):
         tree = oak(SOURCES[source], seed)
         median = np.median(measures.fork_angles(tree))
         assert 40 <= median <= 65 and abs(median - slider) <= 8
-        assert measures.stub_share(tree) < 0.1
-        assert np.mean(measures.turn_angles(tree) > 45) < 0.01
+        assert stub_share(tree) < 0.1
+        assert np.mean(turn_angles(tree) > 45) < 0.01
         is_limb = tree.starts_side_branch(tree.main_children) & (tree.branch_orders == 1)
         shares = np.sort(tree.tip_counts[is_limb])[::-1] / tree.tip_counts[0]
         assert shares[0] <= 0.4
@@ -52,4 +53,4 @@ def test_the_measures_tell_a_broom():
     graph = presets.load("OAK")
     graph.set("Grow", fork_angle=90, waves=1, noise=0)
     broom = Evaluator().cook(graph, target="Grow")
-    assert np.median(measures.fork_angles(broom)) > 75 and measures.stub_share(broom) > 0.25
+    assert np.median(measures.fork_angles(broom)) > 75 and stub_share(broom) > 0.25

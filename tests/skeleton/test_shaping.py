@@ -5,9 +5,9 @@ import pytest
 
 import sapwood
 from sapwood import Evaluator, stages
-from sapwood.analysis import measures
 from sapwood.meshing.curves import limb_curves
 from tests.plants import assert_whole, oak, run, small
+from tests.skeleton.measures import stub_share, turn_angles
 
 
 def children_sum(skeleton, values):
@@ -55,7 +55,7 @@ def test_limbs_follow_the_thickest_child_and_twigs_start_at_their_own_radius():
 
 def test_prune_removes_stubs_short_branches_and_high_orders():
     tree = oak("Grow")
-    assert measures.stub_share(run(stages.Prune(), tree)) < 0.02 < measures.stub_share(tree)
+    assert stub_share(run(stages.Prune(), tree)) < 0.02 < stub_share(tree)
     assert run(stages.Prune(max_order=2), tree).branch_orders.max() == 2
     pruned = run(stages.Prune(min_length=2), tree)
     sides = pruned.starts_side_branch(pruned.leading_children)
@@ -74,13 +74,13 @@ def test_smoothing_keeps_forks_tips_and_roots(settings):
     if "decimate" in settings:
         assert len(smooth) < 0.7 * len(tree)
     else:
-        assert measures.turn_angles(smooth).mean() < 0.7 * measures.turn_angles(tree).mean()
+        assert turn_angles(smooth).mean() < 0.7 * turn_angles(tree).mean()
 
 
 def test_gnarl_bends_limbs_and_keeps_their_length():
     tree = oak("Smooth")
     bent = run(stages.Gnarl(amount=1), tree)
-    assert measures.turn_angles(bent).mean() > 1.5 * measures.turn_angles(tree).mean()
+    assert turn_angles(bent).mean() > 1.5 * turn_angles(tree).mean()
     assert bent.segment_lengths.sum() == pytest.approx(tree.segment_lengths.sum(), rel=0.25)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...fields import Field, elements_of, ramps
 from ...fields.field import shares_of
 from ...skeleton import Skeleton
-from ...skeleton.rebuilding import with_attributes, with_foliage
+from ...skeleton.rebuilding import with_attributes, with_settings
 from ..declaration import Context, Input, Kind, Stage
 
 _HEAT = np.array(
@@ -28,5 +28,5 @@ class Preview(Stage):
         elif values.min() < 0 or values.max() > 1:
             values = 0.5 + 0.5 * values / np.abs(values).max()
         colors, leaves = values.astype(np.float32), skeleton.foliage
-        skeleton = with_foliage(skeleton, replace(leaves, colors=colors[leaves.nodes]))
+        skeleton = with_settings(skeleton, foliage=replace(leaves, colors=colors[leaves.nodes]))
         return with_attributes(skeleton, color=colors)

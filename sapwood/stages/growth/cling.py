@@ -12,7 +12,7 @@ from ...growth.routing import Rule
 from ...skeleton import Skeleton
 from ...skeleton.grafting import with_pipe_radii
 from ...skeleton.rebuilding import with_nearest_attributes
-from ...util.arrays import Array, Floats
+from ...util.arrays import Array, Floats, Vector
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -75,7 +75,7 @@ class Cling(Stage):
         auto="Auto",
         manual=0.2,
     )
-    tropism: tuple[float, float, float] = p.vector(
+    tropism: Vector = p.vector(
         (0, 0, 0), "Tropism", "The way that it likes to grow: up, for a climber", 1, varies=True
     )
     noise: float = p.factor(0.5, "Noise", "Makes the branches wander", most=1.75)

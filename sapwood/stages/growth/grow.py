@@ -15,7 +15,7 @@ from ...skeleton import Skeleton
 from ...skeleton.grafting import graft, with_pipe_radii
 from ...skeleton.rebuilding import with_nearest_attributes
 from ...util import checks
-from ...util.arrays import Array, bounds, rows
+from ...util.arrays import Array, Vector, bounds, rows
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -96,7 +96,7 @@ class Grow(Stage):
         "Closed Veins",
         "Lets the veins of the last wave meet and join in loops, as in a leaf",
     )
-    tropism: tuple[float, float, float] = p.vector(
+    tropism: Vector = p.vector(
         (0, 0, 0),
         "Tropism",
         "Bends all growth one way: up to the light, or with the wind",

@@ -13,7 +13,7 @@ from ...growth.directing import cleared
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_attributes, with_nearest_attributes
 from ...util import checks
-from ...util.arrays import bounds, unit
+from ...util.arrays import Vector, bounds, unit
 from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
@@ -86,7 +86,7 @@ class Years(Stage):
     splay: float = p.angle(
         20, "Splay", "How far several stems lean apart", (0, 70), only_if=("stems", range(2, 51))
     )
-    light: tuple[float, float, float] = p.vector(
+    light: Vector = p.vector(
         (0, 0, 1), "Light", "The direction to the brightest sky. The crown grows toward it", 1
     )
     fill_years: int = p.integer(
@@ -239,7 +239,7 @@ class Years(Stage):
         (100_000, 5_000_000),
     )
     seed: int = p.random_seed("Picks another tree of the same kind")
-    tropism: tuple[float, float, float] = p.vector(
+    tropism: Vector = p.vector(
         (0, 0, 0), "Tropism", "Bends every shoot one way. Wire a force to it", 1, varies=True
     )
     metre: float = p.length(1, "Metre", "How long a metre of the real tree is here", (0.01, 100))
@@ -286,10 +286,8 @@ class Years(Stage):
             low, high = bounds(np.concatenate([attractors.positions, roots.positions]))
         else:
             low, high = bounds(roots.positions)
-            low, high = (
-                low - self.reach * scale * np.array([0.5, 0.5, 0]),
-                high + self.reach * scale * np.array([0.5, 0.5, 0.75]),
-            )
+            low = low - self.reach * scale * np.array([0.5, 0.5, 0])
+            high = high + self.reach * scale * np.array([0.5, 0.5, 0.75])
         ends = {"root_distance": self.reach * scale, "order": 7, "year": 200, "light": 1}
         root = roots.positions[0].astype(np.float64)
         return Lattice(low, high, root, ends, attractors, root, scale)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...geometry import Mesh, shapes
 from ...geometry.crowns import OUTLINES, crown_mesh
+from ...util.arrays import Vector
 from .. import parameters as p
 from ..declaration import Context, Kind, Stage
 from ..traits import Trait
@@ -37,7 +38,7 @@ class Object(Stage):
             "NONE": "No outline, so a Years node grows free",
         },
     )
-    crown_size: tuple[float, float, float] = p.vector(
+    crown_size: Vector = p.vector(
         (10, 10, 7),
         "Size",
         "The crown's width, depth and height",

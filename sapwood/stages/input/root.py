@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...skeleton import Skeleton
+from ...util.arrays import Vector
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..traits import Trait
@@ -18,11 +19,9 @@ class Root(Stage):
     traits_if = {Trait.SEVERAL_ROOTS: _SEVERAL}
     inputs = ()
 
-    position: tuple[float, float, float] = p.vector(
-        (0, 0, 0), "Position", "Where the plant stands", 50, unit="length"
-    )
+    position: Vector = p.vector((0, 0, 0), "Position", "Where the plant stands", 50, unit="length")
     count: int = p.integer(1, "Stems", "How many roots stand in the row", (1, 10_000), (1, 20))
-    row: tuple[float, float, float] = p.vector(
+    row: Vector = p.vector(
         (1, 0, 0),
         "Row",
         "The direction and length of a row of several stems",

@@ -1,6 +1,7 @@
 """The Shape stage."""
 
 from ...geometry import Mesh, shapes
+from ...util.arrays import Vector
 from .. import parameters as p
 from ..declaration import Context, Kind, Stage
 
@@ -25,10 +26,8 @@ class Shape(Stage):
     hole: float = p.factor(
         0.5, "Hole", "The share of the ring that is empty", 0.96875, only_if=("shape", ("RING",))
     )
-    centre: tuple[float, float, float] = p.vector(
-        (0, 0, 0), "Centre", "Where the shape's middle is", 20, unit="length"
-    )
-    normal: tuple[float, float, float] = p.vector((0, 0, 1), "Normal", "Which way it faces", 1)
+    centre: Vector = p.vector((0, 0, 0), "Centre", "Where the shape's middle is", 20, unit="length")
+    normal: Vector = p.vector((0, 0, 1), "Normal", "Which way it faces", 1)
 
     def run(self, context: Context) -> Mesh:
         return shapes.flat(

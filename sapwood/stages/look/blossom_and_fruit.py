@@ -8,7 +8,7 @@ import numpy as np
 from ... import _core
 from ...skeleton import Skeleton, layers
 from ...skeleton.foliage import Foliage, Seats
-from ...skeleton.rebuilding import with_foliage
+from ...skeleton.rebuilding import add_foliage
 from ...util import checks
 from ...util.arrays import Array, Floats, Ints, Mask, at, eased, ranks_within
 from ...util.randomness import stream
@@ -102,9 +102,7 @@ class _Seasonal(Stage):
         colors = self.colors(progresses, draws)
         borne = replace(borne, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
         is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (borne.randoms * 1000 % 1))
-        return with_foliage(
-            skeleton, skeleton.foliage.joined(borne.subset(np.flatnonzero(is_there)))
-        )
+        return add_foliage(skeleton, borne.subset(np.flatnonzero(is_there)))
 
 
 _START = "The Season of the Leaves node at which it appears"

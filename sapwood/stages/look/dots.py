@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...geometry import Points
 from ...skeleton import Marker, Skeleton
 from .. import parameters as p
@@ -23,11 +21,8 @@ class Dots(Stage):
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         if len(skeleton.attractors):
-            kept = context.varied(self, Points(skeleton.attractors)).mask >= 0.5
-            if not np.all(kept):
-                kept = np.broadcast_to(kept, len(skeleton.attractors))
-                dots = {
-                    name: getattr(skeleton, name)[kept] for name in ("attractors", "reached_by")
-                }
-                skeleton = replace(skeleton, **dots)
+            kept = context.selected(self, Points(skeleton.attractors))
+            if not kept.all():
+                attractors, reached_by = skeleton.attractors[kept], skeleton.reached_by[kept]
+                skeleton = replace(skeleton, attractors=attractors, reached_by=reached_by)
         return replace(skeleton, marker=Marker(self.radius, self.dot_color, self.keeps_reached))

@@ -8,7 +8,7 @@ import numpy as np
 from ... import _core
 from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage, LeafForm, Seats
-from ...skeleton.rebuilding import with_foliage, with_settings
+from ...skeleton.rebuilding import add_foliage, with_settings
 from ...util import checks
 from ...util.arrays import (
     Array,
@@ -16,6 +16,7 @@ from ...util.arrays import (
     Floats,
     Ints,
     Mask,
+    Vector,
     as_vector,
     at,
     bounds,
@@ -146,7 +147,7 @@ class Leaves(Stage):
             "SURFACE": "Away from the surface that the plant clings to",
         },
     )
-    light: tuple[float, float, float] = p.vector(
+    light: Vector = p.vector(
         (0, 0, 1), "Light", "The direction to the light", 1, only_if=("facing", ("LIGHT",))
     )
     splay: float = p.angle(50, "Splay", "How far the leaves stand out from the twig", (0, 180))
@@ -220,9 +221,8 @@ class Leaves(Stage):
         return _core.uniform_by_key(keys.astype(np.int32, copy=False), stream(self.seed, purpose))
 
     def _forms(self, shape: str) -> tuple[LeafForm, ...]:
-        return layers.variants_of(shape, self.sprig)[
-            : layers.VARIANTS if shape in layers.TWIGS else 1
-        ]
+        forms = layers.variants_of(shape, self.sprig)
+        return forms if shape in layers.TWIGS else forms[:1]
 
     def _lights(self, skeleton: Skeleton) -> Floats | None:
         if self.placement == "STEMS" and "to_light" not in skeleton.attributes:
@@ -232,10 +232,9 @@ class Leaves(Stage):
             return unit(out + self.light).astype(np.float32)
         if self.placement not in _WITH_SEASONS[1]:
             return None
-        given = skeleton.attribute("to_light", np.zeros((1, 3), np.float32))
-        return (
-            given if "to_light" in skeleton.attributes else given + np.array(self.light, np.float32)
-        )
+        if "to_light" in skeleton.attributes:
+            return skeleton.attributes["to_light"]
+        return np.full((len(skeleton), 3), self.light, np.float32)
 
     def _placed(self, skeleton: Skeleton, ends: Ints, keys: Ints, ranks: Ints) -> Seats:
         on_stems = self.placement == "STEMS"
@@ -318,4 +317,4 @@ class Leaves(Stage):
             lateness = 0.45 * (1 - light) + 0.2 * draws[:, 1]
             lateness += 0.35 * _by_bough(skeleton, self.seed)[nodes]
             leaves = seasons.in_season(leaves, at(own.season, nodes), lateness, self.autumn_color)
-        return with_foliage(skeleton, skeleton.foliage.joined(leaves))
+        return add_foliage(skeleton, leaves)

@@ -6,7 +6,7 @@ from ... import _core
 from ...geometry import ground, rotations
 from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage
-from ...skeleton.rebuilding import with_foliage
+from ...skeleton.rebuilding import add_foliage
 from ...util import checks
 from ...util.arrays import Array, at, diagonal, eased, rows, unit
 from ...util.randomness import stream, uniform
@@ -79,4 +79,4 @@ class Litter(Stage):
             form_indices=np.arange(count, dtype=np.int32) % layers.VARIANTS,
             forms=layers.variants_of(layers.FALLEN + leaves.shape),
         )
-        return with_foliage(skeleton, skeleton.foliage.joined(fallen))
+        return add_foliage(skeleton, fallen)

@@ -1,7 +1,5 @@
 """The Sprays stage."""
 
-import numpy as np
-
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_attributes, with_settings
 from ...skeleton.spray_recipe import STAYS_WHOLE, SprayRecipe
@@ -25,7 +23,7 @@ class Sprays(Stage):
     mask: float = p.mask("Twigs stay as they grew where this is below a half")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        is_whole = np.broadcast_to(context.varied(self, skeleton).mask < 0.5, len(skeleton))
+        is_whole = ~context.selected(self, skeleton)
         if is_whole.all():
             return skeleton
         if is_whole.any():

@@ -1,7 +1,5 @@
 """The Strands stage."""
 
-import numpy as np
-
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_attributes, with_settings
 from ...skeleton.strand_recipe import STAYS_A_TUBE, StrandRecipe
@@ -35,7 +33,7 @@ class Strands(Stage):
     )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        is_tube = np.broadcast_to(context.varied(self, skeleton).mask < 0.5, len(skeleton))
+        is_tube = ~context.selected(self, skeleton)
         if is_tube.all():
             return skeleton
         if is_tube.any():

@@ -29,6 +29,4 @@ class Buttresses(Stage):
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         seed = stream(self.seed, "buttresses") >> 1
         form = buttresses.Buttresses(self.count, self.size, self.reach, seed)
-        return buttresses.with_buttresses(
-            skeleton, form, context.varied(self, skeleton).mask >= 0.5
-        )
+        return buttresses.with_buttresses(skeleton, form, context.selected(self, skeleton))

@@ -73,7 +73,7 @@ class Clip(Stage):
         return replace(leaves, positions=positions, rotations=turns)
 
     def run(self, context: Context, skeleton: Skeleton, shape: Mesh | None) -> Skeleton:
-        is_clipped = np.broadcast_to(context.varied(self, skeleton).mask >= 0.5, len(skeleton))
+        is_clipped = context.selected(self, skeleton)
         if not (shape and len(shape.vertices) and is_clipped.any()):
             return skeleton
         if not (len(shape.triangles) and shape.surface.has_inside):

@@ -1,7 +1,5 @@
 """The Smooth stage."""
 
-import numpy as np
-
 from ...skeleton import Skeleton, smoothing
 from ...skeleton.rebuilding import with_attributes
 from ...util.arrays import indices_of
@@ -30,7 +28,7 @@ class Smooth(Stage):
     mask: float = p.mask("It acts only where this is a half or more")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        only = np.broadcast_to(context.varied(self, skeleton).mask >= 0.5, len(skeleton))
+        only = context.selected(self, skeleton)
         if not only.any():
             return skeleton
         if self.decimate > 1:

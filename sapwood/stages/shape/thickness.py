@@ -63,8 +63,7 @@ class Thickness(Stage):
         own = context.varied(self, skeleton)
         if not np.any(own.mask):
             return skeleton
-        model = thickness.pipe_radii if self.model == "PIPE" else thickness.descendant_radii
-        radii = model(skeleton.parents, self.exponent)
+        radii = thickness.pipe_radii(skeleton.parents, self.exponent, self.model == "DESCENDANTS")
         radii *= own.tip_radius if self.size_by == "TIP" else own.trunk_radius / radii.max()
         plain = radii.astype(np.float32)
         for change, amount in (
