@@ -6,18 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import _core
 from ..geometry.attributes import taken
 from ..meshing import reduction
 from ..meshing.limbs import Limbs
 from ..meshing.settings import LEAST_BUDGET
 from ..util.arrays import Array, Floats, Mask, first_marked, rows, unit
+from ..util.randomness import uniform
 from . import atlas, cards
 from .cards import Cards, Clusters
 from .coverage import Coverage
 from .crown import Crown
 from .parts import Material, Part
 from .pieces import Pieces
-from .wind_levels import wind_levels
 
 # Of a budget, with leaves and without.
 _CARDS_SHARE, _BARE_CARDS_SHARE = 0.67, 0.4
@@ -171,3 +172,17 @@ def billboard(plant: Plant, name: str, size: int) -> list[Part]:
     wind[:, 2:, 2] = plant.wind[:, 2].mean()
     part = _leaves(plant, every, grid.uvs(np.arange(len(every))), wind, Material(name, maps))
     return [replace(part, colors=np.ones_like(part.colors))]
+
+
+def wind_levels(limbs: Limbs) -> Floats:
+    """By point: how far a fresh breeze moves it with its main limb, with its twig and with the
+    trunk; and the main limb's phase, from 0 to 1. Each distance is 0 where its wood starts and is
+    handed on to all that this carries, so no fork opens."""
+    parents, is_start = limbs.parents, np.zeros(len(limbs.radii))
+    is_start[limbs.offsets[:-1]] = 1
+    orders = _core.sum_from_root(parents, is_start * (parents >= 0))
+    steps = (limbs.gives - limbs.gives[parents]) * (parents >= 0)
+    shares = (orders == 1, orders > 1, orders == 0)
+    phases = uniform(len(limbs.sizes), 0)[limbs.owners] * is_start * (orders == 1)
+    columns = [*(steps.astype(float) * each for each in shares), phases]
+    return np.column_stack([_core.sum_from_root(parents, each) for each in columns]).astype("f4")

@@ -13,7 +13,7 @@ from ..fields import Field, FieldError
 from ..geometry import Mesh, Points
 from ..stages import Context, GroupOutput, Kind, Stage, Trait
 from ..stages.declaration import Result, Value
-from ..stages.field.preview import Preview
+from ..stages.field import Preview
 from ..stages.registry import STAGES
 from ..util.freezing import frozen
 from ..util.work import finish

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..stages import Attribute, Distance, GroupOutput, Object, Stage
-from ..stages.field_stage import FieldStage
+from ..stages.field import FieldStage
 from .graph import Graph, GraphError
 
 

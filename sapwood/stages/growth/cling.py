@@ -1,4 +1,4 @@
-"""The Cling stage."""
+"""The Cling and Twine stages."""
 
 import math
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ...geometry import Mesh, Points
 from ...geometry.sampling import points_with_attributes
 from ...growth import colonization, directing
 from ...growth.routing import Rule
+from ...growth.twining import Posts
 from ...skeleton import Skeleton
 from ...skeleton.grafting import with_pipe_radii
 from ...skeleton.rebuilding import with_nearest_attributes
@@ -17,7 +18,7 @@ from ...util.work import Work
 from .. import parameters as p
 from ..declaration import Context, Input, Kind, Stage
 from ..traits import Trait
-from .idle_roots import idle_roots
+from .grow import idle_roots
 
 # Auto never asks for more waypoints than this, however close the attractors lie.
 _MOST_AUTO_WAYPOINTS = 400_000
@@ -143,3 +144,37 @@ class Cling(Stage):
         return math.sqrt(
             area / min(math.ldexp(1.4 if notches % 2 else 1, notches // 2), _MOST_AUTO_WAYPOINTS)
         )
+
+
+_STEPS_ACROSS = 12
+
+
+class Twine(Cling):
+    """Grows over a surface as Cling does, and winds round its posts, beams and trunks."""
+
+    twist: float = p.real(
+        0.75,
+        "Twist",
+        "How tightly it winds: anticlockwise as it climbs, or below zero clockwise",
+        (-0.9, 0.9),
+        (-0.9, 0.9),
+        unit="factor",
+        panel="main",
+    )
+    post_width: float = p.length(
+        0.4, "Post Width", "The widest post or trunk that it winds round", (0.01, 3)
+    )
+
+    def _longest_step(self, surface: Mesh) -> float:
+        longest = super()._longest_step(surface)
+        has_posts = Posts.of(surface.surface, self.post_width).axes.any(axis=1).mean() > 0.05
+        return min(longest, self.post_width / _STEPS_ACROSS) if has_posts else longest
+
+    def _steered(self, rule: Rule, surface: Mesh) -> Rule:
+        posts = Posts.of(surface.surface, self.post_width)
+
+        def tropisms(places: Floats) -> Array:
+            own = rule.tropisms(places) if rule.tropisms else np.array(rule.tropism, np.float32)
+            return own + posts.round_them(places) * np.float32(2 * self.twist)
+
+        return replace(rule, tropisms=tropisms)

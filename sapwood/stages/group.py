@@ -1,9 +1,9 @@
 """The stages of groups. `graph.groups` replaces them before a cook."""
 
-from ...fields import Field
-from .. import parameters as p
-from ..declaration import Context, Input, Kind, Result, Socket, Stage
-from ..traits import Trait
+from ..fields import Field
+from . import parameters as p
+from .declaration import Context, Input, Kind, Result, Socket, Stage
+from .traits import Trait
 
 _RESULT = (Socket("result", Kind.ANY),)
 

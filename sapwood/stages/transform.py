@@ -1,16 +1,39 @@
-"""The Transform stage."""
+"""The Transform and Transform Points stages."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ...geometry import rotations
-from ...geometry.barriers import Barrier, Roadmap
-from ...geometry.surfaces import Surface
-from ...growth.directing import cleared
-from ...skeleton import Skeleton
-from ..declaration import Context
-from ..placement import Placement
+from ..geometry import Points, attributes, rotations
+from ..geometry.barriers import Barrier, Roadmap
+from ..geometry.surfaces import Surface
+from ..growth.directing import cleared
+from ..skeleton import Skeleton
+from ..util.arrays import Array, Floats, Vector
+from . import parameters as p
+from .declaration import Context, Input, Kind, Stage
+
+
+class Placement(Stage):
+    move: Vector = p.vector((0, 0, 0), "Move", "Shifts the result", 20, unit="length")
+    rotate: Vector = p.vector(
+        (0, 0, 0), "Rotate", "Turns it about the plant's origin: X, Y, then Z", 180, unit="angle"
+    )
+    scale: float = p.real(
+        1,
+        "Scale",
+        "Enlarges it from the plant's origin",
+        (0, 1000),
+        (0.1, 5),
+        must_be_positive=True,
+    )
+
+    def _placed(self, points: Floats) -> Floats:
+        turned = rotations.rotated(rotations.from_euler(self.rotate), points)
+        return (turned * self.scale + self.move).astype(np.float32)
+
+    def _attributes(self, owner: attributes.Attributed) -> dict[str, Array]:
+        return attributes.transformed(owner, rotations.from_euler(self.rotate), self.scale)
 
 
 class Transform(Placement):
@@ -61,3 +84,15 @@ class Transform(Placement):
         )
         hosts = (self._carried(each) for each in skeleton.barriers if each.roadmap)
         return replace(cleared(placed), barriers=(*hosts, *placed.barriers))
+
+
+class TransformPoints(Placement):
+    """Moves, turns and scales a cloud of attractors."""
+
+    label = "Transform Points"
+    category = "Points"
+    inputs = (Input("points", Kind.POINTS),)
+    output = Kind.POINTS
+
+    def run(self, context: Context, points: Points) -> Points:
+        return Points(self._placed(points.positions), self._attributes(points), points.kinds)

@@ -1,16 +1,16 @@
-"""Wind, Attract, Vortex and Curve Flow."""
+"""The forces: vector fields for a grower's Tropism."""
 
 import numpy as np
 
-from ...fields import Field
-from ...fields.field import as_numbers, as_vectors
-from ...geometry import Mesh
-from ...geometry.nearest import nearest_on
-from ...util.arrays import Array, Vector, eased, norms, unit
-from ...util.randomness import smooth_noise, stream
-from .. import parameters as p
-from ..declaration import Context, Input, Kind
-from ..field_stage import POSITION, FieldStage, check_picked
+from ..fields import Field
+from ..fields.field import as_numbers, as_vectors
+from ..geometry import Mesh
+from ..geometry.nearest import nearest_on
+from ..util.arrays import Array, Vector, eased, norms, unit
+from ..util.randomness import smooth_noise, stream
+from . import parameters as p
+from .declaration import Context, Input, Kind
+from .field import POSITION, FieldStage, check_picked
 
 
 class _Force(FieldStage):

@@ -1,19 +1,19 @@
-"""The Scatter stage."""
+"""The stages that make attractors."""
 
 from dataclasses import fields, replace
 
 import numpy as np
 
-from ...geometry import Mesh, Points
-from ...geometry.daylight import sees_the_sky
-from ...geometry.sampling import points_with_attributes
-from ...geometry.scattering import Scattering
-from ...util import checks
-from ...util.randomness import stream, uniform
-from ...util.work import Work
-from .. import parameters as p
-from ..declaration import Context, Input, Kind, Stage
-from ..traits import Trait
+from ..geometry import Mesh, Points, attributes
+from ..geometry.daylight import sees_the_sky
+from ..geometry.sampling import points_with_attributes
+from ..geometry.scattering import Scattering
+from ..util import checks
+from ..util.randomness import stream, uniform
+from ..util.work import Work
+from . import parameters as p
+from .declaration import Context, Input, Kind, Stage
+from .traits import Trait
 
 MOST_BY_SPACING = 400_000
 
@@ -145,3 +145,21 @@ class Scatter(Stage):
         if not points.element_count:
             raise ValueError("Density is so low that no attractor is left")
         return points
+
+
+class MergePoints(Stage):
+    """Puts two clouds of attractors into one."""
+
+    label = "Merge Points"
+    category = "Points"
+    inputs = (Input("first", Kind.POINTS), Input("second", Kind.POINTS, is_optional=True))
+    output = Kind.POINTS
+
+    def run(self, context: Context, first: Points, second: Points | None) -> Points:
+        if second is None:
+            return first
+        checks.room_for(len(first.positions) + len(second.positions), checks.MAX_POINTS, "points")
+        kinds = attributes.merged_kinds([first, second])
+        parts = [(each.attributes, each.element_count) for each in (first, second)]
+        positions = np.concatenate([first.positions, second.positions])
+        return Points(positions, attributes.concatenated(parts, kinds), kinds)

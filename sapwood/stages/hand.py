@@ -1,16 +1,16 @@
-"""The Snip, Bend and Drawn Limb stages."""
+"""The stages that store what the viewport's tools do by hand."""
 
 from typing import Any
 
 import numpy as np
 
-from ...growth import directing, drawn_limbs
-from ...skeleton import Skeleton, bending, marks
-from ...skeleton.rebuilding import cut_back
-from ...util.arrays import Array, Vector, diagonal
-from ...util.work import Work
-from .. import parameters as p
-from ..declaration import Context, Stage
+from ..growth import directing, drawn_limbs
+from ..skeleton import Skeleton, bending, marks
+from ..skeleton.rebuilding import cut_back
+from ..util.arrays import Array, Vector, diagonal
+from ..util.work import Work
+from . import parameters as p
+from .declaration import Context, Stage
 
 MAX_MARKS = 5000
 

@@ -1,1 +1,0 @@
-"""The Combine category of the Add menu."""

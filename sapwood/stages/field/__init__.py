@@ -1,1 +1,0 @@
-"""The Field category of the Add menu."""

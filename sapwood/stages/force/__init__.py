@@ -1,1 +1,0 @@
-"""The Force category of the Add menu: vector fields for a grower's Tropism."""

@@ -1,1 +1,0 @@
-"""The By Hand category of the Add menu: what the viewport's tools store."""

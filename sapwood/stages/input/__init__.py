@@ -1,1 +1,0 @@
-"""The Input category of the Add menu."""

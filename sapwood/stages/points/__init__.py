@@ -1,1 +1,0 @@
-"""The Points category of the Add menu."""

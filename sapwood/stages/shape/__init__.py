@@ -1,1 +1,0 @@
-"""The Shape category of the Add menu."""
