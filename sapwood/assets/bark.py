@@ -28,7 +28,7 @@ class _Pattern:
         self.size, self.seed = size, 0
         self.ridges = float(np.clip(1 / max(scale, 1e-6), 3, size / 16))
 
-    def _lots(self, *shape: int) -> Array:
+    def _randoms(self, *shape: int) -> Array:
         self.seed += 1
         return uniform(int(np.prod(shape)), self.seed).astype(np.float32).reshape(shape)
 
@@ -36,7 +36,7 @@ class _Pattern:
         return int(np.clip(round(rate * self.ridges), 2, self.size))
 
     def _octave(self, around: float, along: float) -> Array:
-        grid = self._lots(self._count(along), self._count(around))
+        grid = self._randoms(self._count(along), self._count(around))
         for _ in range(2):
             grid = grid.T
             at = np.arange(self.size, dtype=np.float32) * (len(grid) / self.size)
@@ -58,7 +58,7 @@ class _Pattern:
             steps[:, None] * count + np.roll(warp, 99, 0) * along * 2,
         )
         column, row = np.floor(x), np.floor(y)
-        sites = np.pad(self._lots(3, count, columns), ((0, 0), (1, 1), (1, 1)), "wrap").reshape(
+        sites = np.pad(self._randoms(3, count, columns), ((0, 0), (1, 1), (1, 1)), "wrap").reshape(
             3, -1
         )
         home = (

@@ -121,7 +121,7 @@ def _spans(pieces: Pieces, clusters: Clusters, origins: Array, axes: Array) -> A
     return spans + np.array([-1, 1]) * (1e-3 * np.abs(spans).max() or 1e-6)
 
 
-def _carded(
+def _cards_of(
     pieces: Pieces,
     clusters: Clusters,
     origins: Array,
@@ -161,9 +161,8 @@ def crossed(pieces: Pieces, clusters: Clusters, held_by: Array, seats: Array) ->
     y = unit(middles - origins + (0, 0, 1e-9))
     level, rolls = across(y), np.pi * uniform(len(y), 2)[:, None]
     x = level * np.cos(rolls) + np.cross(y, level) * np.sin(rolls)
-    return joined(
-        [_carded(pieces, clusters, origins, each, y, points, stems) for each in (x, np.cross(y, x))]
-    )
+    sides = (x, np.cross(y, x))
+    return joined([_cards_of(pieces, clusters, origins, each, y, points, stems) for each in sides])
 
 
 def lying(pieces: Pieces, clusters: Clusters) -> Cards:
@@ -181,7 +180,7 @@ def lying(pieces: Pieces, clusters: Clusters) -> Cards:
     heights = np.einsum("ij,ij->i", offsets, rows(out, labels))
     origins = middles + out * clusters.spans(heights, heights)[:, 1:]
     x = across(out)
-    return _carded(pieces, clusters, origins, x, np.cross(out, x), stems, stems)
+    return _cards_of(pieces, clusters, origins, x, np.cross(out, x), stems, stems)
 
 
 def above(cards: Cards, wood: Array) -> Cards:
@@ -200,10 +199,10 @@ def billboard(pieces: Pieces, root: Array) -> tuple[Clusters, Cards]:
     count, first = len(pieces.kinds), np.zeros(1, np.intp)
     whole, up = Clusters(np.arange(count), np.array([0, count])), np.array([[0.0, 0, 1]])
     sides = (np.array([[np.cos(each), np.sin(each), 0]]) for each in np.radians([0, 60, 120]))
-    return whole, joined([_carded(pieces, whole, root[None], x, up, first, first) for x in sides])
+    return whole, joined([_cards_of(pieces, whole, root[None], x, up, first, first) for x in sides])
 
 
-def _looks(pieces: Pieces, clusters: Clusters, cards: Cards) -> tuple[Array, Array]:
+def _features(pieces: Pieces, clusters: Clusters, cards: Cards) -> tuple[Array, Array]:
     """For each card: a coarse picture of its cluster, its proportions and its colour. And its size
     across and along, which is the cluster's spread and how far out its middle is."""
     count, members, labels = len(clusters.offsets) - 1, clusters.members, clusters.labels
@@ -244,7 +243,7 @@ def shared(
     cards with the shape of that, so that leaves keep their proportions and stems meet the wood."""
     if len(cards) <= most:
         return np.arange(len(cards)), np.arange(len(cards)), cards
-    looks, sizes = _looks(pieces, clusters, cards)
+    looks, sizes = _features(pieces, clusters, cards)
     centres = looks[np.argsort(uniform(len(looks), 3))[:most]]
     for _ in range(_ROUNDS):
         alike = Clusters.of(np.arange(len(looks)), _nearest(looks, centres))

@@ -16,14 +16,14 @@ from ..util.work import Work
 from . import routing
 from .directing import crossers, without, without_joins_through
 from .routing import Rule
-from .stems import stations
+from .stems import even_distances
 
 _NEIGHBOURS, _AMBIENT = 14, 6000
 # A piece of the shape with fewer waypoints is a corner that they happen not to reach.
 _LEAST_PIECE, _MOST_PIECES = 12, 1000
 
 
-def _bounds_of(mesh: Mesh) -> tuple[Surface, Mesh | None]:
+def _solid_of(mesh: Mesh) -> tuple[Surface, Mesh | None]:
     """The solid; and for a flat shape, of which that is a prism, the flat shape too."""
     filled = mesh if len(mesh.triangles) or not len(mesh.edges) else shapes.enclosed_by(mesh)
     if filled is None or not len(filled.triangles):
@@ -59,7 +59,7 @@ def _roadmap(shape: Surface, flat: Mesh | None, goals: Array, step: float) -> Ro
     return Roadmap(points, links, step, np.zeros_like(points))
 
 
-def _led_in(stock: Skeleton, roadmap: Roadmap, goals: int) -> Skeleton:
+def _with_entry_stems(stock: Skeleton, roadmap: Roadmap, goals: int) -> Skeleton:
     """With one stem to each piece of the shape that has goals, and no wood yet."""
     pieces = _core.label_groups(roadmap.links, len(roadmap.points))
     sites = np.flatnonzero(~stock.is_bare)
@@ -72,7 +72,7 @@ def _led_in(stock: Skeleton, roadmap: Roadmap, goals: int) -> Skeleton:
         spans = places - rows(stock.positions, starts)
         best = int(norms(spans).argmin())
         length = float(norms(spans)[best]) or roadmap.step
-        along = stations(length, roadmap.step)[:, None] / length
+        along = even_distances(length, roadmap.step)[:, None] / length
         path = stock.positions[starts[best]] + along * spans[best]
         is_bare = np.arange(len(path) + 1) % len(path) > 0
         stock = add_stem(stock, int(starts[best]), path, is_bare)
@@ -81,7 +81,7 @@ def _led_in(stock: Skeleton, roadmap: Roadmap, goals: int) -> Skeleton:
 
 def confined(skeleton: Skeleton, mesh: Mesh, rule: Rule, step: float) -> Work[Skeleton]:
     """Cuts what leaves the shape, and regrows within it to the attractors that were lost."""
-    shape, flat = _bounds_of(mesh)
+    shape, flat = _solid_of(mesh)
     stock = without(skeleton, strays(skeleton, shape, not len(skeleton.attractors)))
     stock = replace(stock, barriers=(*stock.barriers, Barrier(shape, 0)))
     stock = without_joins_through(stock, shape)
@@ -98,7 +98,7 @@ def confined(skeleton: Skeleton, mesh: Mesh, rule: Rule, step: float) -> Work[Sk
         for each in skeleton.barriers:
             roadmap = roadmap.clear_of(each)
         yield 0.6
-        led = _led_in(stock, roadmap, len(goals))
+        led = _with_entry_stems(stock, roadmap, len(goals))
         grown = routing.extend(led, roadmap, goals, np.arange(len(goals), dtype=np.int32), rule)
         stock = smoothing.relax(grown, 2, only=~np.isin(grown.ids, led.ids))
     # Later growers cut whatever crosses a barrier, and would cut a trunk that enters the shape.

@@ -196,7 +196,7 @@ def _to_other_plants(points: Array, plants: Array, queries: Array, own: Array) -
     return distances
 
 
-def off_the_borders(roots: Skeleton, cloud: Array, gap: float) -> Array:
+def without_border_attractors(roots: Skeleton, cloud: Array, gap: float) -> Array:
     """Without the attractors that lie about equally near to two plants."""
     nearest = _core.nearest_points(roots.positions, cloud)
     to_other = _to_other_plants(roots.positions, roots.plant_ids, cloud, roots.plant_ids[nearest])

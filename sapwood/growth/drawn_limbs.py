@@ -26,7 +26,7 @@ def _resampled(stroke: Array, count: int) -> Array:
     return path
 
 
-def _sleeve(path: Array, width: float, count: int, seed: int) -> Array:
+def _points_around(path: Array, width: float, count: int, seed: int) -> Array:
     """Points round the outer part of the path, widest before its end."""
     draws = uniform(5 * count, stream(seed, "sleeve")).reshape(count, 5)
     along = 0.25 + 0.75 * np.sqrt(draws[:, 0])
@@ -83,7 +83,7 @@ def with_limb(
     if count := min(round(twigs * length * width * width / (12 * step**3)), _MOST_ATTRACTORS):
         sites = len(tree) + np.flatnonzero(~is_bare[1:])
         grower = Grower(
-            _sleeve(path, width, count, seed),
+            _points_around(path, width, count, seed),
             grown.positions[sites],
             root_paths=grown.root_distances[sites],
             step=step,

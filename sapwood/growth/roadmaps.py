@@ -17,7 +17,7 @@ _SURFACE_NEIGHBOURS, _SPACE_NEIGHBOURS = 8, 14
 _AMBIENT, _BRIDGING_ROUNDS = 3000, 4
 
 
-def _scatter(count: int, seed: int) -> Array:
+def _random_offsets(count: int, seed: int) -> Array:
     """In the cube from -1 to 1."""
     return 2 * uniform(3 * count, seed).reshape(-1, 3) - 1
 
@@ -25,7 +25,7 @@ def _scatter(count: int, seed: int) -> Array:
 def _rims(surface: Surface, places: Floats, step: float) -> tuple[Array, Array]:
     """Points on sharp edges, and directions fanning round them. Links are straight, so without
     these none could pass an edge. They are the closest points to probes that lie beyond an edge."""
-    probes = places + unit(_scatter(len(places), 1)) * step
+    probes = places + unit(_random_offsets(len(places), 1)) * step
     closest = surface.closest_points(probes, 1.1 * step)
     away = closest.away(probes)
     is_rim = np.abs(np.einsum("ij,ij->i", away, closest.normals)) < 0.93
@@ -66,7 +66,7 @@ def over(
 def _across_gaps(roadmap: Roadmap, surface: Surface, gap: float) -> Roadmap:
     """Adds links through the open air, to where a shoot that leaves the surface would land."""
     points = roadmap.points
-    probes = points + unit(roadmap.normals + _scatter(len(points), 5)) * gap
+    probes = points + unit(roadmap.normals + _random_offsets(len(points), 5)) * gap
     starts = np.arange(len(points), dtype=np.int32)
     # Few probes land anywhere, and only those need the slower search for a waypoint.
     starts = starts[np.isfinite(surface.closest_points(probes, gap / 2).distances)]
@@ -113,14 +113,13 @@ def around(barrier: Barrier, goals: Floats, wood: Floats, step: float) -> Roadma
     """A roadmap that is dense among the goals (its first waypoints), and sparse round them."""
     low, high = bounds(np.concatenate([goals, wood]))
     middle, half = (low + high) / 2, (high - low) / 2 + 3 * (step + barrier.clearance)
-    ambient = np.concatenate(
-        [middle + _scatter(_AMBIENT, 2) * half, middle + _scatter(_AMBIENT, 3) * 1.6 * half.max()]
-    )
+    near, far = _random_offsets(_AMBIENT, 2) * half, _random_offsets(_AMBIENT, 3) * 1.6 * half.max()
+    ambient = middle + np.concatenate([near, far])
     # Nothing grows into the ground to get under an obstacle, unless the plant is down there.
     ambient = ambient[ambient[:, 2] >= low[2]]
     closest = barrier.surface.closest_points(ambient)
     skin = closest.places + closest.away(ambient) * (1.3 * barrier.clearance + step / 2)
-    among = np.repeat(goals, 3, axis=0) + _scatter(3 * len(goals), 4) * 3 * step
+    among = np.repeat(goals, 3, axis=0) + _random_offsets(3 * len(goals), 4) * 3 * step
     others = np.concatenate([among, ambient, skin[skin[:, 2] >= low[2]]])
     if (normal := planes.normal_of(np.concatenate([goals, wood]))) is not None:
         others = planes.projected(others, wood[0], normal)

@@ -11,7 +11,7 @@ from ..util.arrays import Array, Doubles, norms, rows
 _MAX_STEM_SEGMENTS = 1000
 
 
-def stations(length: float, step: float) -> Doubles:
+def even_distances(length: float, step: float) -> Doubles:
     """Even distances along a stem, the last at its end."""
     count = min(max(math.ceil(length / step), 1), _MAX_STEM_SEGMENTS)
     return np.arange(1, count + 1) * length / count
@@ -29,6 +29,6 @@ def bridge(roots: Skeleton, cloud: Array, reach: float, step: float) -> tuple[Sk
     distance = float(np.linalg.norm(offset))
     if distance <= reach:
         return roots, distance
-    along = stations(distance - reach / 4, step)
+    along = even_distances(distance - reach / 4, step)
     path = roots.positions[start] + along[:, None] * offset / distance
     return add_stem(roots, start, path, np.arange(len(path) + 1) < len(path)), distance

@@ -34,7 +34,7 @@ class Posts(NamedTuple):
         is_thin = eased(1 - norms(near.mean(axis=1)), 0.35, 0.55) * eased(norms(axes), 0.1, 0.25)
         return cls(surface, places, unit(axes) * is_thin[:, None])
 
-    def round_them(self, points: Floats) -> Array:
+    def winding_directions(self, points: Floats) -> Array:
         """At points just off the surface: anticlockwise, seen from above an upright post."""
         axes = rows(self.axes, _core.nearest_points(self.places, points))
         near = np.flatnonzero(axes.any(axis=1))

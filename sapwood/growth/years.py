@@ -29,7 +29,7 @@ from .directing import cleared
 MAX_AGE, MAX_PLANTS = 500, 1000
 
 # This many attractors are enough to lead limbs to every part of a crown. All mark its room.
-_MOST_CALLING = 2000
+_MOST_GUIDING = 2000
 # A drawn limb is complete by this age.
 _DRAWING_YEARS = 25
 
@@ -83,7 +83,7 @@ class Site:
         positions, paths = self.in_metres(stock.positions), stock.root_distances / self.scale
         pace = max(self.species["shoot"], paths.max() / _DRAWING_YEARS)
         space = crown_space.of(cloud, self.species["reach"] / 100) if len(cloud) else None
-        calling = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_CALLING]
+        guiding = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_GUIDING]
         crown = {"crown_base": float(np.quantile(cloud[:, 2], 0.005)) if len(cloud) else 0.0}
         if len(stock) > np.sum(stock.parents < 0):  # drawn limbs lead to the crown as it is
             crown |= {"fill_years": 0.0, "crown_base": 0.0}
@@ -95,7 +95,7 @@ class Site:
             years=(paths / pace).astype(np.int32),
             bare=stock.is_bare.astype(np.int32),
             groups=self._groups(positions[stock.parents < 0]),
-            attractors=rows(cloud, calling),
+            attractors=rows(cloud, guiding),
             room=space.room.ravel() if space else np.empty(0, np.float32),
             room_size=space.room.shape[::-1] if space else (0, 0, 0),
             room_origin=as_vector(space.origin) if space else (0, 0, 0),
@@ -149,7 +149,7 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
     return tree if is_grown.all() else cut_back(tree, is_grown)
 
 
-def _with_buried_kinks(tree: Skeleton) -> Skeleton:
+def _with_smoothed_kinks(tree: Skeleton) -> Skeleton:
     """A limb's rings cover any bend that is shorter than its radius."""
     lengths = np.maximum(tree.segment_lengths, 1e-30)
     is_free = (tree.parents >= 0) & ~tree.is_tip & ~tree.is_pinned
@@ -203,5 +203,5 @@ def grow(site: Site, age: int, flare: float) -> Work[Skeleton]:
     if np.sum(site.stock.parents < 0) > MAX_PLANTS:
         raise ValueError(f"Years grows at most {MAX_PLANTS:,} trees")
     grown = yield from checkpoints.grow_to(age, site.key, site.start)
-    tree = _with_buried_kinks(cleared(_skeleton(site, grown)))
+    tree = _with_smoothed_kinks(cleared(_skeleton(site, grown)))
     return with_scanned_radii(_with_shaped_ends(tree, flare))

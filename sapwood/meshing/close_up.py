@@ -38,7 +38,7 @@ def _is_clear(skin: surfaces.Surface, points: Floats, gaps: Array) -> Mask:
     return ~(is_near | skin.holds(points))
 
 
-def _outside(limbs: Limbs, is_clear: Mask, is_thick: Mask) -> tuple[Mask, Mask]:
+def _hidden_and_emerging(limbs: Limbs, is_clear: Mask, is_thick: Mask) -> tuple[Mask, Mask]:
     """Which points the surface hides, and which limbs come out of it."""
     starts, owners, hosts = limbs.offsets[:-1], limbs.owners, limbs.anchors[:, 0]
     so_far = np.cumsum(is_clear)
@@ -58,7 +58,7 @@ def _welded(limbs: Limbs, thick: ThickWood, surface: Surface, most_sides: int) -
     is_thick = thick.covered > 0
     # A tube needs some length before its first clear point, so that is never its start.
     is_clear = _is_clear(skin, limbs.positions, gaps) & (limbs.lengths > 0.01 * thick.cell)
-    is_hidden, emerges = _outside(limbs, is_clear & ~is_thick, is_thick)
+    is_hidden, emerges = _hidden_and_emerging(limbs, is_clear & ~is_thick, is_thick)
     is_last = is_hidden & ~np.roll(is_hidden, -1) & (np.roll(limbs.owners, -1) == limbs.owners)
     kept, exits = np.flatnonzero(~is_hidden | is_last), np.flatnonzero(is_last)
     if not len(kept):

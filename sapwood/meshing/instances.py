@@ -89,8 +89,8 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
     prototypes: list[Batch] = []
     loose = None
     if wood.sprays and wood.spray_instances:
-        seats = wood.spray_instances.values["anchor"]
-        is_loose, batches, prototypes = spray_leaves.laid_out(tree, wood.sprays, seats)
+        anchors = wood.spray_instances.values["anchor"]
+        is_loose, batches, prototypes = spray_leaves.laid_out(tree, wood.sprays, anchors)
         batches, loose = [wood.spray_instances, *batches], np.flatnonzero(is_loose)
     forms = tree.foliage.forms
     dot = len(forms) if len(tree.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE

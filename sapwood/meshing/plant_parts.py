@@ -47,7 +47,7 @@ def placed(part: LeafMesh, at: ArrayLike, rotation: Array, size: float = 1) -> L
     return LeafMesh(rotated(rotation, part.corners) * size + np.asarray(at), part.uvs)
 
 
-def _quilt(points: Array, uvs: Array) -> LeafMesh:
+def _grid_mesh(points: Array, uvs: Array) -> LeafMesh:
     """Triangles over a grid of points, less those with no area."""
     index = np.arange(points.shape[0] * points.shape[1]).reshape(points.shape[:2])
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
@@ -66,7 +66,7 @@ def tube(path: ArrayLike, radii: ArrayLike, tissue: Tissue, sides: int = 3) -> L
     ring = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
     points = centres[:, None] + np.multiply.outer(np.broadcast_to(radii, len(centres)), ring)
     along = np.linspace(0, 1, len(centres)) * (tissue > Tissue.BLADE)
-    return _quilt(points, np.dstack(np.broadcast_arrays(turns, tissue + along[:, None])))
+    return _grid_mesh(points, np.dstack(np.broadcast_arrays(turns, tissue + along[:, None])))
 
 
 def lathe(profile: list[tuple[float, float]], tissue: Tissue, sides: int = 8) -> LeafMesh:
@@ -94,7 +94,7 @@ def blade(halves: tuple[Array, Array], curl: Curl, tissue: Tissue = Tissue.BLADE
         z += curl.wave * x * np.sin(17 * y + curl.phase + side)
         bend = 0.12 * np.sin(curl.phase) * y * y
         uvs = np.stack([x + 0.5, tissue + y.clip(0, 1)], axis=2)
-        parts.append(_quilt(np.stack([x + bend, y, z], axis=2), uvs))
+        parts.append(_grid_mesh(np.stack([x + bend, y, z], axis=2), uvs))
     return joined(parts)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from .. import _core
 from ..geometry import rotations
 from ..skeleton import Skeleton
-from ..skeleton.foliage import Foliage, Placer, Seats
+from ..skeleton.foliage import Foliage, Placements, Placer
 from ..skeleton.layers import layer_of, name_and_variant
 from ..skeleton.sprays import Sprays
 from ..util.arrays import Array, Ints, Mask, means_by, ranks_within, rows
@@ -57,7 +57,7 @@ def _steps(ratios: Array, step: float) -> Array:
     return np.searchsorted(np.append(1 / bounds[::-1], bounds), ratios)
 
 
-class _Loads(NamedTuple):
+class _LeafStats(NamedTuple):
     """What each spray that has any leaves of a kind carries."""
 
     sprays: Array
@@ -70,7 +70,7 @@ class _Loads(NamedTuple):
     tint_spread: Array
 
 
-def _loads(foliage: Foliage, leaves: Array, owners: Array) -> _Loads:
+def _leaf_stats(foliage: Foliage, leaves: Array, owners: Array) -> _LeafStats:
     counts = np.bincount(owners)
     sprays = np.flatnonzero(counts)
     labels, samples = (np.cumsum(counts > 0) - 1)[owners], np.empty(len(sprays), np.intp)
@@ -81,7 +81,9 @@ def _loads(foliage: Foliage, leaves: Array, owners: Array) -> _Loads:
     ratios = values[some] / np.maximum(means[labels[some]], 1e-30)
     spreads = np.sqrt(np.square(np.where(ratios > 0, ratios - 1, 0)).mean(axis=0))
     sizes = np.sqrt(np.maximum(means[:, 0], 1e-30))
-    return _Loads(sprays, samples, counts[sprays], sizes, means[:, 1:], spreads[0] / 2, spreads[1:])
+    return _LeafStats(
+        sprays, samples, counts[sprays], sizes, means[:, 1:], spreads[0] / 2, spreads[1:]
+    )
 
 
 def _hosts(tree: Skeleton, sprays: Sprays, placer: Placer) -> tuple[Array, Array]:
@@ -95,20 +97,24 @@ def _hosts(tree: Skeleton, sprays: Sprays, placer: Placer) -> tuple[Array, Array
     return members[order].astype(np.int32), np.bincount(shapes)
 
 
-def _seats(tree: Skeleton, sprays: Sprays, kind: _Kind, shapes: Array, counts: Array) -> Seats:
+def _placements(
+    tree: Skeleton, sprays: Sprays, kind: _Kind, shapes: Array, counts: Array
+) -> Placements:
     """So many on each of these prototypes. Fewer are the first of more, so none ever moves."""
     hosts, host_counts = _hosts(tree, sprays, kind.placer)
     own = np.repeat(shapes, counts)
     ranks, places = np.divmod(ranks_within(counts), host_counts[own])
     hosts = hosts[(np.cumsum(host_counts) - host_counts)[own] + places]
-    # A second shape of the same stage must not take the first one's seats.
+    # A second shape of the same stage must not take the first one's places.
     is_second = tree.foliage.placers.get(kind.first - 1) is kind.placer
-    seats = kind.placer.seats(tree, hosts, (ranks + 1000 * is_second).astype(np.int32))
-    is_behind = (sprays.models[seats.nodes] != own)[:, None]  # it was moved back onto the limb
-    positions = np.where(is_behind, rows(tree.positions, hosts), seats.positions)
+    placed = kind.placer.placements(tree, hosts, (ranks + 1000 * is_second).astype(np.int32))
+    is_behind = (sprays.models[placed.nodes] != own)[:, None]  # it was moved back onto the limb
+    positions = np.where(is_behind, rows(tree.positions, hosts), placed.positions)
     back = rotations.inverted(rows(sprays.model_rotations, own))
-    turns = rotations.product(back, seats.rotations)
-    return Seats(hosts, spray_wood.in_frames(tree, sprays, own, positions), turns, seats.draws)
+    turns = rotations.product(back, placed.rotations)
+    return Placements(
+        hosts, spray_wood.in_frames(tree, sprays, own, positions), turns, placed.draws
+    )
 
 
 def _variant_keys(shapes: Array, counts: Array, sizes: Array) -> Array:
@@ -131,50 +137,52 @@ def _variant_keys(shapes: Array, counts: Array, sizes: Array) -> Array:
 
 
 def _of_kind(
-    tree: Skeleton, sprays: Sprays, seats: Ints, kind: _Kind, loads: _Loads, first: int
+    tree: Skeleton, sprays: Sprays, anchors: Ints, kind: _Kind, stats: _LeafStats, first: int
 ) -> tuple[Batch, Batch]:
     """Its instances, and its prototypes' leaves. Those are numbered from `first`."""
-    shapes, scales = sprays.shapes[loads.sprays], sprays.scales[loads.sprays]
-    counts = loads.counts / np.square(scales, dtype=np.float64)
-    keys, variants = np.unique(_variant_keys(shapes, counts, loads.sizes), return_inverse=True)
+    shapes, scales = sprays.shapes[stats.sprays], sprays.scales[stats.sprays]
+    counts = stats.counts / np.square(scales, dtype=np.float64)
+    keys, variants = np.unique(_variant_keys(shapes, counts, stats.sizes), return_inverse=True)
     # Each prototype has the mean leaf area of the sprays that it stands for.
-    mean_counts, areas = means_by(variants, np.column_stack([counts, counts * loads.sizes**2])).T
+    mean_counts, areas = means_by(variants, np.column_stack([counts, counts * stats.sizes**2])).T
     whole_counts = np.maximum(np.rint(mean_counts), 1).astype(np.intp)
     units = np.sqrt(areas / whole_counts)
 
     layer = layer_of(tree.foliage.forms[kind.first].shape)
-    nodes = tree.foliage.nodes[loads.samples]
+    nodes = tree.foliage.nodes[stats.samples]
     times = curves.as_growth(tree, tree.times[nodes])
-    instances = spray_wood.placing(tree, sprays, seats, loads.sprays) | {
+    instances = spray_wood.placing(tree, sprays, anchors, stats.sprays) | {
         "layer": layer,
         "spray": first + variants,
         "prototype": kind.first,
         "leaf_size": scales * units[variants],
-        "tint": curves.opaque(loads.tints),
+        "tint": curves.opaque(stats.tints),
         "growth_time": times,
     }
     batch = curves.with_custom(Batch(np.array([len(shapes)]), instances), tree, nodes)
 
-    own = _seats(tree, sprays, kind, keys // _KEYS, whole_counts)
+    own = _placements(tree, sprays, kind, keys // _KEYS, whole_counts)
     owners = np.repeat(np.arange(len(keys)), whole_counts)
     # Both have a mean of 0 and a variance of 1. Most leaves are dark and a few pale, as they grow.
     smallness, paleness = 12**0.5 * (own.draws[:, 0] - 0.5), 3.354 * (own.draws[:, 1] ** 2 - 1 / 3)
     leaves = {
         "position": own.positions / units[owners, None],  # a leaf is one unit, as on its own
         "spray": first + owners,
-        "anchor": seats[loads.sprays[np.unique(variants, return_index=True)[1]]][owners],
+        "anchor": anchors[stats.sprays[np.unique(variants, return_index=True)[1]]][owners],
         "layer": layer,
         "prototype": kind.first + (own.draws[:, 0] * 999).astype(np.int32) % kind.variants,
         "leaf_rotation": own.rotations,
-        "leaf_size": 1 - min(loads.size_spread, 0.4) * smallness,
+        "leaf_size": 1 - min(stats.size_spread, 0.4) * smallness,
         "leaf_lot": own.draws[:, 2],
         "growth_time": means_by(variants, times[:, None])[owners, 0],
-        "tint_gain": np.outer(paleness, np.minimum(loads.tint_spread, 0.6)),
+        "tint_gain": np.outer(paleness, np.minimum(stats.tint_spread, 0.6)),
     }
-    return curves.with_custom(batch, tree.foliage, loads.samples), Batch(whole_counts, leaves)
+    return curves.with_custom(batch, tree.foliage, stats.samples), Batch(whole_counts, leaves)
 
 
-def laid_out(tree: Skeleton, sprays: Sprays, seats: Ints) -> tuple[Mask, list[Batch], list[Batch]]:
+def laid_out(
+    tree: Skeleton, sprays: Sprays, anchors: Ints
+) -> tuple[Mask, list[Batch], list[Batch]]:
     """Returns which leaves are on no spray, the instances, and the prototypes' leaves in order."""
     foliage, first = tree.foliage, len(sprays.model_firsts) + 1
     owners, instances, prototypes = rows(sprays.owners, foliage.nodes), [], []
@@ -183,8 +191,8 @@ def laid_out(tree: Skeleton, sprays: Sprays, seats: Ints) -> tuple[Mask, list[Ba
             foliage.form_indices < kind.first + kind.variants
         )
         if len(leaves := np.flatnonzero(is_own & (owners >= 0))):
-            loads = _loads(foliage, leaves, owners[leaves])
-            batch, own = _of_kind(tree, sprays, seats, kind, loads, first)
+            stats = _leaf_stats(foliage, leaves, owners[leaves])
+            batch, own = _of_kind(tree, sprays, anchors, kind, stats, first)
             instances.append(batch)
             prototypes.append(own)
             first += len(own.sizes)

@@ -24,26 +24,26 @@ def in_frames(tree: Skeleton, sprays: Sprays, shapes: Array, points: Array) -> F
     )
 
 
-def placing(tree: Skeleton, sprays: Sprays, seats: Ints, chosen: Array) -> curves.Columns:
-    """What the instances of these sprays' wood and leaves share. `seats` are points of the wood."""
+def placing(tree: Skeleton, sprays: Sprays, anchors: Ints, chosen: Array) -> curves.Columns:
+    """What the instances of these sprays' wood and leaves share. `anchors` is by spray."""
     firsts = sprays.firsts[chosen]
     return {
         "position": rows(tree.positions, tree.parents[firsts]),
-        "anchor": seats[chosen],
+        "anchor": anchors[chosen],
         "leaf_rotation": rows(sprays.rotations, chosen),
         "leaf_lot": _core.uniform_by_key(tree.ids[firsts], 0),
     }
 
 
-def instances(tree: Skeleton, sprays: Sprays, seats: Ints) -> Batch:
-    """`seats` has each spray's point of the wood."""
+def instances(tree: Skeleton, sprays: Sprays, anchors: Ints) -> Batch:
+    """`anchors` has each spray's point of the wood."""
     nodes = np.flatnonzero(sprays.owners >= 0)
     tints = means_by(sprays.owners[nodes], rows(tree.attribute("color"), nodes)[:, :3])
     ends = _core.max_beyond(tree.parents, tree.times.astype(np.float64))[sprays.firsts]
     # A shoot that wakes on old wood starts then, and not when that wood grew.
     before, first = (tree.times[each] for each in (tree.parents[sprays.firsts], sprays.firsts))
     starts = np.maximum(before, first - np.float32(tree.times.max() / 100))
-    values = placing(tree, sprays, seats, np.arange(len(sprays))) | {
+    values = placing(tree, sprays, anchors, np.arange(len(sprays))) | {
         "spray": sprays.shapes + 1,
         "leaf_size": sprays.scales,
         "tint": curves.opaque(tints),

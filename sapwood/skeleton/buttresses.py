@@ -26,7 +26,7 @@ class Buttresses(NamedTuple):
     seed: int
 
 
-class _Runs(NamedTuple):
+class _Chains(NamedTuple):
     """Chains of new nodes, a row each."""
 
     hosts: Array
@@ -46,7 +46,7 @@ def _up_the_trunks(tree: Skeleton, bases: Array, heights: Array) -> Array:
         nodes = np.where(is_low, onward, nodes)
 
 
-def _feet(tree: Skeleton, bases: Array) -> _Runs:
+def _feet(tree: Skeleton, bases: Array) -> _Chains:
     centres, radii = rows(tree.positions, bases).astype(np.float64), tree.radii[bases]
     around = (centres + np.outer(radii, way) for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))
     reach = diagonal(tree.positions)  # how far above or below its root it looks for the ground
@@ -56,10 +56,10 @@ def _feet(tree: Skeleton, bases: Array) -> _Runs:
     positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
     # Thinner than the trunk, which must stay the main limb.
     widest = 0.99 * tree.radii[tree.main_children[bases]]
-    return _Runs(bases, positions, np.repeat(widest[:, None], _IN_THE_FOOT, axis=1))
+    return _Chains(bases, positions, np.repeat(widest[:, None], _IN_THE_FOOT, axis=1))
 
 
-def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
+def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Chains:
     numbers = np.tile(np.arange(form.roots), len(bases))
     bases = np.repeat(bases, form.roots)
     keys = (tree.ids[bases] * 64 + numbers).astype(np.int32)
@@ -94,25 +94,25 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Runs:
     falling = (1 - t) ** 3 * start + 3 * t * (1 - t) * ((1 - t) * shoulder + t * knee) + t**3 * end
     radii = np.hstack([radii[:, :1] * np.minimum(0.45 + 0.9 * t.T, 1), radii])
     widest = 0.9 * tree.radii[tree.main_children[hosts]][:, None]
-    return _Runs(hosts, np.hstack([falling, level]), np.minimum(radii, widest))
+    return _Chains(hosts, np.hstack([falling, level]), np.minimum(radii, widest))
 
 
-def _nodes_of(tree: Skeleton, runs: _Runs, first: int) -> tuple[Array, ...]:
+def _nodes_of(tree: Skeleton, chains: _Chains, first: int) -> tuple[Array, ...]:
     """Their positions, parents, origins, times and radii, if they are numbered from `first`."""
-    count, length = runs.radii.shape
+    count, length = chains.radii.shape
     parents = first - 1 + np.arange(count * length).reshape(count, length)
-    parents[:, 0] = runs.hosts
-    origins = np.repeat(tree.plant_ids[runs.hosts], length)
+    parents[:, 0] = chains.hosts
+    origins = np.repeat(tree.plant_ids[chains.hosts], length)
     # They spread as the tree ages.
-    times = tree.times[runs.hosts][:, None]
+    times = tree.times[chains.hosts][:, None]
     times = times + (0.6 * tree.times.max() - times).clip(0) * np.linspace(0.1, 1, length) ** 2
-    radii = runs.radii.astype(np.float32)
-    return runs.positions.reshape(-1, 3), parents.ravel(), origins, times.ravel(), radii.ravel()
+    radii = chains.radii.astype(np.float32)
+    return chains.positions.reshape(-1, 3), parents.ravel(), origins, times.ravel(), radii.ravel()
 
 
-def _with_runs(tree: Skeleton, every: list[_Runs]) -> Skeleton:
+def _with_chains(tree: Skeleton, every: list[_Chains]) -> Skeleton:
     firsts = np.cumsum([len(tree), *(each.radii.size for each in every)])
-    parts = (_nodes_of(tree, runs, first) for runs, first in zip(every, firsts, strict=False))
+    parts = (_nodes_of(tree, chains, first) for chains, first in zip(every, firsts, strict=False))
     positions, parents, origins, times, radii = map(np.concatenate, zip(*parts, strict=True))
     longer = append_nodes(tree, positions, parents, origins)
     own = {
@@ -147,6 +147,6 @@ def with_buttresses(tree: Skeleton, form: Buttresses, only: Mask) -> Skeleton:
     checks.room_for(len(tree) + len(bases) * added, checks.MAX_NODES, "nodes")
     feet = _feet(tree, bases)
     if not form.roots:
-        return _with_runs(tree, [feet])
-    rooted = _with_runs(tree, [feet, _roots(tree, bases, form)])
+        return _with_chains(tree, [feet])
+    rooted = _with_chains(tree, [feet, _roots(tree, bases, form)])
     return _short_of_walls(rooted, len(tree) + feet.radii.size)

@@ -18,7 +18,7 @@ class LeafForm(NamedTuple):
     leaves: int
 
 
-class Seats(NamedTuple):
+class Placements(NamedTuple):
     nodes: Ints
     positions: Floats
     rotations: Floats
@@ -32,7 +32,7 @@ class Placer(Protocol):
     def hosts(self, skeleton: Any) -> Mask:
         """The nodes that can carry some."""
 
-    def seats(self, skeleton: Any, hosts: Ints, ranks: Ints) -> Seats:
+    def placements(self, skeleton: Any, hosts: Ints, ranks: Ints) -> Placements:
         """Of the first, second or later one on each of these, by its rank from 0."""
 
 

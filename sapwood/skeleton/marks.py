@@ -16,7 +16,7 @@ def places_of(tree: Skeleton, nodes: Array) -> Array:
     return np.column_stack([tree.positions[nodes], tree.radii[nodes]])
 
 
-def found_again(tree: Skeleton, ids: Array, places: Array) -> Array:
+def find_nodes(tree: Skeleton, ids: Array, places: Array) -> Array:
     """The node of the same id, if that is still near; else the nearest of a like radius; or -1."""
     size, points = diagonal(tree.positions), places[:, :3].astype(np.float32)
     nodes = indices_of(tree.ids, ids)

@@ -74,7 +74,8 @@ class Context:
             return stage
         elements = elements_of(owner)
         found = {name: self._values(stage, name, elements) for name in self.fields}
-        return SimpleNamespace(**stage.values() | {k: _level(v) for k, v in found.items()})
+        found = {name: _plain_if_uniform(values) for name, values in found.items()}
+        return SimpleNamespace(**stage.values() | found)
 
     def selected(self, stage: "Stage", owner: Skeleton | Points, name: str = "mask") -> Mask:
         """By element, whether this parameter is a half or more."""
@@ -87,14 +88,14 @@ class Context:
         means = {}
         for name, wired in self.fields.items():
             table = lattice.table(wired.reads, partial(self._values, stage, name))
-            is_varied = isinstance(_level(table.values), np.ndarray)
+            is_varied = isinstance(_plain_if_uniform(table.values), np.ndarray)
             typical = table.values.mean(axis=0) if is_varied else table.values[0]
             means[name] = stage.parameters[name].plain(np.asarray(typical))
             tables |= {name: table} if is_varied else {}
         return type(stage)(**stage.values() | means), tables
 
 
-def _level(values: Array) -> Any:
+def _plain_if_uniform(values: Array) -> Any:
     """A field that turns out the same everywhere gives the very bits of a plain value."""
     if (values[0] != values[-1]).any() or (values != values[0]).any():
         return values

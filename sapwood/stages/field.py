@@ -276,7 +276,7 @@ class Mix(FieldStage):
         return Field.of(mixed, *self.wired(context, "a", "b", "factor"))
 
 
-class _Drawn(FieldStage):
+class _RandomField(FieldStage):
     in_its_result_unit = ("to_min", "to_max")
 
     to_min: float = p.number(0, "Min", "The least result")
@@ -287,7 +287,7 @@ class _Drawn(FieldStage):
     def shares(self, keys: Array, seed: int) -> Array:
         raise NotImplementedError
 
-    def drawn(self, keys: Array) -> Array:
+    def random_values(self, keys: Array) -> Array:
         seeds = (
             stream(self.seed, f"{self.label} {axis}") for axis in range(1 + 2 * self.is_vector)
         )
@@ -296,7 +296,7 @@ class _Drawn(FieldStage):
         return self.to_min + (self.to_max - self.to_min) * shares
 
 
-class Noise(_Drawn):
+class Noise(_RandomField):
     """Smooth random patches in space."""
 
     size: float = p.length(2, "Size", "About the width of a patch", (0.01, 20))
@@ -311,10 +311,10 @@ class Noise(_Drawn):
         return np.clip(0.5 + 1.3 * total, 0, 1)
 
     def run(self, context: Context) -> Field:
-        return Field.of(self.drawn, POSITION)
+        return Field.of(self.random_values, POSITION)
 
 
-class Random(_Drawn):
+class Random(_RandomField):
     """A random value that stays with its node, limb or plant."""
 
     each: str = p.choice(
@@ -328,7 +328,7 @@ class Random(_Drawn):
 
     def run(self, context: Context) -> Field:
         key = "id" if self.each == "ELEMENT" else self.each.lower()
-        return Field.of(self.drawn, Field.attribute(key))
+        return Field.of(self.random_values, Field.attribute(key))
 
 
 class Distance(FieldStage):

@@ -32,7 +32,7 @@ class HandEdit(Stage):
         if len(self.ids) != len(self.places):
             raise ValueError("Ids and Places must have the same number of rows")
         ids, places = np.reshape(self.ids, -1), np.reshape(self.places, (-1, 4))
-        nodes = marks.found_again(tree, ids, places)
+        nodes = marks.find_nodes(tree, ids, places)
         if not len(nodes):
             context.warnings.append(f"{self.label} is empty: make it with its tool in the viewport")
         elif (nodes < 0).all():

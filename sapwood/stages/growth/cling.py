@@ -175,6 +175,6 @@ class Twine(Cling):
 
         def tropisms(places: Floats) -> Array:
             own = rule.tropisms(places) if rule.tropisms else np.array(rule.tropism, np.float32)
-            return own + posts.round_them(places) * np.float32(2 * self.twist)
+            return own + posts.winding_directions(places) * np.float32(2 * self.twist)
 
         return replace(rule, tropisms=tropisms)

@@ -167,7 +167,7 @@ class Grow(Stage):
             self._check_step(step, attractors)
         has_rivals = self.gap > 0 and roots.plant_ids.any()
         if has_rivals:
-            cloud = directing.off_the_borders(roots, cloud, self.gap)
+            cloud = directing.without_border_attractors(roots, cloud, self.gap)
         if self.influence_distance is not None:
             roots, gap = bridge(roots, cloud, self.influence_distance, step)
             if gap > self.influence_distance >= attractors.spacing:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry import Points, planes
 from ...growth import colonization
-from ...growth.stems import stations
+from ...growth.stems import even_distances
 from ...skeleton import Skeleton
 from ...skeleton.grafting import add_stem, with_pipe_radii
 from ...util.arrays import Array, Doubles
@@ -63,7 +63,7 @@ class Trunk(Stage):
             context.chosen["trunk_height"] = bare
             height = bare + self.leader * max(top - ground - bare, 0)
             if height > step / 4:
-                heights = stations(height, step)
+                heights = even_distances(height, step)
                 course = self._course(heights, int(roots.ids[start]))
                 path = roots.positions[start] + np.einsum("ij,jk->ik", course, axes)
                 roots = add_stem(roots, start, path, self._is_bare(np.append(0, heights), bare))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import _core
 from ...skeleton import Skeleton, layers, seasons
-from ...skeleton.foliage import Foliage, LeafForm, Seats
+from ...skeleton.foliage import Foliage, LeafForm, Placements
 from ...skeleton.rebuilding import add_foliage, with_settings
 from ...util import checks
 from ...util.arrays import (
@@ -236,7 +236,7 @@ class Leaves(Stage):
             return skeleton.attributes["to_light"]
         return np.full((len(skeleton), 3), self.light, np.float32)
 
-    def _placed(self, skeleton: Skeleton, ends: Ints, keys: Ints, ranks: Ints) -> Seats:
+    def _placed(self, skeleton: Skeleton, ends: Ints, keys: Ints, ranks: Ints) -> Placements:
         on_stems = self.placement == "STEMS"
         placed = _core.place_leaves(
             parents=skeleton.parents,
@@ -257,9 +257,9 @@ class Leaves(Stage):
             lights=self._lights(skeleton),
             seed=stream(self.seed, "leaves"),
         )
-        return Seats(*placed)
+        return Placements(*placed)
 
-    def seats(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Seats:
+    def placements(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Placements:
         return self._placed(skeleton, hosts, skeleton.ids[hosts], ranks + ~skeleton.is_tip[hosts])
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:

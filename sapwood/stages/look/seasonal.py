@@ -8,7 +8,7 @@ import numpy as np
 from ... import _core
 from ...geometry import ground, rotations
 from ...skeleton import Skeleton, layers, seasons
-from ...skeleton.foliage import Foliage, Seats
+from ...skeleton.foliage import Foliage, Placements
 from ...skeleton.rebuilding import add_foliage
 from ...util import checks
 from ...util.arrays import Array, Floats, Ints, Mask, at, diagonal, eased, ranks_within, rows, unit
@@ -41,7 +41,7 @@ class _Seasonal(Stage):
         is_living = ~skeleton.is_bare & (skeleton.attribute("dead") == 0)
         return skeleton.is_tip & is_living & (skeleton.parents >= 0)
 
-    def seats(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Seats:
+    def placements(self, skeleton: Skeleton, hosts: Ints, ranks: Ints) -> Placements:
         tips = np.flatnonzero(self.hosts(skeleton))
         placed = _core.place_leaves(
             parents=skeleton.parents,
@@ -62,9 +62,9 @@ class _Seasonal(Stage):
             lights=None,
             seed=self._seed,
         )
-        return Seats(*placed)
+        return Placements(*placed)
 
-    def _borne(self, tree: Skeleton, amount: float | Array) -> tuple[Foliage, Floats]:
+    def _on_tips(self, tree: Skeleton, amount: float | Array) -> tuple[Foliage, Floats]:
         """Near the living tips, and most in good light. Also returns a random number for each."""
         tips = np.flatnonzero(self.hosts(tree))
         light = tree.attributes["light"][tips] if "light" in tree.attributes else np.ones(len(tips))
@@ -73,9 +73,9 @@ class _Seasonal(Stage):
         total = len(tree.foliage) + int(counts.sum())
         checks.room_for(total, checks.MAX_LEAVES, "leaves and fruit")
         ends = np.repeat(tips, counts).astype(np.int32)
-        nodes, positions, rotations, draws = self.seats(tree, ends, ranks_within(counts))
+        nodes, positions, rotations, draws = self.placements(tree, ends, ranks_within(counts))
         scales = tree.attributes["leaf_scale"][nodes] if "leaf_scale" in tree.attributes else 1
-        borne = Foliage(
+        added = Foliage(
             nodes,
             positions,
             rotations,
@@ -87,7 +87,7 @@ class _Seasonal(Stage):
             forms=layers.variants_of(self.values()["shape"]),
             placers=dict.fromkeys(range(layers.VARIANTS), self),
         )
-        return borne, draws[:, 1]
+        return added, draws[:, 1]
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = vars(context.varied(self, skeleton))
@@ -97,13 +97,13 @@ class _Seasonal(Stage):
         progress = (season - own["start"]) % 1 / length if length and season is not None else 0.75
         if not 0 < progress < 1 or not np.any(amount := own["amount"] * own["mask"]):
             return skeleton
-        borne, draws = self._borne(skeleton, amount)
+        added, draws = self._on_tips(skeleton, amount)
         progresses = (progress - 0.15 * draws) / 0.85
-        sizes = at(own["size"], borne.nodes) * borne.sizes * eased(progresses, 0, self.swelling)
+        sizes = at(own["size"], added.nodes) * added.sizes * eased(progresses, 0, self.swelling)
         colors = self.colors(progresses, draws)
-        borne = replace(borne, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
-        is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (borne.randoms * 1000 % 1))
-        return add_foliage(skeleton, borne.subset(np.flatnonzero(is_there)))
+        added = replace(added, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
+        is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (added.randoms * 1000 % 1))
+        return add_foliage(skeleton, added.subset(np.flatnonzero(is_there)))
 
 
 _START = "The Season of the Leaves node at which it appears"
@@ -153,7 +153,7 @@ class Fruit(_Seasonal):
         return blend_colors(self.unripe_color, self.ripe_color, eased(progress, 0.45, 0.72))
 
 
-def _lying(skeleton: Skeleton, places: Array, draws: Array, size: float) -> tuple[Array, Array]:
+def _on_ground(skeleton: Skeleton, places: Array, draws: Array, size: float) -> tuple[Array, Array]:
     """Positions and rotations on the ground."""
     reach = diagonal(skeleton.positions)
     shifts = ((0, 0, 0), (size, 0, 0), (0, size, 0))
@@ -202,7 +202,7 @@ class Litter(Stage):
         drops = places[:, 2:] - skeleton.positions[roots, 2:]
         places[:, :2] += 2 * self.drift * drops * (draws[:, 5:7] - draws[:, 7:9])
         places[:, 2] = skeleton.positions[roots, 2]
-        positions, turns = _lying(skeleton, places, draws, leaves.size)
+        positions, turns = _on_ground(skeleton, places, draws, leaves.size)
         dryness = draws[:, 9] ** 0.5 if fresh > self.lasting else 0.8 + 0.2 * draws[:, 9]
         colors = blend_colors(leaves.autumn_color, seasons.WITHERED, dryness)
         fallen = Foliage(
