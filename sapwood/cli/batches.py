@@ -1,6 +1,5 @@
 """Runs the cooks of one command side by side, and shows how far they are."""
 
-import os
 import sys
 import threading
 import time
@@ -9,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from ..graph.evaluator import Status
+from ..util.work import core_count
 
 Result = TypeVar("Result")
 Cook = Generator[Status, None, Result]
@@ -66,7 +66,7 @@ def results(cooks: Sequence[Cook[Result]], is_thread_safe: bool) -> Generator[Re
         if is_over.is_set():
             raise InterruptedError
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
+    pool = ThreadPoolExecutor(min(core_count(), MOST_AT_ONCE))
     try:
         for done, future in enumerate([pool.submit(_finish, cook, check) for cook in cooks]):
             progress.show(line := f"{done:,} of {len(cooks):,} plants")

@@ -16,6 +16,7 @@ from ..assets.parts import Hull, Material, Part
 from ..geometry.attributes import AttributeKind
 from ..geometry.rotations import about, product
 from ..util.arrays import Array, Doubles
+from ..util.work import core_count
 from .extras import library
 
 # From the plant's own space to the file's.
@@ -54,7 +55,7 @@ def _png(pixels: Array) -> bytes:
 
 
 def _pngs(images: list[Array]) -> list[bytes]:
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor(core_count()) as pool:
         return list(pool.map(_png, images))
 
 

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): it declares sched_getaffinity */
+
 #include "base/system_threads.h"
 
 #include <stddef.h>
@@ -31,13 +33,20 @@ void sw_await(sw_signal *signal, sw_lock *lock) {
 void sw_wake_all(sw_signal *signal) { WakeAllConditionVariable((PCONDITION_VARIABLE)signal); }
 
 int sw_processor_count(void) {
-    SYSTEM_INFO system;
-    GetSystemInfo(&system);
-    return (int)system.dwNumberOfProcessors;
+    DWORD_PTR allowed = 0, all = 0;
+    int count = 0;
+    if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all)) {
+        for (; allowed; allowed &= allowed - 1) {
+            count++;
+        }
+    }
+    /* The mask is empty if the process spans several processor groups. */
+    return count ? count : (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
 
 #else
 
+#include <sched.h>
 #include <unistd.h>
 
 static void *run_task(void *argument) {
@@ -57,6 +66,14 @@ void sw_release(sw_lock *lock) { pthread_mutex_unlock(lock); }
 void sw_await(sw_signal *signal, sw_lock *lock) { pthread_cond_wait(signal, lock); }
 void sw_wake_all(sw_signal *signal) { pthread_cond_broadcast(signal); }
 
-int sw_processor_count(void) { return (int)sysconf(_SC_NPROCESSORS_ONLN); }
+int sw_processor_count(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
 
 #endif

@@ -33,6 +33,7 @@ void sw_release(sw_lock *lock);
 void sw_await(sw_signal *signal, sw_lock *lock);
 void sw_wake_all(sw_signal *signal);
 
+/* Of those that this process may use. */
 int sw_processor_count(void);
 
 #endif
