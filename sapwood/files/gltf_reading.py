@@ -1,5 +1,6 @@
 """The triangles and points of a glTF file's scene, as its nodes place them."""
 
+import itertools
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from ..util.arrays import Array, Doubles
 from .extras import library, parsing, text_of
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt"}
 _MOST_NODES = 1_000_000
@@ -64,20 +65,54 @@ class _Document:
         keys = ("TRANSLATION", "ROTATION", "SCALE")
         return _matrices(*(self.values(named[key]) if key in named else None for key in keys))
 
-    def placed_meshes(self) -> Iterator[tuple[Any, Doubles]]:
-        """Each with the matrices of its instances."""
+    def placed_nodes(self) -> list[tuple[int, Doubles]]:
+        """Those of the scene, each with its matrix in the world."""
         gltf = self.gltf
         children = {child for node in gltf.nodes for child in node.children}
         roots = [index for index in range(len(gltf.nodes)) if index not in children]
         roots = gltf.scenes[gltf.scene or 0].nodes if gltf.scenes else roots
-        waiting = [(gltf.nodes[index], np.eye(4)) for index in roots]
-        for node, parent in waiting:
-            checks.room_for(len(waiting), _MOST_NODES, "nodes, or its nodes form a cycle")
-            own = _matrices(node.translation, node.rotation, node.scale)[0]
-            matrix = parent @ (np.reshape(node.matrix, (4, 4)).T if node.matrix else own)
-            waiting += [(gltf.nodes[child], matrix) for child in node.children]
-            if node.mesh is not None:
-                yield gltf.meshes[node.mesh], matrix @ self.instances(node)
+        placed = [(index, _own_matrix(gltf.nodes[index])) for index in roots]
+        for index, matrix in placed:
+            checks.room_for(len(placed), _MOST_NODES, "nodes, or its nodes form a cycle")
+            below = gltf.nodes[index].children
+            placed += [(each, matrix @ _own_matrix(gltf.nodes[each])) for each in below]
+        return placed
+
+    def posed(self, points: Array, named: Any, skin: Any, world: dict[int, Doubles]) -> Doubles:
+        """Where its joints put a skinned mesh. `named` are its primitive's attributes."""
+        joints = np.array([world.get(each, np.eye(4)) for each in skin.joints])
+        if skin.inverseBindMatrices is not None:
+            inverses = self.values(skin.inverseBindMatrices)[: len(joints)]
+            joints = joints @ inverses.reshape(-1, 4, 4).transpose(0, 2, 1)
+        points, found = np.column_stack([points, np.ones(len(points))]), np.zeros((len(points), 4))
+        for number in itertools.count():
+            if (index := getattr(named, f"JOINTS_{number}", None)) is None:
+                break
+            weights = self.values(getattr(named, f"WEIGHTS_{number}"))
+            for own, weight in zip(self.values(index).T, weights.T, strict=True):
+                found += np.einsum("n,nij,nj->ni", weight, joints[own], points)
+        # The last column is the sum of the weights, which rounding keeps from being 1.
+        return np.divide(found, found[:, 3:], out=points, where=found[:, 3:] > 0)[:, :3]
+
+    def parts(self) -> Iterator[tuple[Array, Array, Doubles]]:
+        """Each primitive's points and faces, and the matrices of its instances."""
+        world = dict(placed := self.placed_nodes())
+        for index, matrix in placed:
+            node = self.gltf.nodes[index]
+            for primitive in () if node.mesh is None else self.gltf.meshes[node.mesh].primitives:
+                points, faces = self.primitive(primitive)
+                if node.skin is None or primitive.attributes.JOINTS_0 is None:
+                    yield points, faces, matrix @ self.instances(node)
+                else:  # the format says to ignore a skinned node's own transform
+                    skin = self.gltf.skins[node.skin]
+                    points = self.posed(points, primitive.attributes, skin, world)
+                    yield points, faces, self.instances(node)
+
+
+def _own_matrix(node: Any) -> Doubles:
+    if node.matrix:
+        return np.reshape(node.matrix, (4, 4)).T
+    return _matrices(node.translation, node.rotation, node.scale)[0]
 
 
 def _corners(mode: int | None, count: int) -> Array:
@@ -114,16 +149,11 @@ def read_gltf(path: Path) -> tuple[Doubles, Array]:
     document, count = _Document(gltf, path.parent), 0
     vertices, triangles = [np.empty((0, 3))], [np.empty((0, 3), np.int64)]
     with parsing(path):
-        for mesh, matrices in document.placed_meshes():
-            for points, faces in map(document.primitive, mesh.primitives):
-                starts = count + len(points) * np.arange(len(matrices))
-                count += len(points) * len(matrices)
-                checks.room_for(
-                    max(count, len(faces) * len(matrices)), checks.MAX_POINTS, "vertices"
-                )
-                placed = (
-                    np.einsum("nij,pj->npi", matrices[:, :3, :3], points) + matrices[:, None, :3, 3]
-                )
-                vertices.append(placed.reshape(-1, 3))
-                triangles.append((faces + starts[:, None, None]).reshape(-1, 3))
+        for points, faces, matrices in document.parts():
+            starts = count + len(points) * np.arange(len(matrices))
+            count += len(points) * len(matrices)
+            checks.room_for(max(count, len(faces) * len(matrices)), checks.MAX_POINTS, "vertices")
+            placed = np.einsum("nij,pj->npi", matrices[:, :3, :3], points)
+            vertices.append((placed + matrices[:, None, :3, 3]).reshape(-1, 3))
+            triangles.append((faces + starts[:, None, None]).reshape(-1, 3))
     return np.concatenate(vertices), np.concatenate(triangles)
