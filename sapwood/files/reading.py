@@ -1,7 +1,6 @@
 """Meshes and points from files."""
 
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +12,9 @@ from ..skeleton import Skeleton
 from ..util import checks
 from ..util.arrays import Array, Doubles
 from . import swc
-from .extras import library, parsing, text_of
+from .extras import text_of
 from .gltf_reading import read_gltf
+from .las import read_las
 from .mesh_reading import read_obj, read_ply, read_stl
 from .table_columns import check_not_degrees
 from .tables import read_table
@@ -27,8 +27,6 @@ TABLES = (".xyz", ".csv", ".tsv", ".txt", ".asc", ".pts")
 _LASER_SCANS = (".las", ".laz")
 _SUFFIXES = (*MESHES, *TABLES, *_LASER_SCANS, ".swc", ".npy")
 MAX_BYTES = 2_000_000_000
-# Classes of the LAS specification.
-_GROUND_AND_NOISE = (2, 7, 18)
 
 
 class Source(NamedTuple):
@@ -38,27 +36,12 @@ class Source(NamedTuple):
     triangles: Array
 
 
-def _read_las(path: Path) -> Array:
-    laspy = library("laspy")
-    with parsing(path), laspy.open(path) as file:
-        checks.room_for(file.header.point_count, checks.MAX_POINTS, "points")
-        cloud = file.read()
-        if len(cloud.points) < file.header.point_count:
-            raise ValueError("it is cut short")
-    is_kept = ~np.isin(cloud.classification, _GROUND_AND_NOISE)
-    if 0 < (dropped := np.sum(~is_kept)) < len(is_kept):
-        warnings.warn(
-            f"{dropped:,} points that are classed as ground or noise are left out", stacklevel=2
-        )
-    return cloud.xyz[is_kept] if is_kept.any() else cloud.xyz
-
-
 def _read_points(path: Path, columns: Sequence[int] | None) -> Array:
     suffix = path.suffix.lower()
     if suffix in TABLES:
         return read_table(text_of(path), columns)
     if suffix in _LASER_SCANS:
-        return _read_las(path)
+        return read_las(path)
     if suffix == ".swc":
         skeleton = swc.read(path)
         return skeleton.positions + skeleton.origin
