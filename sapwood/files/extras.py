@@ -17,10 +17,12 @@ def library(name: str, extra: str = "files") -> Any:
         ) from None
 
 
-def text_of(path: Path) -> str:
-    """UTF-8, or what its byte-order mark says. Other bytes are in names, which are not used."""
+def text_of(path: Path, most: int = -1, errors: str = "replace") -> str:
+    """UTF-8, or what its byte-order mark says. Other bytes are in names and comments."""
     with path.open("rb") as file:
-        return path.read_text(json.detect_encoding(file.read(4)), errors="replace")
+        encoding = json.detect_encoding(file.read(4))
+    with path.open(encoding=encoding, errors=errors) as text:
+        return text.read(most)
 
 
 @contextmanager

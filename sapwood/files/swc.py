@@ -15,25 +15,31 @@ from .extras import parsing, text_of
 from .scene import Placing
 
 _SOMA, _DENDRITE = 1, 3
+_JOIN = re.compile(r"^# join (\d+) (\d+)$", re.M)
+# A header in another encoding than UTF-8 keeps its bytes.
+_ERRORS = "surrogateescape"
 
 
 def write(skeleton: Skeleton, in_world: Placing, file: BinaryIO) -> None:
     """The format holds only trees, so joins are comments. It allows one soma, so of several roots
     none is that."""
     is_root = skeleton.parents < 0
+    types = np.where(is_root & (is_root.sum() == 1), _SOMA, _DENDRITE)
     table = np.column_stack([
-        np.arange(len(skeleton)) + 1, np.where(is_root & (is_root.sum() == 1), _SOMA, _DENDRITE),
+        np.arange(len(skeleton)) + 1, skeleton.attributes.get("swc_type", types),
         in_world(skeleton.positions), skeleton.radii, np.where(is_root, -1, skeleton.parents + 1),
     ])  # fmt: skip
-    notes = ["id type x y z radius parent", *(f"join {a} {b}" for a, b in skeleton.joins + 1)]
-    np.savetxt(file, table, "%d %d %.14g %.14g %.14g %.8g %d", header="\n".join(notes))
+    header = [*(skeleton.comments or ["# id type x y z radius parent"])]
+    header += [f"# join {a} {b}" for a, b in skeleton.joins + 1]
+    file.writelines(f"{line}\n".encode(errors=_ERRORS) for line in header)
+    np.savetxt(file, table, "%d %d %.14g %.14g %.14g %.8g %d")
 
 
 def read(path: Path, is_y_up: bool = False) -> Skeleton:
     """Its rows may be in any order."""
-    text = text_of(path)
+    text = text_of(path, errors=_ERRORS)
     with parsing(path), warnings.catch_warnings(action="error"):
-        table = np.loadtxt(text.splitlines(), usecols=range(7), ndmin=2)
+        table = np.loadtxt(text.split("\n"), usecols=range(7), ndmin=2)
     ids, count = table[:, 0], len(table)
     parents = indices_of(ids, table[:, 6])
     if len(lost := np.flatnonzero((parents < 0) & (table[:, 6] > 0))):
@@ -48,7 +54,7 @@ def read(path: Path, is_y_up: bool = False) -> Skeleton:
     nodes = np.append(np.argsort(order), -1).astype(np.int32)
     places = checks.points("it", table[order, 2:5])
     places = places[:, [0, 2, 1]] * (1, -1, 1) if is_y_up else places
-    joins = np.array(re.findall(r"^# join (\d+) (\d+)$", text, re.M), float).reshape(-1, 2)
+    joins = np.array(_JOIN.findall(text), float).reshape(-1, 2)
     origin = checks.nearby_origin(places)
     return Skeleton(
         (places - origin).astype(np.float32),
@@ -56,5 +62,7 @@ def read(path: Path, is_y_up: bool = False) -> Skeleton:
         table[order, 5].astype(np.float32),
         depths[order].astype(np.int32),
         joins=nodes[indices_of(ids, joins)],
+        attributes={"swc_type": table[order, 1].astype(np.int32)},
         origin=origin,
+        comments=tuple(re.findall(r"^[ \t]*(#.*)", _JOIN.sub("", text), re.M)),
     )

@@ -80,6 +80,7 @@ class Skeleton(Attributed):
     leaf_season: LeafSeason | None = None
     sprays: SprayRecipe | None = None
     outlines: tuple[Surface, ...] = ()  # what it was clipped to
+    comments: tuple[str, ...] = ()  # of the SWC file that it was read from
 
     def __post_init__(self) -> None:
         def check(name: str, dtype: type, shape: tuple[int, ...], low: float, high: float) -> None:

@@ -186,6 +186,25 @@ def test_gltf_instances_are_all_placed(tmp_path):
     assert files.read(tmp_path / "a.gltf").vertices[:, 0].max() == pytest.approx(10)
 
 
+@pytest.mark.parametrize(("bound_at", "size"), [(0.5, (2, 3, 4)), (1, (1, 1.5, 2))])
+def test_a_rigged_gltf_is_placed_by_its_joints_and_not_by_its_node(tmp_path, bound_at, size):
+    g = Gltf()
+    inverses = [np.diag([1 / bound_at] * 3 + [1]).ravel()] * 2
+    g["skins"] = [{"joints": [2, 3], "inverseBindMatrices": g.add(inverses, "f4", type="MAT4")}]
+    skinning = {
+        "JOINTS_0": g.add([(0, 1, 0, 0)] * 8, "u1"),
+        "WEIGHTS_0": g.add([(51, 204, 0, 0)] * 8, "u1", normalized=True),
+    }
+    tree = json.loads(g.text(g.add(CORNERS, "f4"), skin=0, scale=[0.01] * 3))
+    tree["meshes"][0]["primitives"][0]["attributes"] |= skinning
+    tree["nodes"] += [{"children": [3], "scale": [0.5] * 3}, {"translation": [10, 0, 0]}]
+    tree["scenes"][0]["nodes"].append(2)
+    (tmp_path / "a.gltf").write_text(json.dumps(tree))
+    expected = CORNERS / (2, 3, 4) * size + (4, 0, 0)
+    found = files.read(tmp_path / "a.gltf").vertices
+    np.testing.assert_allclose(found, expected[:, [0, 2, 1]] * (1, -1, 1), atol=1e-6)
+
+
 def test_a_gltf_uri_is_percent_encoded(tmp_path):
     g = Gltf()
     text = g.text(g.add(CORNERS, "f4"), uri="box%20d%C3%A4ta.bin")
@@ -230,6 +249,64 @@ def test_a_laser_scan_keeps_its_digits_and_loses_its_ground(tmp_path, suffix):
         files.read(path)
 
 
+SCANNED = np.array([(984_000, 200_000, 50), (984_010, 200_020, 75), (984_005, 200_005, 999)], float)
+FOOT, SURVEY_FOOT = 0.3048, 1200 / 3937
+PLANE = (
+    'PROJCS["a",GEOGCS["b",DATUM["c",SPHEROID["d",6378137,298.257]],UNIT["Degree",0.01745]],'
+    'PROJECTION["Transverse_Mercator"],UNIT["foot",0.3048,AUTHORITY["EPSG","9002"]]]'
+)
+PLANE_2 = (
+    'PROJCRS["a",BASEGEOGCRS["b",DATUM["c",ELLIPSOID["d",6378137,298.257,LENGTHUNIT["metre",1]]]],'
+    'CS[Cartesian,2],AXIS["X",east],AXIS["Y",north],LENGTHUNIT["foot",0.3048]]'
+)
+
+
+def scan_in(path, system=None, withheld=(0, 0, 0)):
+    """`system` is WKT, or GeoTIFF keys."""
+    scan = laspy.LasData(laspy.LasHeader(point_format=6 if isinstance(system, str) else 3))
+    scan.xyz, scan.withheld = SCANNED, withheld
+    if isinstance(system, str):
+        scan.vlrs.append(laspy.vlrs.known.WktCoordinateSystemVlr(system))
+    elif system:
+        keys = [(1, 1, 0, len(system)), *((key, 0, 1, value) for key, value in system.items())]
+        scan.vlrs.append(laspy.VLR("LASF_Projection", 34735, "", np.array(keys, "<u2").tobytes()))
+    scan.write(path)
+    return files.read(path).vertices
+
+
+@pytest.mark.parametrize("system", [None, ""], ids=["format 3", "format 6"])
+def test_withheld_points_are_left_out(tmp_path, system):
+    np.testing.assert_array_equal(scan_in(tmp_path / "a.las", system, (0, 0, 1)), SCANNED[:2])
+    with pytest.raises(ValueError, match="all its points are flagged as withheld"):
+        scan_in(tmp_path / "a.las", system, (1, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("system", "across", "up"),
+    [
+        ({3076: 9002}, FOOT, FOOT),
+        ({3076: 9003, 4099: 9001}, SURVEY_FOOT, 1),
+        ({3072: 26918, 4099: 9002}, 1, FOOT),
+        ({3072: 2263}, SURVEY_FOOT, SURVEY_FOOT),
+        ({3072: 2263, 4096: 5103}, SURVEY_FOOT, SURVEY_FOOT),
+        ({3072: 6539, 4096: 5703}, SURVEY_FOOT, 1),
+        ({3072: 6538, 4096: 6360}, 1, SURVEY_FOOT),
+        (PLANE, FOOT, FOOT),
+        (f'COMPD_CS["e",{PLANE},VERT_CS["f",VERT_DATUM["g",2005],UNIT["metre",1.0]]]', FOOT, 1),
+        (PLANE_2, FOOT, FOOT),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_laser_scan_in_feet_comes_in_metres(tmp_path, system, across, up):
+    found = scan_in(tmp_path / "a.las", system)
+    np.testing.assert_allclose(found, SCANNED * (across, across, up), rtol=0, atol=1e-6)
+
+
+def test_a_laser_scan_in_another_unit_names_it(tmp_path):
+    with pytest.raises(ValueError, match=r"EPSG 9036.*project it to metres"):
+        scan_in(tmp_path / "a.las", {3076: 9036})
+
+
 @pytest.mark.parametrize("preset", ["HEDGE", "LEAF_VEINS"])
 def test_an_swc_comes_back_whole_and_morphio_reads_it(tmp_path, preset):
     plant = Evaluator().cook(small(preset, 400))
@@ -255,3 +332,21 @@ def test_an_swc_may_list_children_first_and_a_lost_parent_is_named(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match=cause):
             files.read_skeleton(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_swc_keeps_its_types_and_its_header(tmp_path, encoding):
+    header = "# CREATURE rat\n#\n#SCALE 1 1 1 in µm, by Zoë\n# join 3 4\n".encode(encoding)
+    rows = b"1 1 0 0 0 5 -1\n2 1 0 5 0 5 1\n3 2 0 0 -9 1 1\n4 4 0 0 9 2 1\n5 7 0 1 12 1 4\n"
+    (path := tmp_path / "a.swc").write_bytes(header + rows)
+    files.write(files.read_skeleton(path), tmp_path / "b.swc")
+    assert (tmp_path / "b.swc").read_bytes() == header + rows
+    path.write_bytes(b"".join(rows.splitlines(keepends=True)[::-1]))
+    neuron = files.read_skeleton(path)
+    assert neuron.attributes["swc_type"][np.argsort(neuron.positions[:, 2])].tolist() == [
+        2,
+        1,
+        1,
+        4,
+        7,
+    ]
