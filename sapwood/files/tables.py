@@ -1,12 +1,12 @@
 """Reads text tables of points in their common formats. docs/command-line.md has the rules."""
 
+import contextlib
 import csv
 import itertools
-import math
 import re
 import statistics
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +19,21 @@ from .table_columns import NUMBER
 _MOST_LINES_ABOVE = 200
 _SAMPLE_ROWS = 2000
 _MOST_SUMMARY_ROWS = 3
-# A spreadsheet's errors, such as #N/A and #REF!, are broken rows, not comments.
-_COMMENT = re.compile(r"\s*(//|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))")
+# An empty row or a comment. A spreadsheet's errors, such as #N/A and #REF!, are broken rows.
+_NO_ROW = re.compile(r'[\s,;|"\x1a]*+$|\s*+(?://|#(?!N/A|[A-Z/0]+[!?]|#{2,}[,;\t]))')
 # None is any run of blanks. Commas come last, as they may be decimal marks between the others.
 _DELIMITERS = ("\t", ";", "|", None, ",")
 _SWAP_MARKS = str.maketrans(",.", ".,")
+# It stands in for any delimiter. To numpy it is also a blank.
+_GAP = "\x1f"
+_THOUSANDS = {".": ",'’ \xa0\u202f", ",": ".'’ \xa0\u202f"}  # by decimal mark
+# A cell with thousands, and the break before it.
+_BREAK = f"[\n\t{_GAP}]"
 _GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d*)?")
-    for mark, other in (".,", ",.")
+    mark: re.compile(
+        rf"{_BREAK} *[-+]?[1-9]\d{{0,2}}([{gaps}]\d{{3}})+([{mark}]\d*)?(?= *({_BREAK}|$))"
+    )
+    for mark, gaps in _THOUSANDS.items()
 }
 # A line's number, and its text.
 Line = tuple[int, str]
@@ -77,7 +84,7 @@ def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
             return marks[-1]
         if len(marks) > 1:
             return "." if marks[0] == "," else ","
-        if marks and not _GROUPED["." if marks == "," else ","].fullmatch(cell):
+        if marks and not _GROUPED["." if marks == "," else ","].match("\n" + cell):
             return marks
         doubt = doubt or (marks == "," and (line, cell))
     if doubt:
@@ -95,38 +102,49 @@ class _Layout:
     decimal: str
     width: int
 
-    def number(self, cell: str) -> float:
-        """NaN if it is none."""
-        if self.decimal == "," or not cell.lstrip("-").replace(".", "", 1).isdecimal():
-            cell = cell.replace("−", "-")
-            if _GROUPED[self.decimal].fullmatch(cell):
-                cell = re.sub(rf"[^-\d{self.decimal}]", "", cell)
-            cell = cell.translate(_SWAP_MARKS) if self.decimal == "," else cell
-        try:
-            return math.nan if "_" in cell else float(cell)
-        except ValueError:
-            return math.nan
+    def _plain(self, lines: list[Line]) -> list[str]:
+        """As numpy reads them. They are changed as one text, which is many times faster."""
+        old, marks = self.delimiter or " ", _THOUSANDS[self.decimal]
+        rows = [
+            _GAP.join(_split(text, self.delimiter)) if '"' in text else text.replace(old, _GAP)
+            for _, text in lines
+        ]
+        text = "\n".join(["", *rows]).replace("−", "-")
+        if any(mark in text for mark in marks):
+            dropped = str.maketrans("", "", marks)
+            text = _GROUPED[self.decimal].sub(lambda cell: cell[0].translate(dropped), text)
+        return (text.translate(_SWAP_MARKS) if self.decimal == "," else text).split("\n")[1:]
 
-    def _coordinates(self, lines: list[Line]) -> Iterator[float]:
-        # Between commas, a stray decimal comma shows only in the number of values.
-        least, most = max(self.columns) + 1, self.width if self.delimiter == "," else math.inf
-        for number, text in lines:
-            cells = _split(text, self.delimiter)
-            if len(cells) < least or len(cells) - (not cells[-1]) > most:
-                count = len(cells) - (not cells[-1])
-                raise ValueError(f"line {number} has {count} values, and the others {self.width}")
-            for column in self.columns:
-                if not abs(value := self.number(cells[column])) <= checks.MAX_LENGTH:
-                    fault = f"{cells[column]!r:.40} in column {column + 1} is no coordinate"
-                    raise ValueError(f"line {number}: {fault}")
-                yield value
+    def _numbers(self, rows: Iterable[str], columns: Sequence[int]) -> Doubles:
+        gap = self.delimiter and _GAP
+        return np.loadtxt(rows, delimiter=gap, usecols=columns, comments=None, ndmin=2)
+
+    def _check(self, line: Line) -> None:
+        """Raises what is wrong with it."""
+        number, cells = line[0], _split(line[1], self.delimiter)
+        count = len(cells) - (not cells[-1])
+        if len(cells) <= max(self.columns) or (self.delimiter == "," and count > self.width):
+            raise ValueError(f"line {number} has {count} values, and the others {self.width}")
+        for column in self.columns:
+            with contextlib.suppress(ValueError):
+                if abs(self._numbers(self._plain([line]), [column])) <= checks.MAX_LENGTH:
+                    continue
+            fault = f"{cells[column]!r:.40} in column {column + 1} is no coordinate"
+            raise ValueError(f"line {number}: {fault}")
 
     def points(self, lines: list[Line]) -> Doubles:
-        return np.fromiter(self._coordinates(lines), float).reshape(len(lines), -1)
-
-
-def _is_filled(text: str) -> bool:
-    return bool(text.strip(' \t,;|"\r\x1a'))
+        rows = self._plain(lines)
+        try:
+            points = self._numbers(unread := iter(rows), self.columns)
+        except ValueError:
+            self._check(lines[-1 - len(list(unread))])
+            raise
+        is_bad = np.asarray(~(np.abs(points) <= checks.MAX_LENGTH).all(axis=1))
+        if self.delimiter == ",":  # a stray decimal comma shows only in the number of values
+            is_bad |= [row.rstrip(" ").count(_GAP, 0, -1) >= self.width for row in rows]
+        for index in np.flatnonzero(is_bad):
+            self._check(lines[index])
+        return points
 
 
 def _header(top: list[Line], delimiter: str | None) -> Line | None:
@@ -174,6 +192,7 @@ def _without_counts(lines: list[Line]) -> list[Line]:
 
 def _summary_row(points: Doubles) -> tuple[int, str] | None:
     """Of the last few rows, the first that is the sum or the mean of those above, and which."""
+    points = np.asfortranarray(points)  # in which sums of columns are far quicker
     for index in range(max(len(points) - _MOST_SUMMARY_ROWS, 4), len(points)):
         above = points[:index]
         slack = 0.004 * above.std(axis=0) + 1e-9 * np.abs(above).max(axis=0)
@@ -197,13 +216,13 @@ def _check_last_rows(
 
 def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
     """(m, 3) or (m, 2) points. `columns` are those of x, y and z, from 0."""
-    filled = [line for line in enumerate(text.split("\n"), 1) if _is_filled(line[1])]
-    lines = _without_counts([line for line in filled if not _COMMENT.match(line[1])])
+    every = list(enumerate(text.split("\n"), 1))
+    lines = _without_counts([line for line in every if not _NO_ROW.match(line[1])])
     if not lines:
         raise ValueError("it has no points")
     try:
         delimiter = _delimiter(lines[: _MOST_LINES_ABOVE + 20])
-        header = _header(filled[:_MOST_LINES_ABOVE], delimiter)
+        header = _header(every[: lines[:_MOST_LINES_ABOVE][-1][0]], delimiter)
         lines = _rows_only(lines, header, delimiter)
         rows = [_split(line, delimiter) for _, line in lines[:_SAMPLE_ROWS]]
         is_told, names = bool(columns), _names(header[1], delimiter) if header else []

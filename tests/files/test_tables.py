@@ -124,8 +124,10 @@ def test_columns_settle_a_doubt(tmp_path):
         ("1.5 oops oops\n" + rows("{} {} {}"), "line 1 is no whole row"),
         ("x,y,z\n" + rows("{},{},{}", ","), "line 2 has 6 values under 3 names"),
         ("1,234;2,345;3,456\n4,567;5,678;6,789\n", "line 1: the comma in '1,234'"),
+        (rows("{} {} {}") * 20_000 + "1 2 x\n" + rows("{} {} {}"), "line 80001: 'x'"),
         (rows("{};{};{}", ",").replace("8,75", "8.75"), "line 3: '8.75'"),
     ],
+    ids=lambda value: value[-40:],
 )
 def test_a_broken_or_ambiguous_table_names_the_line(tmp_path, text, cause):
     with pytest.raises(ValueError, match=rf"points\.csv: .*{cause}"):
