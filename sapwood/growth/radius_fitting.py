@@ -25,6 +25,9 @@ _SLENDERNESS, _LEAST_SLENDERNESS = 70, 12
 # Where the scan does not show a twig's radius, it is the less of these shares of the trunk's and
 # of the height. It shows it if the middle width of twigs is under this many times a thin one's.
 _TWIG_SHARES, _EVENNESS = (1 / 50, 1 / 2000), 1.95
+# Tufts of leaves are even too. Twigs are under this share of the trunk's radius, and hold at least
+# this share of the points that are on no stem.
+_THICKEST_TWIG, _LEAST_ON_TWIGS = 0.22, 0.25
 # This many nodes are enough for a median.
 _SAMPLE = 30
 
@@ -112,21 +115,20 @@ def _twig_radius(groups: _Groups, points: Array, circles: _Circles, is_twig: Mas
         axes = unit(np.einsum("nij,nj->ni", scatter, axes))
     along = np.einsum("ni,nij,nj->n", axes, scatter, axes)
     across = (np.einsum("nii->n", scatter) - along) * groups.sizes / np.maximum(groups.sizes - 2, 1)
-    across, stems = (
-        across[is_twig & (groups.sizes >= 4)],
-        np.flatnonzero(circles.is_round)[:_SAMPLE],
-    )
-    usual = float(
-        np.min(np.multiply(_TWIG_SHARES, (circles.radii[stems[0]], np.ptp(points[:, 2]))))
-    )
-    if len(across) < _SAMPLE:
+    is_twig, stems = is_twig & (groups.sizes >= 4), np.flatnonzero(circles.is_round)[:_SAMPLE]
+    across, trunk = across[is_twig], circles.radii[stems[0]]
+    usual = float(np.min(np.multiply(_TWIG_SHARES, (trunk, np.ptp(points[:, 2])))))
+    on_twigs, off_stems = groups.sizes[is_twig].sum(), groups.sizes[~circles.is_round].sum()
+    if len(across) < _SAMPLE or on_twigs < _LEAST_ON_TWIGS * off_stems:
         return usual
     noise, fullness = np.median(circles.errors[stems]), np.median(circles.fullness[stems])
     # The thinner ones also have less than their share of the noise.
     squares = np.quantile(across, (0.1, 0.3, 0.5)) - noise**2 * np.array([0.9, 1.4, 1.8])
     thin, typical, middle = np.sqrt(np.maximum(squares, 0) / max(fullness, 0.5))
     # Where twigs are closer than their points, a band holds several, and the widths differ widely.
-    return float(typical) if middle < _EVENNESS * thin else usual
+    return (
+        float(typical) if middle < _EVENNESS * thin and typical < _THICKEST_TWIG * trunk else usual
+    )
 
 
 def _neighbours_along_limbs(tree: Skeleton) -> Array:
@@ -238,9 +240,11 @@ def radii(tree: Skeleton, measured: Doubles, thinnest: float, twig: float = 0) -
     loads **= _power(loads[is_measured], beyond[is_measured])
     ratios = beyond / loads
     guess = np.ptp(tree.positions[:, 2]) / _SLENDERNESS / loads.max()
-    usual = (
-        _weighted_median(ratios[is_measured], measured[is_measured]) if is_measured.any() else guess
-    )
+    usual = guess
+    if is_measured.any():
+        # A few thin rods say little of the stool that they stand on.
+        most = max(guess, 2 * measured[is_measured].max() / loads.max())
+        usual = min(_weighted_median(ratios[is_measured], measured[is_measured]), most)
     last = last_of(tree, is_measured)
     found = np.minimum(np.where(is_measured[last], ratios[last], usual), _STOUTEST * usual) * loads
     found = np.sqrt(found**2 + twig**2)
@@ -251,4 +255,5 @@ def radii(tree: Skeleton, measured: Doubles, thinnest: float, twig: float = 0) -
     least, above = np.maximum(found, thinnest), tree.parents_or_self
     for _ in range(len(tree).bit_length()):
         least, above = np.minimum(least, least[above]), above[above]
-    return np.clip(found, thinnest, _SWELLING * least)
+    # Only what is measured may swell, or one poor circle would thicken all the stem beyond it.
+    return np.clip(found, thinnest, np.where(is_measured, _SWELLING, 1) * least)

@@ -7,7 +7,8 @@ import pytest
 from scipy.spatial import cKDTree
 
 import sapwood
-from sapwood import Evaluator, Mesh, Points, meshing, presets, stages
+from sapwood import Evaluator, Mesh, Points, Skeleton, meshing, presets, stages
+from sapwood.growth import radius_fitting
 from sapwood.skeleton.proximity import offsets_from_wood
 from sapwood.util.work import finish
 from tests.growth.scans import scan_of, volume
@@ -154,3 +155,33 @@ def test_a_crown_grown_on_a_traced_trunk_keeps_its_radii(grower):
     for each in (tree, stages.Thickness(tip_radius=0.05).run(stages.Context(), tree)):
         np.testing.assert_array_equal(each.radii[: len(trunk)], trunk.radii)
         assert len(each) > 5 * len(trunk) and each.radii.max() == trunk.radii.max()
+
+
+def leafy_pole(seed, radius):
+    """20 m tall, narrowing to half its radius, under tufts of leaves."""
+    random = np.random.default_rng(seed)
+    z, turn = 20 * random.random(8000), 6.283 * random.random(8000)
+    radii = radius * (1 - z / 40) + random.normal(0, 0.003, 8000)
+    tufts = random.normal(size=(40, 3)) * (0.7, 0.7, 1.2) + (0, 0, 19)
+    leaves = tufts[random.integers(40, size=20_000)] + random.normal(0, 0.15, (20_000, 3))
+    return np.vstack([np.column_stack([radii * np.cos(turn), radii * np.sin(turn), z]), leaves])
+
+
+@pytest.mark.parametrize(("seed", "detail"), [(1, 1), (5, 1), (9, 2)])
+def test_tufts_of_leaves_are_not_taken_for_thick_twigs(seed, detail):
+    tree = sapwood.trace(leafy_pole(seed, 0.08), detail)
+    assert volume(tree) == pytest.approx(np.pi * 0.08**2 * 20 * 7 / 12, rel=0.1)
+
+
+def test_a_stem_that_is_hidden_above_a_swelling_does_not_keep_that_width():
+    places = np.outer([*range(39), 100], (0, 0, 1))
+    stem = Skeleton(places, np.arange(40) - 1, np.ones(40), np.arange(40))
+    measured = np.array([0.1] * 37 + [0.12, np.inf, np.inf])
+    assert radius_fitting.radii(stem, measured, 0.001)[37:].tolist() == pytest.approx(
+        [0.12, 0.1, 0.1]
+    )
+
+
+def test_a_shrub_of_thin_rods_gets_no_stout_trunk():
+    real = species("HAZEL", 10)
+    assert sapwood.trace(scan_of(real, 30_000, 0.005)).radii.max() < 2 * real.radii.max()
