@@ -11,10 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..util import checks
-from ..util.arrays import Doubles, Floats, Ints, bounds
+from ..util.arrays import Array, Doubles, Floats, Ints, bounds
 from . import attributes
 from .attributes import Attributed, Kinds, Values
 from .surfaces import Surface
+
+# A mesh is far out beyond this many times its size, within these limits. The last is a Root's.
+_FAR_SIZES, _FAR = 256, (1e4, 1e6)
 
 
 class Paint(NamedTuple):
@@ -52,6 +55,8 @@ class Mesh(Attributed):
     corner_attributes: Values = field(default_factory=dict)
     # An empty mesh that sets no bounds, as against one for which nothing was picked.
     is_open_space: bool = False
+    # The vertices as they were given, if they lie where float32 is coarse.
+    precise: Doubles | None = None
 
     @property
     def element_count(self) -> int:
@@ -72,13 +77,15 @@ class Mesh(Attributed):
         values = attributes.concatenated([(m.attributes, m.element_count) for m in meshes], kinds)
         meshes = [cls.empty(), *meshes]
         starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])], dtype=np.int32)
+        places = np.concatenate([mesh._places for mesh in meshes])
         return cls(
-            np.concatenate([mesh.vertices for mesh in meshes]),
+            places.astype(np.float32, copy=False),
             np.concatenate([mesh.triangles + n for mesh, n in zip(meshes, starts, strict=True)]),
             np.concatenate([mesh.edges + n for mesh, n in zip(meshes, starts, strict=True)]),
             paint=paint,
             attributes=values,
             kinds=kinds,
+            precise=places if places.dtype == np.float64 else None,
         )
 
     @classmethod
@@ -90,12 +97,32 @@ class Mesh(Attributed):
         name: str = "vertices",
     ) -> "Mesh":
         """Checks and converts the arrays. `name` stands for the vertices in errors."""
-        checked = checks.in_3d(checks.points(name, vertices)).astype(np.float32, order="C")
+        checked = checks.in_3d(checks.points(name, vertices))
+        is_coarse = max(-checked.min(), checked.max()) > _FAR[0]
         return cls(
-            checked,
+            checked.astype(np.float32, order="C"),
             checks.indices("triangles", triangles, 3, len(checked)),
             checks.indices("edges", edges, 2, len(checked)),
+            precise=checked.astype(np.float64) if is_coarse else None,
         )
+
+    @property
+    def _places(self) -> Array:
+        return self.vertices if self.precise is None else self.precise
+
+    @property
+    def origin(self) -> Doubles:
+        """What a plant in it counts from: zero, or if it is far out, its middle in whole units."""
+        if self.precise is None:
+            return np.zeros(3)
+        low, high = bounds(self.precise)
+        is_far = np.abs(low + high).max() / 2 > np.clip(_FAR_SIZES * (high - low).max(), *_FAR)
+        return np.round((low + high) / 2) if is_far else np.zeros(3)
+
+    def counted_from(self, origin: Doubles) -> "Mesh":
+        if not origin.any():
+            return self
+        return replace(self, vertices=(self._places - origin).astype(np.float32), precise=None)
 
     @cached_property
     def bounds(self) -> tuple[Doubles, Doubles]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..analysis.advice import Advice
 from ..fields import Field, FieldError
 from ..geometry import Mesh, Points
+from ..skeleton import Skeleton
 from ..stages import Context, GroupOutput, Kind, Stage, Trait
 from ..stages.declaration import Result, Value
 from ..stages.field import Preview
@@ -121,12 +122,19 @@ class Evaluator:
         """`cook` in small steps. If it is dropped midway, the finished nodes stay cached."""
         sources, (graph, target) = sources or {}, prepared(graph, target)
         _check_sources(graph, sources)
+        # All meshes count from the origin of the first source, so that they stay together.
+        shape = next((sources[n] for n in graph.with_trait(Trait.SOURCE) if n in sources), None)
+        origin = (shape or Mesh.empty()).origin
+        sources = {name: mesh.counted_from(origin) for name, mesh in sources.items()}
         try:
-            return (yield from self._work(graph, sources, target))
+            result = yield from self._work(graph, sources, target)
         except GraphError as error:
             if error.inner or error.node not in graph.nodes or not graph.nodes[error.node].path:
                 raise
             raise graph.blamed(error.reason, error.node) from error.__cause__
+        if origin.any() and isinstance(result, Skeleton):
+            return frozen(replace(result, origin=origin))
+        return result
 
     def _work(self, graph: Graph, sources: Sources, target: str) -> Generator[Status, None, Value]:
         known = {entry.key: entry for entry in self._entries.values()}

@@ -105,7 +105,8 @@ def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:
 
 def fit(graph: Graph, mesh: Mesh, root: Vector | None = None) -> None:
     """Scales the graph to the mesh, and stands its roots at `root` or in a sensible spot."""
-    root = default_root(graph, mesh) if root is None else root
+    mesh = mesh.counted_from(origin := mesh.origin)
+    root = default_root(graph, mesh) if root is None else as_vector(np.subtract(root, origin))
     scale_to(graph, mesh)
     move_roots(graph, root)
 
