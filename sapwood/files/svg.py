@@ -6,11 +6,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from .. import _core
 from ..geometry import planes
 from ..meshing.curves import limb_curves
 from ..skeleton import Skeleton
 from ..util import checks
-from ..util.arrays import Array, as_srgb
+from ..util.arrays import Array, as_srgb, norms, rows
 from .extras import library
 
 DRAWINGS = {
@@ -24,6 +25,8 @@ _SIZE, _MILLIMETRES = 1000, 200.0
 _PEN_MILLIMETRES = 0.2
 # A stroke ends where its limb has narrowed by this factor, or its colour has changed this much.
 _NARROWING, _RECOLOURING = 1.6, 0.4
+# The pen looks among this many ends first, and only then among all.
+_NEIGHBOURS = 16
 _BACKGROUND = "#14161c"
 _ROUND = {"stroke-linecap": "round", "stroke-linejoin": "round"}
 
@@ -56,6 +59,21 @@ def check(kind: str | None, millimetres: float | None) -> None:
 
 def _path(points: Array) -> str:
     return "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in points.tolist())
+
+
+def _in_pen_order(strokes: list[Array]) -> Iterator[Array]:
+    """After each, the one with the nearest end, from that end. Stroke i has ends 2i and 2i + 1."""
+    if not strokes:
+        return
+    ends = checks.in_3d(np.concatenate([each[[0, -1]] for each in strokes])).astype(np.float32)
+    neighbours = _core.nearest_points(ends, ends, min(_NEIGHBOURS, len(ends)))
+    is_left, left, pen = np.ones(len(ends), bool), np.arange(len(ends)), 0
+    for _ in strokes:
+        near = neighbours[pen][is_left[neighbours[pen]]]
+        near = near if len(near) else (left := left[is_left[left]])
+        end = near[norms(rows(ends, near) - ends[pen]).argmin()]
+        yield strokes[end // 2][:: -1 if end % 2 else 1]
+        is_left[end] = is_left[pen := end ^ 1] = False
 
 
 def _runs(limb: range, widths: Array, colors: Array, is_tapered: bool) -> Iterator[slice]:
@@ -99,7 +117,8 @@ def _outline(limbs: list[range], points: Array, widths: Array) -> str:
     segments = shapely.linestrings(np.stack([points[ends - 1], points[ends]], axis=1))
     whole = shapely.union_all(shapely.buffer(segments, widths[ends] / 2, quad_segs=4))
     rings = shapely.get_rings(shapely.get_parts(shapely.simplify(whole, 0.01)))
-    return "".join(_path(shapely.get_coordinates(ring)[:-1]) + "Z" for ring in rings)
+    ordered = _in_pen_order([shapely.get_coordinates(ring) for ring in rings])
+    return "".join(_path(ring[:-1]) + "Z" for ring in ordered)
 
 
 def drawing(skeleton: Skeleton, kind: str | None = None, millimetres: float | None = None) -> bytes:
@@ -127,9 +146,9 @@ def drawing(skeleton: Skeleton, kind: str | None = None, millimetres: float | No
     ends, widths = np.cumsum(curves.sizes).tolist(), 2 * scale * curves.points["radius"]
     limbs = [range(*each) for each in itertools.pairwise([0, *ends]) if each[1] > each[0] + 1]
     if kind in ("lines", "outline"):
-        lines = "".join(_path(points[limb]) for limb in limbs)
+        lines = map(_path, _in_pen_order([points[limb] for limb in limbs]))
         pen = _ROUND | {"stroke-width": f"{_PEN_MILLIMETRES / paper:g}"}
-        shape = _outline(limbs, points, widths) if kind == "outline" and limbs else lines
+        shape = _outline(limbs, points, widths) if kind == "outline" and limbs else "".join(lines)
         ElementTree.SubElement(root, "path", pen, id="veins", fill="none", stroke="black", d=shape)
         return ElementTree.tostring(root, "utf-8", xml_declaration=True)
 
