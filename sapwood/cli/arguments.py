@@ -22,7 +22,7 @@ _EXAMPLES = """examples:
   sapwood grow -o oak.glb --preset english_oak --engine godot
   sapwood grow -o leaf.svg --preset leaf_veins --report
   sapwood grow scan.xyz -o tree.ply --preset scan
-  sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100
+  sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100 --triangles 20000
   sapwood grow points.csv -o tree.swc --graph mine.json --set Grow.step=0.1
   sapwood presets oak        lists every value that --set can change
 """
@@ -60,6 +60,13 @@ def _budgets(text: str) -> list[int]:
     return budgets
 
 
+class _Up(argparse.Action):
+    """Unlike the default, an axis that is given wins over what a file says."""
+
+    def __call__(self, parser: object, found: argparse.Namespace, axis: Any, *_: Any) -> None:
+        found.up, found.is_up_given = axis, True
+
+
 def _add_grow(commands: Any) -> None:
     grow = commands.add_parser(
         "grow",
@@ -74,7 +81,7 @@ def _add_grow(commands: Any) -> None:
         "(SWC); without it, the preset's own shape")  # fmt: skip
     add("-o", "--output", type=Path, required=True,
         help="a mesh (GLB, OBJ, PLY, STL, USDA, USDC, USDZ), a drawing of flat growth (SVG), "
-        "or a skeleton (SWC, NPZ)")  # fmt: skip
+        "a skeleton (SWC, NPZ) or its cylinders (CSV)")  # fmt: skip
     recipe = grow.add_mutually_exclusive_group().add_argument
     recipe("--preset", metavar="NAME", help="see `sapwood presets`; by default oak")
     recipe("--graph", metavar="FILE", type=Path, help="a graph, as Blender exports it")
@@ -87,8 +94,10 @@ def _add_grow(commands: Any) -> None:
     add("--report", action="store_true", help="print figures and advice on the plant")
     add("--charts", metavar="FILE", type=Path, help="draw its charts, as PNG, SVG or PDF")
     add("--columns", metavar="2,3,4", type=_columns, help="where x, y and z are in a table")
-    add("--up", choices=("y", "z"), default="z", type=str.lower,
-        help="the up axis of the files; by default z, but glTF is always y")  # fmt: skip
+    add("--up", choices=("y", "z"), default="z", type=str.lower, action=_Up,
+        help="the up axis of the files; by default z, but y for an OBJ from Blender and for an OBJ "
+        "grown in it; glTF is always y")  # fmt: skip
+    grow.set_defaults(is_up_given=False)
     add("--sides", metavar="N", type=int, help="of the thickest tube; by default 12")
     add("--leaves", choices=("auto", "simple", "full", "none"),
         help="in a mesh: two triangles each, as Blender shows them, or none; "

@@ -6,16 +6,17 @@ import runpy
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .. import files, plots, presets, stages
 from ..analysis.readouts import read_out
 from ..files.extras import library
+from ..files.mesh_reading import says_y_up
 from ..files.reading import Source
 from ..files.writing import Writer
 from ..geometry import Mesh
@@ -27,7 +28,7 @@ from ..skeleton import Skeleton
 from ..stages import registry
 from ..util import checks
 from ..util.arrays import Doubles
-from ..util.atomic_write import replacing
+from ..util.atomic_write import replacing, replacing_with_side_files
 from . import batches
 from .arguments import apply_setting
 
@@ -37,16 +38,6 @@ _WRITER_FLAGS = (
     *("texture_size", "curves", "drawing", "millimetres"),
 )
 _matplotlib_lock = threading.Lock()
-
-
-class _Messages(NamedTuple):
-    warnings: list[str]
-    lines: list[str]
-
-    def show(self) -> None:
-        for warning in self.warnings:
-            print(f"sapwood: {warning}", file=sys.stderr)
-        print(*self.lines, sep="\n", flush=True)
 
 
 def _stood_in(graph: Graph, source: Source) -> tuple[dict[str, Mesh], Doubles]:
@@ -81,12 +72,20 @@ def _report(plant: Skeleton, evaluator: Evaluator) -> Iterator[str]:
             yield f"  {advice.sentence} Try {cure}"
 
 
+def _is_input_y_up(arguments: argparse.Namespace) -> bool:
+    if arguments.input and not arguments.is_up_given:
+        return says_y_up(arguments.input)
+    return arguments.up == "y"
+
+
 def _writer(arguments: argparse.Namespace, seed: int, **defaults: Any) -> Writer:
     flags = {
         name: value for name in _WRITER_FLAGS if (value := getattr(arguments, name)) is not None
     }
     path = _numbered(arguments.output, seed, arguments.seeds)
-    return Writer(path, arguments.up == "y", **defaults | flags)
+    # Blender imports an OBJ as Y up, and the other formats as Z up or as they say.
+    is_y_up = _is_input_y_up(arguments) if path.suffix.lower() == ".obj" else arguments.up == "y"
+    return Writer(path, is_y_up, **defaults | flags)
 
 
 def _check_paths(arguments: argparse.Namespace, seeds: list[int]) -> None:
@@ -109,22 +108,29 @@ def _check_paths(arguments: argparse.Namespace, seeds: list[int]) -> None:
 
 def _deliver(
     plant: Skeleton, seed: int, graph: Graph, evaluator: Evaluator, arguments: argparse.Namespace
-) -> _Messages:
+) -> batches.Cook:
     # What no flag says, the graph's Output does.
     own = graph.with_trait(stages.Trait.OUTPUT)[graph.output()].mesh_settings()
     defaults = {name: getattr(own, name) for name in ("welded", "sides", "leaves", "triangles")}
-    lines = [
-        f"{path}: {plant.summary()}" + ("" if triangles is None else f", {triangles:,} triangles")
-        for path, triangles in _writer(arguments, seed, **defaults).write(plant).items()
-    ]
-    if arguments.report:
-        lines += _report(plant, evaluator)
-    if arguments.charts:
-        path = _numbered(arguments.charts, seed, arguments.seeds)
-        with _matplotlib_lock, replacing(path) as draft:
-            plots.figure(plant).savefig(draft, format=arguments.charts.suffix[1:].lower())
-    reports = evaluator.reports.items()
-    return _Messages([f"{name}: {each}" for name, r in reports for each in r.warnings], lines)
+    writer, lines = _writer(arguments, seed, **defaults), []
+    with ExitStack() as drafts:
+        draft = drafts.enter_context(replacing_with_side_files(writer.path))
+        for path, count in writer.write(plant, draft).items():
+            triangles = "" if count is None else f", {count:,} triangles"
+            lines.append(f"{path}: {plant.summary()}{triangles}")
+        if arguments.report:
+            lines += _report(plant, evaluator)
+        if arguments.charts:
+            draft = drafts.enter_context(
+                replacing(_numbered(arguments.charts, seed, arguments.seeds))
+            )
+            with _matplotlib_lock:
+                plots.figure(plant).savefig(draft, format=arguments.charts.suffix[1:].lower())
+        yield None
+    for name, report in evaluator.reports.items():
+        for warning in report.warnings:
+            print(f"sapwood: {name}: {warning}", file=sys.stderr)
+    print(*lines, sep="\n", flush=True)
 
 
 def _load_stages(scripts: list[Path]) -> None:
@@ -137,7 +143,7 @@ def _load_stages(scripts: list[Path]) -> None:
 
 
 def grow(arguments: argparse.Namespace) -> None:
-    seeds, is_y_up = arguments.seeds, arguments.up == "y"
+    seeds, is_y_up = arguments.seeds, _is_input_y_up(arguments)
     _check_paths(arguments, seeds or [0])
     _load_stages(arguments.stages)
     try:
@@ -150,25 +156,25 @@ def grow(arguments: argparse.Namespace) -> None:
     says_how = arguments.graph or arguments.preset or arguments.set or seeds
     if arguments.input and arguments.input.suffix.lower() == ".swc" and not says_how:
         traced = files.read_skeleton(arguments.input, is_y_up)
-        _deliver(traced, 0, graph, Evaluator(), arguments).show()
+        batches.run([_deliver(traced, 0, graph, Evaluator(), arguments)], is_thread_safe=True)
         return
     if arguments.input:
         sources, origin = _stood_in(graph, files.read(arguments.input, arguments.columns, is_y_up))
+    if is_y_up and not arguments.is_up_given:
+        print(
+            f"sapwood: {arguments.input} is read as Y up; if it is not, add --up z", file=sys.stderr
+        )
     for setting in arguments.set:
         apply_setting(graph, setting)
 
-    def cook(seed: int) -> batches.Cook[_Messages]:
+    def cook(seed: int) -> batches.Cook:
         seeded, evaluator = copy.deepcopy(graph), Evaluator()
         if seed:
             seeded.reseed(seed)
         plant = yield from evaluator.work(seeded, sources)
         assert isinstance(plant, Skeleton)
-        return _deliver(replace(plant, origin=origin), seed, graph, evaluator, arguments)
+        yield from _deliver(replace(plant, origin=origin), seed, graph, evaluator, arguments)
 
     # A user's stage may keep state of its own.
     is_thread_safe = all(node.stage.is_built_in() for node in prepared(graph)[0].nodes.values())
-    with closing(
-        batches.results([cook(seed) for seed in dict.fromkeys(seeds or [0])], is_thread_safe)
-    ) as results:
-        for messages in results:
-            messages.show()
+    batches.run([cook(seed) for seed in seeds or [0]], is_thread_safe)

@@ -55,10 +55,10 @@ class _Document:
         image = self.add("images", name=name, bufferView=view, mimeType="image/png")
         return {"index": self.add("textures", source=image, sampler=0)}
 
-    def write(self, file: BinaryIO) -> None:
+    def write(self, file: BinaryIO, signature: str) -> None:
         self.add("buffers", byteLength=self._size)
-        self.tree["asset"] = {"version": "2.0", "generator": "Sapwood"}
-        text = json.dumps(self.tree, separators=(",", ":"), allow_nan=False).encode()
+        tree = {"asset": {"version": "2.0", "generator": signature}, **self.tree}
+        text = json.dumps(tree, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
         total = 28 + len(text) + self._size
         file.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text)
@@ -153,7 +153,7 @@ def _armature(document: _Document, rig: Rig, origin: Doubles) -> None:
     )
 
 
-def write(scene: Scene, file: BinaryIO) -> None:
+def write(scene: Scene, file: BinaryIO, signature: str = "Sapwood") -> None:
     """The origin goes on the nodes, where it keeps the digits that float32 vertices would lose."""
     document, rig = _Document(), scene.asset.rig
     place = {"translation": y_up(scene.origin).tolist()}
@@ -178,4 +178,4 @@ def write(scene: Scene, file: BinaryIO) -> None:
     if "textures" in document.tree:
         document.add("samplers", magFilter=9729, minFilter=9987)  # linear, with mipmaps
     document.tree["scene"] = document.add("scenes", nodes=tops)
-    document.write(file)
+    document.write(file, signature)

@@ -14,6 +14,12 @@ _DECIMAL = r"[ \t]+[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _BROKEN_VERTEX = re.compile(rf"^[ \t]*v(?=[ \t])(?!({_DECIMAL}){{3}}(\s|$)).*", re.M)
 
 
+def says_y_up(path: Path) -> bool:
+    """Blender's OBJs do not name their up axis, which is Y unless the user has changed it."""
+    is_obj = path.suffix.lower() == ".obj"
+    return is_obj and bool(re.match(r"# (Blender|Sapwood.*, Y up)", text_of(path, 80)))
+
+
 def read_obj(path: Path) -> tuple[Doubles, Array]:
     """The library takes neither a comment after a face nor a continued line, and reads a broken
     number as zero."""
@@ -52,4 +58,6 @@ def read_stl(path: Path) -> tuple[Doubles, Array]:
     trimesh = library("trimesh")
     with parsing(path):
         mesh = trimesh.load(path, force="mesh", process=False)
-    return mesh.vertices, mesh.faces
+    with path.open("rb") as file:
+        origin = re.match(rb"Sapwood.*, origin (-?\d+) (-?\d+) (-?\d+)", file.read(80))
+    return mesh.vertices + np.array(origin.groups() if origin else 0, float), mesh.faces

@@ -7,24 +7,26 @@ import numpy as np
 from ..geometry.attributes import Kinds, Values
 from ..meshing import Model
 from ..meshing.surface import joined
-from ..util import checks
-from ..util.arrays import Array, as_srgb, rows, unit
+from ..util.arrays import Array, Doubles, as_srgb, rows, unit
 from .scene import Placing, file_names, turned_y_up
 
 
-def write_stl(model: Model, in_world: Placing, file: BinaryIO) -> None:
-    """STL holds float32, so a plant in survey coordinates is moved to zero."""
-    world = in_world(model.wood.vertices)
-    corners = rows(world - checks.nearby_origin(world), model.wood.triangles)
+def write_stl(
+    model: Model, in_world: Placing, file: BinaryIO, signature: str, origin: Doubles
+) -> None:
+    """STL holds float32, so its corners count from `origin`, which its header gives."""
+    corners = rows(in_world(model.wood.vertices) - origin, model.wood.triangles)
+    header = signature + (", origin {:.0f} {:.0f} {:.0f}".format(*origin) if origin.any() else "")
     faces = np.zeros(len(corners), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("_", "u2")])
     faces["corners"] = corners
     faces["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-    file.writelines([b"Sapwood".ljust(80), len(faces).to_bytes(4, "little"), faces.data])
+    file.writelines([header.encode().ljust(80), len(faces).to_bytes(4, "little"), faces.data])
 
 
 _PLY_NAMES = ("x", "y", "z", "nx", "ny", "nz", "s", "t", "u", "v", "red", "green", "blue", "alpha")
 _PLY_HEADER = """ply
 format binary_little_endian 1.0
+comment {}
 element vertex {}
 property double x
 property double y
@@ -50,7 +52,9 @@ def _ply_columns(custom: Values, kinds: Kinds, is_y_up: bool) -> dict[str, Array
     return {names[name]: values for name, values in columns.items()}
 
 
-def write_ply(model: Model, in_world: Placing, file: BinaryIO, is_y_up: bool = False) -> None:
+def write_ply(
+    model: Model, in_world: Placing, file: BinaryIO, signature: str, is_y_up: bool
+) -> None:
     """Not by trimesh, whose float32 would round survey coordinates to half a metre."""
     whole = joined(list(model.parts.values()))
     custom = _ply_columns(whole.attributes, model.kinds, is_y_up)
@@ -63,5 +67,5 @@ def write_ply(model: Model, in_world: Placing, file: BinaryIO, is_y_up: bool = F
     table["place"], table["color"] = in_world(whole.vertices), as_srgb(whole.colors)
     faces = np.empty(len(whole), [("count", "u1"), ("corners", "<i4", 3)])
     faces["count"], faces["corners"] = 3, whole.triangles
-    header = _PLY_HEADER.format(len(table), properties, len(faces))
+    header = _PLY_HEADER.format(signature, len(table), properties, len(faces))
     file.writelines([header.encode(), table.data, faces.data])

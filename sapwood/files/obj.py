@@ -48,10 +48,11 @@ def _write_geometry(scene: Scene, file: BinaryIO) -> None:
 
 
 def write(scene: Scene, path: Path) -> None:
-    library = scene.side_file(".mtl")
+    library = scene.side_file("", ".mtl")
     users = {part.material: part for parts in scene.meshes.values() for part in parts}
     text = "".join(_material(scene, part, path.parent) for part in users.values())
-    path.with_name(library).write_text(text, "utf-8")
+    path.with_name(library).write_text(f"# {scene.signature(Path(library))}\n{text}", "utf-8")
+    up = "Y" if scene.is_y_up else "Z"
     with path.open("wb") as file:
-        file.write(f"mtllib {library}\n".encode())
+        file.write(f"# {scene.signature(path)}, {up} up\nmtllib {library}\n".encode())
         _write_geometry(scene, file)

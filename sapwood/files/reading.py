@@ -15,7 +15,7 @@ from . import swc
 from .extras import text_of
 from .gltf_reading import read_gltf
 from .las import read_las
-from .mesh_reading import read_obj, read_ply, read_stl
+from .mesh_reading import read_obj, read_ply, read_stl, says_y_up
 from .table_columns import check_not_degrees
 from .tables import read_table
 
@@ -75,9 +75,11 @@ def read_skeleton(path: str | os.PathLike[str], is_y_up: bool = False) -> Skelet
 
 
 def read(
-    path: str | os.PathLike[str], columns: Sequence[int] | None = None, is_y_up: bool = False
+    path: str | os.PathLike[str], columns: Sequence[int] | None = None, is_y_up: bool | None = None
 ) -> Source:
-    """`columns` are those of x, y and z in a table or an array, from 0. glTF is always Y up.
+    """`columns` are those of x, y and z in a table or an array, from 0.
+
+    glTF is always Y up. Unless `is_y_up` is given, so is an OBJ that Blender saved.
 
     Raises:
         ValueError: naming the file, the cause and, in a table, the line.
@@ -98,6 +100,6 @@ def read(
         triangles = checks.indices("a face", triangles, 3, len(vertices))
         if not (len(triangles) or columns or suffix in TABLES or suffix == ".swc"):
             check_not_degrees(vertices, (0, 1, 2))
-    if is_y_up or suffix in (".glb", ".gltf"):
+    if (says_y_up(path) if is_y_up is None else is_y_up) or suffix in (".glb", ".gltf"):
         vertices = vertices[:, [0, 2, 1]] * (1, -1, 1)
     return Source(vertices, triangles)

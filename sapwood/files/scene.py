@@ -17,6 +17,7 @@ from ..geometry.attributes import AttributeKind
 from ..geometry.rotations import about, product
 from ..util.arrays import Array, Doubles
 from ..util.work import core_count
+from . import side_files
 from .extras import library
 
 # From the plant's own space to the file's.
@@ -59,6 +60,13 @@ def _pngs(images: list[Array]) -> list[bytes]:
         return list(pool.map(_png, images))
 
 
+def _signed(png: bytes, signature: str) -> bytes:
+    """With a text chunk after its 33 bytes of header. Not by Pillow, which Blender lacks."""
+    chunk = b"tEXtSoftware\0" + signature.encode()
+    size, checksum = (each.to_bytes(4, "big") for each in (len(chunk) - 4, zlib.crc32(chunk)))
+    return png[:33] + size + chunk + checksum + png[33:]
+
+
 @dataclass(frozen=True)
 class Scene:
     asset: Asset
@@ -67,6 +75,7 @@ class Scene:
     engine: Engine | None = None
     is_y_up: bool = False  # glTF always is
     encode: Callable[[list[Array]], list[bytes]] = _pngs  # as PNG, with row 0 at the bottom
+    named: Path | None = None  # the file that the user asked for, beside which side files go
 
     @property
     def meshes(self) -> dict[str, list[Part]]:
@@ -99,14 +108,20 @@ class Scene:
     def in_world(self, points: Array) -> Doubles:
         return self.turned(points + self.origin) * self.units_per_metre
 
-    def side_file(self, ending: str) -> str:
-        """The name of a file that goes beside the main one."""
-        kept = (each if each.isalnum() or each in "-." else "_" for each in self.name)
-        return "".join(kept) + ending
+    def signature(self, path: Path) -> str:
+        return side_files.signature(path, self.named or path)
+
+    def side_file(self, label: str, suffix: str) -> str:
+        """The name of a file that goes beside the main one. It is numbered if another has it."""
+        stem = "".join(each if each.isalnum() or each in "-." else "_" for each in self.name)
+        name, number = stem + label + suffix, 1
+        while self.named and not side_files.is_free(self.named.with_name(name), self.named):
+            name = f"{stem}{label}_{(number := number + 1)}{suffix}"
+        return name
 
     def write_textures(self, material: Material, folder: Path) -> dict[str, str]:
         """Returns each map's file name."""
-        names = {each: self.side_file(f"_{material.name}_{each}.png") for each in material.maps}
+        names = {each: self.side_file(f"_{material.name}_{each}", ".png") for each in material.maps}
         for name, png in zip(names.values(), self.encode([*material.maps.values()]), strict=True):
-            (folder / name).write_bytes(png)
+            (folder / name).write_bytes(_signed(png, self.signature(folder / name)))
         return names

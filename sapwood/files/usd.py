@@ -3,6 +3,7 @@
 import contextlib
 import errno
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -160,7 +161,7 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
 def write(scene: Scene, path: Path, film: Film | None = None) -> None:
     """`path` is alone in its folder. With `film`, the scene's asset is that one's wood."""
     stage, is_package = pxr("Usd").Stage.CreateInMemory(), path.suffix.lower() == ".usdz"
-    _fill(stage, scene, film, path.parent)
+    _fill(stage, replace(scene, named=None) if is_package else scene, film, path.parent)
     # USD reads brackets in a path as a package, and knows only suffixes in lower case.
     layer = path.with_name("plant" + (".usdc" if is_package else path.suffix.lower()))
     try:

@@ -1,6 +1,7 @@
 """Plants into files."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,20 +23,20 @@ from ..skeleton.rebuilding import with_settings
 from ..util import checks
 from ..util.arrays import Array, Doubles
 from ..util.atomic_write import replacing_with_side_files
-from . import gltf, meshes, obj, svg, swc, usd, usd_prims
+from . import cylinders, gltf, meshes, obj, side_files, svg, swc, usd, usd_prims
 from .extras import library
 from .scene import Scene, y_up
 
 Written = dict[Path, int | None]
 _TEXTURED = (".glb", ".obj", *usd.SUFFIXES)
 _MESHES = (*_TEXTURED, ".ply", ".stl")
-_SUFFIXES = (*_MESHES, ".svg", ".swc", ".npz")
+_SUFFIXES = (*_MESHES, ".svg", ".swc", ".csv", ".npz")
 
 
 def _write_scene(scene: Scene, path: Path) -> None:
     if path.suffix.lower() == ".glb":
         with path.open("wb") as file:
-            gltf.write(scene, file)
+            gltf.write(scene, file, scene.signature(path))
     else:
         (obj if path.suffix.lower() == ".obj" else usd).write(scene, path)
 
@@ -43,7 +44,7 @@ def _write_scene(scene: Scene, path: Path) -> None:
 def write_scene(scene: Scene, path: Path) -> None:
     """As GLB, OBJ or USD."""
     with replacing_with_side_files(path) as draft:
-        _write_scene(scene, draft)
+        _write_scene(replace(scene, named=path), draft)
 
 
 class Writer:
@@ -93,6 +94,11 @@ class Writer:
         ):
             if is_wrong:
                 raise ValueError(f"{self.path}: {fault}")
+        for path in (each for each in self.paths if not side_files.is_free(each, self.path)):
+            raise ValueError(
+                f"{path}: a LOD would replace it, and it is not from an export to "
+                f"{self.path.name}: move it, or choose another name"
+            )
         svg.check(self.drawing, self.millimetres)
         if suffix in usd.SUFFIXES:
             usd_prims.pxr("Usd")
@@ -121,6 +127,8 @@ class Writer:
                 file.write(svg.drawing(skeleton, self.drawing, self.millimetres))
             elif self.suffix == ".swc":
                 swc.write(skeleton, partial(self._in_world, skeleton), file)
+            elif self.suffix == ".csv":
+                cylinders.write(skeleton, partial(self._in_world, skeleton), file)
             else:
                 self._write_npz(skeleton, file)
         return [None]
@@ -129,19 +137,29 @@ class Writer:
         is_stl, in_world = self.suffix == ".stl", partial(self._in_world, skeleton)
         settings = replace(self.settings, welded=True, leaves="none") if is_stl else self.settings
         models = meshing.models(WholePlant.of(skeleton), settings)
+        origin = checks.nearby_origin(in_world(skeleton.positions)).round() + 0
+        if is_stl and origin.any():
+            shift = ", ".join(f"{each:.0f}" for each in origin)
+            warnings.warn(
+                f"STL has too few digits for a plant this far out, so it counts from {shift}, as "
+                "its header says. PLY and OBJ keep it in place",
+                stacklevel=2,
+            )
         for path, model in zip(paths, models, strict=True):
+            signature = side_files.signature(path, self.path)
             with path.open("wb") as file:
                 if is_stl:
-                    meshes.write_stl(model, in_world, file)
+                    meshes.write_stl(model, in_world, file, signature, origin)
                 else:
-                    meshes.write_ply(model, in_world, file, self.is_y_up)
+                    meshes.write_ply(model, in_world, file, signature, self.is_y_up)
         return [model.triangle_count for model in models]
 
     def _write_film(self, skeleton: Skeleton, paths: list[Path]) -> Sequence[int]:
         is_whole = self.curves or self.settings.welded  # which instances of tubes would not be
         stored = separate(with_settings(skeleton, sprays=None) if is_whole else skeleton)
         made, (path,) = film(stored, self.settings, self.curves), paths
-        usd.write(Scene(made.wood, path.stem, skeleton.origin, is_y_up=self.is_y_up), path, made)
+        scene = Scene(made.wood, path.stem, skeleton.origin, is_y_up=self.is_y_up, named=self.path)
+        usd.write(scene, path, made)
         return made.counts()[:1]
 
     def _write_asset(self, skeleton: Skeleton, paths: list[Path]) -> Sequence[int]:
@@ -154,10 +172,12 @@ class Writer:
             whole = assets.untextured(meshing.models(plant, self.settings))
         for level, path in enumerate(paths):
             own = whole._replace(levels=whole.levels[level : level + 1]) if paths[1:] else whole
-            _write_scene(Scene(own, path.stem, skeleton.origin, self.engine, is_y_up), path)
+            scene = Scene(own, path.stem, skeleton.origin, self.engine, is_y_up, named=self.path)
+            _write_scene(scene, path)
         return whole.counts()[: len(paths)]
 
-    def write(self, skeleton: Skeleton) -> Written:
+    def write(self, skeleton: Skeleton, draft: Path) -> Written:
+        """`draft` is what `replacing_with_side_files` gives for its path."""
         if not isinstance(skeleton, Skeleton):
             raise TypeError(f"skeleton must be a sapwood.Skeleton, not {type(skeleton).__name__}")
         write: Callable[[Skeleton, list[Path]], Sequence[int | None]] = self._write_asset
@@ -165,8 +185,7 @@ class Writer:
             write = self._write_surfaces if self.suffix in _MESHES else self._write_skeleton
         elif self.suffix in usd.SUFFIXES and self.settings.triangles is None and not self.engine:
             write = self._write_film
-        with replacing_with_side_files(self.path) as draft:
-            counts = write(skeleton, [draft.with_name(each.name) for each in self.paths])
+        counts = write(skeleton, [draft.with_name(each.name) for each in self.paths])
         return dict(zip(self.paths, counts, strict=True))
 
 
@@ -193,8 +212,10 @@ def write(
     Returns the files, and how many triangles are in the first level of each that holds a mesh.
     docs/assets.md describes the choices.
     """
-    return Writer(
+    writer = Writer(
         Path(path), is_y_up, engine, curves, drawing, millimetres,
         sides=sides, leaves=leaves, welded=welded, triangles=triangles, lods=lods,
         textures=textures, bones=bones, texture_size=texture_size,
-    ).write(skeleton)  # fmt: skip
+    )  # fmt: skip
+    with replacing_with_side_files(writer.path) as draft:
+        return writer.write(skeleton, draft)

@@ -1,7 +1,9 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +13,7 @@ import trimesh
 import sapwood
 from sapwood import graph_json, meshing
 from sapwood.cli import batches, main
+from sapwood.files.writing import Writer
 from tests import meshes
 from tests.plants import oak, small
 
@@ -141,10 +144,60 @@ def test_a_seed_that_fails_stops_the_others():
             time.sleep(0.001)
             yield ("Grow", 0.5)
         finished.append(seed)
+        yield None
 
     with pytest.raises(ValueError, match="the first"):
-        list(batches.results([cook(seed) for seed in range(4)], is_thread_safe=True))
+        batches.run([cook(seed) for seed in range(4)], is_thread_safe=True)
     assert not finished
+
+
+def test_ctrl_c_stops_a_batch_in_the_middle_of_a_write(tmp_path, monkeypatch, capsys):
+    real, finished, is_drafted = Writer.write, [], threading.Event()
+
+    def write(writer, *arguments):
+        written = real(writer, *arguments)
+        if writer.path.stem == "a_3":
+            is_drafted.set()
+        if writer.path.stem == "a_2":
+            while not (is_drafted.wait(0.01) and Path("a_1.npz").exists()):
+                time.sleep(0.01)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            for _ in range(2000):
+                time.sleep(0.01)
+            finished.append(writer.path)
+        return written
+
+    monkeypatch.setattr(Writer, "write", write)
+    monkeypatch.setattr(batches, "core_count", lambda: 2)
+    assert main(f"grow -o a.npz --seeds 1-3 {FEW}".split()) == 130
+    listed = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()]
+    assert listed == [each.name for each in tmp_path.iterdir()] == ["a_1.npz"] and not finished
+
+
+def test_a_file_that_goes_into_place_during_ctrl_c_is_listed(monkeypatch, capsys):
+    real = Path.replace
+    monkeypatch.setattr(
+        Path, "replace", lambda *paths: (real(*paths), signal.raise_signal(signal.SIGINT))
+    )
+    assert main(f"grow -o a.npz {FEW}".split()) == 130
+    assert Path("a.npz").exists() and capsys.readouterr().out.startswith("a.npz: ")
+
+
+@pytest.mark.parametrize("header", ["# Blender 4.2.0", "# Blender v2.93.1 OBJ File: 'a.blend'"])
+def test_an_obj_from_blender_stands_upright_and_gets_an_obj_that_fits_it(header):
+    vertices, triangles = meshes.box((2, 3, 8))
+    vertices = vertices + np.array((5, 6, 9))
+    lying = trimesh.Trimesh(vertices[:, [0, 2, 1]] * (1, 1, -1), triangles, process=False)
+    Path("a.obj").write_text(f"{header}\n{lying.export(file_type='obj')}")
+    np.testing.assert_array_equal(written_points("a.obj"), vertices)
+    np.testing.assert_array_equal(
+        sapwood.files.read("a.obj", is_y_up=False).vertices, lying.vertices
+    )
+    for name in ("b.obj", "b.ply", "z.obj --up z"):
+        grow(f"a.obj -o {name} {FEW} --triangles 500")
+    for name, up, top in (("b.obj", 1, 13), ("b.ply", 2, 13), ("z.obj", 2, -4.5)):
+        assert trimesh.load(name).bounds[1, up] == pytest.approx(top, abs=0.7)
+    assert written_points("b.obj")[:, 2].max() == pytest.approx(13, abs=0.7)
 
 
 def test_a_graph_file_and_the_listed_settings_give_that_plant(capsys):

@@ -1,8 +1,10 @@
 """Drawings for plotters and cutters, and what a failed write leaves."""
 
+import itertools
 import re
 import resource
 import signal
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,8 +12,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 
-from sapwood import Evaluator, files
+from sapwood import Evaluator, Skeleton, files, read_out
 from sapwood.files import gltf
 from tests.plants import oak, small
 
@@ -47,25 +50,30 @@ def test_an_outline_is_closed_rings_round_all_the_wood(tmp_path):
     assert shapely.contains_xy(wood.buffer(0.01), *np.vstack(lines).T).all()
 
 
+@pytest.mark.parametrize(("kind", "most"), [("lines", 0.6), ("outline", 0.4)])
+def test_the_pen_travels_less_up_than_down(tmp_path, kind, most):
+    strokes = drawn(tmp_path, drawing=kind)[1]
+    down = sum(np.linalg.norm(np.diff(each, axis=0), axis=1).sum() for each in strokes)
+    last = -1 if kind == "lines" else 0
+    up = sum(np.linalg.norm(b[0] - a[last]) for a, b in itertools.pairwise(strokes))
+    assert up < most * down
+
+
 def test_only_an_svg_takes_a_kind_of_drawing(tmp_path):
     with pytest.raises(ValueError, match="only SVG"):
         files.write(veins(), tmp_path / "a.swc", drawing="lines")
 
 
-def old_set(folder):
-    for level in range(3):
-        (folder / f"a_LOD{level}.glb").write_text("old")
-
-
-def is_old(folder):
-    return [each.read_bytes() == b"old" for each in sorted(folder.iterdir())]
+def contents(folder):
+    return {each.name: each.read_bytes() for each in folder.iterdir()}
 
 
 @pytest.mark.parametrize(
     ("owner", "name", "stays"), [(gltf, "write", True), (Path, "replace", False)]
 )
 def test_an_interrupt_between_lods_leaves_a_whole_set(tmp_path, monkeypatch, owner, name, stays):
-    old_set(tmp_path)
+    files.write(oak(), tmp_path / "a.glb", lods=3, triangles=1000)
+    old = contents(tmp_path)
     real, calls = getattr(owner, name), []
 
     def interrupted(*arguments):
@@ -76,11 +84,11 @@ def test_an_interrupt_between_lods_leaves_a_whole_set(tmp_path, monkeypatch, own
     monkeypatch.setattr(owner, name, interrupted)
     with pytest.raises(KeyboardInterrupt):
         files.write(oak(), tmp_path / "a.glb", lods=3, triangles=2000)
-    assert is_old(tmp_path) == [stays] * 3
+    assert [data == old[name] for name, data in contents(tmp_path).items()] == [stays] * 3
 
 
 @pytest.mark.parametrize(
-    "suffix", ["glb", "obj", "ply", "stl", "swc", "npz", "usda", "usdc", "usdz"]
+    "suffix", ["glb", "obj", "ply", "stl", "swc", "csv", "npz", "usda", "usdc", "usdz"]
 )
 def test_a_write_that_runs_out_of_room_names_the_file_and_leaves_nothing(tmp_path, suffix):
     plant, limits = oak(), resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -91,3 +99,62 @@ def test_a_write_that_runs_out_of_room_names_the_file_and_leaves_nothing(tmp_pat
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert raised.value.filename == str(tmp_path / f"a.{suffix}") and not list(tmp_path.iterdir())
+
+
+def test_a_csv_has_a_row_for_each_cylinder(tmp_path):
+    places = [(0, 0, 0), (0, 0, 2), (0, 0, 3), (0.375, 0, 2.5)]
+    fork = Skeleton(places, [-1, 0, 1, 1], [0.5, 0.5, 0.25, 0.125], [0, 1, 2, 2])
+    files.write(replace(fork, origin=np.array([500_000.001, 5_400_000.002, 0])), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().splitlines() == [
+        "id,parent,start_x,start_y,start_z,end_x,end_y,end_z,radius,length,order",
+        "1,-1,500000.001,5400000.002,0,500000.001,5400000.002,2,0.5,2,0",
+        "2,1,500000.001,5400000.002,2,500000.001,5400000.002,3,0.25,1,0",
+        "3,1,500000.001,5400000.002,2,500000.376,5400000.002,2.5,0.125,0.625,1",
+    ]
+
+
+def test_the_cylinders_hold_the_wood_of_the_readouts(tmp_path):
+    files.write(oak(), tmp_path / "a.csv")
+    table = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
+    assert np.pi * table["radius"] ** 2 @ table["length"] == pytest.approx(
+        read_out(oak()).wood_volume
+    )
+
+
+TEXTURED = {"textures": True, "texture_size": 256, "triangles": 500}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("my_tree.obj", "my tree.obj"), ("a.obj", "a.usda"), ("a.usda", "a.usdc")]
+)
+def test_an_export_replaces_its_own_side_files_and_no_others(tmp_path, first, second):
+    files.write(oak(), tmp_path / first, **TEXTURED)
+    old = contents(tmp_path)
+    files.write(veins(), tmp_path / second, **TEXTURED)
+    both = contents(tmp_path)
+    files.write(veins(), tmp_path / second, **TEXTURED)
+    assert old.items() < both.items() and contents(tmp_path).keys() == both.keys()
+    for name in (name for name in both if name.endswith(".png")):
+        Image.open(tmp_path / name).verify()
+    if not second.endswith(".usdc"):
+        text = b"".join(both[name] for name in both.keys() - old if not name.endswith(".png"))
+        named = {each.decode() for each in re.findall(rb"\w+\.(?:png|mtl)", text)}
+        assert named and named <= both.keys() - old
+
+
+def test_a_material_library_of_the_users_own_is_kept(tmp_path):
+    (tmp_path / "a.mtl").write_text("mine")
+    files.write(oak(), tmp_path / "a.obj", triangles=500)
+    assert (tmp_path / "a.mtl").read_text() == "mine"
+    assert "mtllib a_2.mtl" in (tmp_path / "a.obj").read_text()
+
+
+@pytest.mark.parametrize("suffix", ["glb", "obj", "ply", "stl"])
+def test_lods_replace_their_own_earlier_files_and_no_others(tmp_path, suffix):
+    for _ in range(2):
+        files.write(oak(), tmp_path / f"a.{suffix}", lods=2, triangles=500)
+    files.write(oak(), tmp_path / f"a_LOD1.{suffix}", triangles=300)
+    old = contents(tmp_path)
+    with pytest.raises(ValueError, match=f"a_LOD1.{suffix}: a LOD would replace it.*move it"):
+        files.write(oak(), tmp_path / f"a.{suffix}", lods=2, triangles=400)
+    assert contents(tmp_path) == old
