@@ -18,6 +18,8 @@ from .surfaces import Surface
 
 # A mesh is far out beyond this many times its size, within these limits. The last is a Root's.
 _FAR_SIZES, _FAR = 256, (1e4, 1e6)
+# However large it is, it is not within this many times its size.
+_NEAR_SIZES = 8
 
 
 class Paint(NamedTuple):
@@ -116,8 +118,9 @@ class Mesh(Attributed):
         if self.precise is None:
             return np.zeros(3)
         low, high = bounds(self.precise)
-        is_far = np.abs(low + high).max() / 2 > np.clip(_FAR_SIZES * (high - low).max(), *_FAR)
-        return np.round((low + high) / 2) if is_far else np.zeros(3)
+        middle, size = (low + high) / 2, (high - low).max()
+        is_far = np.abs(middle).max() > max(np.clip(_FAR_SIZES * size, *_FAR), _NEAR_SIZES * size)
+        return middle.round() if is_far else np.zeros(3)
 
     def counted_from(self, origin: Doubles) -> "Mesh":
         if not origin.any():

@@ -33,7 +33,7 @@ def test_a_plant_and_its_obstacles_are_the_same_far_out_as_at_zero(preset):
     np.testing.assert_array_equal(far.positions, near.positions)
 
 
-@pytest.mark.parametrize(("size", "place"), [(0.01, 50), (8000, 20_000)])
+@pytest.mark.parametrize(("size", "place"), [(0.01, 50), (8000, 20_000), (4e6, 3e6)])
 def test_a_small_or_a_large_mesh_near_zero_stays_where_it_is(size, place):
     vertices, triangles = meshes.box((size,) * 3)
     mesh = Mesh.of(vertices + place, triangles)
