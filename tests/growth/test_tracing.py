@@ -184,4 +184,4 @@ def test_a_stem_that_is_hidden_above_a_swelling_does_not_keep_that_width():
 
 def test_a_shrub_of_thin_rods_gets_no_stout_trunk():
     real = species("HAZEL", 10)
-    assert sapwood.trace(scan_of(real, 30_000, 0.005)).radii.max() < 2 * real.radii.max()
+    assert sapwood.trace(scan_of(real, 60_000, 0.004, 180)).radii.max() < 2 * real.radii.max()
