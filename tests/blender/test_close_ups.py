@@ -14,11 +14,11 @@ from tools import extension, props
 LEAN = 1000  # fewer vertices than a young oak's lean surface has
 
 
-def tree(preset="ENGLISH_OAK", age=20, season=0.5):
+def tree(preset="ENGLISH_OAK", age=20, season=0.5, triangles=60_000):
     artist.select()
     ops.scatter(preset=preset)
     own = nodes(bpy.context.object)
-    own["Years"].age, own["Leaves"].season, own["Strands"].triangles = age, season, 60_000
+    own["Years"].age, own["Leaves"].season, own["Strands"].triangles = age, season, triangles
     ops.grow()
     return bpy.context.object
 
@@ -29,10 +29,6 @@ def surface(plant):
     if "bark_marks" not in mesh.attributes:
         return np.empty((0, 3))
     return values(mesh, "position")[-len(plant.data.sapwood.thick_wood.data.vertices) :]
-
-
-def rest():
-    wait()
 
 
 def instanced(plant):
@@ -56,10 +52,10 @@ def look_at_the_trunk(radius=0.15):
 
 
 def test_grow_gives_the_surface_in_place_of_the_thick_tubes():
-    oak = tree()
+    oak = tree(triangles=400_000)
     mesh, count = tubes(oak), len(surface(oak))
     assert count > LEAN and surface(oak)[:, 2].min() < -0.2
-    assert values(mesh, "thickness")[:-count].max() < 0.4 * values(mesh, "thickness").max()
+    assert values(mesh, "thickness")[:-count].max() < 0.25 * values(mesh, "thickness").max()
     assert not {"anchor", "covered", "wood_points", "bark_v"} & set(mesh.attributes.keys())
     used = set(values(mesh, "material_index")) if "material_index" in mesh.attributes else {0}
     assert {mesh.materials[each].name for each in used} == {"Sapwood Bark"}
@@ -128,7 +124,7 @@ def test_it_is_refitted_to_wood_that_was_turned_or_subdivided_by_hand():
     turned = values(oak.data, "position")[:, [0, 2, 1]] * (1, -1, 1)
     oak.data.attributes["position"].data.foreach_set("vector", turned.ravel())
     oak.data.update_tag()
-    rest()
+    wait()
     is_section = (np.abs(surface(oak) - (0, -1.2, 0)) < (0.2, 0.05, 0.2)).all(axis=1)
     width, _, depth = np.ptp(surface(oak)[is_section], axis=0)
     assert depth == pytest.approx(width, rel=0.25)
@@ -137,7 +133,7 @@ def test_it_is_refitted_to_wood_that_was_turned_or_subdivided_by_hand():
     bpy.ops.curves.subdivide()
     bpy.ops.object.mode_set(mode="OBJECT")
     assert not len(surface(oak)) and values(tubes(oak), "thickness").max() > 0.1
-    rest()
+    wait()
     assert len(surface(oak)) > LEAN
 
 

@@ -123,10 +123,16 @@ def test_an_empty_attracts_growth_and_moving_it_regrows(plant):
     link(plant, "Objects", "Attract")
     link(plant, "Attract", "Grow", "Tropism")
     wait()
-    right = wood(plant)[:, 0].mean()
+
+    def lean():
+        """Of the first limbs. Later ones fill the same crown, whatever pulls them."""
+        births = artist.values(plant.data, "birth")
+        return wood(plant)[births < np.median(births), 0].mean()
+
+    right = lean()
     magnet.location.x = -20
     wait()
-    assert wood(plant)[:, 0].mean() < right - 0.05
+    assert lean() < right - 0.3
 
 
 def test_ivy_thins_toward_a_painted_window():

@@ -237,5 +237,5 @@ def test_500_tweaks_leak_no_datablocks_and_no_memory(plant, source):
     # The first 300 fill the caches, which hold up to 256 entries.
     (blocks, objects, memory), after = tweak(300), tweak(500)
     assert after[0] == blocks
-    assert after[1] < objects + 250
+    assert after[1] < objects + 100
     assert after[2] < memory + 15e6  # keeping each cooked plant would take over 100 MB

@@ -84,11 +84,11 @@ def test_leaves_face_away_from_the_wall(is_flipped):
     outward = bvh(wall)
     if is_flipped:
         wall.data.flip_normals()
-    matrices = [matrix for matrix, _ in artist.leaves(grow(wall, "IVY", 2000))]
+    matrices = [matrix for matrix, _ in artist.leaves(grow(wall, "IVY", 2500))]
     facing = np.array(
         [m[:3, 2] @ outward.find_nearest(m[:3, 3])[1] / np.linalg.norm(m[:3, 2]) for m in matrices]
     )
-    assert len(facing) > 300 and np.mean(facing > 0) > 0.97 and np.median(facing) > 0.7
+    assert len(facing) > 500 and np.mean(facing > 0) > 0.97 and np.median(facing) > 0.7
 
 
 def test_ivy_follows_its_host_without_regrowing():

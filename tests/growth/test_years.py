@@ -103,7 +103,8 @@ def test_an_obstacle_blocks_it_and_shades_it():
     assert free.positions[:, 0].min() < -3.5 and tree.positions[:, 0].min() > -2.45
     assert tree.barriers and not len(crossing(tree, tree.positions, np.arange(len(tree))))
     far = grown(age=8, roles={"OBSTACLES": wall})
-    assert far.attributes["light"].mean() < 0.92 * grown(age=8).attributes["light"].mean()
+    # The wall hides about a quarter of the sky, and halves the light from there.
+    assert far.attributes["light"].mean() < 0.9 * grown(age=8).attributes["light"].mean()
     assert far.attributes["to_light"][:, 0].mean() > 0.08
 
 

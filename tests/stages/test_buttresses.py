@@ -34,7 +34,8 @@ def test_the_crown_stays_as_it_was():
     for name in ("positions", "radii", "parents", "ids", "branch_orders", "main_children"):
         assert np.array_equal(getattr(whole, name)[: len(crown)], getattr(crown, name)), name
     assert np.array_equal(whole.foliage.positions, crown.foliage.positions)
-    assert sway.at_nodes(whole)[len(crown) :].max() < 0.003
+    moved, hosts = sway.at_nodes(whole), whole.parents[len(crown) :]
+    assert moved[len(crown) :].max() <= moved[hosts[hosts < len(crown)]].max()
 
 
 def test_buttresses_stand_out_by_more_than_a_tenth_of_the_radius():
@@ -52,7 +53,7 @@ def test_roots_lie_along_a_rocky_slope_and_end_under_it():
     heights, is_tip = (z - rocky_slope(x, y)) / tree.radii[40:], tree.is_tip[40:]
     assert (heights[is_tip] < -1).all() and is_tip.sum() == 8
     is_midway = np.abs(np.hypot(x, y) - 1) < 0.25
-    assert is_midway.sum() > 20 and np.abs(heights[is_midway]).max() < 1.4
+    assert is_midway.sum() > 20 and -1.3 < heights[is_midway].min() < heights[is_midway].max() < 0
 
 
 @pytest.mark.parametrize("drop", [None, 1.5, 5.5])
