@@ -4,20 +4,20 @@ import numpy as np
 
 from .. import _core
 from ..geometry import Mesh, density
-from ..geometry.ground import laid_on
+from ..geometry.ground import dropped, laid_on
 from ..geometry.paths import Path, paths_of
-from ..util.arrays import Array, Doubles, Floats, diagonal, norms, rows, unit
-from ..util.randomness import stream, uniform
+from ..util.arrays import Array, Doubles, Ints, bounds, diagonal, norms, unit
+from . import spots
 
-_PROBES, _MOST_SPOTS = 20_000, 1_000_000
-_CANDIDATES, _NEIGHBOURS, _ROUNDS = 3, 6, 12
+_PROBES = 20_000
+_NEIGHBOURS, _ROUNDS = 6, 12
 # The upward part of the normal of the steepest ground that holds a tree.
 _STEEPEST = 0.5
 # The area for each of many points one unit apart.
 _CELL = 0.87
 
 
-def _density(terrain: Mesh, points: Floats) -> Array:
+def _density(terrain: Mesh, points: Array) -> Array:
     """From 0 to 1. Cliffs and undersides get none."""
     closest, size = terrain.surface.closest_points(points), diagonal(terrain.vertices)
     above = closest.places + np.array([0, 0, 1e-4 * size])
@@ -28,7 +28,9 @@ def _density(terrain: Mesh, points: Floats) -> Array:
 
 
 class Terrain:
-    def __init__(self, mesh: Mesh) -> None:
+    """It only picks from a fixed pattern of places, so an edit moves no tree that is far off."""
+
+    def __init__(self, mesh: Mesh, origin: tuple[float, float]) -> None:
         if not (len(mesh.triangles) and mesh.surface.area):
             raise ValueError("The terrain has no faces")
         places, normals = mesh.surface.cover(_PROBES)
@@ -36,40 +38,56 @@ class Terrain:
         if not densities.any():
             cause = "The density is zero" if mesh.paint else "The terrain is too steep"
             raise ValueError(f"{cause} everywhere, so there is no place for a tree")
-        self.mesh, self.share = mesh, float(np.mean(densities > 0))
-        # Seen from above: all that can hold a tree, and that weighed by its density.
-        self.area = mesh.surface.area * float(np.mean((densities > 0) * level))
+        self.mesh, self.origin = mesh, np.array(origin, float)
+        # Seen from above, and weighed by density.
         self.room = mesh.surface.area * float(np.mean(densities * level))
+        low, high = bounds(places[densities > 0, :2])
+        margin = 2 * (mesh.surface.area / _PROBES) ** 0.5
+        # Where to look: all over it, or if that is too much, round what has any density.
+        self._boxes = bounds(mesh.vertices[:, :2]), (low - margin, high + margin)
 
     def count_at(self, spacing: float) -> int:
         return max(round(self.room / (_CELL * spacing**2)), 1)
 
-    def _spots(self, count: int, seed: int) -> Floats:
-        """Evenly spread as if the density were full, and then thinned by it."""
-        full = min(round(count * self.area / self.room), max(_MOST_SPOTS, count))
-        draws = min(int(_CANDIDATES * full / self.share) + 1000, 8 * _MOST_SPOTS)
-        points = _core.surface_draw(self.mesh.surface.handle, False, 0, 1, seed, 0, draws)
-        densities = _density(self.mesh, points)
-        usable = np.flatnonzero(densities)[: _CANDIDATES * full]
-        usable = usable[_core.thin_evenly(rows(points, usable), min(full, len(usable)))]
-        randoms = uniform(len(usable), stream(seed, "thinning")) / densities[usable]
-        return rows(points, usable[np.argsort(randoms, kind="stable")[:count]])
+    def _grounded(self, places: Array) -> tuple[Doubles, Array]:
+        """The places on the ground, and the density there."""
+        points, densities = dropped(self.mesh, places), np.zeros(len(places))
+        is_on_it = ~np.isnan(points[:, 2])
+        densities[is_on_it] = _density(self.mesh, points[is_on_it])
+        return points, densities
 
-    def places(self, radii: Array, seed: int) -> Floats:
-        """Trees push each other apart in proportion to their radii."""
-        points = self._spots(len(radii), seed)
+    def _widest(self, gap: float, seed: int) -> tuple[Doubles, Ints]:
+        """Places and their ids, from the widest gap down. A lower density needs a wider one."""
+        boxes = (box - self.origin for box in map(np.array, self._boxes))
+        if (box := next((each for each in boxes if spots.can_cover(each, gap)), None)) is None:
+            raise ValueError("Too little of the terrain has any density: cut the rest off it")
+        found = spots.within(box, gap, seed)
+        points, densities = self._grounded(found.places + self.origin)
+        gaps = found.gaps * np.sqrt(densities)
+        order = np.argsort(-gaps, kind="stable")[: np.sum(gaps >= gap)]
+        return points[order], found.ids[order]
+
+    def counted(self, count: int, seed: int) -> tuple[Doubles, Ints]:
+        gap = 0.9 * (self.room / count / spots.AREA_A_SPOT) ** 0.5
+        while len((found := self._widest(gap, seed))[1]) < count:
+            gap /= 1.5
+        return found[0][:count], found[1][:count]
+
+    def spaced(self, spacing: float, seed: int) -> tuple[Doubles, Ints]:
+        found = self._widest(spacing * (_CELL / spots.AREA_A_SPOT) ** 0.5, seed)
+        return found if len(found[1]) else self.counted(1, seed)
+
+    def pushed_apart(self, points: Doubles, radii: Array) -> Doubles:
+        """Until circles of these radii hardly overlap."""
         if len(points) <= _NEIGHBOURS:
             return points
-        radii = radii[: len(points)]
-        spacing = (self.room / len(points) / _CELL) ** 0.5
-        reach = radii * (0.45 * spacing / np.sqrt(np.mean(radii**2)))
         for _ in range(_ROUNDS):
-            level = points * np.array([1, 1, 0], np.float32)
+            level = (points * (1, 1, 0)).astype(np.float32)
             near = _core.nearest_points(level, level, _NEIGHBOURS + 1)[:, 1:]
             offsets = (level[:, None] - level[near]).reshape(-1, 3)
-            overlaps = np.maximum((reach[:, None] + reach[near]).ravel() - norms(offsets), 0)
+            overlaps = np.maximum((radii[:, None] + radii[near]).ravel() - norms(offsets), 0)
             pushes = (unit(offsets) * overlaps[:, None]).reshape(len(points), -1, 3).sum(axis=1)
-            wanted = points + 0.4 * pushes
+            wanted = points + 0.45 * pushes
             moved = self.mesh.surface.closest_points(wanted).places
             # Or trees would line the terrain's edge.
             is_on_it = norms((moved - wanted)[:, :2]) < 0.3 * norms(pushes)
@@ -92,7 +110,7 @@ class Avenue:
     def count_at(self, spacing: float) -> int:
         return int(np.maximum(np.round(self.lengths / spacing), 1).sum())
 
-    def places(self, radii: Array, seed: int) -> Doubles:
+    def places(self, radii: Array) -> Doubles:
         """Each tree gets a length of its row in proportion to its radius."""
         ends = np.round(np.cumsum(self.lengths) / self.lengths.sum() * len(radii)).astype(np.intp)
         found = []

@@ -1,7 +1,7 @@
 """Decides which trees a forest grows, and which of them stands where."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..graph.variations import Variation
 from ..growth.years import MAX_AGE
 from ..stages.parameters import Rows
 from ..util import checks
-from ..util.arrays import Array, Floats, Ints, norms
+from ..util.arrays import Array, Doubles, Floats, Ints, norms
 from ..util.randomness import stream, uniform
 from .placing import Avenue, Terrain
 from .species import Crown
@@ -39,6 +39,8 @@ class Settings:
     variants: int = 3  # of each species
     is_unique: bool = False
     seed: int = 0
+    # X and Y of a point that moves with the terrain, so that its trees do.
+    origin: tuple[float, float] = (0, 0)
 
     def __post_init__(self) -> None:
         for age in self.ages:
@@ -75,11 +77,16 @@ class Plan(NamedTuple):
     scales: Floats
 
 
-def _species_of(count: int, mix: Sequence[Species], seed: int) -> Array:
-    """In exactly the mix's proportions, as far as whole trees allow."""
-    ends = np.cumsum([each.share for each in mix])
-    ranks = (_core.shuffle(count, stream(seed, "species")) + 0.5) / count
-    return np.searchsorted(ends / ends[-1], ranks)
+class _Trees(NamedTuple):
+    """By tree: all but its place."""
+
+    kinds: Array
+    ranks: Array  # which variant of its species
+    ages: Array
+    turns: Array
+    scales: Array
+    heights: Array
+    radii: Array
 
 
 def _sizes(mix: Sequence[Species], kinds: Array, ages: Array) -> tuple[Array, Array]:
@@ -90,17 +97,65 @@ def _sizes(mix: Sequence[Species], kinds: Array, ages: Array) -> tuple[Array, Ar
     return heights, heights * np.array([each.crown.spread for each in mix])[kinds]
 
 
-def _ages(settings: Settings, shares: Array) -> Array:
+def _trees(mix: Sequence[Species], settings: Settings, draws: Array, ids: Array) -> _Trees:
+    """`draws` has four numbers from 0 to 1 for each tree, in rows."""
+    ends, (picks, shares, turns, scales) = np.cumsum([each.share for each in mix]), draws
+    kinds = np.searchsorted(ends / ends[-1], picks, "right")
+    if settings.is_unique:  # it has grown to suit its place, and must not be turned
+        ranks, turns, scales = ids, 0 * turns, np.ones(len(ids))
+    else:
+        ranks, scales = (shares * settings.variants).astype(np.intp), 0.88 + 0.24 * scales
+        shares = ranks / (settings.variants - 1) if settings.variants > 1 else ranks + 0.5
     low, high = sorted(settings.ages)
-    return np.rint(low + (high - low) * shares).astype(np.intp)
+    ages = np.rint(low + (high - low) * shares).astype(np.intp)
+    return _Trees(kinds, ranks, ages, 2 * np.pi * turns, scales, *_sizes(mix, kinds, ages))
+
+
+def _in_exact_shares(mix: Sequence[Species], settings: Settings, count: int) -> _Trees:
+    picks = (_core.shuffle(count, stream(settings.seed, "species")) + 0.5) / count
+    draws = uniform(3 * count, stream(settings.seed, "trees")).reshape(-1, 3).T
+    return _trees(mix, settings, np.vstack([picks, draws]), np.arange(count))
+
+
+def _usual_radius(mix: Sequence[Species], settings: Settings) -> float:
+    """The root mean square over the mix."""
+    picks = (_core.shuffle(1000, stream(0, "species")) + 0.5) / 1000
+    draws = np.vstack([picks, *[uniform(1000, 0)] * 3])
+    every_age = replace(settings, is_unique=True, place_by="CROWNS")
+    return float(np.sqrt(np.mean(_trees(mix, every_age, draws, picks).radii ** 2)))
+
+
+def _spacing(mix: Sequence[Species], settings: Settings) -> float:
+    is_given = settings.place_by != "CROWNS"
+    return settings.spacing if is_given else 2 * _CLOSENESS * _usual_radius(mix, settings)
 
 
 def _count(site: Terrain | Avenue, mix: Sequence[Species], settings: Settings) -> int:
-    if settings.place_by != "CROWNS":
-        is_given = settings.place_by == "COUNT"
-        return settings.count if is_given else site.count_at(settings.spacing)
-    radii = _sizes(mix, _species_of(1000, mix, 0), _ages(settings, uniform(1000, 0)))[1]
-    return site.count_at(2 * _CLOSENESS * float(np.sqrt(np.mean(radii**2))))
+    is_given = settings.place_by == "COUNT"
+    settings.check_count(
+        count := settings.count if is_given else site.count_at(_spacing(mix, settings))
+    )
+    return count
+
+
+def _along(site: Avenue, mix: Sequence[Species], settings: Settings) -> tuple[_Trees, Doubles]:
+    trees = _in_exact_shares(mix, settings, count := _count(site, mix, settings))
+    is_by_crown = settings.place_by == "CROWNS"
+    return trees, site.places(trees.radii * trees.scales if is_by_crown else np.ones(count))
+
+
+def _over(site: Terrain, mix: Sequence[Species], settings: Settings) -> tuple[_Trees, Doubles]:
+    """All that a tree is follows from the id of its place."""
+    count, seed = _count(site, mix, settings), stream(settings.seed, "places")
+    is_counted, spacing = settings.place_by == "COUNT", _spacing(mix, settings)
+    places, ids = site.counted(count, seed) if is_counted else site.spaced(spacing, seed)
+    settings.check_count(len(ids))
+    draws = np.array([_core.uniform_by_key(ids, stream(seed, f"draw {each}")) for each in range(4)])
+    trees = _trees(mix, settings, draws, ids)
+    if is_counted:  # its spacing depends on all of the terrain, and so must move no tree
+        return trees, places
+    room = trees.radii * trees.scales * (0.48 * spacing / _usual_radius(mix, settings))
+    return trees, site.pushed_apart(places, room)
 
 
 def _neighbours(
@@ -124,56 +179,37 @@ def _neighbours(
     return found
 
 
-def _site(terrain: Mesh | None, path: Mesh | None, width: float) -> Terrain | Avenue:
-    if path is not None:
-        return Avenue(path, width, terrain if terrain and len(terrain.triangles) else None)
-    if terrain is None:
-        raise ValueError("Pick a terrain or a path for the forest")
-    return Terrain(terrain)
-
-
 def plan(
     mix: Sequence[Species], settings: Settings, terrain: Mesh | None, path: Mesh | None = None
 ) -> Plan:
     """With a path, the terrain is only what it lies on. Raises ValueError."""
     if not sum(each.share for each in mix) > 0:
         raise ValueError("The mix is empty: add a species, or give one a share above zero")
-    site, seed = _site(terrain, path, settings.width), settings.seed
-    settings.check_count(count := _count(site, mix, settings))
-    kinds, draws = _species_of(count, mix, seed), uniform(3 * count, stream(seed, "trees"))
-    randoms, turns, scales = draws.reshape(-1, 3).T
-    ranks = (
-        np.arange(count) if settings.is_unique else (randoms * settings.variants).astype(np.intp)
-    )
-    ages = _ages(settings, randoms if settings.is_unique else _even(ranks, settings.variants))
-    scales = np.ones(count) if settings.is_unique else 0.88 + 0.24 * scales
-    heights, radii = _sizes(mix, kinds, ages)
-    by_crown = settings.place_by == "CROWNS" or isinstance(site, Terrain)
-    weights = radii * scales if by_crown else np.ones(count)
-    places = site.places(weights, stream(seed, "places")).astype(np.float32)
-    if len(places) < count:
-        raise ValueError(f"So little has any density that only {len(places):,} trees find a place")
-    _, firsts, picks = np.unique(kinds * count * MAX_VARIANTS + ranks, True, True)
-    if len(firsts) > MAX_VARIANTS and not settings.is_unique:
-        raise ValueError(f"A forest has at most {MAX_VARIANTS} variants in all, not {len(firsts)}")
+    if (total := settings.variants * len(mix)) > MAX_VARIANTS and not settings.is_unique:
+        raise ValueError(f"A forest has at most {MAX_VARIANTS} variants in all, not {total}")
+    if path is not None:
+        ground = terrain if terrain and len(terrain.triangles) else None
+        trees, places = _along(Avenue(path, settings.width, ground), mix, settings)
+    elif terrain is not None:
+        trees, places = _over(Terrain(terrain, settings.origin), mix, settings)
+    else:
+        raise ValueError("Pick a terrain or a path for the forest")
+    kinds, ranks, ages, turns, scales, heights, radii = trees
+    positions = places.astype(np.float32)
+    _, firsts, picks = np.unique(kinds.astype(np.int64) * 2**31 + ranks, True, True)
     metres = np.array([each.crown.metre for each in mix])[kinds]
-    shade = _neighbours(places, heights, radii, ages, metres) if settings.is_unique else None
+    shade = _neighbours(positions, heights, radii, ages, metres) if settings.is_unique else None
     variants = [
         Variant(
             int(kinds[tree]),
             Variation(
-                (1009 * (int(ranks[tree]) + 1) + seed) % 2**31,
+                (1009 * (int(ranks[tree]) + 1) + settings.seed) % 2**31,
                 int(ages[tree]),
                 shade[tree] if shade else (),
             ),
         )
         for tree in firsts
     ]
-    # A unique tree has grown to suit its place, and must not be turned.
-    angles = (2 * np.pi * turns * (not settings.is_unique)).astype(np.float32)
-    return Plan(variants, picks.astype(np.int32), places, angles, scales.astype(np.float32))
-
-
-def _even(ranks: Array, count: int) -> Array:
-    """From 0 to 1, with a lone one in the middle."""
-    return ranks / (count - 1) if count > 1 else ranks + 0.5
+    return Plan(
+        variants, picks.astype(np.int32), positions, *(e.astype("f4") for e in (turns, scales))
+    )

@@ -37,11 +37,11 @@ def test_trees_stand_on_the_ground_in_the_mix_and_spaced_by_their_crowns():
     np.testing.assert_allclose(plan.positions[:, 2], 0.15 * plan.positions[:, :2].sum(1), atol=1e-3)
     assert len(plan.variants) == 6 and {v.variation.age for v in plan.variants} == {25, 35, 45}
     is_broad = np.array([each.species == 0 for each in plan.variants])[plan.picks]
-    assert is_broad.mean() == pytest.approx(0.25, abs=0.002)
+    assert is_broad.mean() == pytest.approx(0.25, abs=3 * (0.25 * 0.75 / len(is_broad)) ** 0.5)
     assert gaps(plan)[is_broad].mean() > 1.25 * gaps(plan)[~is_broad].mean()
     assert gaps(plan).min() > 0.4 * np.median(gaps(plan))
     alone = [len(forest.plan([each], Settings(), slope()).picks) for each in (BROAD, NARROW)]
-    assert alone[1] / alone[0] == pytest.approx(2.5**2, rel=0.02)
+    assert alone[1] / alone[0] == pytest.approx(2.5**2, rel=0.08)
 
 
 def test_a_spacing_and_a_count_are_kept():
@@ -58,6 +58,65 @@ def test_painted_density_thins_and_zero_gets_none():
     plan = forest.plan([NARROW], Settings(), slope(weights=lambda v: v[:, 0].clip(0)))
     x = plan.positions[:, 0]
     assert x.min() > 0 and np.sum(x > 50) / np.sum(x < 50) == pytest.approx(3, rel=0.25)
+
+
+def hills(change=lambda points: None, weights=None):
+    """200 m wide, in squares of 4 m."""
+    line, cells = np.linspace(-100, 100, 51), np.arange(51 * 51).reshape(51, 51)[:-1, :-1].ravel()
+    x, y = (each.ravel() for each in np.meshgrid(line, line))
+    change(points := np.column_stack([x, y, 5 * np.sin(x / 20) * np.cos(y / 30)]))
+    triangles = (cells[:, None] + [0, 1, 52, 0, 52, 51]).reshape(-1, 3)
+    paint = weights and Paint(weights(points)[triangles, None].astype("f"))
+    return Mesh.of(points, triangles).painted(paint)
+
+
+def from_corner(points):
+    return np.hypot(points[:, 0] + 85, points[:, 1] + 85)
+
+
+def mound(points):
+    points[from_corner(points) < 10, 2] += 3
+
+
+def headland(points):
+    points[(points[:, 0] == -100) & (points[:, 1] < -80), 0] -= 40
+
+
+def far_trees(plan):
+    rows = zip(plan.positions.round(2).tolist(), plan.picks, plan.turns, plan.scales, strict=True)
+    far = from_corner(plan.positions) > 100
+    return {(*p, plan.variants[k], t, s) for (p, k, t, s), f in zip(rows, far, strict=True) if f}
+
+
+@pytest.mark.parametrize(
+    "edited", [hills(mound), hills(headland), hills(weights=lambda p: from_corner(p) > 10)]
+)
+@pytest.mark.parametrize("place_by", ["CROWNS", "SPACING", "COUNT"])
+def test_an_edit_in_one_corner_leaves_the_far_trees(edited, place_by):
+    settings = Settings(place_by=place_by, count=500)
+    before, after = (
+        far_trees(forest.plan([BROAD, NARROW], settings, t)) for t in (hills(), edited)
+    )
+    # To keep a Count, a few are added or taken elsewhere.
+    assert len(before) > 300 and len(before ^ after) <= (10 if place_by == "COUNT" else 0)
+
+
+def test_trees_move_with_their_terrain():
+    def shift(points):
+        points[:, :2] += (13, 7)
+
+    before = forest.plan([BROAD], Settings(), hills())
+    after = forest.plan([BROAD], Settings(origin=(13, 7)), hills(shift))
+    assert np.median(np.abs(after.positions - before.positions - (13, 7, 0))) < 1e-3
+
+
+def test_a_small_copse_on_a_huge_terrain_gets_its_count():
+    def spread(points):
+        points *= 100
+
+    terrain = hills(spread, lambda points: np.hypot(*points[:, :2].T) < 1)
+    plan = forest.plan([BROAD], Settings(place_by="COUNT", count=5000), terrain)
+    assert len(plan.picks) == 5000 and np.abs(plan.positions[:, :2]).max() < 400
 
 
 def test_an_avenue_has_two_even_rows_on_the_terrain():
@@ -87,7 +146,7 @@ def test_an_avenue_has_two_even_rows_on_the_terrain():
         ([BROAD], {}, slope(1e5), None, "at most 200,000 trees"),
         ([BROAD], {"place_by": "COUNT", "count": 10**9}, slope(), None, "at most 200,000"),
         ([BROAD], {"is_unique": True}, slope(), None, "Unique grows at most 200"),
-        ([BROAD, NARROW], {"variants": 60}, slope(), None, "at most 64 variants"),
+        ([BROAD] * 4, {"variants": 17}, slope(20), None, "at most 64 variants in all, not 68"),
     ],
 )
 def test_what_cannot_be_planted_is_named(mix, values, terrain, path, words):
