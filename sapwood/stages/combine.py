@@ -9,6 +9,7 @@ from ..meshing.surface import MAX_TRIANGLES
 from ..skeleton import Skeleton, separating
 from ..skeleton.rebuilding import merge, with_settings
 from ..skeleton.separating import rejoined
+from ..skeleton.wall_room import clear_of_walls
 from . import parameters as p
 from .declaration import Context, Input, Kind, Result, Socket, Stage
 from .traits import Trait
@@ -124,6 +125,7 @@ class Output(Stage):
     )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
+        skeleton = clear_of_walls(skeleton)
         # The other forms are there to be edited or exported, and so have every twig.
         is_whole = self.form != "TUBES" and skeleton.sprays
         return with_settings(skeleton, sprays=None) if is_whole else skeleton

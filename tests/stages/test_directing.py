@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from sapwood import Evaluator, GraphError, Mesh, presets, stages, wiring
+from sapwood import Evaluator, GraphError, Mesh, meshing, presets, stages, wiring
 from sapwood.skeleton.rebuilding import separate
 from tests import meshes
+from tests.growth import test_years as years
 from tests.plants import assert_whole, small
 
 BALL = Mesh.of(*meshes.sphere(radius=2))
@@ -106,3 +107,16 @@ def test_a_wrong_source_or_role_is_named():
         Evaluator().cook(small(), {"Object": meshes.box()})
     with pytest.raises(ValueError, match="role must be one of"):
         wiring.direct(small(), "CUTS")
+
+
+@pytest.mark.parametrize("name", ["OAK", "ENGLISH_OAK"])
+def test_the_bark_of_a_thick_trunk_stays_out_of_a_wall(name):
+    size, centre = np.array((1, 30, 12)), np.array((-0.75, 0, 0))
+    graph = presets.load(name)
+    wall = {wiring.direct(graph, "OBSTACLES")[0]: years.box(size, centre)}
+
+    def depth(target):
+        vertices = meshing.wood(Evaluator().cook(graph, wall, target)).vertices
+        return (size / 2 - np.abs(vertices - centre)).min(axis=1).max()
+
+    assert depth(graph.nodes["Output"].links["skeleton"]) > 0.1 and depth("Output") < 0.02
