@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..geometry.attributes import Kinds
 from ..skeleton import Skeleton
-from . import close_up, reduction
+from . import close_up, reduction, stalks
 from .copies import Copies
 from .curves import Curves, limb_curves
 from .leaves import Form, Leaves
@@ -89,7 +89,8 @@ def _draft(
         spare = max(_LEAVES_SHARE * budget, budget - limbs.count(sides, settings.welded))
         kept, sides = reduction.within(limbs, budget - int(min(wanted, spare)), settings.welded)
         bark = kept.mesh(sides, settings.welded)
-        foliage = leaves.copies_within(max(budget - len(bark), 0), wanted > simple) if full else []
+        rest = max(budget - len(bark), 0)
+        foliage = stalks.held_leaves(leaves, bark, rest, wanted > simple) if full else []
     return Draft(bark, foliage, float(limbs.gives.max()), curves.kinds)
 
 

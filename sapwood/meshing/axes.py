@@ -104,9 +104,9 @@ def axes_of(limbs: Limbs, triangles: int, is_lean: bool) -> Axes | None:
     steps = limbs.lengths[points] / np.maximum(0.5 * limbs.radii[points], 1.5 * cell)
     steps[firsts] = 1
     marks = np.cumsum(steps + 1e-9)
-    starts, ends = marks[firsts], marks[np.append(firsts[1:], len(points)) - 1]
+    starts, ends = marks[firsts], marks[np.append(firsts[1:], [len(points)]) - 1]
     counts = np.ceil(ends - starts).astype(np.intp) + 1
-    offsets = np.append(0, np.cumsum(counts))
+    offsets = np.append([0], np.cumsum(counts))
     owners = np.repeat(np.arange(len(chosen)), counts)
     shares = (np.arange(offsets[-1]) - offsets[owners]) / (counts - 1)[owners]
     wanted = np.minimum(starts[owners] + shares * (ends - starts)[owners], ends[owners])

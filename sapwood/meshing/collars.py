@@ -74,7 +74,7 @@ class _Holes:
 def _shares(loop: Array) -> Array:
     """How far round a closed loop each point is, and then 1."""
     lengths = np.cumsum(norms(np.diff(loop, axis=0, append=loop[:1])) + 1e-30, dtype=float)
-    return np.append(0, lengths / lengths[-1])
+    return np.append([0], lengths / lengths[-1])
 
 
 def _collar(vertices: Array, rim: list[int], ring: Array) -> tuple[Array, Array]:

@@ -277,7 +277,7 @@ def _dots(points: Floats, radius: Array | float, **more: Any) -> Batch:
 
 
 def _attractors(skeleton: Skeleton, marker: Marker) -> Batch:
-    times = np.append(as_growth(skeleton, skeleton.times), _NEVER)[skeleton.reached_by]
+    times = np.append(as_growth(skeleton, skeleton.times), [_NEVER])[skeleton.reached_by]
     goes = _NEVER if marker.keeps_reached else times
     return _dots(skeleton.attractors, marker.radius, growth_time=goes, tint=(*marker.color, 1))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -77,6 +78,7 @@ class Leaves:
     colors: Floats
     gives: Floats
     kinds: Ints
+    layers: Array
     # By kind: as Blender shows it, with two triangles a leaf, and as one such leaf.
     full: Sequence[Form]
     simple: Sequence[Form]
@@ -88,7 +90,7 @@ class Leaves:
         forms, own = plant.forms, [form for form in own_forms if len(form)]
         none = np.empty(0, np.float32)
         bare = cls(
-            *(none, none, none, none, none, np.empty(0, np.int32)),
+            *(none, none, none, none, none, np.empty(0, np.int32), none),
             [*(Form.built_in(form, False) for form in forms), *own],
             [*(Form.built_in(form, True) for form in forms), *own],
             [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own],
@@ -111,6 +113,7 @@ class Leaves:
             colors=points["tint"][:, :3],
             gives=points["sway"][:, 0],
             kinds=kinds,
+            layers=points["layer"],
             attributes={name: points[name] for name in points.kinds},
         )
         order = np.arange(len(points)) if order is None else order
@@ -139,21 +142,26 @@ class Leaves:
                 made.append(Copies(form.shape, *placing, own.colors, own.gives, own.attributes))
         return made
 
-    def copies_within(self, triangles: int, may_be_full: bool) -> list[Copies]:
-        """As many full leaves as fit among simple ones; or else fewer and larger leaves."""
+    def within(self, triangles: int, may_be_full: bool, extra: float = 0) -> "Budgeted":
+        """As many full leaves as fit among simple ones; or else fewer and larger leaves. Each is
+        taken to cost `extra` triangles more."""
         simple = self.costs(self.simple)
-        if simple.sum() > triangles:
-            return self._thinned(triangles)
-        extras = np.cumsum(self.costs(self.full) - simple)
-        count = int(np.searchsorted(extras, triangles - simple.sum(), "right")) * may_be_full
-        return self.copies(self.full, 0, count) + self.copies(self.simple, count)
+        if (simple + extra).sum() > triangles:
+            return self._thinned(triangles, extra)
+        extras, spare = (
+            np.cumsum(self.costs(self.full) - simple),
+            triangles - (simple + extra).sum(),
+        )
+        return Budgeted(
+            self, self.simple, int(np.searchsorted(extras, spare, "right")) * may_be_full
+        )
 
-    def _thinned(self, triangles: int) -> list[Copies]:
+    def _thinned(self, triangles: int, extra: float) -> "Budgeted":
         """The leaf area stays, and so the crown lets as much light through."""
         has_sprigs = 2 * triangles >= self.costs(self.simple).sum()
-        has_sprigs |= triangles > self.costs(self.single).sum()
+        has_sprigs |= triangles > (self.costs(self.single) + extra).sum()
         forms = self.simple if has_sprigs else self.single
-        count = int(np.searchsorted(np.cumsum(self.costs(forms)), triangles, "right"))
+        count = int(np.searchsorted(np.cumsum(self.costs(forms) + extra), triangles, "right"))
         before, after = (
             np.array([form.area for form in each])[self.kinds] * self.sizes.astype(float) ** 2
             for each in (self.simple, forms)
@@ -167,4 +175,15 @@ class Leaves:
             for each in (self.simple, forms)
         )
         shifts = rotated(self.rotations, old * self.sizes[:, None] - new * sizes[:, None])
-        return replace(self, positions=self.positions + shifts, sizes=sizes).copies(forms, 0, count)
+        large = replace(self, positions=self.positions + shifts, sizes=sizes)
+        return Budgeted(large.subset(np.arange(count)), forms)
+
+
+class Budgeted(NamedTuple):
+    leaves: Leaves
+    forms: Sequence[Form]
+    full_count: int = 0  # of the first leaves, which have their full form instead
+
+    def copies(self) -> list[Copies]:
+        own, count = self.leaves, self.full_count
+        return own.copies(own.full, 0, count) + own.copies(self.forms, count)

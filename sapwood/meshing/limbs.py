@@ -57,7 +57,7 @@ class Limbs:
 
     @cached_property
     def offsets(self) -> Ints:
-        return np.append(0, np.cumsum(self.sizes)).astype(np.int32)
+        return np.append([0], np.cumsum(self.sizes)).astype(np.int32)
 
     @cached_property
     def owners(self) -> Array:

@@ -28,6 +28,6 @@ def stand_ins(
         limbs = reduction.largest(limbs, wood // _TRIANGLES_A_LIMB)
         kept, sides = reduction.within(limbs, wood, False)
         bark = kept.mesh(sides, False)
-        foliage = leaves.copies_within(max(budget - len(bark), 0), False) if len(leaves) else []
+        foliage = leaves.within(max(budget - len(bark), 0), False).copies() if len(leaves) else []
         made.append(Draft(bark, foliage, float(limbs.gives.max()), {}))
     return made

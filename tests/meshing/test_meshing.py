@@ -102,7 +102,7 @@ def against_their_normals(surface):
 def test_a_welded_oak_keeps_its_wood_and_its_twigs_and_has_no_folds(sides):
     tree = oak()
     tubes, welded = meshing.wood(tree, sides), meshing.wood(tree, sides, welded=True)
-    assert 0.88 < volume(welded) / volume(tubes) < 1.02
+    assert 0.9 < volume(welded) / volume(tubes) < 1.02
     assert cKDTree(welded.vertices).query(tree.positions[tree.is_tip])[0].max() < 0.1
     assert against_their_normals(welded) == 0
 
@@ -170,6 +170,22 @@ def test_a_budget_is_met_with_no_gaps(preset, welded):
         assert model.triangle_count == pytest.approx(budget, rel=0.05)
         found, _ = closed_pieces_and_holes(model.wood)
         assert not welded or found <= np.sum(plant.parents < 0)
+
+
+@pytest.mark.parametrize("preset", ["OAK", "WEEPING_WILLOW"])
+@pytest.mark.parametrize("budget", [5000, 100_000])
+def test_no_leaf_floats_under_a_budget(preset, budget):
+    plant = WholePlant.of(Evaluator().cook(presets.load(preset)))
+    draft = meshing.drafts(plant, Settings(triangles=budget))[0]
+    *leaves, stalks = draft.leaves
+    bases, sizes = (np.concatenate([getattr(e, n) for e in leaves]) for n in ("positions", "sizes"))
+    wood = sapwood.Mesh.of(draft.wood.vertices, draft.wood.triangles).surface
+    tips = cKDTree(stalks.vertices)
+    is_on_wood = wood.closest_points(bases).distances <= 0.1 * sizes
+    assert (is_on_wood | (tips.query(bases)[0] < 1e-3)).all() and is_on_wood.mean() < 0.9
+    starts_on_wood = wood.closest_points(stalks.positions).distances < 1e-3
+    assert (starts_on_wood | (cKDTree(bases).query(stalks.positions)[0] < 1e-3)).all()
+    assert not stalks.materials.any() and draft.triangle_count == pytest.approx(budget, rel=0.05)
 
 
 def test_every_reduced_tube_starts_on_another():
