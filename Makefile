@@ -35,21 +35,21 @@ check: $(TOOLS)/core
 quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"
 
-# The two Blenders each run half of the add-on's tests; with IN_BOTH=1, all of them.
+# The oldest Blender runs only the tests of what differs there; with IN_BOTH=1, all of them.
 # The window test runs alone, since it draws without a graphics card and waits on timers.
 test: $(TOOLS)/core zip
 	$(MAKE) --jobs=2 $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
-	$(MAKE) --jobs=2 --output-sync in-oldest in-newest slow quick
+	$(MAKE) --jobs=2 --output-sync in-newest in-oldest slow quick
 	$(BIN)/python -m pytest tests/window
 
 slow:
 	$(BIN)/python -m pytest --quiet -m slow --ignore tests/window
 
 in-oldest:
-	$(BLENDER_TESTS) $(if $(IN_BOTH),,--half 0)
+	$(BLENDER_TESTS) $(if $(IN_BOTH),,--what-differs)
 
 in-newest:
-	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS) $(if $(IN_BOTH),,--half 1)
+	BLENDER= BPY_PYTHON=$(NEWEST)/bin/python $(BLENDER_TESTS)
 
 sanitize: $(TOOLS)/ready
 	$(MAKE) --jobs=2 --output-sync sanitize-memory sanitize-threads
@@ -93,6 +93,7 @@ gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
 	tools/in-blender tools/site_gallery.py
+	tools/in-blender tools/first_scene.py
 	$(BIN)/python -m tools.godot
 
 screenshots: zip $(TOOLS)/core

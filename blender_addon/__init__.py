@@ -7,12 +7,16 @@ import tomllib
 from pathlib import Path
 from types import ModuleType
 
+_RELEASED_FOR = ("linux-x64", "windows-x64", "macos-arm64")
 
-def _download_name() -> str:
+
+def _where_to_get_it() -> str:
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
     machine = platform.machine().lower()
     machine = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}.get(machine, machine)
-    return f"sapwood-<version>-{system}-{machine}.zip"
+    if (name := f"{system}-{machine}") in _RELEASED_FOR:
+        return f"download sapwood-<version>-{name}.zip"
+    return f"there is no download for {name}, so build a zip from the source with `make zip`"
 
 
 def _version() -> str:
@@ -31,7 +35,7 @@ def _parts() -> ModuleType:
         importlib.import_module("sapwood._core")
     except ImportError as error:
         raise ImportError(
-            f"Sapwood's compiled core does not load here: download {_download_name()}, "
+            f"Sapwood's compiled core does not load here: {_where_to_get_it()}, "
             f"install it and restart Blender ({error})"
         ) from None
     return importlib.import_module(".registration", __name__)
@@ -48,3 +52,14 @@ def register() -> None:
 def unregister() -> None:
     while _registered:
         _registered.pop().unregister()
+
+
+def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
+    """Blender's glTF exporter looks for this name, and the next, in every add-on."""
+    if _registered and _registered[0].__name__.endswith(".registration"):
+        importlib.import_module(".live.gltf_export", __name__).add_meshes(settings)
+
+
+def glTF2_post_export_callback(settings: dict[str, object]) -> None:
+    if _registered and _registered[0].__name__.endswith(".registration"):
+        importlib.import_module(".live.gltf_export", __name__).remove_meshes()

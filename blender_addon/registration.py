@@ -68,6 +68,7 @@ def register() -> None:
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
+    bpy.types.TOPBAR_MT_file_export.append(meshes.draw_export_menu)
     for handler_list, handler in _HANDLERS:
         handler_list.append(handler)
     events.expect_open_file()
@@ -93,6 +94,7 @@ def unregister() -> None:
     runtime.keep_only([])
     client.stop()
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
+    bpy.types.TOPBAR_MT_file_export.remove(meshes.draw_export_menu)
     with changes.own_writes(), versions.unevaluated(tree.all_trees()):
         classes.sync_with_registry(is_enabled=False)
         for each in reversed(tree.CLASSES):

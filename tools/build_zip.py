@@ -45,7 +45,7 @@ def build_wheel() -> Path:
 
 def build_zip(wheel: Path, folder: Path = DIST) -> Path:
     platform = blender_platform(wheel)
-    manifest = (ADDON / "blender_manifest.toml").read_text("utf-8").partition("\n")[2]
+    manifest = (ADDON / "manifest.toml").read_text("utf-8").partition("\n")[2]
     manifest += f'version = "{version()}"\nplatforms = ["{platform}"]\n'
     manifest += f'wheels = ["./wheels/{wheel.name}"]\n'
     path = folder / f"sapwood-{version()}-{platform}.zip"

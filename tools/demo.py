@@ -1,4 +1,4 @@
-"""Grows an oak in Suzanne, and writes a .blend and a PNG. Run: make demo"""
+"""Grows the default English Oak, and writes a .blend and a PNG. Run: make demo"""
 
 from pathlib import Path
 
@@ -13,8 +13,7 @@ def main() -> None:
     extension.install()
     studio.empty_scene()
     ops = bpy.ops
-    ops.mesh.primitive_monkey_add(size=9, location=(0, 0, 7))
-    ops.sapwood.grow(preset="OAK")
+    ops.sapwood.grow()
     studio.daylight()
     studio.ground(0)
     studio.aim_at_plant(bpy.context.object)

@@ -15,7 +15,7 @@ Steps = list[tuple[str, Callable[[], Any]]]
 ops = bpy.ops
 
 
-def _select(*objects: Any) -> None:
+def select(*objects: Any) -> None:
     """By name, for one that an earlier step makes. The first is the active one."""
     chosen = [bpy.data.objects[each] if isinstance(each, str) else each for each in objects]
     bpy.context.view_layer.update()
@@ -24,7 +24,7 @@ def _select(*objects: Any) -> None:
     bpy.context.view_layer.objects.active = chosen[0]
 
 
-def _pick(preset: str) -> tuple[str, Callable[[], Any]]:
+def pick(preset: str) -> tuple[str, Callable[[], Any]]:
     label = preset.replace("_", " ").title()
     return f"Pick **{label}**.", partial(setattr, bpy.context.scene, "sapwood_preset", preset)
 
@@ -33,26 +33,26 @@ def _set_forest(name: str, value: Any) -> Callable[[], None]:
     return lambda: setattr(bpy.context.object.data.sapwood_forest, name, value)
 
 
-def _set_node(node: str, name: str, value: Any) -> Callable[[], None]:
+def set_node(node: str, name: str, value: Any) -> Callable[[], None]:
     return lambda: setattr(bpy.context.object.sapwood.graph.nodes[node], name, value)
 
 
-def _both(*actions: Callable[[], Any]) -> Callable[[], Any]:
+def both(*actions: Callable[[], Any]) -> Callable[[], Any]:
     return lambda: [each() for each in actions]
 
 
 def ivy_house() -> Steps:
     return [
-        ("Select the walls, the roof and the arch.", partial(_select, *site_props.manor())),
-        _pick("ENGLISH_IVY"),
+        ("Select the walls, the roof and the arch.", partial(select, *site_props.manor())),
+        pick("ENGLISH_IVY"),
         ("Press **Grow**.", ops.sapwood.grow),
     ]
 
 
 def wisteria_pergola() -> Steps:
     return [
-        ("Select the posts, beams and rafters.", partial(_select, *site_props.pergola())),
-        _pick("WISTERIA"),
+        ("Select the posts, beams and rafters.", partial(select, *site_props.pergola())),
+        pick("WISTERIA"),
         ("Press **Grow**.", ops.sapwood.grow),
     ]
 
@@ -62,34 +62,34 @@ def avenue() -> Steps:
     bend = props.stroke([(-9, -40, 0), (-5, -50, 0), (3, -55, 0), (8.5, -52, 0), (9.5, -43, 0)])
     road = props.stroke([(18, -48, 0), (17, -10, 0), (6, 25, 0), (-14, 55, 0)])
     return [
-        ("Select the hedge's curve and the terrain.", partial(_select, bend, ground)),
+        ("Select the hedge's curve and the terrain.", partial(select, bend, ground)),
         (
             "Pick **Clipped Hedge**, and press **Grow**.",
-            _both(_pick("CLIPPED_HEDGE")[1], ops.sapwood.grow),
+            both(pick("CLIPPED_HEDGE")[1], ops.sapwood.grow),
         ),
-        ("Select the road's curve and the terrain.", partial(_select, road, ground)),
-        ("Pick **Beech**, and press **Forest**.", _both(_pick("BEECH")[1], ops.sapwood.forest)),
+        ("Select the road's curve and the terrain.", partial(select, road, ground)),
+        ("Pick **Beech**, and press **Forest**.", both(pick("BEECH")[1], ops.sapwood.forest)),
         ("Set **Avenue Width** to 11 m.", _set_forest("width", 11)),
         (
             "Set **Place By** to Count, and **Trees** to 20.",
-            _both(_set_forest("place_by", "COUNT"), _set_forest("count", 20)),
+            both(_set_forest("place_by", "COUNT"), _set_forest("count", 20)),
         ),
         ("Tick **Unique**.", _set_forest("is_unique", True)),
         (
             "Select the avenue and the hedge, and tick **Change All 2 Selected**.",
-            _both(
-                partial(_select, "Clipped Hedge", "Forest"),
+            both(
+                partial(select, "Clipped Hedge", "Forest"),
                 partial(setattr, bpy.context.scene, "sapwood_change_all", True),
             ),
         ),
-        ("Set **Scale** to 0.8.", _set_node("Object", "scale", 0.8)),
-        ("Set **Season** to 0.75.", _set_node("Leaves", "season", 0.75)),
+        ("Set **Scale** to 0.8.", set_node("Object", "scale", 0.8)),
+        ("Set **Season** to 0.75.", set_node("Leaves", "season", 0.75)),
     ]
 
 
 def forested_hill() -> Steps:
     return [
-        ("Select the terrain, with its painted vertex group.", partial(_select, site_props.hill())),
+        ("Select the terrain, with its painted vertex group.", partial(select, site_props.hill())),
         ("Press **Forest**.", ops.sapwood.forest),
         ("Set **Density** to Vertex Group.", _set_forest("density", "VERTEX_GROUP")),
     ]

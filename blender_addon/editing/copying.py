@@ -37,6 +37,7 @@ def copy(plant: Plant, is_linked: bool) -> Plant:
     made = Plant(plant.object.copy())
     made.object.data = plant.data.copy()
     made.settings.frozen, made.settings.is_variation = False, is_linked
+    made.settings.forget_stamps()
     for collection in plant.object.users_collection:
         collection.objects.link(made.object)
     unshare_graphs()

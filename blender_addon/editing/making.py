@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from sapwood import Graph, GraphError, Mesh
-from sapwood.graph import fitting, wiring
+from sapwood.graph import fitting, hand_edits, wiring
 from sapwood.stages import Trait
 from sapwood.util.arrays import Doubles, as_vector, inverse
 from sapwood.worker import client
@@ -23,7 +23,7 @@ from ..plant import anchoring, crown, finding, handles
 from ..plant.plant import Plant
 from ..shading import materials
 from ..sources import inputs, shapes
-from . import direction, preset_library
+from . import direction, preset_library, preset_looks
 
 _GROUND = 0.0
 
@@ -38,7 +38,7 @@ def _rooted(graph: Graph, source: Object, shape: shapes.Shape) -> tuple[Doubles,
 
 
 def new_plant(name: str, tree: SapwoodTree, materials_of: Plant | None = None) -> Plant:
-    """In no collection. It gets materials of its own, or those of another plant."""
+    """In no collection. It gets the materials of its preset, or those of another plant."""
     plant = Plant(own := bpy.data.objects.new(name, bpy.data.hair_curves.new(name)), [own])
     own.sapwood.graph = tree
     for material in materials_of.data.materials if materials_of else ():
@@ -47,6 +47,10 @@ def new_plant(name: str, tree: SapwoodTree, materials_of: Plant | None = None) -
         solid_color = as_vector(1.3 * np.minimum(colour.trunk_color, 0.7))
         plant.data.materials.append(materials.bark(solid_color))
     skin.ensure(own)
+    if materials_of:
+        preset_looks.copy_picks(materials_of.object, own)
+    else:
+        preset_looks.apply(tree.preset, plant)
     return plant
 
 
@@ -67,7 +71,9 @@ def _sources_and_ground(graph: Graph, chosen: list[Object]) -> tuple[list[Object
     return chosen, []
 
 
-def create(context: Context, graph: Graph, name: str, chosen: list[Object]) -> Plant:
+def create(
+    context: Context, graph: Graph, name: str, chosen: list[Object], preset: str = ""
+) -> Plant:
     """Raises ValueError, before anything is made, if the first of the chosen will not do."""
     client.start()  # it gets ready while the materials are built
     frame = np.array(Matrix.Translation(context.scene.cursor.location))
@@ -87,6 +93,7 @@ def create(context: Context, graph: Graph, name: str, chosen: list[Object]) -> P
         if more:
             wiring.root_each_piece(graph)
     tree = new_tree(name)
+    tree.preset = preset
     translation.fill(tree, graph)
     plant = new_plant(name, tree).object
     plant.matrix_world = Matrix(frame)
@@ -118,7 +125,7 @@ def source_mesh(tree: SapwoodTree) -> Mesh | None:
 
 
 def replace_graph(plant: Plant, graph: Graph, keeps_root: bool = True) -> None:
-    """The sources, root, art direction and output stay, and the graph is scaled to the source."""
+    """The sources, root, art direction, hand edits and output stay. It is scaled to the source."""
     tree = plant.tree
     root, mesh = first_node(tree, Trait.ROOT), source_mesh(tree)
     position = as_vector(root.position if root else (0, 0, 0))
@@ -138,6 +145,7 @@ def replace_graph(plant: Plant, graph: Graph, keeps_root: bool = True) -> None:
                 graph.set(name, **{condition[0]: condition[1][0]})
     picked = [picks.read(node, picks.SOURCE) for node in nodes_of(tree, Trait.SOURCE)]
     old_handles, directed = handles.of(tree), direction.carry_over(tree, graph)
+    hand_edits.carry_over(translation.to_graph(tree), graph)
     made = translation.fill(tree, graph)
     for node, values in zip(nodes_of(tree, Trait.SOURCE), picked, strict=False):
         picks.write(node, values)
@@ -154,6 +162,7 @@ def replace_graph(plant: Plant, graph: Graph, keeps_root: bool = True) -> None:
 def switch_preset(plant: Plant, preset: str) -> None:
     replace_graph(plant, preset_library.load(preset))
     plant.tree.preset = preset
+    preset_looks.apply(preset, plant)
 
 
 def _edit(tree: SapwoodTree) -> tuple[Graph, Graph]:

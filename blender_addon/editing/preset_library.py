@@ -1,6 +1,7 @@
 """The built-in presets and the artist's own, with their thumbnails."""
 
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ _thumbnails: Any = None
 _items: dict[str, tuple[str, str, str, int, int]] = {}
 
 
-def _path(identifier: str) -> Path:
+def path_of(identifier: str) -> Path:
     return library.path("preset", identifier.removeprefix(_OWN))
 
 
@@ -89,22 +90,25 @@ def metre() -> float:
     return 1.0 if units.system == "NONE" else float(f"{1 / units.scale_length:.6g}")
 
 
-def load(identifier: str) -> Graph:
-    """The artist's own are in the units of the scene that they were saved from."""
-    if is_own(identifier):
-        return graph_json.load(_path(identifier))
-    graph = presets.load(identifier)
-    fitting.in_units(graph, metre())
+def in_scene_units(graph: Graph) -> Graph:
+    """One that does not say how long its metre is stays as it is."""
+    fitting.in_units(graph, metre() / graph.metre if graph.metre else 1)
     return graph
+
+
+def load(identifier: str) -> Graph:
+    if is_own(identifier):
+        return in_scene_units(graph_json.load(path_of(identifier)))
+    return in_scene_units(replace(presets.load(identifier), metre=1))
 
 
 def save(graph: Graph, name: str, may_replace: bool) -> str:
     """Returns the new preset's identifier."""
-    return _OWN + library.save("preset", graph, name, may_replace)
+    return _OWN + library.save("preset", replace(graph, metre=metre()), name, may_replace)
 
 
 def delete(identifier: str) -> None:
-    _path(identifier).unlink()
+    path_of(identifier).unlink()
 
 
 def open_thumbnails() -> None:

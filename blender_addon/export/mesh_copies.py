@@ -43,6 +43,13 @@ def plain(plant: Plant, settings: Settings) -> list[Object]:
     return made
 
 
+def plain_mesh(plant: Plant, settings: Settings) -> bpy.types.Mesh:
+    (holder,) = plain(plant, settings)
+    mesh: bpy.types.Mesh = holder.data
+    bpy.data.objects.remove(holder)
+    return mesh
+
+
 def of_asset(asset: Asset, names: list[str], material_names: list[str]) -> list[Object]:
     looks = dict(
         zip(asset.materials, map(textured.material, material_names, asset.materials), strict=True)
@@ -63,12 +70,15 @@ def with_textures(context: Context, plant: Plant, settings: Settings) -> list[Ob
     return made
 
 
+def artists_modifiers(owner: Object) -> list[bpy.types.Modifier]:
+    groups = ((each, getattr(each, "node_group", None) or ()) for each in owner.modifiers)
+    return [each for each, group in groups if not any(tag in group for tag in _OURS)]
+
+
 def copy_modifiers(context: Context, plant: Plant, copies: list[Object]) -> None:
     """The artist's own, from the plant and from its output."""
     for owner in filter(None, (plant.object, children.child_of(plant.object))):
-        for modifier in owner.modifiers:
-            group = getattr(modifier, "node_group", None)
-            if not (group and any(tag in group for tag in _OURS)):
-                chosen = {"object": owner, "active_object": owner, "selected_objects": copies}
-                with context.temp_override(**chosen, selected_editable_objects=copies):
-                    bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
+        chosen = {"object": owner, "active_object": owner, "selected_objects": copies}
+        for modifier in artists_modifiers(owner):
+            with context.temp_override(**chosen, selected_editable_objects=copies):
+                bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)

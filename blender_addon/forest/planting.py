@@ -1,6 +1,7 @@
 """Starts a forest, plans it, and gives it its trees and their places."""
 
 import itertools
+from contextlib import suppress
 from functools import partial
 
 import bpy
@@ -10,6 +11,7 @@ from bpy.types import Context, Object
 import sapwood
 from sapwood import Mesh
 from sapwood.forest.planning import Plan
+from sapwood.stages import Trait
 from sapwood.util import arrays
 from sapwood.util.arrays import inverse
 from sapwood.worker.cache import Cache
@@ -22,13 +24,13 @@ from ..editing import making
 from ..geonodes import forest as forest_nodes
 from ..geonodes import wind
 from ..nodes import changes, grouping, translation
+from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, SapwoodTree
 from ..output import attributes, hidden_objects
 from ..plant import anchoring
-from ..plant.forest import ORDER, Forest, members
+from ..plant.forest import ORDER, PLAN, STORED_SITE, Forest, members
 from ..sources import inputs, shapes
 
-MADE_FROM = "sapwood_made_from"
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
 _HIDDEN_SCALE = (1e-4,) * 3
@@ -82,12 +84,36 @@ def _species(forest: Forest) -> list[tuple[SapwoodTree, float]]:
     ]
 
 
-def start_plan(forest: Forest) -> Task[Plan]:
+def _site(forest: Forest) -> tuple[sapwood.forest.Settings, dict[str, Mesh]]:
     own = forest.settings
-    names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
-    settings = sapwood.forest.Settings(ages=tuple(own.ages), **{n: getattr(own, n) for n in names})
     picked = {"terrain": own.source, "path": own.path}
     meshes = {name: _mesh(forest, each, name == "path") for name, each in picked.items() if each}
+    inward = forest.object.matrix_world.inverted_safe()
+    x, y, _ = inward @ own.source.matrix_world.translation if own.source else (0, 0, 0)
+    names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
+    values = {name: getattr(own, name) for name in names}
+    return sapwood.forest.Settings(ages=tuple(own.ages), origin=(x, y), **values), meshes
+
+
+def _site_stamp(forest: Forest) -> str:
+    settings, meshes = _site(forest)
+    in_use = {each.tree for each in forest.trees}
+    mix = [
+        (tree in in_use, share, [each.scale for each in nodes_of(tree, Trait.SOURCE)])
+        for tree, share in _species(forest)
+    ]
+    return f"{settings} {[each.digest for each in meshes.values()]} {mix}"
+
+
+def note_site_of_stored(forest: Forest) -> None:
+    if forest.data.get(STORED_SITE) == "":
+        forest.data[STORED_SITE] = "unreadable"
+        with suppress(ValueError):
+            forest.data[STORED_SITE] = _site_stamp(forest)
+
+
+def start_plan(forest: Forest) -> Task[Plan]:
+    settings, meshes = _site(forest)
     mix = [(tree.name, translation.to_graph(tree), share) for tree, share in _species(forest)]
     is_local = not can_leave_process(graph for _, graph, _ in mix)
     threads = 1 if is_local else 2
@@ -99,6 +125,8 @@ def start_plan(forest: Forest) -> Task[Plan]:
 def plan(forest: Forest) -> Job | State:
     if forest.object.mode != "OBJECT":
         return State.EDITING
+    if STORED_SITE in forest.data and forest.data[STORED_SITE] == _site_stamp(forest):
+        return State.CURRENT
     return Job(f"plan {next(_plan_numbers)}", partial(start_plan, forest), _place)
 
 
@@ -133,14 +161,14 @@ def _write_points(mesh: bpy.types.Mesh, plan: Plan) -> None:
     columns = {"position": plan.positions, forest_nodes.VARIANT: plan.picks}
     columns |= {forest_nodes.TURN: plan.turns, forest_nodes.SIZE: plan.scales}
     # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
-    if mesh.get(MADE_FROM) != (checksum := arrays.checksum(*columns.values())):
+    if mesh.get(PLAN) != (checksum := arrays.checksum(*columns.values())):
         undo.require_full_read()  # which brings those edits back
         mesh.clear_geometry()
         mesh.vertices.add(len(plan.picks))
-        for name, values in columns.items():
+        for name, values in (columns | {forest_nodes.PLANTED: plan.positions}).items():
             attributes.write(mesh, name, "POINT", values)
         mesh.update()
-        mesh[MADE_FROM] = checksum
+        mesh[PLAN] = checksum
 
 
 def _place(forest: Forest, task: Task[Plan]) -> State | None:
@@ -149,6 +177,7 @@ def _place(forest: Forest, task: Task[Plan]) -> State | None:
     if forest.cook.state is not State.OVERTAKEN:  # or the mix may have changed meanwhile
         _update_trees(forest, task.result())
         _write_points(forest.data, task.result())
+        forest.data.pop(STORED_SITE, None)
         link_parts(forest)
     return None
 
@@ -157,6 +186,7 @@ def link_parts(forest: Forest) -> None:
     """Points its modifier at its collections, and gives its trees its wind."""
     for name, collection in zip(forest_nodes.LEVELS, forest.collections, strict=False):
         forest_nodes.MODIFIER.set_input(forest.object, name, collection)
+    forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
     is_on = wind.is_on(forest.object)
     for tree in members(forest.settings.trees):
         if wind.is_on(tree) != is_on:

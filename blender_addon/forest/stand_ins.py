@@ -11,33 +11,25 @@ from ..cook.cook import Job
 from ..geonodes import forest as forest_nodes
 from ..output import geometry, meshes, modelling
 from ..plant.forest import Forest, members
-from ..plant.plant import Plant
-from .planting import MADE_FROM
 
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
 _NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
-# A tree with more instances, as without Sprays, counts for several. Since fewer are then whole,
-# its near stand-in is finer, by up to the second number.
-_INSTANCES_A_TREE, _MOST_FINER = 8000, 4
+# If trees count for several, fewer are whole. So the near stand-ins are finer, by up to this.
+_MOST_FINER = 4
 _TREES_A_JOB = 2
-
-
-def _weight(trees: list[Plant]) -> int:
-    holders = filter(None, (each.settings.instances for each in trees))
-    total = sum(len(each.data.vertices) for each in holders)
-    return max(round(total / (_INSTANCES_A_TREE * max(len(trees), 1))), 1)
+_MADE_FROM = "sapwood_made_from"
 
 
 def follow_up(forest: Forest) -> Job | None:
     """Makes those of the next few trees that have changed."""
-    trees, weight = forest.trees, _weight(forest.trees)
+    trees, weight = forest.trees, forest.tree_weight
     budgets = min(_NEAR * min(weight, _MOST_FINER), _ALL_NEAR // max(len(trees), 1)), _FAR
     due = [
         (index, stamp)
         for index, (tree, near) in enumerate(
             zip(trees, members(forest.settings.near), strict=False)
         )
-        if near.get(MADE_FROM) != (stamp := f"{tree.settings.stamp} {budgets}")
+        if near.get(_MADE_FROM) != (stamp := f"{tree.settings.stamp} {budgets}")
         and len(tree.data.curves)
     ][:_TREES_A_JOB]
 
@@ -58,4 +50,4 @@ def _write(
         for collection, layers in zip(forest.collections[1:], made, strict=True):
             for holder in members(collection)[index : index + 1]:
                 meshes.write_light(holder.data, layers, materials)
-                holder[MADE_FROM] = stamp
+                holder[_MADE_FROM] = stamp

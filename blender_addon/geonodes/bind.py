@@ -16,11 +16,11 @@ INPUTS: Inputs = {
     "Surface": ("Object", "What deforms. It must keep its vertices", {}),
     "Rest": ("Object", "The pose that the plant grew on", _HIDDEN),
     **dict.fromkeys(FRAME, ("Vector", "Of the surface, in the plant's space", _HIDDEN)),
+    "Rendered Rest": ("Object", "That pose in a render, if it has other vertices there", _HIDDEN),
 }
 
 
-def _placed(b: GeometryBuilder, picked: Socket, inputs: Mapping[str, Socket]) -> Socket:
-    mesh = b.geometry_of(picked)
+def _placed(b: GeometryBuilder, mesh: Socket, inputs: Mapping[str, Socket]) -> Socket:
     position = inputs["Origin"]
     for part, axis in zip(b.add("GeometryNodeInputPosition").xyz, FRAME, strict=False):
         position += inputs[axis] * part
@@ -47,7 +47,12 @@ def _face_frames(b: GeometryBuilder, mesh: Socket) -> Socket:
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     curves, position = inputs["Geometry"], b.add("GeometryNodeInputPosition")
-    rest, posed = (_placed(b, inputs[name], inputs) for name in ("Rest", "Surface"))
+    shown, rendered, posed = (
+        b.geometry_of(inputs[n]) for n in ("Rest", "Rendered Rest", "Surface")
+    )
+    is_as_shown = b.equals(b.size(shown, "MESH"), b.size(posed, "MESH"))
+    rest = b.switch("GEOMETRY", is_as_shown, shown, rendered)
+    rest, posed = _placed(b, rest, inputs), _placed(b, posed, inputs)
     back = b.add("FunctionNodeInvertRotation", {0: _face_frames(b, rest)})
     turns = b.add("FunctionNodeRotateRotation", {0: back, 1: _face_frames(b, posed)})
     turns = b.add("GeometryNodeFieldOnDomain", {0: turns}, domain="FACE", data_type="QUATERNION")
@@ -72,4 +77,4 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     return b.switch("GEOMETRY", fits, bound, curves)
 
 
-MODIFIER = Modifier("Sapwood Bind", "sapwood_bind", 1, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Bind", "sapwood_bind", 2, INPUTS, _build)

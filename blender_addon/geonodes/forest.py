@@ -6,13 +6,15 @@ Blender lists every spray of every instanced tree, so only the nearest can be th
 from collections.abc import Mapping
 from typing import Any
 
-from ..node_maths import Socket, distance
+from ..node_maths import Socket, distance, length, maximum, minimum
 from .builder import GeometryBuilder
 from .leaf_nodes import prototypes
 from .modifiers import Inputs, Modifier
 
 # The attributes of its points.
 VARIANT, TURN, SIZE, TILT = "variant", "turn", "size", "tilt"
+# Where a tree was planted, on the terrain as the viewport has it.
+PLANTED = "planted_position"
 LEVELS = ("Trees", "Near Stand-ins", "Far Stand-ins")
 
 
@@ -36,7 +38,24 @@ INPUTS: Inputs = {
         "For how many a whole tree counts, if it has many instances",
         {"hide_in_modifier": True, "default_value": 1.0},
     ),
+    "Terrain": ("Object", "What the trees stand on", {"hide_in_modifier": True}),
 }
+
+
+def _on_rendered_ground(b: GeometryBuilder, points: Socket, terrain: Socket) -> Socket:
+    """A terrain's modifiers may differ in a render, as Subdivision does by default."""
+    ground = b.node("GeometryNodeObjectInfo", {0: terrain}, transform_space="RELATIVE")["Geometry"]
+    ground = b.add("GeometryNodeRealizeInstances", {0: ground})
+    planted = b.attribute(PLANTED, "FLOAT_VECTOR")
+    rays = {0: ground, "Source Position": planted, "Ray Length": 1e9}
+    up, down = (b.node("GeometryNodeRaycast", rays | {"Ray Direction": (0, 0, z)}) for z in (1, -1))
+    rise = b.switch("FLOAT", up["Hit Distance"] < down["Hit Distance"], 1, -1)
+    rise *= minimum(up["Hit Distance"], down["Hit Distance"])
+    # A tree that the artist has moved elsewhere stays where it was put.
+    is_in_place = length((b.add("GeometryNodeInputPosition") - planted) * (1, 1, 0)) < 1e-3
+    is_moved = is_in_place * planted.beside("Exists") * maximum(up["Is Hit"], down["Is Hit"])
+    moving = {0: points, "Selection": is_moved, "Offset": b.combine(0, 0, rise)}
+    return b.add("GeometryNodeSetPosition", moving)
 
 
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
@@ -44,8 +63,10 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     eye = b.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
     depth = distance(b.add("GeometryNodeInputPosition"), eye)
     rank, in_viewport = b.add("GeometryNodeInputIndex"), b.add("GeometryNodeIsViewport")
+    grounded = _on_rendered_ground(b, inputs["Geometry"], inputs["Terrain"])
+    points = b.switch("GEOMETRY", in_viewport, inputs["Geometry"], grounded)
     # The id keeps a tree the same instance as the order changes, which motion blur needs.
-    points = b.add("GeometryNodeSetID", {0: inputs["Geometry"], "ID": rank})
+    points = b.add("GeometryNodeSetID", {0: points, "ID": rank})
     points = b.add("GeometryNodeSortElements", {0: points, "Sort Weight": depth})
 
     def is_among(kind: str, place: Socket) -> Socket:
@@ -70,4 +91,4 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     return b.add("GeometryNodeInstanceOnPoints", instancing)
 
 
-MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 2, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 3, INPUTS, _build)

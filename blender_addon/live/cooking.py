@@ -18,16 +18,17 @@ from sapwood.worker.client import Task, can_leave_process
 from .. import undo
 from ..cook.cook import Cook, Job
 from ..cook.states import State
-from ..editing import making
+from ..editing import making, thawing
 from ..forest import planting, stand_ins
 from ..geonodes import skin
 from ..nodes import syncing, translation
 from ..nodes.stage_nodes import first_node
 from ..nodes.tree import depend_on_parts
-from ..output import applied_transforms, binding, children, curves, geometry, thick_wood
+from ..output import applied_transforms, binding, children, geometry, thick_wood
 from ..plant import anchoring, crown, finding, looping
 from ..plant.forest import Forest
 from ..plant.plant import Plant, objects_of
+from ..plant.settings import THAWED
 from ..sources import inputs
 
 
@@ -46,7 +47,7 @@ def _recipe(plant: Plant, family: list[Plant], frame: Depsgraph | None) -> _Reci
         anchoring.place(tree, first)
     if frame is None:  # in a render, the objects themselves are not where the frame has them
         anchoring.update_placement(tree, first, inputs.leaders(tree))
-        binding.keep_rest_shapes(tree)
+        binding.keep_rest_shapes(plant)
         depend_on_parts(tree, first)
     graph = translation.to_graph(tree, tree.evaluated_get(frame) if frame else None)
     plant.variation.apply(graph)
@@ -69,8 +70,9 @@ def _hold(plant: Plant) -> State | None:
     settings = plant.settings
     if any(each.mode != "OBJECT" for each in plant.objects) or children.is_in_edit_mode(plant):
         return State.EDITING
-    is_edited = settings.checksum and settings.checksum != curves.checksum(plant.data)
-    if not settings.frozen and (is_edited or children.was_edited(plant)):
+    if not settings.frozen:
+        thawing.keep_edits(plant)
+    if not settings.frozen and thawing.was_edited(plant):
         settings.frozen, plant.cook.notice = True, "Frozen, because it was edited by hand"
     return State.FROZEN if settings.frozen else None
 
@@ -143,7 +145,11 @@ class PlantSubject:
         plant, cook, settings = self.owner, self.cook, self.owner.settings
         if settings.frozen:
             return State.FROZEN
-        cook.notice, recipe = "", _recipe(plant, self.family, self.frame)
+        if THAWED in plant.data and (held := _hold(plant)):
+            return held
+        if settings.stamp:  # or the notice is of this very cook
+            cook.notice = ""
+        recipe = _recipe(plant, self.family, self.frame)
         job = Job(recipe.stamp, partial(_start, cook, recipe), partial(_deliver, recipe))
         if settings.stamp and not geometry.is_whole(plant.data):
             settings.stamp = ""

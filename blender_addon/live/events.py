@@ -3,6 +3,7 @@
 import math
 from contextlib import ExitStack, suppress
 from functools import partial
+from typing import cast
 
 import bpy
 from bpy.app import handlers
@@ -21,7 +22,7 @@ from ..plant import finding, handles, looping
 from ..plant.forest import forests
 from ..plant.plant import families
 from ..sources import hidden_inputs, inputs
-from . import door, timer, upkeep, watching
+from . import door, gltf_export, timer, upkeep, watching
 from .cooking import ForestSubject, PlantSubject
 
 # A render changes the frame again for each view layer and each step of motion blur. It gets one
@@ -68,7 +69,7 @@ def _after_objects_change(moved: set[ID], is_relinked: bool) -> None:
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if changes.is_own_write() or depsgraph.mode != "VIEWPORT":
         return
-    blocks = {each.id.original: each.is_updated_geometry for each in depsgraph.updates}
+    blocks = {cast(ID, each.id.original): each.is_updated_geometry for each in depsgraph.updates}
     moved: set[ID] = {
         each for each in blocks if isinstance(each, bpy.types.Object | bpy.types.Image)
     }
@@ -128,9 +129,14 @@ def _after_render(*_: object) -> None:
 
 @handlers.persistent
 def _before_reading(*_: object) -> None:
-    """As a save and a render do."""
     if all_trees() or runtime.cooks:
         timer.on_main_thread(door.update)
+
+
+@handlers.persistent
+def _before_save(*_: object) -> None:
+    gltf_export.remove_meshes()
+    _before_reading()
 
 
 @handlers.persistent
@@ -161,7 +167,7 @@ def _after_load(*_: object) -> None:
     _loading.close()
     runtime.keep_only([])
     with undo.late_writes(), changes.own_writes():
-        if migrations.upgrade_all() or all_trees():
+        if migrations.upgrade_all(is_just_opened=True) or all_trees():
             bpy.context.evaluated_depsgraph_get()
         scene = upkeep.run()
         # A render cannot read all kinds of source.
@@ -186,7 +192,7 @@ HANDLERS = (
     (handlers.render_cancel, _after_render),
     (handlers.undo_post, _after_undo),
     (handlers.redo_post, _after_undo),
-    (handlers.save_pre, _before_reading),
+    (handlers.save_pre, _before_save),
     (handlers.load_pre, _before_load),
     (handlers.load_post_fail, _after_failed_load),
     (handlers.load_post, _after_load),

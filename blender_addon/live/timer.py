@@ -15,7 +15,7 @@ from .. import runtime
 from ..cook import scheduler
 from ..cook.states import BEHIND, Event
 from ..nodes import changes
-from . import door
+from . import door, gltf_export
 
 _IDLE_SECONDS, _BUSY_SECONDS = 0.02, 0.002
 # How long the window waits for a cook. A quick one ends in its first slice, and so is not held up
@@ -69,6 +69,7 @@ def cancel_all() -> None:
 def tick() -> float:
     answer_calls()
     client.flush()
+    gltf_export.remove_meshes()
     cooks = [each for each in runtime.cooks.values() if each.is_busy]
     if bpy.app.is_job_running("RENDER") or not (cooks or changes.is_any_noted):
         return _IDLE_SECONDS

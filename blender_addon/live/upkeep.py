@@ -9,13 +9,14 @@ from bpy.types import ID
 from .. import migrations, runtime
 from ..cook.states import Event
 from ..editing import copying, direction
+from ..export import converting
 from ..forest import planting
 from ..geonodes import skin, wind
 from ..nodes import changes, widgets
 from ..nodes.changes import BUSY
 from ..nodes.tree import SapwoodTree, all_trees, groups_in
 from ..output import applied_transforms, children, geometry, hidden_objects, particles
-from ..plant import anchoring, finding, handles
+from ..plant import anchoring, crown, finding, handles
 from ..plant.forest import Forest, forests
 from ..plant.plant import Plant, families, objects_of
 from ..sources import inputs
@@ -69,6 +70,7 @@ def _tend(tree: SapwoodTree, family: list[Plant]) -> None:
         for each in plant.objects:
             skin.copy_material_slots(each)
             wind.rest_while_off(each)
+            converting.remember(each)
         geometry.link_parts(plant)
         children.show(plant)
 
@@ -85,17 +87,24 @@ def read_sources_again(by_graph: Families) -> None:
 
 def _tend_scene(scene: Survey) -> None:
     watching.forget()
+    converting.complete_all()
     direction.drop_deleted_picks()
     for forest in scene.forests:
         planting.link_parts(forest)
+        planting.note_site_of_stored(forest)
         wind.rest_while_off(forest.object)
     handles.remove_orphans()
+    crown.release_unused()
     children.show_orphans()
     hidden_objects.take_out_of_scenes([each for f in scene.forests for each in f.collections])
     particles.keep_curves_of_instanced()
     graphs = {*scene.families, *(tree for forest in scene.forests for tree in forest.graphs)}
     owners = (*(each.objects[0] for each in scene.plants), *(each.data for each in scene.forests))
     runtime.keep_only([*graphs, *owners])
+    # A variation that is unlinked gets another cook, and nothing would finish its old one.
+    in_use = {each.cook for each in scene.owners}
+    for uid in [uid for uid, cook in runtime.cooks.items() if cook.is_busy and cook not in in_use]:
+        del runtime.cooks[uid]
 
 
 def run(chosen: Sequence[Plant | Forest] | None = None) -> Survey:

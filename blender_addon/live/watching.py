@@ -25,6 +25,7 @@ def _is_ours(candidate: Object) -> bool:
     """A plant, a part of one or a forest; or an emitter, which may instance a plant."""
     return bool(
         candidate.type == "CURVES"
+        or candidate.sapwood.graph
         or candidate.sapwood.is_handle
         or candidate.sapwood.is_crown
         or candidate.particle_systems

@@ -3,30 +3,32 @@
 No other code knows an old format. A new parameter needs nothing: Blender gives it its default.
 """
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import bpy
 from bpy.types import Object
 
-import sapwood
 from sapwood import Graph, GraphError
 from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.stages import Trait
 
 from .. import undo, versions
-from ..geonodes import motion, skin, wind
+from ..geonodes import bind, forest, motion, skin, wind
 from ..geonodes.modifiers import AT_REST, Modifier
 from ..nodes import changes, syncing
 from ..nodes.tree import SapwoodTree, all_trees
 from ..output import geometry
+from ..plant.forest import Forest, is_forest
 from ..plant.plant import Plant
 from ..shading import materials
 from . import format_1, format_2
 
-_MODIFIERS = (skin.MODIFIER, wind.MODIFIER, motion.MODIFIER)
-# On a graph: the release that last gave its nodes their sockets.
-_RELEASE = "sapwood_release"
+_MODIFIERS = (skin.MODIFIER, wind.MODIFIER, motion.MODIFIER, bind.MODIFIER, forest.MODIFIER)
+# On a graph: when its nodes last got their sockets. Any other file may have had other stages.
+_SYNCED = "sapwood_synced"
+_this_opening = uuid.uuid4().hex
 
 
 def _upgrade_modifier(own: Object, declared: Modifier) -> None:
@@ -55,9 +57,12 @@ def _is_outdated(own: Object) -> bool:
 
 def _upgrade(own: Object) -> None:
     undo.require_full_read()
+    is_old_forest = is_forest(own) and forest.MODIFIER.is_outdated(own)
     for declared in _MODIFIERS:
         if declared.is_outdated(own):
             _upgrade_modifier(own, declared)
+    if is_old_forest:
+        format_2.convert_forest(Forest(own))
     if own.type == "CURVES" and not own.data.library:
         for old in (each for each in (format_1, format_2) if each.holds(own)):
             old.convert(Plant(own))
@@ -69,16 +74,19 @@ def upgrade_nodes(tree: SapwoodTree) -> None:
         syncing.sync_groups_and_missing_stages(tree, every_node=True)
 
 
-def upgrade_all() -> bool:
+def upgrade_all(is_just_opened: bool = False) -> bool:
     """Returns whether there was anything to convert."""
-    trees = [each for each in all_trees() if each.get(_RELEASE) != sapwood.__version__]
+    global _this_opening
+    if is_just_opened:
+        _this_opening = uuid.uuid4().hex
+    trees = [each for each in all_trees() if each.get(_SYNCED) != _this_opening]
     objects = (each for each in bpy.data.objects if each.modifiers or each.type == "CURVES")
     outdated = [each for each in objects if not each.library and _is_outdated(each)]
     with changes.own_writes():
         for tree in trees:
             if not (tree.library or tree.override_library or tree.format_version > FORMAT_VERSION):
                 upgrade_nodes(tree)
-                tree.format_version, tree[_RELEASE] = FORMAT_VERSION, sapwood.__version__
+                tree.format_version, tree[_SYNCED] = FORMAT_VERSION, _this_opening
         for each in outdated:
             if not (each.override_library or (each.data and each.data.library)):
                 _upgrade(each)

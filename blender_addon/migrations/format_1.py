@@ -77,12 +77,14 @@ def _stored(data: bpy.types.Curves) -> Stored:
 
 def convert(plant: Plant) -> None:
     layout, settings = Layout.of(_stored(plant.data)), plant.settings
-    if settings.checksum and settings.checksum != curves.checksum(plant.data):
-        settings.frozen = True  # it was edited by hand
+    is_edited = settings.checksum and settings.checksum != curves.checksum(plant.data)
     for name in _GONE:
         attributes.remove(plant.data, name)
     geometry.write(plant, layout)
-    plant.settings.checksum = plant.settings.checksum and layout.shape_checksum
+    if is_edited:
+        plant.settings.frozen = True
+    elif plant.settings.checksum:
+        plant.settings.checksum = layout.shape_checksum
     for each in bpy.data.materials:
         origin = bpy.data.materials.get(each.get(plain_materials.ORIGIN, ""), each)
         is_first = materials.version_of(origin, "Sapwood Bark") == 1

@@ -4,8 +4,10 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..geonodes import forest as forest_nodes
 from ..nodes.changes import BUSY
 from ..output import attributes, children, curves, tables, thick_wood
+from ..plant.forest import PLAN, STORED_SITE, Forest
 from ..plant.plant import Plant
 
 # How the stamp of an autosave from the middle of a drag begins.
@@ -35,6 +37,17 @@ def convert(plant: Plant) -> None:
         data[thick_wood.STAMP] = holder.data[thick_wood.STAMP] = holder.get("sapwood_fitted_to", "")
     if settings.stamp.startswith(_PROXY) or children.REQUEST in data:
         data[BUSY] = True
+
+
+def convert_forest(forest: Forest) -> None:
+    """Its trees stay where they are, and as many are whole."""
+    own, modifier = forest.object, forest_nodes.MODIFIER
+    if (checksum := forest.data.pop("sapwood_made_from", None)) is not None:
+        forest.data[PLAN], forest.data[STORED_SITE] = checksum, ""
+    gain = forest.tree_weight / modifier.get_input(own, "Tree Weight")
+    modifier.set_input(own, "Tree Weight", float(forest.tree_weight))
+    for name in ("Render Trees", "Viewport Trees"):
+        modifier.set_input(own, name, round(modifier.get_input(own, name) * gain))
 
 
 def lift_lock() -> None:

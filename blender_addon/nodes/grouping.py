@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from sapwood import graph_json, groups
+from sapwood import groups
+from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.stages import Trait
 
 from . import changes, layout, translation, widgets
@@ -49,7 +50,7 @@ def make_group(tree: SapwoodTree, names: Collection[str]) -> StageNode:
     with changes.own_writes():
         group = copy_of(tree)
         group.name, group.is_group, group.anchor, group.preset = "Group", True, None, ""
-        group.format_version = graph_json.FORMAT_VERSION
+        group.format_version = FORMAT_VERSION
         for node in list(group.nodes):
             is_member = node.name in inner.nodes and node.name not in places
             if not (is_member or (node.type == "FRAME" and node.name in names)):

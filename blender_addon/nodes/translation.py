@@ -4,13 +4,15 @@ import functools
 import json
 from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+import bpy
 from bpy.types import NodeSocket
 
-from sapwood import Graph, GraphError, graph_json
+from sapwood import Graph, GraphError
 from sapwood.graph import Node, configured
 from sapwood.graph.graph import Missing, SavedStage, missing_fault
+from sapwood.graph.migrations import FORMAT_VERSION, check_version
 from sapwood.stages import Kind, Stage, Trait
 
 from .. import versions
@@ -47,7 +49,7 @@ def _output_name(socket: NodeSocket) -> str | None:
     return next(names, socket.identifier.lower())
 
 
-def _location(node: StageNode) -> tuple[float, float]:
+def _location(node: bpy.types.Node) -> tuple[float, float]:
     """A node in a frame is placed relative to it."""
     x = y = 0.0
     while node is not None:
@@ -73,18 +75,20 @@ def _node(node: StageNode, animated: set[str]) -> Node:
         numbers = tuple((each.name, each.value) for each in node.inputs if hasattr(each, "value"))
         values |= {"group": node.subgraph.name if node.subgraph else "", "numbers": numbers}
     try:
-        return Node(_stage(node.stage, *values.items()), is_muted=node.mute)
+        return Node(_stage(cast(type, node.stage), *values.items()), is_muted=node.mute)
     except GraphError as error:
         return Node(node.stage(), is_muted=node.mute, fault=error.reason)
 
 
 def _without_groups(tree: SapwoodTree, evaluated: SapwoodTree | None) -> Graph:
-    graph_json.check_version(tree.format_version)
+    check_version(tree.format_version)
     links = _links(tree)
     animated = {curve.data_path for curve in versions.fcurves(tree)}
     graph = Graph(size=tree.size, true_size=tree.true_size or None)
-    for node in (each for each in tree.nodes if hasattr(each, "stage") or missing_name(each)):
-        current = evaluated.nodes.get(node.name, node) if evaluated else node
+    for node in cast(list[StageNode], tree.nodes):
+        if not (hasattr(node, "stage") or missing_name(node)):
+            continue
+        current = cast(StageNode, evaluated.nodes.get(node.name, node)) if evaluated else node
         feeds = links.get(node.name, {})
         graph.nodes[node.name] = replace(
             _node(current, animated),
@@ -122,12 +126,12 @@ def write_changes(tree: SapwoodTree, graph: Graph, before: Graph) -> None:
     for name, node in graph.nodes.items():
         old = before.nodes[name].stage.values()
         changed = {key: value for key, value in node.stage.values().items() if value != old[key]}
-        properties.write(tree.nodes[name], changed)
+        properties.write(cast(StageNode, tree.nodes[name]), changed)
     tree.size = graph.size
 
 
 def add_node(tree: SapwoodTree, name: str, node: Node, location: tuple[float, float]) -> StageNode:
-    new = tree.nodes.new(node_type(type(node.stage)))
+    new = cast(StageNode, tree.nodes.new(node_type(type(node.stage))))
     new.name, new.mute, new.select, new.location = name, node.is_muted, False, location
     properties.write(new, node.stage.values())
     properties.write_promoted(new, node.promoted)
@@ -173,7 +177,7 @@ def pick_group(made: StageNode, node: Node, group: SapwoodTree | None) -> None:
 
 
 def _add_nodes(tree: SapwoodTree, graph: Graph) -> dict[str, Any]:
-    tree.format_version, tree.size = graph_json.FORMAT_VERSION, graph.size
+    tree.format_version, tree.size = FORMAT_VERSION, graph.size
     tree.true_size = graph.true_size or 0
     places, nodes = layout.locations(graph), graph.nodes.items()
     return {name: add_node(tree, name, node, node.location or places[name]) for name, node in nodes}
@@ -216,7 +220,7 @@ def apply_edits(
     with changes.own_writes():
         for name in before.keys() - graph.nodes.keys():
             tree.nodes.remove(tree.nodes[name])
-        made = {node.name: node for node in tree.nodes}
+        made: dict[str, Any] = {node.name: node for node in tree.nodes}
         for name in (name for name in graph.nodes if name not in before):
             made[name] = add_node(tree, name, graph.nodes[name], places[name])
             if sockets.is_group(made[name]):

@@ -1,8 +1,10 @@
 """Binds a plant to its source: it grows on a kept copy of one pose, and follows the others."""
 
+from contextlib import ExitStack
+
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, Modifier, Object
 
 from sapwood import GraphError
 from sapwood.stages import Trait
@@ -15,6 +17,8 @@ from ..plant import anchoring
 from ..plant.plant import Plant
 from ..sources import inputs, shapes
 from . import hidden_objects
+
+_RENDER_STAMP = "sapwood_render_settings"
 
 
 def _copy_of_pose(node: StageNode) -> Object:
@@ -31,13 +35,58 @@ def _copy_of_pose(node: StageNode) -> Object:
     return hidden_objects.new(f"{node.source.name} Rest", mesh)
 
 
-def keep_rest_shapes(tree: SapwoodTree) -> None:
-    for node in nodes_of(tree, Trait.BOUND):
-        if node.source and node.rest_shape is None:
-            try:
+def _render_settings(source: Object) -> list[tuple[Modifier, str, object]]:
+    """What would have to change for the viewport to show it as a render does."""
+    pairs = (
+        ("show_viewport", "show_render"),
+        ("levels", "render_levels"),
+        ("steps", "render_steps"),
+    )
+    return [
+        (each, shown, getattr(each, rendered))
+        for each in source.modifiers
+        for shown, rendered in pairs
+        if hasattr(each, rendered) and getattr(each, shown) != getattr(each, rendered)
+    ]
+
+
+def _render_stamp(source: Object) -> str:
+    return str([(each.name, *rest) for each, *rest in _render_settings(source)] or "")
+
+
+def _keep_rendered_pose(node: StageNode) -> None:
+    rest = node.rest_shape
+    if old := rest.pop(hidden_objects.RENDERED, None):
+        hidden_objects.remove([old])
+    with ExitStack() as restoring:
+        for modifier, name, value in (changes := _render_settings(node.source)):
+            restoring.callback(setattr, modifier, name, getattr(modifier, name))
+            setattr(modifier, name, value)
+        if changes:
+            rest[hidden_objects.RENDERED] = _copy_of_pose(node)
+    rest[_RENDER_STAMP] = _render_stamp(node.source)
+
+
+def _lacks_rendered_pose(node: StageNode) -> bool:
+    return bool(node.rest_shape.get(_RENDER_STAMP, "") != _render_stamp(node.source))
+
+
+def keep_rest_shapes(bound: Plant) -> None:
+    for node in (each for each in nodes_of(bound.tree, Trait.BOUND) if each.source):
+        try:
+            if node.rest_shape is None:
                 node.rest_shape = _copy_of_pose(node)
-            except ValueError as error:
-                raise GraphError(str(error), node.name) from None
+            is_free = not (node.rest_shape.library or node.source.library)
+            if is_free and _lacks_rendered_pose(node) and not is_posed(bound.tree):
+                _keep_rendered_pose(node)
+        except ValueError as error:
+            raise GraphError(str(error), node.name) from None
+    _link_rendered_pose(bound)
+
+
+def _link_rendered_pose(bound: Plant) -> None:
+    for plant in bound.objects if (rest := bound.settings.rest_shape) else ():
+        bind.MODIFIER.set_input(plant, "Rendered Rest", rest.get(hidden_objects.RENDERED))
 
 
 def update_modifier(bound: Plant) -> None:
@@ -60,6 +109,7 @@ def update_modifier(bound: Plant) -> None:
         }
         for name, value in values.items():
             bind.MODIFIER.set_input(plant, name, value)
+    _link_rendered_pose(bound)
 
 
 def fault(tree: SapwoodTree, depsgraph: Depsgraph) -> str:
@@ -71,6 +121,8 @@ def fault(tree: SapwoodTree, depsgraph: Depsgraph) -> str:
                 node.rest_shape.data.vertices
             ):
                 return f"'{node.source.name}' has other vertices now: turn Bind off and on"
+            if _lacks_rendered_pose(node):
+                return f"For renders, show '{node.source.name}' once in the pose that it had"
     return ""
 
 

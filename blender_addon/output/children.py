@@ -20,7 +20,7 @@ from ..cook.cook import Job
 from ..geonodes import motion, plain_curves, skin
 from ..plant.plant import Plant
 from ..sources import own_leaves
-from . import bevelled, curves, meshes, modelling
+from . import bevelled, curves, meshes, modelling, set_aside
 
 _FORMS = {"CURVE": "CURVE", "MESH": "MESH", "CURVES": "SKELETON"}  # by type of object
 # On the plant's data, since an undo step or an autosave may come before the output does: the Output
@@ -34,7 +34,7 @@ def child_of(own: Object) -> Object | None:
     return child if child and child.parent == own and child.users_collection else None
 
 
-def _children(plant: Plant) -> list[Object]:
+def of(plant: Plant) -> list[Object]:
     return list(filter(None, map(child_of, plant.objects)))
 
 
@@ -64,12 +64,12 @@ def _checksum(child: Object) -> str:
 
 
 def is_in_edit_mode(plant: Plant) -> bool:
-    return any(each.mode != "OBJECT" for each in _children(plant))
+    return any(each.mode != "OBJECT" for each in of(plant))
 
 
 def was_edited(plant: Plant) -> bool:
     written = plant.settings.output_checksum
-    return any(written and written != _checksum(each) for each in _children(plant)[:1])
+    return any(written and written != _checksum(each) for each in of(plant)[:1])
 
 
 def was_deleted(own: Object) -> bool:
@@ -84,6 +84,9 @@ def remove(own: Object) -> None:
 
 
 def _add(own: Object, form: str, data: Any) -> Object:
+    if child := set_aside.take(own, next(kind for kind in _FORMS if _FORMS[kind] == form)):
+        child.data, own.sapwood.output = data or child.data, child
+        return child
     name = f"{own.name} {form.title()}"
     if data is None and form == "SKELETON":
         data = bpy.data.hair_curves.new(name)
@@ -102,9 +105,14 @@ def _arrange(plant: Plant, form: str) -> Any:
     """Adds and removes the objects. Returns the datablock, which linked duplicates share."""
     for own in plant.objects:
         child = child_of(own)
-        if own.sapwood.output and not (child and _FORMS[child.type] == form):
+        if child and _FORMS[child.type] == form:
+            continue
+        if child and set_aside.has_artists_work(child, _FORMS[child.type]):
+            set_aside.keep(child)
+            own.sapwood.output = None
+        elif own.sapwood.output:
             remove(own)
-    data = next((each.data for each in _children(plant)), None)
+    data = next((each.data for each in of(plant)), None)
     for own in plant.objects if form != "TUBES" else ():
         child = child_of(own) or _add(own, form, data)
         data = child.data
@@ -127,11 +135,8 @@ def are_current(plant: Plant, stage: Any) -> bool:
 
 
 def _is_used_elsewhere(plant: Plant) -> bool:
-    """An object's count of users leaves out modifiers, constraints and particles."""
-    own = _children(plant)
-    users = set().union(*bpy.data.user_map(subset=own).values()) - {*plant.objects, *own}
-    is_listed = (isinstance(each, bpy.types.Collection | bpy.types.Scene) for each in users)
-    return own[0].data.users > len(own) or not all(is_listed)
+    own = of(plant)
+    return own[0].data.users > len(own) or set_aside.is_used_elsewhere(own)
 
 
 def drop_request(plant: Plant) -> None:
@@ -152,7 +157,7 @@ def _fill(plant: Plant, stage: Any, layers: MeshLayers | None = None) -> None:
     elif stage.form == "SKELETON":
         curves.write(data, curves.read(plant.data).plain())
     undo.require_full_read()  # the child and its stamp are in different datablocks
-    for child in _children(plant)[:1]:
+    for child in of(plant)[:1]:
         plant.settings.output_stamp = _stamp(plant, stage)
         plant.settings.output_checksum = _checksum(child)
     drop_request(plant)
@@ -168,7 +173,7 @@ def request(plant: Plant, node: str, stage: Any, is_dragged: bool) -> None:
         remove(own)
     plant.data[REQUEST] = json.dumps([node, type(stage).__name__, stage.values()])
     is_new = _SHOWS_TUBES not in plant.data
-    if is_dragged and is_new and _children(plant) and not _is_used_elsewhere(plant):
+    if is_dragged and is_new and of(plant) and not _is_used_elsewhere(plant):
         undo.require_full_read()
         plant.data[_SHOWS_TUBES] = True
         show(plant)

@@ -8,6 +8,8 @@ import bpy
 from bpy.types import Object
 
 OURS = "sapwood_instances"
+# On a rest shape: the same pose as a render has it.
+RENDERED = "sapwood_rendered"
 _SETTINGS = (
     *("instances", "prototypes", "thick_wood", "rest_shape"),
     *("spray_wood", "spray_leaves", "shed_wood"),
@@ -56,6 +58,7 @@ def take_out_of_scenes(collections: list[bpy.types.Collection]) -> None:
     ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
     hidden = {getattr(each, setting) for each in ours for setting in _SETTINGS}
     hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
+    hidden.update(each.rest_shape.get(RENDERED) for each in ours if each.rest_shape)
     hidden.update(collections, *(each.objects for each in collections))
     hidden.discard(None)
     scenes = (scene.collection for scene in bpy.data.scenes if hidden)

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import bpy
+
 from sapwood import Graph, Mesh
 from sapwood.graph.evaluator import Report
 from sapwood.stages import Trait
@@ -10,6 +12,9 @@ from .. import undo
 from ..nodes.tree import SapwoodTree
 from . import finding
 from .plant import Plant, plant_objects
+
+# The sources of all plants, by session_uid, when that was last looked at.
+_in_use: set[int] = set()
 
 
 def is_filled(graph: Graph, node: str, mesh: Mesh, reports: Mapping[str, Report]) -> bool:
@@ -33,3 +38,14 @@ def set_filled(tree: SapwoodTree, is_crown: bool) -> None:
         graphs = (Plant(each).tree for each in plant_objects())
         is_filled = any(each.has_crown and each.anchor == source for each in graphs)
         source.sapwood.is_crown = is_crown or is_filled
+
+
+def release_unused() -> None:
+    """A source gets its own look back once the last of its plants is deleted."""
+    global _in_use
+    before, graphs = _in_use, {Plant(each).tree for each in plant_objects()}
+    _in_use = {each.session_uid for tree in graphs for each in finding.all_sources(tree)}
+    for each in bpy.data.objects if before - _in_use else ():
+        if each.session_uid in before - _in_use and each.sapwood.is_crown and not each.library:
+            undo.require_full_read()
+            each.sapwood.is_crown = False

@@ -11,6 +11,12 @@ from .plant import Plant
 
 # On the members of its collections: the number of their variant.
 ORDER = "sapwood_order"
+# On its mesh: a checksum of the plan that its points were made from.
+PLAN = "sapwood_plan"
+# On the mesh of a forest that an earlier release planted, by other rules: a stamp of its site. Its
+# trees stay until that changes.
+STORED_SITE = "sapwood_stored_site"
+_INSTANCES_A_TREE = 8000
 
 
 def members(collection: bpy.types.Collection | None) -> list[Object]:
@@ -38,6 +44,13 @@ class Forest:
     @property
     def trees(self) -> list[Plant]:
         return [Plant(each, [each]) for each in members(self.settings.trees)]
+
+    @property
+    def tree_weight(self) -> int:
+        """For how many a whole tree counts, if it has many instances, as without Sprays."""
+        holders = [each.settings.instances for each in self.trees]
+        total = sum(len(each.data.vertices) for each in holders if each)
+        return max(round(total / (_INSTANCES_A_TREE * max(len(holders), 1))), 1)
 
     @property
     def graphs(self) -> list[SapwoodTree]:

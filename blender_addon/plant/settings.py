@@ -13,6 +13,9 @@ from ..geonodes import wind
 from ..nodes import changes
 from ..nodes.tree import TREE_TYPE
 
+# On a Curves, from when Freeze is turned off until the next cook has looked for edits by hand.
+THAWED = "sapwood_is_thawed"
+
 
 def _changed(settings: PropertyGroup, context: Context) -> None:
     for each in bpy.data.objects:
@@ -32,9 +35,8 @@ def _turn_wind(settings: "SapwoodObject", is_on: bool) -> None:
 
 
 def _frozen_changed(settings: "SapwoodCurves", context: Context) -> None:
-    if not settings.frozen:  # thawing gives up the hand edits
-        undo.require_full_read()
-        settings.stamp = settings.checksum = settings.output_stamp = settings.output_checksum = ""
+    if not (settings.frozen or changes.is_own_write()):
+        settings.id_data[THAWED] = True
     _changed(settings, context)
 
 
@@ -115,7 +117,7 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     neighbours: StringProperty(options={"HIDDEN"})
     frozen: BoolProperty(
         name="Freeze",
-        description="Never regrow, so that hand edits stay. Turning it off discards them",
+        description="Never regrow, so that hand edits stay. Turned off, a hidden copy keeps them",
         options=set(),
         update=_frozen_changed,
     )
@@ -132,6 +134,10 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     checksum: StringProperty(options={"HIDDEN"})
     output_stamp: StringProperty(options={"HIDDEN"})
     output_checksum: StringProperty(options={"HIDDEN"})
+
+    def forget_stamps(self) -> None:
+        """The next cook then writes everything, over any edits by hand."""
+        self.stamp = self.checksum = self.output_stamp = self.output_checksum = ""
 
 
 CLASSES = [SapwoodObject, SapwoodCurves]

@@ -1,8 +1,10 @@
 """Procedural bark and leaves. They read the plant's attributes, so one serves all plants."""
 
+import zlib
 from collections.abc import Callable
 
 import bpy
+import numpy as np
 
 from .. import versions
 from ..node_builder import Builder
@@ -12,7 +14,20 @@ from . import foliage
 
 # Raise this with any change to a material, and new plants will not reuse an older file's.
 _VERSION = 3
-TAG = "sapwood_material"
+TAG, _AS_BUILT = "sapwood_material", "sapwood_state_as_built"
+
+
+def state_of(material: bpy.types.Material) -> str:
+    """Changes when the artist edits the material's values or links."""
+    tree = material.node_tree
+    sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
+    values = [np.array(getattr(each, "default_value", 0)).tolist() for each in sockets]
+    links = [(link.from_node.name, link.to_node.name) for link in tree.links]
+    return f"{zlib.crc32(repr((sorted(map(repr, values)), sorted(links))).encode()):08x}"
+
+
+def is_as_built(material: bpy.types.Material) -> bool:
+    return TAG in material and material.get(_AS_BUILT) == state_of(material)
 
 
 def _material(
@@ -30,6 +45,7 @@ def _material(
     b.tree.nodes.clear()
     b.node("ShaderNodeOutputMaterial", {"Surface": build(b)})
     b.arrange()
+    material[_AS_BUILT] = state_of(material)
     return material
 
 

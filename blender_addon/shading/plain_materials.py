@@ -1,6 +1,5 @@
 """Copies of the built-in materials whose colour an exporter can read."""
 
-import zlib
 from collections.abc import Sequence
 
 import bpy
@@ -15,12 +14,7 @@ ORIGIN, _STATE = "sapwood_plain_copy_of", "sapwood_plain_state"
 
 
 def _state(material: bpy.types.Material, has_tints: bool) -> str:
-    """Changes when the artist edits the material's values or links."""
-    tree = material.node_tree
-    sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
-    values = [np.array(getattr(each, "default_value", 0)).tolist() for each in sockets]
-    links = [(link.from_node.name, link.to_node.name) for link in tree.links]
-    return f"{zlib.crc32(repr((has_tints, values, links)).encode()):08x}"
+    return f"{materials.state_of(material)} {has_tints}"
 
 
 def _copy(material: bpy.types.Material, has_tints: bool) -> bpy.types.Material:
@@ -49,7 +43,7 @@ def _paint(material: bpy.types.Material, color: Array) -> None:
     material.diffuse_color = (*color, 1)
     for node in material.node_tree.nodes:
         if node.type == "BSDF_PRINCIPLED":
-            node.inputs["Base Color"].default_value = material.diffuse_color
+            Builder(material.node_tree).feed(node.inputs["Base Color"], material.diffuse_color[:])
 
 
 def plain(
@@ -59,14 +53,20 @@ def plain(
     if held and held.get(ORIGIN) == material.name and held.users == 1:
         _paint(held, color)
         return held
-    key = (material.name, _state(material, has_tints), None)
+    key = (material.name, _state(material, has_tints))
     for each in bpy.data.materials:
-        is_alike = (each.get(ORIGIN), each.get(_STATE), each.library) == key
+        is_alike = (each.get(ORIGIN), each.get(_STATE)) == key and not each.library
         if is_alike and np.allclose(each.diffuse_color[:3], color, rtol=0.05, atol=0.004):
             return each
     copy = _copy(material, has_tints)
     _paint(copy, color)
     return copy
+
+
+def is_ours(data: bpy.types.Mesh | bpy.types.Curve, index: int) -> bool:
+    """Whether the slot has what `fill_slots` put there, or nothing."""
+    held = data.materials[index]
+    return not held or ORIGIN in held or held.name == data.get(f"sapwood_slot_{index}")
 
 
 def fill_slots(
@@ -79,10 +79,9 @@ def fill_slots(
     for index, material in enumerate(wanted):
         if index == len(data.materials):
             data.materials.append(None)
-        held = data.materials[index]
-        if held and ORIGIN not in held and held.name != data.get(f"sapwood_slot_{index}"):
+        if not is_ours(data, index):
             continue
         if material and materials.TAG in material and index < len(colors):
-            material = plain(material, colors[index], has_tints, held)
+            material = plain(material, colors[index], has_tints, data.materials[index])
         data.materials[index] = material
         data[f"sapwood_slot_{index}"] = material.name if material else ""

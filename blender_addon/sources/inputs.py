@@ -54,7 +54,7 @@ def placed(source: Object, shape: Shape, matrix: Doubles) -> Mesh:
     if RADIUS in custom["attributes"]:
         scale = np.float32(np.cbrt(abs(np.linalg.det(matrix[:3, :3]))))
         custom["attributes"][RADIUS] = custom["attributes"][RADIUS] * scale
-    return replace(mesh, paint=shape.paint, **custom)
+    return replace(mesh, precise=None, paint=shape.paint, **custom)  # a plant has no origin
 
 
 def kept(

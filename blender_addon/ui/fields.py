@@ -27,11 +27,11 @@ class _OnAValue(Operator):
     parameter: StringProperty(options={"HIDDEN"})
 
     def found(self, context: Context) -> StageNode:
-        """The node."""
         plant = finding.active_plant(context)
         if plant and not self.tree:
             plant.check_editable()
-        tree = bpy.data.node_groups.get((self.tree, None)) if self.tree else plant and plant.tree
+        own = plant.tree if plant else None
+        tree = bpy.data.node_groups.get((self.tree, None)) if self.tree else own
         node = tree and tree.nodes.get(self.node)
         if not isinstance(node, StageNode) or self.parameter not in node.stage.parameters:
             raise ValueError(f"There is no node '{self.node}' with a value '{self.parameter}'")

@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from sapwood import GraphError, graph_json
 
-from ..editing import making, preset_library, sharing
+from ..editing import making, preset_library, preset_looks, sharing
 from ..nodes import translation
 from ..plant import finding
 from ..plant.plant import Plant
@@ -29,6 +29,7 @@ class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
 
     def run(self, context: Context) -> None:
         graph = translation.to_graph(finding.the_plant(context).tree)
+        graph.metre = preset_library.metre()
         graph_json.save(graph, bpy.path.abspath(self.filepath))
 
 
@@ -43,7 +44,7 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
 
     def run(self, context: Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
-        graph = graph_json.load(path)
+        graph = preset_library.in_scene_units(graph_json.load(path))
         graph.upstream(graph.output())
         plant = finding.active_plant(context)
         if plant is None:
@@ -65,7 +66,7 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
 
 
 class SAPWOOD_OT_save_preset(PlantOperator):
-    """Keep this plant's graph as a preset of your own"""
+    """Keep this plant's graph, materials and leaf objects as a preset of your own"""
 
     bl_idname = "sapwood.save_preset"
     bl_label = "Save Preset"
@@ -80,8 +81,9 @@ class SAPWOOD_OT_save_preset(PlantOperator):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Context) -> None:
-        tree = finding.the_plant(context).tree
+        tree = (plant := finding.the_plant(context)).tree
         tree.preset = preset_library.save(translation.to_graph(tree), self.name, self.replace)
+        preset_looks.save(tree.preset, plant)
 
 
 class SAPWOOD_OT_delete_preset(PlantOperator):
@@ -99,7 +101,12 @@ class SAPWOOD_OT_delete_preset(PlantOperator):
         if not preset_library.is_own(tree.preset):
             raise ValueError("Only presets of your own can be deleted")
         preset_library.delete(tree.preset)
+        preset_looks.delete(tree.preset)
         tree.preset = ""
+
+
+def _picked(own: Object) -> int:
+    return preset_library.number_of(Plant(own).tree)
 
 
 def _pick(own: Object, number: int) -> None:
@@ -136,10 +143,10 @@ POINTERS = [
         "sapwood_preset",
         EnumProperty(
             name="Preset",
-            description="Replace the plant's graph with a preset. The source and the root stay",
+            description="Replace the graph with a preset. The source, root and hand edits stay",
             items=preset_library.grouped_items,
             options=set(),
-            get=lambda own: preset_library.number_of(Plant(own).tree),
+            get=_picked,
             set=_pick,
         ),
     ),

@@ -29,11 +29,14 @@ _SEED_STEP = 1009
 class Starter(Operator):
     """Works on the active plant, or else starts one in the chosen object."""
 
-    def start(self, context: Context, graph: Graph, name: str, shown: Trait | None = None) -> Plant:
-        plant = making.create(context, graph, name, finding.selected_objects(context))
+    # The first node with this trait is displayed, in place of the Output.
+    shown: Trait | None = None
+
+    def start(self, context: Context, graph: Graph, name: str, preset: str = "") -> Plant:
+        plant = making.create(context, graph, name, finding.selected_objects(context), preset)
         # It may only lack the objects that the artist has yet to pick.
         self.keeps_faults = bool(graph.with_trait(Trait.PICKS))
-        self.show(plant, shown)
+        self.show(plant)
         try:
             self.cook([plant])
         except ValueError:
@@ -42,10 +45,9 @@ class Starter(Operator):
         select_only(context, plant.object)
         return plant
 
-    def show(self, plant: Plant, shown: Trait | None = None) -> None:
-        """Displays the Output, or the first node that has the trait `shown`."""
+    def show(self, plant: Plant) -> None:
         plant.check_thawed("regrow it")
-        wanted = first_node(plant.tree, shown) if shown else None
+        wanted = first_node(plant.tree, self.shown) if self.shown else None
         for node in nodes_of(plant.tree):
             if node.is_displayed != (node == wanted):
                 node.is_displayed = node == wanted
@@ -59,23 +61,20 @@ class _FromPreset(Starter):
         items=preset_library.items,
         options={"SKIP_SAVE"},
     )
-    shown: Trait | None = None
 
     def run(self, context: Context) -> None:
         is_given = self.properties.is_property_set("preset")
         plant = finding.active_plant(context)
         if plant is None:
             preset = self.preset if is_given else context.scene.sapwood_preset
-            graph = preset_library.load(preset)
-            plant = self.start(context, graph, preset_library.label(preset), self.shown)
-            plant.tree.preset = preset
+            self.start(context, preset_library.load(preset), preset_library.label(preset), preset)
             return
         plant.check_editable()
 
         def prepare(each: Plant) -> None:
             if is_given and self.preset != each.tree.preset and not each.settings.frozen:
                 making.switch_preset(each, self.preset)
-            self.show(each, self.shown)
+            self.show(each)
 
         self.cook(self.for_each(chosen := finding.selected_plants(context), prepare))
         if len(chosen) == 1:

@@ -1,6 +1,7 @@
 """Make Mesh and Export, and the panels for export and for wind."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from sapwood.stages import Trait
 from sapwood.stages.registry import STAGES
 
 from .. import migrations
-from ..export import film, game, mesh_copies
+from ..export import derived_names, film, game, mesh_copies
 from ..geonodes import skin, wind
 from ..live import door
 from ..nodes import drawing, properties, translation
@@ -49,6 +50,7 @@ _TARGETS = {
     "ALEMBIC": ("Film: Alembic", "Wood and real leaves, as they move", (".abc",)),
 }
 _FILM = ("USD", "ALEMBIC")
+_LOSING_EXPORTERS = ("EXPORT_SCENE_OT_fbx", *(f"WM_OT_{e}_export" for e in ("obj", "ply", "stl")))
 
 
 def _is_skinned(candidate: Object) -> bool:
@@ -108,7 +110,7 @@ class _Meshing(Operator):
 
 
 class SAPWOOD_OT_make_mesh(_Meshing):
-    """Add a plain mesh copy, with UVs, materials and real leaves. FBX and glTF need it"""
+    """Add a plain mesh copy, with UVs, materials and real leaves"""
 
     bl_idname = "sapwood.make_mesh"
     bl_label = "Make Mesh"
@@ -210,11 +212,16 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
             raise ValueError(f"{path.name}: the name must end in {self.filename_ext}")
         if not path.parent.is_dir():
             raise ValueError(f"There is no folder {path.parent}")
-        stems: dict[Object, str] = {}
-        for plant in plants:
-            stem = f"{path.stem}_{bpy.path.clean_name(plant.name)}" if plants[1:] else path.stem
-            stems[plant.object] = f"{stem}_{len(stems)}" if stem in stems.values() else stem
-        self.for_each(plants, lambda e: self._write(context, e, path.with_stem(stems[e.object])))
+        if plants[1:]:
+            self.for_each(plants, partial(self._write_beside, context, path, set()))
+        else:
+            self._write(context, plants[0], path)
+
+    def _write_beside(self, context: Context, named: Path, taken: set[Path], plant: Plant) -> None:
+        path = derived_names.free(context.scene, named, plant.name, taken)
+        self._write(context, plant, path)
+        derived_names.note_written(context.scene, path)
+        taken.add(path)
 
     def _write(self, context: Context, plant: Plant, path: Path) -> None:
         with migrations.readable(door.current(plant)) as read:
@@ -292,13 +299,32 @@ class SAPWOOD_PT_export(_Skinned):
         row = layout.row(align=True)
         row.operator("sapwood.export", text="Export…", icon="EXPORT")
         row.operator("sapwood.make_mesh", icon="MESH_DATA")
-        say(layout, context, "Blender's own exporters skip a plant: use one of these")
         if plant.is_editable and (node := first_node(plant.tree, Trait.OUTPUT)):
             layout.use_property_split, layout.use_property_decorate = True, False
             drawing.parameters(layout.column(), node, node.shown_parameters())
 
 
+class SAPWOOD_PT_other_exporters(bpy.types.Panel):
+    """These offer an add-on no way to put a mesh in the plant's place."""
+
+    bl_space_type, bl_region_type, bl_label = "FILE_BROWSER", "TOOL_PROPS", "Sapwood"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        exporter = getattr(getattr(context.space_data, "active_operator", None), "bl_idname", "")
+        return exporter in _LOSING_EXPORTERS and any(map(_is_skinned, context.scene.objects))
+
+    def draw(self, context: Context) -> None:
+        text = "This exporter leaves plants or their leaves out. Press Make Mesh first"
+        say(self.layout, context, f"{text}, or use File, Export, Sapwood Plant", "ERROR")
+
+
+def draw_export_menu(menu: bpy.types.Menu, context: Context) -> None:
+    menu.layout.operator("sapwood.export", text="Sapwood Plant (.glb, .fbx, .usd, .abc)")
+
+
 CLASSES = [
+    SAPWOOD_PT_other_exporters,
     SAPWOOD_OT_make_mesh,
     SAPWOOD_OT_export,
     SAPWOOD_OT_mesh_for_particles,

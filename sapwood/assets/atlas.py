@@ -51,8 +51,8 @@ class _Texels(NamedTuple):
 def _tile(pieces: Pieces, chosen: Array, cards: Cards, card: int, tile: int, grid: Grid) -> _Texels:
     """With four samples a texel, of which the nearest gives its colour."""
     size = grid.tile - 2 * _MARGIN
-    scales = np.append(2 * size / np.diff(cards.spans[card])[:, 0], 1)
-    shifts = -cards.frames[card] @ cards.origins[card] - np.append(cards.spans[card, :, 0], 0)
+    scales = np.append(2 * size / np.diff(cards.spans[card])[:, 0], [1])
+    shifts = -cards.frames[card] @ cards.origins[card] - np.append(cards.spans[card, :, 0], [0])
     hits = pieces.drawn(
         chosen, np.column_stack([cards.frames[card], shifts]) * scales[:, None], 2 * size
     )

@@ -26,7 +26,7 @@ class Clusters(NamedTuple):
     def of(cls, members: Array, labels: Array) -> "Clusters":
         sizes = np.bincount(labels)
         return cls(
-            members[np.argsort(labels, kind="stable")], np.append(0, np.cumsum(sizes[sizes > 0]))
+            members[np.argsort(labels, kind="stable")], np.append([0], np.cumsum(sizes[sizes > 0]))
         )
 
     @property
@@ -108,7 +108,7 @@ def _outermost(pieces: Pieces, clusters: Clusters) -> Clusters:
     is_inner = (pieces.kinds[members] == 0) & (np.roll(members, -1) == members + 1)
     is_inner &= pieces.areas[np.roll(members, -1)] > 0
     is_inner[clusters.offsets[1:] - 1] = False
-    return Clusters(members[~is_inner], np.append(0, np.cumsum(~is_inner))[clusters.offsets])
+    return Clusters(members[~is_inner], np.append([0], np.cumsum(~is_inner))[clusters.offsets])
 
 
 def _spans(pieces: Pieces, clusters: Clusters, origins: Array, axes: Array) -> Array:

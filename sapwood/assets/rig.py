@@ -57,9 +57,9 @@ def rig_of(limbs: Limbs, pieces: Pieces, count: int) -> Rig:
     joints = _joints(limbs, loads, count - 1)
     numbers = np.zeros(len(loads) + 1, np.intp)
     numbers[joints] = 1 + np.arange(len(joints))
-    bones = np.append(numbers[first_marked(limbs.parents, numbers[:-1] > 0)], 0)
-    parents = np.append(-1, bones[limbs.parents[joints]])
-    joints, bones = np.append(0, joints), bones[:-1]
+    bones = np.append(numbers[first_marked(limbs.parents, numbers[:-1] > 0)], [0])
+    parents = np.append([-1], bones[limbs.parents[joints]])
+    joints, bones = np.append([0], joints), bones[:-1]
     # A bone ends at the last point of its own limb that it moves.
     ends = joints.copy()
     own = np.flatnonzero((limbs.owners == limbs.owners[joints][bones]) & (bones > 0))

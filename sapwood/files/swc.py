@@ -51,7 +51,7 @@ def read(path: Path, is_y_up: bool = False) -> Skeleton:
         raise ValueError("an id is given twice, or its parents form a cycle")
     is_in_order = (parents < np.arange(count)).all()
     order = np.argsort(depths > 0 if is_in_order else depths, kind="stable")
-    nodes = np.append(np.argsort(order), -1).astype(np.int32)
+    nodes = np.append(np.argsort(order), [-1]).astype(np.int32)
     places = checks.points("it", table[order, 2:5])
     places = places[:, [0, 2, 1]] * (1, -1, 1) if is_y_up else places
     joins = np.array(_JOIN.findall(text), float).reshape(-1, 2)

@@ -22,7 +22,7 @@ class Path(NamedTuple):
     @property
     def distances(self) -> Doubles:
         """From its start, seen from above."""
-        return np.append(0, np.cumsum(norms(np.diff(self.points[:, :2], axis=0))))
+        return np.append([0], np.cumsum(norms(np.diff(self.points[:, :2], axis=0))))
 
     def at(self, distances: Array) -> Doubles:
         own = self.distances

@@ -23,7 +23,7 @@ def product(second: Array, first: Array) -> Array:
 
 def about(axis: Array | Vector, radians: float) -> Doubles:
     """`axis` is a unit vector."""
-    return np.append(math.cos(radians / 2), np.multiply(axis, math.sin(radians / 2)))
+    return np.append([math.cos(radians / 2)], np.multiply(axis, math.sin(radians / 2)))
 
 
 def from_euler(degrees: Vector) -> Doubles:

@@ -82,6 +82,8 @@ class Graph:
     # The `size` at which the lengths are the real plant's. A larger source leaves them as they
     # are. With None, they follow the size of any source.
     true_size: float | None = None
+    # How long a metre was in the scene that it was saved from, if that is known.
+    metre: float | None = None
 
     @property
     def fitted_scale(self) -> float:

@@ -18,10 +18,11 @@ from ..util.atomic_write import replacing
 from .graph import Graph, GraphError, Missing, Node, SavedStage, configured, missing_fault
 from .migrations import FORMAT_VERSION, check_version
 
-__all__ = ["FORMAT_VERSION", "check_version", "dumps", "load", "loads", "save"]
+__all__ = ["load", "save"]
 
 MAX_BYTES = 4_000_000
 MAX_NODES = 1000
+_SIZES = ("size", "true_size", "metre")
 
 _FORMAT = "sapwood-graph"
 
@@ -50,18 +51,16 @@ def _node_data(node: Node) -> dict[str, Any]:
     return {"stage": name, **extras, "parameters": parameters}
 
 
-def _graph_data(graph: Graph, true_size: float | None = None) -> dict[str, Any]:
+def _graph_data(graph: Graph, keys: tuple[str, ...] = _SIZES[:1]) -> dict[str, Any]:
     for name, node in graph.nodes.items():
         if node.fault and not node.saved:
             raise GraphError(node.fault, name)
-    data = {"size": _shortest(single(graph.size))}
-    if true_size:
-        data["true_size"] = _shortest(single(true_size))
+    data = {key: _shortest(single(size)) for key in keys if (size := getattr(graph, key))}
     return data | {"nodes": {name: _node_data(node) for name, node in graph.nodes.items()}}
 
 
 def dumps(graph: Graph) -> str:
-    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph, graph.true_size)}
+    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph, _SIZES)}
     if graph.groups:
         data["groups"] = {name: _graph_data(group) for name, group in graph.groups.items()}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
@@ -149,14 +148,14 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
 
 def _graph(data: dict[str, Any], room: int) -> Graph:
     try:
-        sizes = {k: checks.positive(f"'{k}'", data[k]) for k in ("size", "true_size") if k in data}
+        sizes = {k: checks.positive(f"'{k}'", data[k]) for k in _SIZES if k in data}
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
     nodes = _table(data.get("nodes"), "'nodes'")
     if len(nodes) > room:
         raise GraphError(f"A graph can have at most {MAX_NODES:,} nodes")
     made = {name: _node(name, value, nodes) for name, value in nodes.items()}
-    return Graph(made, sizes.get("size", 1.0), true_size=sizes.get("true_size"))
+    return Graph(made, sizes.get("size", 1.0), {}, sizes.get("true_size"), sizes.get("metre"))
 
 
 def _add_groups(graph: Graph, groups: Any) -> None:
@@ -188,7 +187,7 @@ def loads(text: str | bytes) -> Graph:
         check_version(math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
-    _only_keys(data, ("format", "version", "size", "true_size", "nodes", "groups"))
+    _only_keys(data, ("format", "version", *_SIZES, "nodes", "groups"))
     graph = _graph(data, MAX_NODES)
     _add_groups(graph, data.get("groups", {}))
     return graph

@@ -14,6 +14,7 @@ from ..stages import (
     Stage,
     Thickness,
 )
+from ..stages.hand import HandEdit
 from ..util.arrays import Array, as_vector, diagonal
 from .graph import Graph, GraphError
 
@@ -50,6 +51,18 @@ def place(graph: Graph) -> str:
 
 def add(graph: Graph, edit: Stage) -> str:
     return graph.insert_after(place(graph), edit.label, edit)
+
+
+def carry_over(old: Graph, new: Graph) -> None:
+    """Adds the old graph's edits to the new one. Each finds the wood that is in its place."""
+    present = [node.stage for each in (new, *new.groups.values()) for node in each.nodes.values()]
+    for node in (node for each in (*old.groups.values(), old) for node in each.nodes.values()):
+        if isinstance(edit := node.stage, HandEdit) and edit not in present:
+            try:
+                name = add(new, edit)
+            except GraphError:  # it waits, unlinked, for a graph that can use it
+                name = new.add(new.free_name(edit.label), edit)
+            new.mute(name, node.is_muted)
 
 
 def _grabbed(tree: Skeleton, stroke: Array, projection: Array) -> int:

@@ -18,7 +18,7 @@ _MOST_STEPS, _MOST_ATTRACTORS = 200, 20_000
 
 def _resampled(stroke: Array, count: int) -> Array:
     """In even steps, and without the hand's tremor."""
-    arcs = np.append(0, np.cumsum(norms(np.diff(stroke, axis=0))))
+    arcs = np.append([0], np.cumsum(norms(np.diff(stroke, axis=0))))
     marks = np.linspace(0, arcs[-1], count + 1)
     path = np.column_stack([np.interp(marks, arcs, column) for column in stroke.T])
     for _ in range(2):

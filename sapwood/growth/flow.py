@@ -55,7 +55,7 @@ class FlowTree:
             _core.sum_from_root(parents, steps).astype(np.float32),
             parents,
             radii.astype(np.float32),
-            np.append(0, np.repeat(self.birth, 2)).astype(np.int32),
+            np.append([0], np.repeat(self.birth, 2)).astype(np.int32),
             stop="node_cap" if self.met_cap else "all_reached",
         )
 

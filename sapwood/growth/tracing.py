@@ -52,7 +52,7 @@ def _rings(points: Floats, width: float) -> tuple[Skeleton, Array]:
     nodes = numbers[groups]
     centres = np.column_stack([np.bincount(nodes, each) / np.bincount(nodes) for each in points.T])
     centres[0, 2] = points[:, 2].min()
-    parents = np.append(-1, nodes[previous[firsts[1:]]]).astype(np.int32)
+    parents = np.append([-1], nodes[previous[firsts[1:]]]).astype(np.int32)
     birth = bands[firsts].astype(np.int32)
     return Skeleton(centres.astype(np.float32), parents, np.ones(len(firsts), "f"), birth), nodes
 

@@ -31,7 +31,7 @@ def rebuild(
             return attributes.taken(values, sources)
         return attributes.blended(values, kinds, sources, old.parents_or_self[sources], back)
 
-    new_nodes = np.append(heirs, -1).astype(np.int32)  # so that "no node" maps to itself
+    new_nodes = np.append(heirs, [-1]).astype(np.int32)  # so that "no node" maps to itself
     return replace(
         old,
         **carried({"positions": old.positions, "radii": old.radii, "birth": old.birth}, {}),

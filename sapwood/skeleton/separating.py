@@ -46,7 +46,7 @@ def rejoined(tree: Skeleton) -> Skeleton:
     stubs = np.flatnonzero((cuts < 0) & (tree.parents < 0))
     hosts = indices_of(cuts, -cuts[stubs])
     stubs, hosts = stubs[hosts >= 0], hosts[hosts >= 0]
-    stand_ins = np.append(own, -1)
+    stand_ins = np.append(own, [-1])
     stand_ins[stubs] = hosts
     parents = stand_ins[tree.parents]
     shifts = tree.positions[stand_ins[:-1]] - tree.positions

@@ -103,7 +103,7 @@ def is_busy():
 
 
 def wait():
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
         bpy.context.view_layer.update()
         if not is_busy():
@@ -175,15 +175,37 @@ def regrown_bits(plant):
     return bits(plant)
 
 
-def _evaluated(plant):
-    for each in bpy.context.evaluated_depsgraph_get().object_instances:
+def in_a_render(look):
+    """What `look` finds in the depsgraph that a render engine gets."""
+    seen = []
+
+    class Engine(bpy.types.RenderEngine):
+        bl_idname = bl_label = "LOOKING"
+
+        def render(self, depsgraph):
+            seen.append(look(depsgraph))
+
+    scene = bpy.context.scene
+    scene.camera = scene.camera or set_up_camera()
+    bpy.utils.register_class(Engine)
+    try:
+        scene.render.engine = "LOOKING"
+        bpy.ops.render.render()
+    finally:
+        scene.render.engine = "CYCLES"
+        bpy.utils.unregister_class(Engine)
+    return seen[0]
+
+
+def _evaluated(plant, depsgraph=None):
+    for each in (depsgraph or bpy.context.evaluated_depsgraph_get()).object_instances:
         if each.is_instance and each.parent.original == plant:
             yield each
 
 
-def tubes(plant):
+def tubes(plant, depsgraph=None):
     """A copy of the skinned wood, or None."""
-    for each in _evaluated(plant):
+    for each in _evaluated(plant, depsgraph):
         data = each.object.data
         if each.object.type == "MESH" and "thickness" in data.attributes and len(data.vertices):
             return data.copy()

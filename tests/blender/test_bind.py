@@ -118,3 +118,20 @@ def test_every_output_follows_the_surface(flag, form):
     wait()
     turned = before[:, [1, 0, 2]] * (-1, 1, 1)
     assert np.percentile(np.linalg.norm(shown(live) - turned, axis=1), 50) < 0.05
+
+
+def test_it_follows_a_surface_that_is_finer_in_renders(flag):
+    plant, wall, key = flag
+    finer = wall.modifiers.new("Finer", "SUBSURF")
+    finer.subdivision_type = "SIMPLE"
+    for bind in (False, True):
+        nodes(plant)["Object"].bind = bind
+    wait()
+    assert (finer.levels, finer.render_levels) == (1, 2)
+    key.value = 1
+    in_viewport = in_world(plant, values(artist.tubes(plant), "position"))
+    in_render = artist.in_a_render(
+        lambda depsgraph: values(artist.tubes(plant, depsgraph), "position")
+    )
+    for points in (in_viewport, in_world(plant, in_render)):
+        assert np.ptp(points[:, 1]) > 4 > 10 * np.ptp(points[:, 0])

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from mathutils.bvhtree import BVHTree
 
 from tests.blender import artist
 from tests.blender.artist import in_world, nodes, ops, select, values, wait
@@ -246,3 +247,50 @@ def test_a_forested_hill():
     places = values(forest.data, "position")
     assert len(places) > 2000 and len(settings(forest).trees.objects) == 12
     assert places[np.abs(places[:, 0]) < 60, 1].min() > -170 and np.ptp(places[:, 2]) > 50
+
+
+def young_birches(count):
+    ops.forest(count=count)
+    forest = bpy.context.object
+    settings = forest.data.sapwood_forest
+    for index in (3, 2, 0):
+        settings.mix.remove(index)
+    settings.variants, settings.ages = 1, (10, 10)
+    extension.module("geonodes.forest").MODIFIER.set_input(forest, "Render Trees", 0)
+    ops.cook()
+    return forest
+
+
+def test_trees_stand_on_the_ground_that_a_render_has():
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=10, y_subdivisions=10, size=200)
+    land = bpy.context.object
+    land.modifiers.new("Subdivision", "SUBSURF")
+    hills = land.modifiers.new("Hills", "DISPLACE")
+    hills.texture = bpy.data.textures.new("Hills", "CLOUDS")
+    hills.texture.noise_scale, hills.strength = 40, 20
+    forest = young_birches(60)
+
+    def gaps(depsgraph):
+        ground = BVHTree.FromObject(land, depsgraph)
+        trees = (each for each in depsgraph.object_instances if each.is_instance)
+        feet = [each.matrix_world.translation.copy() for each in trees]
+        return [max(ground.find_nearest(p)[3] for p in places) for places in (feet, planted)]
+
+    planted = [each.co.copy() for each in forest.data.vertices]
+    shown, unmoved = artist.in_a_render(gaps)
+    assert shown < 0.01 and unmoved > 0.3
+    assert gaps(bpy.context.evaluated_depsgraph_get())[1] < 0.01
+
+
+def test_far_trees_follow_a_keyed_season(tmp_path):
+    bpy.ops.mesh.primitive_plane_add(size=6)
+    bpy.context.object.hide_render = True
+    leaves = young_birches(3).data.sapwood_forest.mix[0].graph.nodes["Leaves"]
+    for frame, leaves.season in ((1, 0.5), (2, 1.0)):
+        leaves.keyframe_insert("season", frame=frame)
+    artist.set_up_camera()
+    scene = bpy.context.scene
+    scene.frame_end, scene.render.filepath = 2, f"{tmp_path}/"
+    bpy.ops.render.render(animation=True)
+    summer, winter = (artist.coverage(tmp_path / f"000{each}.png") for each in (1, 2))
+    assert 0 < winter < 0.6 * summer

@@ -185,8 +185,8 @@ def test_an_update_asks_for_a_restart_and_the_source_names_the_download(tmp_path
                 else old.read(name),
             )
     with zipfile.ZipFile(source, "w") as archive:
-        for name in ("blender_manifest.toml", "setup.py", "blender_addon/__init__.py"):
-            archive.write(extension.PROJECT / name, f"sapwood-main/{name}")
+        for path in (*extension.PROJECT.glob("*.*"), *extension.PROJECT.glob("blender_addon/*.*")):
+            archive.write(path, f"sapwood-main/{path.relative_to(extension.PROJECT)}")
     (script := tmp_path / "update.py").write_text(_UPDATE)
     command = [extension.PROJECT / "tools" / "in-blender", script, newer, source]
     done = subprocess.run(command, capture_output=True, text=True, cwd=extension.PROJECT)

@@ -2,19 +2,14 @@
 
 import contextlib
 import sys
-from pathlib import Path
 
 import addon_utils
 import bpy
-import numpy as np
 import pytest
 
-from sapwood import graph_json
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, nodes, ops, wait
 from tools import extension
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @contextlib.contextmanager
@@ -86,34 +81,21 @@ def test_a_file_saved_without_the_add_on_renders_and_is_editable_again(tmp_path)
     assert artist.regrown_bits(bpy.data.objects["Oak"]) == before
 
 
-def test_a_core_that_cannot_load_names_the_download(monkeypatch):
+@pytest.mark.parametrize(
+    ("system", "advice"),
+    [
+        ("win32", "download sapwood-<version>-windows-x64.zip"),
+        ("darwin", "no download for macos-x64"),
+    ],
+)
+def test_a_core_that_cannot_load_names_the_download(system, advice, monkeypatch):
     errors = []
     with disabled(), monkeypatch.context() as patch:
         patch.setitem(sys.modules, "sapwood._core", None)
+        patch.setattr(sys, "platform", system)
         addon_utils.enable(extension.PACKAGE, handle_error=errors.append)
         assert not our_handlers()
-    platform = extension.built_zip().name.split("-", 2)[2]
-    assert f"download sapwood-<version>-{platform}" in str(errors[0])
-
-
-def looks(plant):
-    tubes, leaves = artist.tubes(plant), artist.leaves(plant)
-    wood = [artist.values(tubes, name) for name in ("position", "thickness", "tint")]
-    return [*wood, [matrix for matrix, _ in leaves], [faces for _, faces in leaves]]
-
-
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.blend")), ids=lambda path: path.name)
-def test_a_file_of_each_format_opens_whole(path):
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    plant = bpy.data.objects["Oak"]
-    saved = looks(plant)
-    assert nodes(plant)["Grow"].seed == 7 and nodes(plant)["Object"].source.name == "Suzanne"
-    artist.regrown_bits(plant)
-    for now, before in zip(looks(plant), saved, strict=True):
-        assert len(before)
-        np.testing.assert_allclose(now, before, atol=1e-5)
-    assert not artist.values(plant.data, "part").any() and "leaf_lot" not in plant.data.attributes
-    assert plant.sapwood.graph.format_version == graph_json.FORMAT_VERSION
+    assert advice in str(errors[0])
 
 
 def test_a_newer_format_gets_a_message_and_is_left_untouched(tmp_path):

@@ -43,7 +43,9 @@ def test_auto_update_can_be_switched_off(plant):
     wait()
     assert bits(plant) == before and state(plant).state is State.PAUSED
     ops.grow()
-    assert bits(plant) != before and state(plant).state is State.CURRENT
+    grown = bits(plant)
+    wait()
+    assert before != grown == bits(plant) and state(plant).state is State.CURRENT
 
 
 def test_a_slip_on_step_keeps_the_plant_and_says_what_would_do(plant):

@@ -48,7 +48,8 @@ def change(plant, monkeypatch, is_drag, node="Grow", key="seed", value=1):
 
 
 def shown_count(output):
-    return len(output.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().vertices)
+    mesh = output.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    return len(mesh.vertices) if mesh else 0
 
 
 def is_skinned(plant):

@@ -19,10 +19,10 @@ def oak(age=25):
     return bpy.context.object
 
 
-def test_the_panel_starts_on_the_english_oak_and_a_script_on_the_oak():
+def test_a_script_with_no_preset_does_what_the_button_does():
     assert bpy.context.scene.sapwood_preset == "ENGLISH_OAK"
     ops.scatter()
-    assert bpy.context.object.sapwood.graph.preset == "OAK"
+    assert bpy.context.object.sapwood.graph.preset == "ENGLISH_OAK"
     artist.select()
     bpy.context.scene.sapwood_preset = "HAZEL"
     ops.scatter()

@@ -66,7 +66,9 @@ class Model:
     def follow_up(self):
         if self.output == (shown := self.shown):
             return None
-        return Job(f"output {shown} {self.edits}", lambda: self._work(shown, HAS_NO_OUTPUT), Model._fill)
+        return Job(
+            f"output {shown} {self.edits}", lambda: self._work(shown, HAS_NO_OUTPUT), Model._fill
+        )
 
     def _fill(self, task):
         assert task.value == self.shown, "a follow-up is of the plant that is there"

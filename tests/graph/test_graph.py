@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sapwood import Evaluator, Graph, GraphError, graph_json, presets, stages
+from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.meshing.curves import limb_curves
 from sapwood.stages.registry import STAGES
 from tests.plants import assert_whole, oak, small
@@ -133,7 +134,7 @@ def document(node=None, **changes):
         ("[" * 100_000, "not valid JSON"),
         ("[]", "not a Sapwood graph"),
         (" " * 4_000_001, "at most 4,000,000 bytes"),
-        (document(version=graph_json.FORMAT_VERSION + 1, novelty=1), "update Sapwood"),
+        (document(version=FORMAT_VERSION + 1, novelty=1), "update Sapwood"),
         (document(version="1"), "'version' must be a number"),
         (document(size=0), "'size' must be above zero"),
         (document(nodes={str(n): {"stage": "Root"} for n in range(1001)}), "at most 1,000"),
@@ -164,7 +165,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert graph_json.load(path).nodes == small().nodes and list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("version", range(1, graph_json.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_json_of_every_format_opens_whole(version):
     assert (FIXTURES / f"format_{version}.blend").exists()
     path = FIXTURES / f"format_{version}.json"

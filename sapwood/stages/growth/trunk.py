@@ -66,7 +66,7 @@ class Trunk(Stage):
                 heights = even_distances(height, step)
                 course = self._course(heights, int(roots.ids[start]))
                 path = roots.positions[start] + np.einsum("ij,jk->ik", course, axes)
-                roots = add_stem(roots, start, path, self._is_bare(np.append(0, heights), bare))
+                roots = add_stem(roots, start, path, self._is_bare(np.append([0], heights), bare))
         return with_pipe_radii(roots, step)
 
     def _axes(self, cloud: Array, root: Array) -> Doubles:
@@ -80,7 +80,7 @@ class Trunk(Stage):
     def _course(self, heights: Doubles, key: int) -> Doubles:
         toward, slope = math.radians(self.lean_direction), math.tan(math.radians(self.lean))
         course = heights[:, None] * (slope * math.cos(toward), slope * math.sin(toward), 1)
-        phases = np.append(0, heights / heights[-1])[:, None] * (0, 0, 3)
+        phases = np.append([0], heights / heights[-1])[:, None] * (0, 0, 3)
         for axis in (0, 1):
             sway = smooth_noise(phases, stream(self.seed, f"trunk {key} {axis}"))
             course[:, axis] += (sway[1:] - sway[0]) * self.wander * 0.3 * heights[-1]
