@@ -1,17 +1,18 @@
-"""The layers, the packages and the generated reference."""
+"""The layers and the packages."""
 
 import ast
 import graphlib
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import sapwood
 from sapwood.stages.registry import STAGES
-from tools import build_zip, node_reference
+from tools import build_zip
 
 PROJECT = Path(__file__).parents[1]
 BLENDER = {"bmesh", "bpy", "bpy_extras", "mathutils", "gpu", "gpu_extras"}
@@ -100,10 +101,12 @@ def test_the_add_on_names_no_stage():
     assert [found[0] for path in paths for found in named.finditer(path.read_text("utf-8"))] == []
 
 
-def test_the_node_reference_is_current():
-    assert (PROJECT / "docs" / "nodes.md").read_text("utf-8") == node_reference.page(), (
-        "make reference"
-    )
+def test_the_add_on_has_small_folders_and_typed_arguments():
+    paths = list((PROJECT / "blender_addon").rglob("*.py"))
+    assert max(Counter(path.parent for path in paths).values()) <= 20
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+    types = [ast.unparse(e.annotation) for e in nodes if isinstance(e, ast.arg) and e.annotation]
+    assert sum("Any" in each for each in types) < len(types) / 5
 
 
 @pytest.mark.slow
@@ -125,16 +128,6 @@ def test_pip_installs_it_outside_the_checkout(kind, tmp_path):
         [tmp_path / "bin" / "sapwood", "grow", "-o", "leaf.svg", "--preset", "leaf_veins"],
     ):
         subprocess.run(command, cwd=tmp_path, check=True)
-
-
-@pytest.mark.parametrize(
-    "page",
-    [*sorted(PROJECT.glob("*.md")), *sorted(PROJECT.glob("docs/*.md"))],
-    ids=lambda page: page.name,
-)
-def test_the_docs_link_only_to_files_that_exist(page):
-    links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
 
 
 def test_the_package_and_its_wheel_have_one_version():

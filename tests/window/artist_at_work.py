@@ -112,7 +112,7 @@ def work():
     done("add by search")
 
     # The test looks for exceptions in what Blender prints.
-    for name, stage in importlib.import_module("sapwood.stages").STAGES.items():
+    for name, stage in importlib.import_module("sapwood.stages.registry").STAGES.items():
         if stage.category in ("Field", "Force", "Group", "By Hand"):
             nodes(plant()).new(f"SapwoodNode{name}")
     for node in nodes(plant()):
@@ -188,6 +188,10 @@ def render_keyed_values():
     for frame, scatter.count in ((1, 20), (2, 600)):
         scatter.keyframe_insert("count", frame=frame)
     scene.frame_end, scene.render.use_motion_blur, scene.eevee.taa_render_samples = 2, True, 1
+    # Without a graphics card, EEVEE takes minutes to compile the built-in materials.
+    for slot in plant().material_slots:
+        slot.material = bpy.data.materials.new("Plain")
+    yield from rest()
     for scene.render.engine in ("CYCLES", "BLENDER_EEVEE_NEXT"):
         scene.render.filepath = f"{FOLDER}/{scene.render.engine}#"
         yield from render(animation=True)

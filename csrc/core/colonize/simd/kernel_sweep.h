@@ -1,4 +1,6 @@
 /* The sweep: pushes an iteration's new nodes down the attractors' tree all at once. */
+/* Each step waits for the last. So visiting several boxes at a time, filtering for both children at
+   once, unrolling and smaller buckets gain nothing. */
 #ifndef SW_KERNEL_SWEEP_H
 #define SW_KERNEL_SWEEP_H
 
