@@ -4,7 +4,9 @@ They skip the mesh and the instances that nodes make on a Curves object, so mesh
 for the plant meanwhile.
 """
 
+import re
 import shutil
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -200,6 +202,18 @@ def _leaf_instancer(stage: Any, leaves: Leaves) -> Any:
     return instancer
 
 
+def _name_textures_by_content(stage: Any, folder: Path) -> None:
+    """Blender puts them in `textures`, where the artist may have others of the same names."""
+    renamed = {}
+    for old in list(folder.glob("textures/*")):
+        if not re.search(r"\b1\d{3}$", old.stem):  # UDIM tiles share one path
+            new = old.rename(old.with_stem(f"{old.stem}_{zlib.crc32(old.read_bytes()):08x}"))
+            renamed[old.name] = f"./textures/{new.name}"
+    for file in filter(None, (each.GetAttribute("inputs:file") for each in stage.Traverse())):
+        if file.Get() and (name := Path(file.Get().path).name) in renamed:
+            file.Set(renamed[name])
+
+
 def _write_usd(
     context: Context, plant: Object, collection: bpy.types.Collection, path: Path, frames: range
 ) -> None:
@@ -237,6 +251,7 @@ def _write_usd(
     )
 
     stage = pxr("Usd").Stage.Open(str(layer))
+    _name_textures_by_content(stage, path.parent)
     geom.Scope.Define(stage, "/root/Materials")
     meshes_of_wood = stage.GetPrimAtPath(f"/root/{wood.name}").GetChildren()
     if _is_built_in(materials[0]):

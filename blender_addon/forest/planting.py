@@ -12,12 +12,10 @@ import sapwood
 from sapwood import Mesh
 from sapwood.forest.planning import Plan
 from sapwood.stages import Trait
-from sapwood.util import arrays
 from sapwood.util.arrays import inverse
 from sapwood.worker.cache import Cache
 from sapwood.worker.client import Task, can_leave_process
 
-from .. import undo
 from ..cook.cook import Job
 from ..cook.states import Event, State
 from ..editing import making
@@ -26,10 +24,11 @@ from ..geonodes import wind
 from ..nodes import changes, grouping, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, SapwoodTree
-from ..output import attributes, hidden_objects
+from ..output import hidden_objects
 from ..plant import anchoring
-from ..plant.forest import ORDER, PLAN, STORED_SITE, Forest, members
+from ..plant.forest import ORDER, STORED_SITE, Forest, members
 from ..sources import inputs, shapes
+from . import points
 
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
@@ -157,26 +156,12 @@ def _update_trees(forest: Forest, plan: Plan) -> None:
             hidden_objects.remove(list(holders.values()))
 
 
-def _write_points(mesh: bpy.types.Mesh, plan: Plan) -> None:
-    columns = {"position": plan.positions, forest_nodes.VARIANT: plan.picks}
-    columns |= {forest_nodes.TURN: plan.turns, forest_nodes.SIZE: plan.scales}
-    # While the plan is the same, trees that were moved or deleted in Edit Mode stay so.
-    if mesh.get(PLAN) != (checksum := arrays.checksum(*columns.values())):
-        undo.require_full_read()  # which brings those edits back
-        mesh.clear_geometry()
-        mesh.vertices.add(len(plan.picks))
-        for name, values in (columns | {forest_nodes.PLANTED: plan.positions}).items():
-            attributes.write(mesh, name, "POINT", values)
-        mesh.update()
-        mesh[PLAN] = checksum
-
-
 def _place(forest: Forest, task: Task[Plan]) -> State | None:
     if forest.object.mode != "OBJECT":
         return State.EDITING
     if forest.cook.state is not State.OVERTAKEN:  # or the mix may have changed meanwhile
         _update_trees(forest, task.result())
-        _write_points(forest.data, task.result())
+        points.write(forest.data, task.result())
         forest.data.pop(STORED_SITE, None)
         link_parts(forest)
     return None

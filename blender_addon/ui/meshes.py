@@ -315,7 +315,7 @@ class SAPWOOD_PT_other_exporters(bpy.types.Panel):
         return exporter in _LOSING_EXPORTERS and any(map(_is_skinned, context.scene.objects))
 
     def draw(self, context: Context) -> None:
-        text = "This exporter leaves plants or their leaves out. Press Make Mesh first"
+        text = "This exporter can leave out plants or leaves. Press Make Mesh first"
         say(self.layout, context, f"{text}, or use File, Export, Sapwood Plant", "ERROR")
 
 

@@ -75,11 +75,13 @@ class Plan(NamedTuple):
     positions: Floats
     turns: Floats  # in radians, about Z
     scales: Floats
+    ids: Ints  # which stay with their places when the forest is planned again
 
 
 class _Trees(NamedTuple):
     """By tree: all but its place."""
 
+    ids: Array
     kinds: Array
     ranks: Array  # which variant of its species
     ages: Array
@@ -108,7 +110,7 @@ def _trees(mix: Sequence[Species], settings: Settings, draws: Array, ids: Array)
         shares = ranks / (settings.variants - 1) if settings.variants > 1 else ranks + 0.5
     low, high = sorted(settings.ages)
     ages = np.rint(low + (high - low) * shares).astype(np.intp)
-    return _Trees(kinds, ranks, ages, 2 * np.pi * turns, scales, *_sizes(mix, kinds, ages))
+    return _Trees(ids, kinds, ranks, ages, 2 * np.pi * turns, scales, *_sizes(mix, kinds, ages))
 
 
 def _in_exact_shares(mix: Sequence[Species], settings: Settings, count: int) -> _Trees:
@@ -194,7 +196,7 @@ def plan(
         trees, places = _over(Terrain(terrain, settings.origin), mix, settings)
     else:
         raise ValueError("Pick a terrain or a path for the forest")
-    kinds, ranks, ages, turns, scales, heights, radii = trees
+    ids, kinds, ranks, ages, turns, scales, heights, radii = trees
     positions = places.astype(np.float32)
     _, firsts, picks = np.unique(kinds.astype(np.int64) * 2**31 + ranks, True, True)
     metres = np.array([each.crown.metre for each in mix])[kinds]
@@ -210,6 +212,5 @@ def plan(
         )
         for tree in firsts
     ]
-    return Plan(
-        variants, picks.astype(np.int32), positions, *(e.astype("f4") for e in (turns, scales))
-    )
+    turns, scales = turns.astype(np.float32), scales.astype(np.float32)
+    return Plan(variants, picks.astype(np.int32), positions, turns, scales, ids.astype(np.int32))

@@ -127,7 +127,7 @@ def test_an_empty_attracts_growth_and_moving_it_regrows(plant):
     def lean():
         """Of the first limbs. Later ones fill the same crown, whatever pulls them."""
         births = artist.values(plant.data, "birth")
-        return wood(plant)[births < np.median(births), 0].mean()
+        return wood(plant)[births < np.percentile(births, 25), 0].mean()
 
     right = lean()
     magnet.location.x = -20

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -294,3 +295,17 @@ def test_far_trees_follow_a_keyed_season(tmp_path):
     bpy.ops.render.render(animation=True)
     summer, winter = (artist.coverage(tmp_path / f"000{each}.png") for each in (1, 2))
     assert 0 < winter < 0.6 * summer
+
+
+def test_trees_that_were_moved_or_deleted_by_hand_stay_so():
+    bpy.ops.mesh.primitive_plane_add(size=60)
+    forest = young_birches(10)
+    mesh = bmesh.new()
+    mesh.from_mesh(forest.data)
+    first, second, *rest = mesh.verts
+    first.co, wanted = (1, 2, 3), {(1, 2, 3), *(each.co[:] for each in rest)}
+    mesh.verts.remove(second)
+    mesh.to_mesh(forest.data)
+    for forest.data.sapwood_forest.count in (12, 1, 10):
+        ops.cook()
+    assert {each.co[:] for each in forest.data.vertices} == wanted

@@ -150,3 +150,21 @@ def test_a_source_gets_its_look_back_with_the_last_of_its_plants():
         bpy.ops.object.delete()
         wait()
         assert source.hide_render == (source.display_type == "WIRE") == is_crown
+
+
+def test_a_usd_export_leaves_the_artists_textures(tmp_path):
+    (theirs := tmp_path / "textures" / "bark.png").parent.mkdir()
+    theirs.write_text("mine")
+    image, material = bpy.data.images.new("Bark", 4, 4), bpy.data.materials.new("Pictured")
+    image.filepath_raw = str(tmp_path / "bark.png")
+    image.save()
+    tree = extension.module("versions").shader_tree(material)
+    (picture := tree.nodes.new("ShaderNodeTexImage")).image = bpy.data.images.load(image.filepath)
+    tree.links.new(picture.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    grow(count=50).material_slots[0].material = material
+    ops.export(filepath=str(tmp_path / "oak.usda"), target="USD")
+    (ours,) = set(theirs.parent.iterdir()) - {theirs}
+    assert (
+        theirs.read_text() == "mine"
+        and f"textures/{ours.name}" in (tmp_path / "oak.usda").read_text()
+    )

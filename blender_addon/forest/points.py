@@ -1,0 +1,49 @@
+"""A forest's points. Those that the artist has moved, copied or deleted stay so in a new plan."""
+
+import bpy
+import numpy as np
+
+from sapwood.forest.planning import Plan
+from sapwood.util import arrays
+from sapwood.util.arrays import Array
+
+from .. import undo
+from ..geonodes.forest import PLANTED, SIZE, TURN, VARIANT
+from ..output import attributes
+from ..plant.forest import PLAN
+
+_ID = "tree_id"
+# On the mesh: the ids of the last plan's trees, and of all that were ever deleted.
+_KNOWN_IDS = "sapwood_planted_ids"
+
+
+def _edits(mesh: bpy.types.Mesh) -> tuple[dict[str, Array], Array]:
+    """The rows that are not where they were planted, and the ids of trees that have left there."""
+    rows = attributes.read_all(mesh, "POINT") if len(mesh.vertices) else {}
+    planted = np.array(mesh.get(_KNOWN_IDS, ()), np.int32)
+    if not {_ID, PLANTED} <= rows.keys():  # also if all were deleted, which starts it afresh
+        return {}, planted[:0]
+    is_moved = (rows["position"] != rows[PLANTED]).any(axis=1)
+    moved = {name: values[is_moved] for name, values in rows.items()}
+    return moved, np.setdiff1d(planted, rows[_ID][~is_moved])
+
+
+def write(mesh: bpy.types.Mesh, plan: Plan) -> None:
+    columns = {"position": plan.positions, VARIANT: plan.picks, TURN: plan.turns, SIZE: plan.scales}
+    if mesh.get(PLAN) == (checksum := arrays.checksum(*columns.values())):
+        return
+    undo.require_full_read()  # no cook would bring edits by hand back
+    moved, gone = _edits(mesh)
+    columns |= {PLANTED: plan.positions, _ID: plan.ids}
+    is_new = ~np.isin(plan.ids, gone)
+    if moved:
+        picks = dict(zip(plan.ids.tolist(), plan.picks.tolist(), strict=True))
+        pairs = zip(moved[_ID].tolist(), moved[VARIANT] % len(plan.variants), strict=True)
+        moved[VARIANT] = np.array([picks.get(*each) for each in pairs], np.int32)
+    mesh.clear_geometry()
+    mesh.vertices.add(int(is_new.sum()) + len(moved.get(_ID, ())))
+    for name, values in columns.items():
+        own = np.concatenate([values[is_new], moved.get(name, values[:0])])
+        attributes.write(mesh, name, "POINT", own)
+    mesh.update()
+    mesh[PLAN], mesh[_KNOWN_IDS] = checksum, np.union1d(plan.ids, gone).tolist()
