@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from sapwood.meshing.settings import Settings
 
-from .. import undo
+from .. import undo, versions
 from ..editing.preset_looks import PICKS
 from ..geonodes import skin
 from ..plant.plant import Plant
@@ -17,13 +17,20 @@ from . import mesh_copies
 _BEFORE = "sapwood_before_converting"
 
 
-def remember(own: Object) -> None:
-    """A plant that is half grown, or has the artist's modifiers, is left as Blender converts it."""
+def _remember(own: Object) -> None:
+    """One that may be half grown, or has the artist's modifiers, is left as Blender converts it."""
     picks = {name: each.name for name in PICKS if (each := skin.get_input(own, name))}
-    is_plain = skin.get_input(own, "Growth") == 1 and not mesh_copies.artists_modifiers(own)
+    keyed = {each.data_path for each in versions.fcurves(own)}
+    is_grown = skin.get_input(own, "Growth") == 1
+    is_grown &= skin.MODIFIER.input_path(own, "Growth") not in keyed
+    is_plain = is_grown and not mesh_copies.artists_modifiers(own)
     wanted = {"Curves": own.data.name, **picks} if is_plain else {}
     if dict(own.get(_BEFORE, {})) != wanted:
         own[_BEFORE] = wanted
+
+
+def is_due(own: Object) -> bool:
+    return own.type == "MESH" and _BEFORE in own
 
 
 def _complete(own: Object, names: dict[str, str]) -> None:
@@ -44,9 +51,13 @@ def _complete(own: Object, names: dict[str, str]) -> None:
 
 
 def complete_all() -> None:
-    for own in [e for e in bpy.data.objects if e.type == "MESH" and _BEFORE in e and not e.library]:
-        undo.require_full_read()
-        names = dict(own[_BEFORE])
-        del own[_BEFORE]
-        own.sapwood.graph = None
-        _complete(own, names)
+    """Parts that were split off a plant count too."""
+    for own in [each for each in bpy.data.objects if not each.library]:
+        if own.type == "CURVES" and skin.find(own):
+            _remember(own)
+        elif is_due(own):
+            undo.require_full_read()
+            names = dict(own[_BEFORE])
+            del own[_BEFORE]
+            own.sapwood.graph = None
+            _complete(own, names)

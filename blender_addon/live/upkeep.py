@@ -70,7 +70,6 @@ def _tend(tree: SapwoodTree, family: list[Plant]) -> None:
         for each in plant.objects:
             skin.copy_material_slots(each)
             wind.rest_while_off(each)
-            converting.remember(each)
         geometry.link_parts(plant)
         children.show(plant)
 

@@ -5,6 +5,7 @@ from bpy.types import ID, Depsgraph, Object
 
 from sapwood.stages import Trait
 
+from ..export import converting
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import all_trees
 from ..plant import finding
@@ -25,7 +26,7 @@ def _is_ours(candidate: Object) -> bool:
     """A plant, a part of one or a forest; or an emitter, which may instance a plant."""
     return bool(
         candidate.type == "CURVES"
-        or candidate.sapwood.graph
+        or converting.is_due(candidate)
         or candidate.sapwood.is_handle
         or candidate.sapwood.is_crown
         or candidate.particle_systems

@@ -70,3 +70,15 @@ def test_convert_to_mesh_keeps_the_leaves(keeps_original):
     mesh = bpy.context.object.data
     assert len(mesh.polygons) == count and len(mesh.materials) == 2
     assert len(artist.plants()) == keeps_original
+
+
+def test_a_part_that_was_split_off_converts_to_its_own_mesh():
+    root = nodes(grow(count=100))["Root"]
+    root.count, root.row = 2, (3, 0, 0)
+    ops.split_plants()
+    part = bpy.context.object
+    count = whole_count(part)
+    select(part)
+    bpy.ops.object.convert(target="MESH")
+    wait()
+    assert len(part.data.polygons) == count
