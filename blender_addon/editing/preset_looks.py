@@ -58,15 +58,17 @@ def apply(preset: str, plant: Plant) -> None:
     found = dict(loaded.objects[0].items())
     read = [e for e in set(bpy.data.libraries) - libraries if Path(e.filepath) == _path(preset)]
     bpy.data.batch_remove([*loaded.objects, *read])
+    before = {slot.material for own in plant.objects for slot in own.material_slots}
     for own in plant.objects:
         for name in found.keys() & PICKS:
             skin.set_input(own, name, found[name])
         for name, slot in zip(_SLOTS, own.material_slots, strict=False):
-            if name in found and (old := slot.material) != found[name]:
-                slot.material = found[name]
-                if old and not (old.users or materials.is_as_built(old)):
-                    old.use_fake_user = True
+            slot.material = found.get(name, slot.material)
         skin.copy_material_slots(own)
+    in_use = {slot.material for own in plant.objects for slot in own.material_slots}
+    for old in filter(None, before - in_use):
+        if not (old.library or materials.is_as_built(old)):
+            old.use_fake_user = True  # or a save might drop it
 
 
 def copy_picks(source: Object, target: Object) -> None:

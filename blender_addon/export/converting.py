@@ -9,7 +9,7 @@ from sapwood.meshing.settings import Settings
 
 from .. import undo, versions
 from ..editing.preset_looks import PICKS
-from ..geonodes import skin
+from ..geonodes import bind, skin
 from ..plant.plant import Plant
 from . import mesh_copies
 
@@ -18,12 +18,12 @@ _BEFORE = "sapwood_before_converting"
 
 
 def _remember(own: Object) -> None:
-    """One that may be half grown, or has the artist's modifiers, is left as Blender converts it."""
+    """One that is bound, half grown or modified by the artist is left as Blender converts it."""
     picks = {name: each.name for name in PICKS if (each := skin.get_input(own, name))}
     keyed = {each.data_path for each in versions.fcurves(own)}
     is_grown = skin.get_input(own, "Growth") == 1
     is_grown &= skin.MODIFIER.input_path(own, "Growth") not in keyed
-    is_plain = is_grown and not mesh_copies.artists_modifiers(own)
+    is_plain = is_grown and not (mesh_copies.artists_modifiers(own) or bind.MODIFIER.find(own))
     wanted = {"Curves": own.data.name, **picks} if is_plain else {}
     if dict(own.get(_BEFORE, {})) != wanted:
         own[_BEFORE] = wanted
@@ -52,12 +52,12 @@ def _complete(own: Object, names: dict[str, str]) -> None:
 
 def complete_all() -> None:
     """Parts that were split off a plant count too."""
-    for own in [each for each in bpy.data.objects if not each.library]:
-        if own.type == "CURVES" and skin.find(own):
+    for own in [each for each in bpy.data.objects if is_due(each) and not each.library]:
+        undo.require_full_read()
+        names = dict(own[_BEFORE])
+        del own[_BEFORE]
+        own.sapwood.graph = None
+        _complete(own, names)
+    for own in bpy.data.objects:
+        if own.type == "CURVES" and not own.library and skin.find(own):
             _remember(own)
-        elif is_due(own):
-            undo.require_full_read()
-            names = dict(own[_BEFORE])
-            del own[_BEFORE]
-            own.sapwood.graph = None
-            _complete(own, names)

@@ -227,6 +227,8 @@ def _write_usd(
         return _colored(b, parts["Mesh"] if keeps_sprays else _all_wood(b, parts), True)
 
     wood = _stand_in("Wood", shown, collection, wood_mesh)
+    if not _is_built_in(materials[0]):  # Blender 4.2 writes only the materials of an object's slots
+        wood.data.materials.append(materials[0])
     # Blender converts the artist's own materials, on prototypes that it exports as children.
     holder = _follower("Leaves", shown, collection)
     if keeps_sprays:

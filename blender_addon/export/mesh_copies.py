@@ -15,6 +15,8 @@ from ..plant.plant import Plant
 from ..shading import textured
 from . import asset_objects, baking
 
+# On a copy: the stamp of the plant that it was made from.
+MADE_FROM = "sapwood_made_from"
 _OURS = [each.MODIFIER.tag for each in (bind, motion, plain_curves, skin, wind)]
 
 

@@ -13,8 +13,19 @@ from ..output import attributes
 from ..plant.forest import PLAN
 
 _ID = "tree_id"
+_LEAST_TO_FIT = 8
 # On the mesh: the ids of the last plan's trees, and of all that were ever deleted.
 _KNOWN_IDS = "sapwood_planted_ids"
+
+
+def _strays(before: Array, after: Array) -> Array:
+    """The points that have not moved by the same affine map as most."""
+    terms, is_typical = np.column_stack([before, np.ones(len(before))]), np.ones(len(before), bool)
+    for _ in range(4):
+        fit = np.linalg.lstsq(terms[is_typical], after[is_typical], rcond=None)[0]
+        misses = arrays.norms(terms @ fit - after)
+        is_typical = misses <= np.quantile(misses, 0.7)
+    return misses > 1e-4 * np.abs(after).max()
 
 
 def _edits(mesh: bpy.types.Mesh) -> tuple[dict[str, Array], Array]:
@@ -24,6 +35,9 @@ def _edits(mesh: bpy.types.Mesh) -> tuple[dict[str, Array], Array]:
     if not {_ID, PLANTED} <= rows.keys():  # also if all were deleted, which starts it afresh
         return {}, planted[:0]
     is_moved = (rows["position"] != rows[PLANTED]).any(axis=1)
+    # As by Set Origin, or by applying the forest's transform. But any few points fit such a map.
+    if is_moved.all() and len(is_moved) >= min(_LEAST_TO_FIT, len(planted)):
+        is_moved = _strays(rows[PLANTED], rows["position"])
     moved = {name: values[is_moved] for name, values in rows.items()}
     return moved, np.setdiff1d(planted, rows[_ID][~is_moved])
 

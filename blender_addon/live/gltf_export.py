@@ -33,7 +33,9 @@ def _has_mesh(own: Object, settings: Mapping[str, object]) -> bool:
     """As its output, or from Make Mesh."""
     names = (f"{own.name} Mesh", f"{own.name}_LOD")
     return any(
-        each.name.startswith(names) or each == children.child_of(own)
+        each.name.startswith(names)
+        or each.get(mesh_copies.MADE_FROM) == own.data.sapwood.stamp
+        or each == children.child_of(own)
         for each in bpy.context.scene.objects
         if each.type == "MESH" and each.data.polygons and each.matrix_world == own.matrix_world
         if _is_exported(each, settings)

@@ -3,15 +3,18 @@
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from .. import versions
 from ..geonodes import motion, plain_curves
 from ..shading import plain_materials
 
 _SET_ASIDE = "sapwood_is_set_aside"
-# Of an object's settings: ours, and those that follow from others.
-_NOT_THE_ARTISTS = ("name", "parent", "matrix", "dimensions", "active_", "tag", "use_extra_user")
+# Of an object's and a Curve's settings: ours, and those that follow from others.
+_NOT_THE_ARTISTS = (
+    *("name", "parent", "matrix", "dimensions", "active_", "tag", "use_extra_user", "sapwood"),
+    *("texspace", "bevel_resolution", "use_fill_caps", "eval_time"),
+)
 
 
 def is_used_elsewhere(outputs: list[Object]) -> bool:
@@ -21,9 +24,9 @@ def is_used_elsewhere(outputs: list[Object]) -> bool:
     return not all(isinstance(each, bpy.types.Collection | bpy.types.Scene) for each in users)
 
 
-def _settings(own: Object) -> list[object]:
+def _settings(own: ID) -> list[object]:
     names = (each.identifier for each in own.bl_rna.properties if not each.is_readonly)
-    wanted = (each for each in names if not each.startswith((*_NOT_THE_ARTISTS, "sapwood")))
+    wanted = (each for each in names if not each.startswith(_NOT_THE_ARTISTS))
     values = [getattr(own, each) for each in wanted]
     return [each[:] if hasattr(each, "__len__") else each for each in values]
 
@@ -32,9 +35,12 @@ def has_artists_work(child: Object, form: str) -> bool:
     data: Any = child.data
     ours = {motion.MODIFIER.find(child), plain_curves.MODIFIER.find(child)}
     keys = [each for each in (*child.keys(), *data.keys()) if not each.startswith("sapwood")]
-    fresh = bpy.data.objects.new(".Sapwood", data)
-    is_changed = _settings(child) != _settings(fresh)
-    bpy.data.objects.remove(fresh)
+    fresh: dict[ID, ID] = {child: bpy.data.objects.new(".Sapwood", data)}
+    if child.type == "CURVE":
+        curve = fresh[data] = bpy.data.curves.new(".Sapwood", "CURVE")
+        curve.dimensions, curve.bevel_depth = "3D", 1
+    is_changed = any(_settings(own) != _settings(new) for own, new in fresh.items())
+    bpy.data.batch_remove(list(fresh.values()))
     return bool(
         is_changed
         or keys
@@ -42,6 +48,7 @@ def has_artists_work(child: Object, form: str) -> bool:
         or set(child.modifiers) - ours
         or child.constraints
         or child.animation_data
+        or data.animation_data
         or child.users_collection != child.parent.users_collection
         or any(each.link == "OBJECT" for each in child.material_slots)
         or not all(plain_materials.is_ours(data, index) for index in range(len(data.materials)))

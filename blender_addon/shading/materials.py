@@ -15,15 +15,24 @@ from . import foliage
 # Raise this with any change to a material, and new plants will not reuse an older file's.
 _VERSION = 3
 TAG, _AS_BUILT = "sapwood_material", "sapwood_state_as_built"
+_PLAIN_TYPES = ("BOOLEAN", "ENUM", "STRING")
+
+
+def _tree_state(tree: bpy.types.NodeTree) -> list[str]:
+    common = set(bpy.types.ShaderNode.bl_rna.properties.keys()) - {"mute"}
+    found = [f"{e.from_node.name} {e.to_node.name} {e.to_socket.identifier}" for e in tree.links]
+    for node in tree.nodes:
+        own = (each for each in node.bl_rna.properties if each.identifier not in common)
+        settings = [getattr(node, e.identifier) for e in own if e.type in _PLAIN_TYPES]
+        values = [np.array(getattr(each, "default_value", 0)).tolist() for each in node.inputs]
+        found.append(f"{node.name} {settings} {values}")
+        found += _tree_state(group) if (group := getattr(node, "node_tree", None)) else ()
+    return sorted(found)
 
 
 def state_of(material: bpy.types.Material) -> str:
-    """Changes when the artist edits the material's values or links."""
-    tree = material.node_tree
-    sockets = (each for node in tree.nodes for each in node.inputs if not each.is_linked)
-    values = [np.array(getattr(each, "default_value", 0)).tolist() for each in sockets]
-    links = [(link.from_node.name, link.to_node.name) for link in tree.links]
-    return f"{zlib.crc32(repr((sorted(map(repr, values)), sorted(links))).encode()):08x}"
+    """Changes when the artist edits the material's nodes, values or links."""
+    return f"{zlib.crc32(repr(_tree_state(material.node_tree)).encode()):08x}"
 
 
 def is_as_built(material: bpy.types.Material) -> bool:

@@ -160,6 +160,7 @@ class SAPWOOD_OT_make_mesh(_Meshing):
             else:
                 made = mesh_copies.plain(read, settings)
         for each in made:
+            each[mesh_copies.MADE_FROM] = plant.settings.stamp
             for collection in each.users_collection:
                 collection.objects.unlink(each)
             _collection_for(context, plant).objects.link(each)

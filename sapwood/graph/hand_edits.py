@@ -53,16 +53,27 @@ def add(graph: Graph, edit: Stage) -> str:
     return graph.insert_after(place(graph), edit.label, edit)
 
 
+def _edits(graph: Graph) -> list[tuple[Graph, str, HandEdit]]:
+    """Each with the graph or group that has it, and its name there."""
+    nodes = ((own, *each) for own in (*graph.groups.values(), graph) for each in own.nodes.items())
+    return [(own, name, e.stage) for own, name, e in nodes if isinstance(e.stage, HandEdit)]
+
+
 def carry_over(old: Graph, new: Graph) -> None:
     """Adds the old graph's edits to the new one. Each finds the wood that is in its place."""
-    present = [node.stage for each in (new, *new.groups.values()) for node in each.nodes.values()]
-    for node in (node for each in (*old.groups.values(), old) for node in each.nodes.values()):
-        if isinstance(edit := node.stage, HandEdit) and edit not in present:
+    present = {(type(edit), edit.ids) for _, _, edit in _edits(new)}
+    try:
+        in_use = set(old.upstream(old.output()))
+    except GraphError:
+        in_use = set(old.nodes)
+    for owner, old_name, edit in _edits(old):
+        if (type(edit), edit.ids) not in present:
             try:
                 name = add(new, edit)
             except GraphError:  # it waits, unlinked, for a graph that can use it
                 name = new.add(new.free_name(edit.label), edit)
-            new.mute(name, node.is_muted)
+            is_unlinked = owner is old and old_name not in in_use
+            new.mute(name, owner.nodes[old_name].is_muted or is_unlinked)
 
 
 def _grabbed(tree: Skeleton, stroke: Array, projection: Array) -> int:

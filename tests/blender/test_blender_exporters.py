@@ -37,11 +37,11 @@ def test_gltf_has_the_plant_as_its_values_describe_it(tmp_path):
 
 
 def test_gltf_leaves_out_what_is_hidden_unselected_or_has_a_mesh(tmp_path):
-    chosen, hidden, meshed, _ = (grow(count=50) for _ in range(4))
+    chosen, hidden, meshed, _ = (grow(count=50 + each) for each in range(4))
     select(meshed)
     ops.make_mesh()
     select(chosen, hidden, meshed, bpy.context.object)
-    hidden.hide_render = True
+    hidden.hide_render, meshed.name = True, "Renamed"
     assert triangles_in(tmp_path / "a.glb", use_selection=True).keys() == {
         "Oak Mesh",
         "Oak.002 Mesh",

@@ -309,3 +309,8 @@ def test_trees_that_were_moved_or_deleted_by_hand_stay_so():
     for forest.data.sapwood_forest.count in (12, 1, 10):
         ops.cook()
     assert {each.co[:] for each in forest.data.vertices} == wanted
+    bpy.ops.object.origin_set(type="ORIGIN_GEOMETRY")
+    forest.data.sapwood_forest.count = 4
+    ops.cook()
+    places = artist.in_world(forest, artist.values(forest.data, "position"))
+    assert len(places) == 3 and np.abs(places - (1, 2, 3)).max(axis=1).min() < 1e-4

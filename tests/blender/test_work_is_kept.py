@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.blender import artist
-from tests.blender.artist import ball, bits, grow, nodes, ops, select, wait
+from tests.blender.artist import ball, grow, nodes, ops, select, wait
 from tests.blender.test_meshes import output
 from tools import extension
 
@@ -24,6 +24,7 @@ WORK = {
     "property": lambda child: child.id_properties_ensure().update({"mine": 1}),
     "setting": lambda child: setattr(child, "pass_index", 3),
     "name": lambda child: setattr(child, "name", "Hero"),
+    "keys": lambda child: child.data.animation_data_create(),
     "reference": referred_to,
 }
 
@@ -48,18 +49,19 @@ def test_an_output_that_was_worked_on_survives_another_form(form):
 
 
 def test_hand_edits_outlive_a_preset_and_are_not_doubled(tmp_path):
-    plant = grow(ball())
+    plant = grow(source := ball())
     wood, edits = artist.state(plant).result("Smooth"), extension.module("ui.hand_tools")
     snip = extension.module("nodes.stage_nodes").stages.Snip
     edits._add(plant.sapwood.graph, snip.on(wood, np.array([np.argmax(wood.root_distances > 2)])))
     ops.export_graph(filepath=str(tmp_path / "snipped.json"))
-    ops.grow()
-    before = bits(plant)
+    spare = artist.new(plant, "Bend", "Bend")
+    assert not spare.outputs[0].is_linked
     ops.grow(preset="BIRCH")
-    assert nodes(plant)["Snip"].outputs[0].is_linked
+    own = nodes(plant)
+    assert own["Snip"].outputs[0].is_linked and not own["Snip"].mute and own["Bend"].mute
+    source.scale *= 1.5
     ops.import_graph(filepath=str(tmp_path / "snipped.json"))
     assert [each.name for each in nodes(plant) if "Snip" in each.name] == ["Snip"]
-    assert len(artist.wood(plant)) and before
 
 
 @pytest.mark.parametrize("form", ["TUBES", "MESH"])
@@ -95,12 +97,14 @@ def test_a_preset_keeps_its_leaf_object_and_materials():
         for first in ("USER_Dressed", "BUSH"):
             select()
             ops.scatter(preset=first)
-            ops.grow(preset="USER_Dressed")
             plant = bpy.context.object
+            if first == "BUSH":
+                plant.material_slots[0].material = replaced = bpy.data.materials.new("Replaced")
+            ops.grow(preset="USER_Dressed")
             assert skin_input(plant, "Leaf Object").name.startswith("My Leaf")
             assert skin_input(plant, "Bark Material").name.startswith("My Bark")
             assert {faces for _, faces in artist.leaves(plant)} == {320}
-        assert len(bpy.data.materials) <= 4 and not bpy.data.libraries
+        assert len(bpy.data.materials) <= 5 and replaced.use_fake_user and not bpy.data.libraries
     finally:
         ops.delete_preset()
     assert not list(extension.module("editing.library").path("preset", "x").parent.glob("Dress*"))
@@ -168,3 +172,21 @@ def test_a_usd_export_leaves_the_artists_textures(tmp_path):
         theirs.read_text() == "mine"
         and f"textures/{ours.name}" in (tmp_path / "oak.usda").read_text()
     )
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_curve_output_is_kept_only_if_its_settings_were_changed(is_edited):
+    output(plant := grow(count=50), "CURVE").data.bevel_factor_end = 0.5 if is_edited else 1
+    nodes(plant)["Output"].form = "TUBES"
+    wait()
+    assert len(bpy.data.curves) == is_edited
+
+
+def test_a_built_in_material_counts_as_the_artists_once_it_is_edited(tmp_path):
+    is_as_built = extension.module("shading.materials").is_as_built
+    grow(count=50)
+    artist.reopen(tmp_path / "oak.blend")
+    bark = bpy.data.materials["Sapwood Bark"]
+    assert is_as_built(bark)
+    bark.node_tree.nodes[0].mute = True
+    assert not is_as_built(bark)
