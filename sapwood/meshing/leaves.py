@@ -148,13 +148,10 @@ class Leaves:
         simple = self.costs(self.simple)
         if (simple + extra).sum() > triangles:
             return self._thinned(triangles, extra)
-        extras, spare = (
-            np.cumsum(self.costs(self.full) - simple),
-            triangles - (simple + extra).sum(),
-        )
-        return Budgeted(
-            self, self.simple, int(np.searchsorted(extras, spare, "right")) * may_be_full
-        )
+        extras, spare = self.costs(self.full) - simple, triangles - (simple + extra).sum()
+        # To the nearest, since one full sprig can be a twentieth of a small budget.
+        count = int(np.searchsorted(np.cumsum(extras) - extras / 2, spare, "right"))
+        return Budgeted(self, self.simple, count * may_be_full)
 
     def _thinned(self, triangles: int, extra: float) -> "Budgeted":
         """The leaf area stays, and so the crown lets as much light through."""

@@ -145,7 +145,7 @@ def whole(draft: Draft) -> MeshLayers:
     # By thickness, or the twigs' many vertices would outvote the trunk's.
     weights = np.square(wood.radii, dtype=np.float64) + 1e-30
     colors = [np.average(rows(wood.colors, wood.welds), axis=0, weights=weights)]
-    if leaves:
-        colors.append(np.concatenate([each.colors for each in leaves]).mean(axis=0, dtype=float))
+    if blades := [each for each in leaves if each.shape.materials.any()]:  # and not stalks
+        colors.append(np.concatenate([each.colors for each in blades]).mean(axis=0, dtype=float))
     slot_count = max([0, *(int(each.shape.materials.max()) for each in leaves)]) + 1
     return MeshLayers(join.sizes, layers, draft.kinds, colors, slot_count)

@@ -13,7 +13,7 @@ from .surface import Surface
 
 # A leaf whose base is farther from the wood than this share of its size needs a stalk.
 _LOOSE = 0.1
-_NEIGHBOURS = 8
+_NEIGHBOURS, _MOST_TRIES = 8, 6
 _CORNERS = np.array([(-0.02, 0, 0), (0.02, 0, 0), (0, 1, 0)], np.float32)
 _STALK = Form(_CORNERS, _CORNERS[:, :2], np.zeros(1, np.int32))
 
@@ -40,9 +40,12 @@ def _stalks(leaves: Leaves, bark: Surface, wood: surfaces.Surface) -> Copies:
 def held_leaves(leaves: Leaves, bark: Surface, triangles: int, may_be_full: bool) -> list[Copies]:
     """Leaves and their stalks, in this many triangles."""
     wood, share = surfaces.Surface(bark.vertices, bark.triangles), 1.0
-    for _ in range(2):  # the first try tells which share of them needs a stalk
+    for _ in range(_MOST_TRIES):  # each tells better which share of them needs a stalk
         if not len((kept := leaves.within(triangles, may_be_full, share)).leaves):
             return []
         stalks = _stalks(kept.leaves, bark, wood)
-        share = len(stalks) / len(kept.leaves)
+        miss = len(stalks) - share * len(kept.leaves)
+        if abs(miss) < 0.01 * triangles:
+            break
+        share += 0.8 * miss / len(kept.leaves)
     return kept.copies() + [stalks] * bool(len(stalks))
