@@ -101,11 +101,13 @@ def test_species_with_keys_wind_a_mesh_and_a_forest_open_and_regrow_as_they_were
     cherry, rest = seen_without_the_add_on(FIXTURES / "format_2_garden.blend", look)
     forest = bpy.data.objects["Forest"]
     places = artist.values(forest.data, "position")
-    for step in (artist.wait, ops.cook):
+    # A cook makes the mesh again, to the same budget.
+    for step, share in ((artist.wait, 0), (ops.cook, 0.05)):
         step()
         now = look()
         assert_alike(now[0], cherry, 5e-3)
-        assert now[1] == rest and np.array_equal(artist.values(forest.data, "position"), places)
+        assert now[1] == [pytest.approx(rest[0], rel=share), True]
+        assert np.array_equal(artist.values(forest.data, "position"), places)
     assert not any(each.data.sapwood.frozen for each in artist.plants())
     forest.data.sapwood_forest.count = 4
     artist.wait()
