@@ -14,7 +14,7 @@ C_TESTS := $(wildcard tests/*/*.c)
 C_INCLUDES = -Icsrc/core -Icsrc/binding $(shell $(BIN)/python -c \
 	"import numpy, sysconfig; print('-isystem', numpy.get_include(), '-isystem', sysconfig.get_path('include'))")
 
-.PHONY: in-oldest in-newest slow sanitize-memory sanitize-threads
+.PHONY: in-oldest in-newest slow window sanitize-memory sanitize-threads
 .PHONY: demo zip release platforms check quick test sanitize fuzz lint bench gallery screenshots reference clean
 
 demo: zip $(IN_BLENDER)
@@ -36,10 +36,14 @@ quick: $(TOOLS)/core
 	$(BIN)/python -m pytest --quiet -m "not slow"
 
 # The oldest Blender runs only the tests of what differs there; with IN_BOTH=1, all of them.
-# The window test runs alone, since it draws without a graphics card and waits on timers.
+# The window test draws without a graphics card and waits on timers, so it comes last. It leaves a
+# core free for the targets in BESIDE_WINDOW.
 test: $(TOOLS)/core zip
 	$(MAKE) --jobs=2 $(IN_BLENDER) $(NEWEST)/ready .venv/pytest/ready
 	$(MAKE) --jobs=2 --output-sync in-newest in-oldest slow quick
+	$(MAKE) --jobs=2 --output-sync window $(BESIDE_WINDOW)
+
+window:
 	$(BIN)/python -m pytest tests/window
 
 slow:
