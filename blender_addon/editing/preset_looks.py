@@ -15,7 +15,7 @@ from ..plant.plant import Plant
 from ..shading import materials
 from . import preset_library
 
-PICKS = [f"{name} {kind}" for name in LAYER_NAMES.values() for kind in ("Object", "Collection")]
+_PICKS = [f"{name} {kind}" for name in LAYER_NAMES.values() for kind in ("Object", "Collection")]
 _SLOTS = ("Bark", "Leaves")
 # The object in that file whose custom properties point at them all.
 _INDEX = "Sapwood Look"
@@ -25,10 +25,15 @@ def _path(preset: str) -> Path:
     return preset_library.path_of(preset).with_suffix(".blend")
 
 
+def picks_of(own: Object) -> dict[str, Any]:
+    """The artist's leaf objects and collections, by the modifier's input."""
+    return {name: each for name in _PICKS if (each := skin.get_input(own, name))}
+
+
 def save(preset: str, plant: Plant) -> None:
     slots = zip(_SLOTS, (each.material for each in plant.object.material_slots), strict=False)
     found = {name: each for name, each in slots if each and not materials.is_as_built(each)}
-    found |= {name: each for name in PICKS if (each := skin.get_input(plant.object, name))}
+    found |= picks_of(plant.object)
     if not found:
         delete(preset)
         return
@@ -60,7 +65,7 @@ def apply(preset: str, plant: Plant) -> None:
     bpy.data.batch_remove([*loaded.objects, *read])
     before = {slot.material for own in plant.objects for slot in own.material_slots}
     for own in plant.objects:
-        for name in found.keys() & PICKS:
+        for name in found.keys() & _PICKS:
             skin.set_input(own, name, found[name])
         for name, slot in zip(_SLOTS, own.material_slots, strict=False):
             slot.material = found.get(name, slot.material)
@@ -72,5 +77,5 @@ def apply(preset: str, plant: Plant) -> None:
 
 
 def copy_picks(source: Object, target: Object) -> None:
-    for name in PICKS:
+    for name in _PICKS:
         skin.set_input(target, name, skin.get_input(source, name))

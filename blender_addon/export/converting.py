@@ -8,7 +8,7 @@ from bpy.types import Object
 from sapwood.meshing.settings import Settings
 
 from .. import undo, versions
-from ..editing.preset_looks import PICKS
+from ..editing.preset_looks import picks_of
 from ..geonodes import bind, skin
 from ..plant.plant import Plant
 from . import mesh_copies
@@ -19,7 +19,7 @@ _BEFORE = "sapwood_before_converting"
 
 def _remember(own: Object) -> None:
     """One that is bound, half grown or modified by the artist is left as Blender converts it."""
-    picks = {name: each.name for name in PICKS if (each := skin.get_input(own, name))}
+    picks = {name: each.name for name, each in picks_of(own).items()}
     keyed = {each.data_path for each in versions.fcurves(own)}
     is_grown = skin.get_input(own, "Growth") == 1
     is_grown &= skin.MODIFIER.input_path(own, "Growth") not in keyed
