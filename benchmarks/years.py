@@ -32,7 +32,7 @@ def site(trees: int) -> Site:
 def live(trees: int) -> tuple[object, int]:
     """The core alone, on one thread. Also returns the internodes summed over the years."""
     stand, total = site(trees).start(), 0
-    for _ in range(OAK.age):
+    for _ in range(OAK.fill_years):
         stand = _core.years_next(stand)
         total += _core.years_status(stand)[0]
     return stand, total

@@ -68,14 +68,19 @@ def years_start(
     obstacles: list[tuple[object, float]],
     fields: tuple[Floats, ...],
     neighbours: Floats,
+    waypoints: Ints,
+    openings: Floats,
 ) -> object:
     """The stand at age 0. Each obstacle is a surface and its clearance. `fields` are packed
     tables of the shoot, the limb cosine, the branch cosine and the tropism. A neighbour is a row
-    of an `sw_neighbour`'s numbers."""
+    of an `sw_neighbour`'s numbers, and a waypoint one of an `sw_waypoint`'s."""
 
 def years_next(stand: object, /) -> object: ...
 def years_status(stand: object, /) -> tuple[int, int, int]:
     """Returns its nodes, its bytes, and whether it met the cap."""
+
+def years_size(stand: object, /) -> tuple[float, float]:
+    """Returns its top, and the mean of its widths along X and Y."""
 
 def years_read(
     stand: object, /

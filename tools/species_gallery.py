@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from tools import extension, gallery, props, studio
+from tools import crown_shapes, extension, gallery, props, studio
 
 WIDE, SAMPLES = (1400, 560), 12
 
@@ -97,6 +97,34 @@ def in_suzanne() -> tuple[int, int]:
     return gallery.PIXELS, gallery.PIXELS
 
 
+def _in_a_row(
+    plants: list[tuple[str, float]], width: float, shape: tuple[int, int]
+) -> tuple[int, int]:
+    """Each of the scene's meshes in turn gets a species, which is then stood at that X."""
+    for source, (preset, x) in zip(bpy.context.scene.objects[:], plants, strict=True):
+        plant = gallery.grown_on(source, preset)
+        bpy.context.view_layer.update()
+        source.location += Vector((x, 0, 0)) - plant.matrix_world.translation
+    return seen_level(0, width, shape)
+
+
+def first_press() -> tuple[int, int]:
+    for name in ("cube", "uv_sphere", "cone", "torus", "monkey"):
+        getattr(ops.mesh, f"primitive_{name}_add")()
+    return _in_a_row([("ENGLISH_OAK", 3.2 * i - 6.4) for i in range(5)], 16.5, (1400, 380))
+
+
+def shapes() -> tuple[int, int]:
+    for name, (vertices, triangles) in crown_shapes.SHAPES.items():
+        mesh = bpy.data.meshes.new(name)
+        mesh.from_pydata(vertices.tolist(), [], triangles.tolist())
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new(name, mesh))
+    species = ("SCOTS_PINE", "BEECH", "JAPANESE_MAPLE", "SILVER_BIRCH")
+    size = _in_a_row(list(zip(species, (-24, -12, 0, 12), strict=True)), 62, (1400, 340))
+    tree(at=(24, 0), tree_height=0.5).scale = (18,) * 3
+    return size
+
+
 def main() -> None:
     extension.install()
     presets = importlib.import_module("sapwood.presets")
@@ -107,7 +135,8 @@ def main() -> None:
         if not presets.load(name).nodes["Leaves"].stage.evergreen:
             scenes[f"{name.lower()}_winter"] = partial(portrait, name, 1)
     scenes |= {
-        each.__name__: each for each in (ages, seasons, sprays, stand, by_a_wall, in_suzanne)
+        each.__name__: each
+        for each in (ages, seasons, sprays, stand, by_a_wall, in_suzanne, first_press, shapes)
     }
     for name in extension.script_arguments() or scenes:
         studio.empty_scene()

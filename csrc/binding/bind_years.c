@@ -8,7 +8,7 @@
 #define SITE "sapwood.site"
 #define STAND "sapwood.stand"
 
-enum { SITE_ARRAYS = 12 };
+enum { SITE_ARRAYS = 14 };
 
 typedef struct {
     sw_site site;
@@ -121,6 +121,29 @@ static void take_crown(sw_call *call, held_site *held, PyObject *attractors, PyO
     }
 }
 
+/* With none, the site has no routes. */
+static void take_routes(sw_call *call, held_site *held, PyObject *waypoints, PyObject *openings) {
+    enum { COLUMNS = sizeof(sw_waypoint) / sizeof(int32_t) };
+    sw_site *site = &held->site;
+    int32_t count = -1, cells = -1;
+    const int32_t *rows =
+        sw_take(call, waypoints, (sw_column){"waypoints", NPY_INT32, COLUMNS}, &count);
+    const float *years = sw_take(call, openings, (sw_column){"openings", NPY_FLOAT32, 0}, &cells);
+    if (call->failed || !count) {
+        return;
+    }
+    const int32_t *size = site->space.size;
+    sw_require(call, count == site->attractor_count, "waypoints", "must be one for each attractor");
+    sw_require(call, site->space.values && (double)size[0] * size[1] * size[2] == cells, "openings",
+               "must be one for each cell of the room");
+    for (int32_t i = 0; !call->failed && i < count; i++) {
+        sw_require(call, rows[COLUMNS * (size_t)i] < i, "waypoints",
+                   "must follow those before them");
+    }
+    site->waypoints = keep_copy(call, held, rows, COLUMNS * (size_t)count);
+    site->space.openings = keep_copy(call, held, years, (size_t)cells);
+}
+
 static void take_obstacles(sw_call *call, held_site *held, PyObject *obstacles) {
     sw_site *site = &held->site;
     held->obstacles = call->failed ? NULL : PySequence_Tuple(obstacles);
@@ -159,19 +182,20 @@ static void take_fields(sw_call *call, held_site *held, PyObject *const fields[4
 }
 
 static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords) {
-    static char *names[] = {"species",   "seed",      "positions",   "parents",
-                            "years",     "bare",      "groups",      "attractors",
-                            "room",      "room_size", "room_origin", "room_spacing",
-                            "obstacles", "fields",    "neighbours",  NULL};
-    PyObject *species, *stock[5], *attractors, *room, *obstacles, *fields[4], *neighbours;
+    static char *names[] = {"species",     "seed",         "positions",  "parents", "years",
+                            "bare",        "groups",       "attractors", "room",    "room_size",
+                            "room_origin", "room_spacing", "obstacles",  "fields",  "neighbours",
+                            "waypoints",   "openings",     NULL};
+    PyObject *species, *stock[5], *attractors, *room, *obstacles, *fields[4], *neighbours,
+        *waypoints, *openings;
     sw_space space = {0};
     unsigned long long seed;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O!KOOOOOOO(iii)(ddd)dO(OOOO)O", names,
-                                     &PyDict_Type, &species, &seed, &stock[0], &stock[1], &stock[2],
-                                     &stock[3], &stock[4], &attractors, &room, &space.size[0],
-                                     &space.size[1], &space.size[2], &space.origin.x,
-                                     &space.origin.y, &space.origin.z, &space.spacing, &obstacles,
-                                     &fields[0], &fields[1], &fields[2], &fields[3], &neighbours)) {
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "O!KOOOOOOO(iii)(ddd)dO(OOOO)OOO", names, &PyDict_Type, &species, &seed,
+            &stock[0], &stock[1], &stock[2], &stock[3], &stock[4], &attractors, &room,
+            &space.size[0], &space.size[1], &space.size[2], &space.origin.x, &space.origin.y,
+            &space.origin.z, &space.spacing, &obstacles, &fields[0], &fields[1], &fields[2],
+            &fields[3], &neighbours, &waypoints, &openings)) {
         return NULL;
     }
     held_site *held = sw_allocate_zeroed(1, sizeof *held);
@@ -186,6 +210,7 @@ static PyObject *years_start(PyObject *Py_UNUSED(module), PyObject *args, PyObje
 #undef TAKE
     take_stock(&call, held, stock);
     take_crown(&call, held, attractors, room);
+    take_routes(&call, held, waypoints, openings);
     take_obstacles(&call, held, obstacles);
     take_fields(&call, held, fields);
     take_neighbours(&call, held, neighbours);
@@ -211,6 +236,22 @@ static PyObject *years_status(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return held ? Py_BuildValue("nni", (Py_ssize_t)held->stand.node_count,
                                 (Py_ssize_t)sw_stand_bytes(&held->stand), (int)held->stand.met_cap)
                 : NULL;
+}
+
+static PyObject *years_size(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const held_stand *held = PyCapsule_GetPointer(capsule, STAND);
+    if (!held) {
+        return NULL;
+    }
+    sw_bounds bounds = sw_bounds_of(NULL, 0);
+    for (size_t i = 0; i < held->stand.node_count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            bounds.low[axis] = sw_minf(bounds.low[axis], held->stand.nodes[i].at[axis]);
+            bounds.high[axis] = sw_maxf(bounds.high[axis], held->stand.nodes[i].at[axis]);
+        }
+    }
+    sw_vec extent = sw_extent(&bounds);
+    return Py_BuildValue("dd", (double)bounds.high[2], (extent.x + extent.y) / 2);
 }
 
 static PyObject *years_read(PyObject *Py_UNUSED(module), PyObject *capsule) {
@@ -272,6 +313,7 @@ PyMethodDef sw_years_methods[] = {
     {"years_start", (PyCFunction)(void (*)(void))years_start, METH_VARARGS | METH_KEYWORDS, NULL},
     {"years_next", years_next, METH_O, NULL},
     {"years_status", years_status, METH_O, NULL},
+    {"years_size", years_size, METH_O, NULL},
     {"years_read", years_read, METH_O, NULL},
     {"years_shed", years_shed, METH_O, NULL},
     {NULL, NULL, 0, NULL},

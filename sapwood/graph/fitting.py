@@ -12,14 +12,23 @@ from . import groups
 from .graph import Graph
 from .lengths import is_same, lengths_of, scaled
 
+# In metres: under a small crown, a real tree's trunk is still this long, so that it shows.
+_LEAST_TRUNK = 1.1
+
 
 def size_of(mesh: Mesh) -> float:
     return mesh.diagonal or 1.0
 
 
+def _size_within(graph: Graph, size: float) -> float:
+    if graph.true_size and graph.with_trait(Trait.GROWS_TO_SIZE):
+        return graph.true_size
+    return min(size, graph.true_size or math.inf)
+
+
 def size_for(graph: Graph, mesh: Mesh) -> float:
     """The size that the graph is given for this source."""
-    return min(size_of(mesh), graph.true_size or math.inf)
+    return _size_within(graph, size_of(mesh))
 
 
 def in_units(graph: Graph, metre: float) -> None:
@@ -68,10 +77,16 @@ def default_root(graph: Graph, mesh: Mesh, ground: float | None = None) -> Vecto
     A mesh that floats a trunk's length above the height `ground` gets its root on the ground.
     """
     crown = next(iter(graph.stages(Object).values()), Object())
+    real_trees = graph.with_trait(Trait.GROWS_TO_SIZE).values()
+    trunk = max((_LEAST_TRUNK * each.metre for each in real_trees if each.stems == 1), default=0)
     if graph.with_trait(Trait.CLINGS):
         root = _root_of_climber(mesh)
     else:
-        root = _root_of_veins(crown, mesh) if crown.is_flat else _root_of_tree(crown, mesh, ground)
+        root = (
+            _root_of_veins(crown, mesh)
+            if crown.is_flat
+            else _root_of_tree(crown, mesh, ground, trunk)
+        )
     # As Blender stores it, so that a plant is the same in and out of it.
     return as_vector(np.array(root, np.float32))
 
@@ -87,7 +102,7 @@ def _root_of_climber(mesh: Mesh) -> Vector:
     )
 
 
-def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:
+def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None, trunk: float) -> Vector:
     share = -crown.crown_base / (abs(crown.crown_size[2]) or 1)
     low, high = bounds(mesh.vertices)
     height = high[2] - low[2]
@@ -98,6 +113,8 @@ def _root_of_tree(crown: Object, mesh: Mesh, ground: float | None) -> Vector:
             return as_vector([*foot.mean(axis=0, dtype=np.float64)[:2], low[2]])
     if share < 0:
         height = max(height, (high - low).max() / 2)
+        size = (high - low).max() * bool(trunk)
+        share = min(share, -np.clip(trunk, 0.22 * size, 0.5 * size) / (height or 1))
         if ground is not None and 0.1 * height <= low[2] - ground <= 1.5 * height:
             share = (ground - low[2]) / height
     return as_vector([*(low + high)[:2] / 2, low[2] + share * height])
@@ -130,7 +147,7 @@ def refit(graph: Graph, mesh: Mesh | None) -> None:
         return
     roots = graph.with_trait(Trait.ROOT)
     size = size_of(mesh) if mesh else math.hypot(*next(iter(crowns.values())).crown_size) or 1
-    rescale(graph, min(size, graph.true_size or math.inf))
+    rescale(graph, _size_within(graph, size))
     for name, root in roots.items():
         graph.set(name, position=root.position)
     for name, crown in crowns.items() if mesh is None else ():

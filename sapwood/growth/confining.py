@@ -35,12 +35,12 @@ def _solid_of(mesh: Mesh) -> tuple[Surface, Mesh | None]:
 
 
 def strays(skeleton: Skeleton, shape: Surface, may_reach_in: bool) -> Mask:
-    """The wood outside, but for the trunk; or only what has left the shape after entering it."""
+    """The wood outside, but for bare limbs; perhaps only what has left the shape after entering."""
     is_inside = shape.holds(skeleton.positions)
     is_stray = ~(is_inside & ~crossers(skeleton, shape)) & ~skeleton.is_pinned
     if may_reach_in:
         has_entered = skeleton.sum_from_root(is_inside)[skeleton.parents_or_self] > 0
-        return is_stray & has_entered
+        return is_stray & has_entered & ~skeleton.is_bare
     return is_stray & ~skeleton.is_bare[skeleton.parents_or_self]
 
 

@@ -16,8 +16,19 @@ class Space(NamedTuple):
     origin: Doubles
     spacing: float
 
+    def centres(self, cells: Array) -> Floats:
+        places = np.column_stack(np.unravel_index(cells, self.room.shape)[::-1])
+        return (self.origin + places * self.spacing).astype(np.float32)
 
-def _blurred(values: Array) -> Array:
+    def nearest(self, values: Array, points: Floats, outside: float) -> Array:
+        """Of values by cell, those at the points."""
+        places = np.rint((points - self.origin) / self.spacing)[:, ::-1]
+        clipped = places.clip(0, np.subtract(values.shape, 1))
+        found = values[tuple(clipped.astype(np.intp).T)]
+        return np.where((places == clipped).all(axis=1), found, outside)
+
+
+def blurred(values: Array) -> Array:
     """By a binomial kernel of five cells. The margin keeps it from wrapping round."""
     for axis in (0, 1, 2, 0, 1, 2):
         values = (np.roll(values, 1, axis) + np.roll(values, -1, axis) + 2 * values) / 4
@@ -35,5 +46,5 @@ def of(points: Floats, finest: float) -> Space:
     shape = tuple(int(each.max()) + _MARGIN + 1 for each in (z, y, x))
     cells = np.ravel_multi_index((z, y, x), shape)
     counts = np.bincount(cells, minlength=np.prod(shape)).astype(np.float32)
-    density = _blurred(counts.reshape(shape))
+    density = blurred(counts.reshape(shape))
     return Space(np.minimum(density / np.median(density.ravel()[cells]), 1), origin, spacing)

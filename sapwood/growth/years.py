@@ -20,10 +20,11 @@ from ..skeleton import Skeleton, history
 from ..skeleton.clearance import uncrossed
 from ..skeleton.grafting import with_scanned_radii
 from ..skeleton.rebuilding import cut_back, with_attributes
-from ..util.arrays import Array, Doubles, Floats, Ints, as_vector, norms, rows
+from ..util.arrays import Array, Doubles, Floats, Ints, Vector, as_vector, norms, rows
 from ..util.randomness import stream
 from ..util.work import Work
-from . import checkpoints, crown_space
+from . import boughs, checkpoints, crown_space
+from .crown_routes import Routes
 from .directing import cleared
 
 MAX_AGE, MAX_PLANTS = 500, 1000
@@ -32,6 +33,7 @@ MAX_AGE, MAX_PLANTS = 500, 1000
 _MOST_GUIDING = 2000
 # A drawn limb is complete by this age.
 _DRAWING_YEARS = 25
+_NO_SPACE = crown_space.Space(np.empty((0, 0, 0), np.float32), np.zeros(3), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +50,22 @@ class Site:
     # In metres from the first root: each one's x, y, z, height and radius, and the stand's ages
     # at which it was planted and is that large.
     neighbours: tuple[tuple[float, ...], ...] = ()
+    # Into the attractors, and following from them. Without, the crown is enlarged year by year.
+    routes: Routes | None = None
+    stretch: Vector = (1, 1, 1)  # of the tree that the core grows, beyond the scale
 
     @cached_property
     def origin(self) -> Doubles:
         return self.stock.positions[0].astype(np.float64)
 
     def in_metres(self, points: Array) -> Floats:
-        return ((points - self.origin) / self.scale).astype(np.float32)
+        return ((points - self.origin) / self.scale / self.stretch).astype(np.float32)
+
+    @property
+    def is_alone(self) -> bool:
+        """Such a tree grows the same at any scale."""
+        others = self.stock.barriers or self.neighbours or len(self.attractors)
+        return len(self.stock) == 1 and not others
 
     @cached_property
     def key(self) -> tuple[object, ...]:
@@ -66,7 +77,8 @@ class Site:
             digest.update(hashlib.sha256(table.tobytes()).digest())
         obstacles = tuple((each.surface, each.clearance) for each in self.stock.barriers)
         values = tuple(self.species.items())
-        return values, self.seed, self.scale, obstacles, self.neighbours, digest.digest()
+        size = None if self.is_alone else (self.scale, self.stretch, self.routes is None)
+        return values, self.seed, size, obstacles, self.neighbours, digest.digest()
 
     def _groups(self, roots: Floats) -> Ints:
         """Plants that are too far apart to shade each other get light grids of their own."""
@@ -78,40 +90,63 @@ class Site:
         surface = Surface(self.in_metres(barrier.surface.vertices), barrier.surface.triangles)
         return surface.handle, barrier.clearance / self.scale
 
+    def _enlarging_crown(self, cloud: Floats) -> tuple[dict[str, float], boughs.Plan]:
+        space = crown_space.of(cloud, self.species["reach"] / 100) if len(cloud) else _NO_SPACE
+        guiding = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_GUIDING]
+        values = {"crown_base": float(np.quantile(cloud[:, 2], 0.005)) if len(cloud) else 0.0}
+        if (self.stock.parents >= 0).any():  # drawn limbs lead to the crown as it is
+            values |= {"fill_years": 0.0, "crown_base": 0.0}
+        none = np.empty((0, 3), np.int32)
+        return values, boughs.Plan(rows(cloud, guiding), none, space, np.empty(0, np.float32), 0)
+
+    def _routed_crown(self, cloud: Floats, routes: Routes) -> tuple[dict[str, float], boughs.Plan]:
+        routes = routes._replace(
+            points=self.in_metres(routes.points),
+            distances=routes.distances / self.scale,
+            fork_height=(routes.fork_height - self.origin[2]) / self.scale,
+        )
+        plan = boughs.plan(routes, cloud, self.species)
+        return {"fill_years": 0.0, "crown_base": routes.fork_height}, plan
+
     def start(self) -> object:
         stock, cloud = self.stock, self.in_metres(self.attractors)
         positions, paths = self.in_metres(stock.positions), stock.root_distances / self.scale
-        pace = max(self.species["shoot"], paths.max() / _DRAWING_YEARS)
-        space = crown_space.of(cloud, self.species["reach"] / 100) if len(cloud) else None
-        guiding = _core.shuffle(len(cloud), stream(self.seed, "calls"))[:_MOST_GUIDING]
-        crown = {"crown_base": float(np.quantile(cloud[:, 2], 0.005)) if len(cloud) else 0.0}
-        if len(stock) > np.sum(stock.parents < 0):  # drawn limbs lead to the crown as it is
-            crown |= {"fill_years": 0.0, "crown_base": 0.0}
+        drawing_years = min(_DRAWING_YEARS, self.species.get("prime", math.inf) / 2)
+        pace = max(self.species["shoot"], paths.max() / drawing_years)
+        values, plan = (
+            self._routed_crown(cloud, self.routes) if self.routes else self._enlarging_crown(cloud)
+        )
         return _core.years_start(
-            species={**self.species, **crown},
+            species={**self.species, **values, "visit_distance": plan.visit_distance},
             seed=stream(self.seed, "years"),
             positions=positions,
             parents=stock.parents,
             years=(paths / pace).astype(np.int32),
             bare=stock.is_bare.astype(np.int32),
             groups=self._groups(positions[stock.parents < 0]),
-            attractors=rows(cloud, guiding),
-            room=space.room.ravel() if space else np.empty(0, np.float32),
-            room_size=space.room.shape[::-1] if space else (0, 0, 0),
-            room_origin=as_vector(space.origin) if space else (0, 0, 0),
-            room_spacing=space.spacing if space else 0,
+            attractors=plan.points,
+            room=plan.space.room.ravel(),
+            room_size=plan.space.room.shape[::-1],
+            room_origin=as_vector(plan.space.origin),
+            room_spacing=plan.space.spacing,
             obstacles=[self._obstacle(each) for each in stock.barriers],
             fields=self.tables,
             neighbours=np.array(self.neighbours, np.float32).reshape(-1, 7),
+            waypoints=plan.waypoints,
+            openings=plan.openings,
         )
+
+
+def grown_length(species: Mapping[str, float]) -> float:
+    """About how far a tree gets from its root by `fill_years`."""
+    return min(0.6 * species["reach"], 0.55 * species["shoot"] * species["fill_years"])
 
 
 def scale_to_fill(stock: Skeleton, attractors: Floats, species: Mapping[str, float]) -> float:
     """The farthest attractor is put as far from its root as the species grows in `fill_years`."""
     roots = stock.positions[stock.parents < 0]
     farthest = norms(attractors - rows(roots, _core.nearest_points(roots, attractors))).max()
-    grown = min(0.6 * species["reach"], 0.55 * species["shoot"] * species["fill_years"])
-    return float(farthest) / grown or 1.0
+    return float(farthest) / grown_length(species) or 1.0
 
 
 def _shed_wood(grown: checkpoints.Grown, scale: float) -> history.ShedWood | None:
@@ -126,7 +161,7 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
     at, parents, radii, ids, years, times, is_dead, light, to_light = _core.years_read(grown.stand)
     stock, scale = site.stock, site.scale
     old, new = len(stock), len(parents) - len(stock)
-    positions = (at * np.float64(scale) + site.origin).astype(np.float32)
+    positions = (at * (np.float64(scale) * np.array(site.stretch)) + site.origin).astype(np.float32)
     positions[:old] = stock.positions
     own = {"id": ids, "year": years, "time": times * np.float32(scale), "dead": is_dead}
     own |= {"light": light, "to_light": to_light}
@@ -179,29 +214,12 @@ def _with_shaped_ends(tree: Skeleton, flare: float) -> Skeleton:
     return with_attributes(replace(tree, radii=radii.astype(np.float32)), pipe_radius=tree.radii)
 
 
-def height_of(tree: Skeleton) -> float:
-    """Of the tallest plant."""
-    return float((tree.positions[:, 2] - tree.positions[tree.plant_ids, 2]).max())
-
-
-def scaled_to(tree: Skeleton, height: float) -> Skeleton:
-    """Each plant about its own root."""
-    factor = height / (height_of(tree) or height)
-    roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
-    turn = np.array([1.0, 0, 0, 0])
-    lengths = {name: tree.attributes[name] * np.float32(factor) for name in ("time", "pipe_radius")}
-    return replace(
-        tree,
-        positions=(roots + (tree.positions - roots) * factor).astype(np.float32),
-        radii=tree.radii * np.float32(factor),
-        attributes={**tree.attributes, **lengths},
-        shed=tree.shed and tree.shed.transformed(turn, factor),
-    )
-
-
-def grow(site: Site, age: int, flare: float) -> Work[Skeleton]:
+def grown(site: Site, age: int) -> Work[Skeleton]:
+    """As the core leaves it."""
     if np.sum(site.stock.parents < 0) > MAX_PLANTS:
         raise ValueError(f"Years grows at most {MAX_PLANTS:,} trees")
-    grown = yield from checkpoints.grow_to(age, site.key, site.start)
-    tree = _with_smoothed_kinks(cleared(_skeleton(site, grown)))
-    return with_scanned_radii(_with_shaped_ends(tree, flare))
+    return cleared(_skeleton(site, (yield from checkpoints.grow_to(age, site.key, site.start))))
+
+
+def finished(tree: Skeleton, flare: float) -> Skeleton:
+    return with_scanned_radii(_with_shaped_ends(_with_smoothed_kinks(tree), flare))

@@ -98,8 +98,8 @@ class Object(Stage):
     scale: float | None = p.real(
         None,
         "Scale",
-        "The plant's size, with its leaves, against the real one. Auto is 1, or less in a source "
-        "that is too small for it",
+        "The plant's size, with its leaves, against the real one. Less makes a miniature. "
+        "Auto is 1; but a plant that cannot Grow to Size shrinks into a small source",
         (0.0001, 1000),
         (0.1, 3),
         auto="Auto",

@@ -53,8 +53,8 @@ class Parameter:
     # The parameter matters only while this other parameter has one of these values.
     only_if: Condition | None = None
     # Where the N-panel shows it, besides All Settings: first or among the main values at the
-    # top, under Several Roots, or in place of the value that its field node is wired to.
-    panel: Literal["", "first", "main", "roots", "field"] = ""
+    # top, under Leaves or Several Roots, or in place of the value that its field node is wired to.
+    panel: Literal["", "first", "main", "leaves", "roots", "field"] = ""
     # It takes a field that differs along the plant. Other numbers take only a constant one.
     varies: bool = False
     # It is read before any node is cooked, and so takes no field at all.

@@ -299,7 +299,11 @@ class Buttresses(Stage):
         0.42, "Root Size", "Their radius, over the trunk's", (0.02, 0.8), (0.1, 0.6)
     )
     reach: float = p.real(
-        3, "Reach", "How far they run over the ground, in radii of the trunk", (0.2, 100), (1, 15)
+        3,
+        "Reach in Radii",
+        "How far they run over the ground, in radii of the trunk",
+        (0.2, 100),
+        (1, 15),
     )
     seed: int = p.random_seed("Picks other roots")
     mask: float = p.mask("Only the trunks whose foot has a half or more get roots")

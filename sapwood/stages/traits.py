@@ -14,6 +14,7 @@ class Trait(Enum):
     GROWER = auto()  # makes wood; obstacles act after the last one
     AVOIDS_OBSTACLES = auto()  # a grower that goes round those that its roots carry
     AGES = auto()  # a grower whose `age` and `neighbours` a variation or a forest can set
+    GROWS_TO_SIZE = auto()  # a grower that suits any source, so its graph keeps its true size
     CLINGS = auto()  # grows over its source, from a root at its foot
     TAKES_SEVERAL = auto()  # a new plant takes all the selected objects as its source
     CONFINES = auto()  # keeps the plant inside its source
@@ -42,6 +43,7 @@ REQUIRED = {
     Trait.ROOT: ("position",),
     Trait.FRESH_EACH_LOOP: ("seed",),
     Trait.AGES: ("age", "neighbours"),
+    Trait.GROWS_TO_SIZE: ("metre", "stems"),
     Trait.BARK_COLOR: ("trunk_color",),
     Trait.OUTPUT: ("form", "welded", "triangles", "sides", "leaves"),
 }

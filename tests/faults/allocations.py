@@ -48,11 +48,11 @@ def directed():
     return outcome(stages.Avoid(clearance=0.05), skeleton=ivy, obstacles=wall).positions
 
 
-def lived():
+def lived(**values):
     checkpoints.forget()
     roots = sapwood.Skeleton.of_roots(np.array([[0, 0, -3], [1, 0, -3]]))
     roots = outcome(stages.Avoid(), skeleton=roots, obstacles=WALL)
-    stage = stages.Years(age=7, fill_years=8, pruned_at=5)
+    stage = stages.Years(age=7, fill_years=8, pruned_at=5, **values)
     try:
         return outcome(stage, attractors=CLOUD, roots=roots).positions
     finally:
@@ -61,6 +61,7 @@ def lived():
 
 JOBS = {
     "years": lived,
+    "years on routes": lambda: lived(grows_to_size=True),
     "waves": lambda: SMALL.grow(np.inf, fork_angle=55, waves=3).positions,
     "threads": lambda: LARGE.grow(np.inf, threads=2).positions,
     "closed": lambda: SMALL.grow(8, closed=True).joins,

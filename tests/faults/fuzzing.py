@@ -63,6 +63,8 @@ def _use_everything():
     drawn = outcome(stages.Guides(), **usual_inputs(stages.Guides))
     for stock in (outcome(stages.Avoid(), skeleton=roots, obstacles=wall), drawn):
         outcome(stages.Years(age=4, stems=3, pruned_at=3), attractors=None, roots=stock)
+    outcome(stages.Years(age=4, crown_width=1), attractors=None, roots=roots)
+    outcome(stages.Years(age=4, crown_width=4), **usual_inputs(stages.Years))
     outcome(stages.Thickness(blend=1), skeleton=plant)
     sapwood.scatter(*meshes.joined(meshes.box(), meshes.box((1, 1, 1))), 20, "shell", even=True)
     meshing.models(WholePlant.of(plant), Settings(welded=True, triangles=3000))[0]
@@ -179,7 +181,7 @@ def graph(data):
     for name, scatter in loaded.stages(stages.Scatter).items():
         loaded.set(name, count=min(scatter.count, 30))
     for name, years in loaded.stages(stages.Years).items():
-        loaded.set(name, age=min(years.age, 5))
+        loaded.set(name, age=min(years.age or 5, 5))
     try:
         for _ in itertools.islice(Evaluator().work(loaded), 40):
             pass

@@ -64,8 +64,8 @@ def test_checkpoints_keep_within_their_memory(monkeypatch):
     assert {0, 30} <= life.stands.keys()
 
 
-def test_tree_height_is_exact_and_the_leaves_follow():
-    natural, small = grown(age=20), grown(age=20, tree_height=2)
+def test_a_scale_models_height_is_exact_and_the_leaves_follow():
+    natural, small = grown(age=20), grown(age=20, tree_height=2, grows_to_size=False)
     assert small.positions[:, 2].max() == pytest.approx(2)
     ratio = 2 / natural.positions[:, 2].max()
     np.testing.assert_allclose(small.radii, natural.radii * ratio, rtol=1e-5)
@@ -79,9 +79,9 @@ def test_it_fills_a_source_of_any_size(radius):
     leaves = (tree.foliage.positions - centre) / radius
     assert np.mean(np.linalg.norm(leaves, axis=1) < 1.15) > 0.97
     outside = meshes.sphere((0, 0, 0), 0.9)[0]
-    assert np.mean(cKDTree(leaves).query(outside)[0] < 0.2) > 0.9
-    # A miniature's leaves shrink with it, and a giant's are not much over their real 14 cm.
-    assert 0.01 * min(radius, 10) < np.median(tree.foliage.sizes) < 0.05 * min(radius, 5)
+    assert np.mean(cKDTree(leaves).query(outside)[0] < 0.3) > 0.9  # boughs have gaps between them
+    # A bonsai's leaves shrink with it, and a giant's are not much over their real 14 cm.
+    assert 0.01 * min(radius, 10) < np.median(tree.foliage.sizes) < min(0.1 * radius, 0.25)
 
 
 def test_it_reaches_separate_pieces_and_keeps_to_painted_density():

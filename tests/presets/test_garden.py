@@ -88,13 +88,13 @@ def test_a_tree_in_a_larger_crown_keeps_its_leaves_and_gets_more_twigs():
         cook(
             "BEECH",
             Mesh.of(*meshes.sphere((0, 0, 1.4 * r), r)),
-            Years={"age": 25},
         )
         for r in (4, 11)
     )
     real = presets.load("BEECH").nodes["Leaves"].stage.size
     assert large.foliage.sizes.max() == pytest.approx(real, rel=0.2)
-    assert usual.foliage.sizes.max() < 0.7 * real and len(large) > 1.3 * len(usual)
+    assert usual.foliage.sizes.max() == pytest.approx(real, rel=0.2)
+    assert len(large) > 1.3 * len(usual)
 
 
 def test_ivy_leaves_are_small_at_the_tips_face_up_and_out_and_stay_off_the_wall():

@@ -5,6 +5,7 @@ import pytest
 
 from sapwood import Evaluator, Skeleton, presets
 from sapwood.analysis.habit import habit_of
+from sapwood.analysis.sizes import measures_of
 from tests.meshing.test_close_ups import assert_sound, oak
 from tools.fingerprints import fingerprint
 
@@ -32,6 +33,19 @@ SIZES = {
     "UMBRELLA_THORN": ((6, 12), (1.4, 2.2)),
     "OLIVE": ((5, 9), (0.9, 1.5)),
     "HAZEL": ((4, 7), (0.8, 1.5)),
+}
+# The 99th percentiles of measured trees, in metres: trunk, height and crown. docs/years.md credits
+# the surveys.
+LARGEST = {
+    "ENGLISH_OAK": (0.97, 28.7, 21.5),
+    "SILVER_BIRCH": (0.89, 30.5, 20.1),
+    "BEECH": (1.22, 36.3, 24.7),
+    "NORWAY_SPRUCE": (1.22, 39.9, 18.4),
+    "SCOTS_PINE": (0.87, 27.4, 15.2),
+    "LOMBARDY_POPLAR": (1.68, 40, 10),
+    "JAPANESE_MAPLE": (0.61, 11.9, 14.4),
+    "CHERRY": (0.91, 21.3, 17.5),
+    "OLIVE": (0.72, 12.1, 11.8),
 }
 
 
@@ -76,12 +90,21 @@ def test_the_measures_tell_a_crown_that_was_only_filled():
 
 
 @pytest.mark.slow
-def test_an_oak_becomes_a_full_crowned_veteran_and_its_trunk_never_shrinks():
-    trees = [grown("ENGLISH_OAK", age=age) for age in (5, 20, 60, 100, 150, 200)]
-    assert (np.diff([tree.radii[0] for tree in trees]) > 0).all() and trees[-1].radii[0] > 0.7
+def test_an_oak_becomes_a_broad_veteran_and_its_trunk_never_shrinks():
+    trees = [grown("ENGLISH_OAK", age=age) for age in (5, 20, 60, 100, 150, 200, 500)]
+    assert (np.diff([tree.radii[0] for tree in trees]) > 0).all() and trees[-2].radii[0] > 0.7
     assert np.sum(~trees[2].attributes["dead"]) > 100_000
-    assert len(trees[-1].foliage) > len(trees[2].foliage)
-    assert (np.ptp(trees[-1].positions, axis=0) > np.ptp(trees[2].positions, axis=0)).all()
+    assert (np.ptp(trees[4].positions, axis=0) > np.ptp(trees[2].positions, axis=0)).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SIZES)
+def test_an_old_tree_lives_on_within_its_species_size_and_cost(name):
+    usual = grown(name)
+    for tree in (grown(name, age=age) for age in (100, 150, 300)):
+        assert len(tree) < 3 * len(usual) and len(tree.foliage) > 0.3 * len(usual.foliage)
+        assert np.ptp(tree.positions[:, 2]) > 0.9 * np.ptp(usual.positions[:, 2])
+        assert (measures_of(tree) <= 1.4 * np.array(LARGEST.get(name, np.inf))).all()
 
 
 def test_the_oak_is_the_same_to_the_bit_everywhere():

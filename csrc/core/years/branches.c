@@ -10,8 +10,11 @@ enum { SAPLING_YEARS = 10 };
 
 static double chance_to_grow(const sw_year *year, const sw_bud *bud, const sw_prospect *prospect) {
     const sw_species *species = year->species;
-    if (prospect->callers || bud->kind == SW_LEADER_BUD) {
-        return prospect->callers || prospect->room > 0.2 || year->crown_share < 1;
+    if (prospect->callers || prospect->waits) {
+        return 1;
+    }
+    if (bud->kind == SW_LEADER_BUD) {
+        return prospect->room > 0.2 || year->crown_share < 1;
     }
     double room =
         species->clipped > 0 ? prospect->room > 0.4 : sw_saturate(4 * prospect->room - 0.6);
@@ -30,26 +33,43 @@ static double chance_to_grow(const sw_year *year, const sw_bud *bud, const sw_pr
            (is_short ? 0.88 : 1);
 }
 
+/* A sapling has room wherever it grows. On routes, that is only below the crown. */
+static bool is_sapling(const sw_year *year, const sw_bud *bud) {
+    const sw_species *species = year->species;
+    if (!year->site->waypoints) {
+        return year->year < SAPLING_YEARS;
+    }
+    const sw_internode *node = &year->old->nodes[bud->node];
+    return node->at[2] < species->crown_base &&
+           (bud->order == 0 || year->year * species->shoot * species->pace < species->crown_base);
+}
+
 void sw_judge_buds(sw_year *year) {
     for (size_t i = 0; i < year->old->bud_count; i++) {
         const sw_bud *bud = &year->old->buds[i];
         sw_prospect *prospect = &year->prospects[i];
         sw_branch_state *branch = &year->branches[bud->node];
-        double room = sw_room_at(year, &year->old->nodes[bud->node]);
+        const sw_internode *node = &year->old->nodes[bud->node];
+        bool is_led = prospect->callers || prospect->waits;
+        double room = sw_room_at(year, node->plant, sw_at(node));
         room = prospect->is_near ? sw_most(room, 0.5) : room;
-        branch->beyond |= (room > 0.1 ? SW_HAS_ROOM : 0) | (prospect->callers ? SW_IS_CALLED : 0);
+        branch->beyond |= (room > 0.1 ? SW_HAS_ROOM : 0) | (is_led ? SW_IS_CALLED : 0);
         float light = year->samples[branch->sample].light;
         /* The underside of the artist's crown must stay in leaf too, or its shape would not show.
          */
         light = room < 0.8 ? sw_maxf(light, sw_minf(3 * light, (float)OUTLINE_LIGHT)) : light;
-        prospect->room = (float)(year->year < SAPLING_YEARS ? sw_most(room, 0.5) : room);
+        prospect->room = (float)(is_sapling(year, bud) ? sw_most(room, 0.5) : room);
         prospect->light = prospect->callers ? sw_maxf(light, (float)CALLED_LIGHT) : light;
         sw_random random = sw_draws(year, bud->key, SW_DRAW_FATE);
-        double supply = sw_supply(year, &year->old->nodes[bud->node]);
-        double dieback =
-            prospect->callers
-                ? 1
-                : sw_saturate(bud->kind == SW_SIDE_BUD ? 0.25 + 1.5 * supply : 0.75 + 1.2 * supply);
+        double supply = sw_supply(year, node);
+        double dieback = is_led ? 1
+                                : sw_saturate(bud->kind == SW_SIDE_BUD ? 0.25 + 1.5 * supply
+                                                                       : 0.75 + 1.2 * supply);
+        if (year->species->most_shoots > 0 && !is_led && bud->kind != SW_LEADER_BUD) {
+            double crowding = year->samples[branch->sample].shoots / year->species->most_shoots;
+            dieback *=
+                sw_saturate(bud->kind == SW_SIDE_BUD ? 1.3 - crowding : 1.5 - 0.5 * crowding);
+        }
         prospect->grows = sw_uniform(&random) < dieback * chance_to_grow(year, bud, prospect);
         branch->beyond |= prospect->grows ? SW_HAS_BUDS : 0;
     }

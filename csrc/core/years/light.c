@@ -39,6 +39,7 @@ typedef struct {
     int32_t *sample_of_cell; /* counted from 1 */
     int32_t *view_of_block;  /* for 2 x 2 x 2 cells; counted from 1 */
     sky_view *views;
+    float *shoots; /* by view */
     sw_light_sample *samples;
     /* By sample, in columns so that the sums are vectorized. */
     int32_t *cells, *view_numbers;
@@ -79,7 +80,7 @@ static void lay_out_grids(const sw_year *year, canopy *sky) {
         /* Coarser cells, where wood is spread so thinly that the grid would cost far more. */
         double share = (double)MOST_CELLS / year->site->plant_count + (1 << 19);
         share = sw_least(share, 300.0 * (double)year->old->node_count + 1e5);
-        own->cell = sw_least(0.45, year->species->reach / 40);
+        own->cell = sw_least(0.45, year->species->reach / (year->site->waypoints ? 25 : 40));
         while ((extent.x / own->cell + 6) * (extent.y / own->cell + 6) *
                    (extent.z / own->cell + 3) >
                share) {
@@ -172,6 +173,10 @@ static void add_leaves(const sw_year *year, canopy *sky) {
             sky->sample_of_cell[cell] = (int32_t)sky->sample_count;
         }
         year->branches[i].sample = sky->sample_of_cell[cell] - 1;
+        if (year->species->most_shoots > 0 && node->year == year->year - 1) {
+            sky->shoots[sky->view_numbers[year->branches[i].sample]] +=
+                (float)(own->per_cell * own->per_cell * own->per_cell / 8);
+        }
         if (sw_has_leaves(year, node)) { /* leaves at random angles show half their area */
             sky->depths[cell] +=
                 (float)(0.5 * year->species->leaf_area * own->per_cell * own->per_cell);
@@ -254,6 +259,7 @@ SW_INLINED void gather(const sw_year *year, canopy *sky) {
         sw_vec sum = {sky->sums[0][i], sky->sums[1][i], sky->sums[2][i]};
         sw_store(sky->samples[i].to_light, 0, sw_unit_or(sum, (sw_vec){0, 0, 1}));
         sky->samples[i].light = sky->sums[3][i];
+        sky->samples[i].shoots = sky->shoots[sky->view_numbers[i]];
     }
 }
 
@@ -278,6 +284,7 @@ sw_status sw_cast_light(sw_year *year) {
         sky.view_of_block = sw_allocate_zeroed(sky.block_count, sizeof(int32_t)),
         sky.views =
             sw_allocate(count < sky.block_count ? count : sky.block_count, sizeof(sky_view)),
+        sky.shoots = sw_allocate_zeroed(most, sizeof(float)),
         sky.cells = sw_allocate(most, sizeof(int32_t)),
         sky.view_numbers = sw_allocate(most, sizeof(int32_t)),
         sky.sums[0] = sw_allocate_zeroed(most, 4 * sizeof(float)),

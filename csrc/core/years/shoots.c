@@ -7,6 +7,8 @@ enum { MOST_INTERNODES = 6, MOST_BUDS = MOST_INTERNODES * 2 + 8 + 1 };
 
 /* No side bud is weaker than this. */
 #define LEAST_VIGOUR 0.12
+/* Nor is a bud on a route weaker than this, or it could not make twigs. */
+#define LED_VIGOUR 0.6
 /* Wood this near to an obstacle no longer sags. */
 #define PROPPED_WITHIN 1.5
 
@@ -124,7 +126,7 @@ static bool steer_clear(const sw_site *site, sw_vec from, sw_vec *direction, dou
         sw_vec offset = sw_sub(from, closest.at), away = sw_unit_or(offset, *direction);
         double gap = sw_length(offset) - clearance, approach = -sw_dot(*direction, away);
         if (approach > 0 && approach * length > gap) {
-            if (approach > 0.8) {
+            if (approach > (site->waypoints ? 1 : 0.8)) { /* a route leads along it */
                 return false;
             }
             *direction = sw_perpendicular(*direction, away);
@@ -223,8 +225,8 @@ static bool extend(sw_year *year, apex tip, double length) {
                           ? sw_number_or(&site->branch_cosines, &place, species->branch_cosine)
                           : sw_number_or(&site->limb_cosines, &place, species->limb_cosine);
     tip.side_cosine = sw_most(sw_least(tip.side_cosine, 1), -1);
-    length *=
-        sw_number_or(&site->shoots, &place, species->shoot) * (0.7 + 0.6 * sw_uniform(&tip.random));
+    length *= sw_number_or(&site->shoots, &place, species->shoot) * species->pace *
+              (0.7 + 0.6 * sw_uniform(&tip.random));
     length = sw_most(length, 0.3 * species->internode);
     int count = (int)sw_least(1 + length / species->internode, MOST_INTERNODES);
     uint8_t flags = tip.kind == SW_SIDE_BUD ? SW_STARTS_BRANCH : 0;
@@ -276,10 +278,18 @@ static bool grow_bud(sw_year *year, const sw_bud *bud, const sw_prospect *prospe
         sw_vec call = sw_unit_or(sw_load(prospect->call, 0), tip.direction);
         double share = prospect->callers / (prospect->callers + 6.0),
                turn = tip.kind == SW_LEADER_BUD ? 0.15 : 0.7;
+        /* Where a whole route turns aside, so does the trunk. */
+        if (year->site->waypoints && prospect->callers < 4 && call.z < 0.6) {
+            turn = 0.7;
+        }
         tip.heading = sw_unit_or(sw_advance(tip.heading, call, turn), call);
         tip.direction = sw_unit_or(sw_advance(tip.direction, call, turn * 0.5), call);
         tip.vigour = sw_most(tip.vigour, year->species->limb_vigour * (0.6 + 0.6 * share));
         tip.vigour = sw_least(tip.vigour, 1);
+        if (year->site->waypoints) {
+            tip.vigour = sw_most(tip.vigour, LED_VIGOUR);
+            return extend(year, tip, year->species->led_pace * (0.8 + 0.4 * share));
+        }
         return extend(year, tip, sw_most(tip.vigour, 0.55 + 0.6 * share) * sw_most(length, 0.8));
     }
     length *= year->species->clipped > 0 ? 1 : sw_least(1, 0.15 + 1.1 * prospect->room);
@@ -319,6 +329,13 @@ static void lean(apex *tip, sw_vec direction) {
     tip->direction = tip->heading = sw_unit_or(direction, UP);
 }
 
+static bool fork_toward(sw_year *year, const sw_bud *bud, sw_vec way) {
+    sw_random random = sw_draws(year, bud->key, SW_DRAW_SPROUT);
+    apex tip = sprout(year, year->branches[bud->node].index, &random, LED_VIGOUR);
+    lean(&tip, sw_advance(way, tip.direction, 0.4));
+    return extend(year, tip, 0.8 * year->species->led_pace);
+}
+
 /* A dormant bud wakes on old wood that light reaches again. */
 bool sw_sprouts(const sw_year *year, const sw_internode *node) {
     if (node->light < 77 || year->year - node->year < 5 || node->died >= 0) {
@@ -327,7 +344,7 @@ bool sw_sprouts(const sw_year *year, const sw_internode *node) {
     sw_random random = sw_draws(year, node->key, SW_DRAW_WAKE);
     return sw_uniform(&random) * 255 < year->species->sprouting * node->length * node->light &&
            sw_height_of(year->site, node->plant, sw_at(node)) >= sw_crown_base(year, node->plant) &&
-           sw_room_at(year, node) >= 0.4;
+           sw_room_at(year, node->plant, sw_at(node)) >= 0.4;
 }
 
 /* Below a cut, several wake as water shoots. */
@@ -376,7 +393,7 @@ static bool sprout_from_drawing(sw_year *year, int32_t index, bool is_tip) {
     if (is_tip) {
         tip.kind = SW_TERMINAL_BUD;
     } else if (year->site->stock.bare[index] ||
-               sw_uniform(&random) > node->length / species->shoot) {
+               sw_uniform(&random) > node->length / (species->shoot * species->pace)) {
         return true;
     } else {
         lean(&tip, sw_advance(sw_scale(tip.direction, species->limb_cosine), tip.across,
@@ -394,7 +411,9 @@ sw_status sw_extend_shoots(sw_year *year) {
         const sw_bud *bud = &year->old->buds[i];
         const sw_branch_state *branch = &year->branches[bud->node];
         if (year->prospects[i].grows && !branch->dies && branch->index >= 0) {
-            has_memory = grow_bud(year, bud, &year->prospects[i]);
+            sw_vec fork = sw_load(year->prospects[i].fork, 0);
+            has_memory = grow_bud(year, bud, &year->prospects[i]) &&
+                         (sw_dot(fork, fork) == 0 || fork_toward(year, bud, fork));
         }
     }
     for (size_t listed = 0; listed < year->sprouting_count && has_memory; listed++) {

@@ -8,6 +8,12 @@ enum { CANDIDATES = 4 };
  * nearest bud is later that far. */
 #define VISITED_WITHIN 0.035
 #define DESERTED_BEYOND 0.1
+/* A leafy waypoint calls again if its nearest bud is this many times the visit distance away. */
+#define DESERTED_BEYOND_VISITS 1.6
+/* Any other need only be passed, or a long shoot would circle it. */
+#define PASSED_WITHIN_VISITS 1.7
+/* As a cosine. */
+#define SHARPEST_TURN 0.3
 
 /* The crown starts small, on top of each trunk, and reaches its full size a little before
  * `fill_years`. A tree that met a fixed outline early would spend decades matting its twigs there.
@@ -25,13 +31,13 @@ static sw_vec trunk_top(const sw_site *site, int plant) {
     return (sw_vec){root.x, root.y, sw_most(root.z, site->species.crown_base)};
 }
 
-double sw_room_at(const sw_year *year, const sw_internode *node) {
+double sw_room_at(const sw_year *year, int plant, sw_vec at) {
     const sw_space *space = &year->site->space;
     if (!space->values) {
         return 1;
     }
-    sw_vec centre = trunk_top(year->site, node->plant);
-    sw_vec at = sw_advance(centre, sw_sub(sw_at(node), centre), 1 / year->crown_share);
+    sw_vec centre = trunk_top(year->site, plant);
+    at = sw_advance(centre, sw_sub(at, centre), 1 / year->crown_share);
     sw_vec place = sw_scale(sw_sub(at, space->origin), 1 / space->spacing);
     size_t first = 0, strides[3], stride = 1;
     double shares[3], room = 0;
@@ -53,6 +59,7 @@ double sw_room_at(const sw_year *year, const sw_internode *node) {
             weight *= is_far ? shares[axis] : 1 - shares[axis];
             index += is_far ? strides[axis] : 0;
         }
+        weight *= space->openings ? sw_saturate((year->year - space->openings[index]) / 2 + 1) : 1;
         room += weight * space->values[index];
     }
     return sw_saturate(room);
@@ -87,13 +94,49 @@ static int32_t list_buds(const sw_year *year, float *places, int32_t *buds) {
                       sw_load(year->site->stock.positions, node->plant).z;
         if (bud->order == 0 || base == 0 ||
             sw_height_of(year->site, node->plant, sw_at(node)) > 0.85 * base) {
-            sw_store(
-                places, (size_t)count,
-                sw_advance(sw_at(node), sw_load(bud->direction, 0), 0.5 * year->species->shoot));
+            sw_store(places, (size_t)count,
+                     sw_advance(sw_at(node), sw_load(bud->direction, 0),
+                                0.5 * year->species->shoot * year->species->pace));
             buds[count++] = (int32_t)i;
         }
     }
     return count;
+}
+
+/* These two note what the attractor means to its nearest bud, and return whether it calls. */
+static bool attractor_calls(sw_year *year, size_t index, double distance, sw_prospect *nearest) {
+    double reach = year->species->reach * year->crown_share;
+    uint8_t *is_visited = &year->next->is_visited[index];
+    if (distance >= (*is_visited ? DESERTED_BEYOND : VISITED_WITHIN) * reach) {
+        return true;
+    }
+    *is_visited = year->crown_share == 1;
+    nearest->is_near |= distance < VISITED_WITHIN * reach;
+    return false;
+}
+
+static bool waypoint_calls(sw_year *year, size_t index, double distance, sw_prospect *nearest) {
+    const sw_waypoint *own = &year->site->waypoints[index];
+    uint8_t *visits = year->next->is_visited;
+    double within = year->species->visit_distance;
+    if (visits[index]) {
+        nearest->waits |= own->is_leafy && distance > within;
+        return own->is_leafy && distance > DESERTED_BEYOND_VISITS * within;
+    }
+    if (distance < (own->is_leafy ? 1 : PASSED_WITHIN_VISITS) * within ||
+        (own->before < 0 && year->year > own->year)) {
+        /* A shoot may pass several in a year. */
+        for (int32_t i = (int32_t)index; i >= 0 && !visits[i];
+             i = year->site->waypoints[i].before) {
+            visits[i] = true;
+        }
+        return false;
+    }
+    if (own->before >= 0 && !visits[own->before]) {
+        return false;
+    }
+    nearest->waits = true;
+    return year->year >= own->year;
 }
 
 /* It calls the nearest bud that does not face away; or, if all do, the nearest. */
@@ -101,11 +144,8 @@ static void call(sw_year *year, size_t attractor, sw_vec goal, listing listed,
                  const int32_t *nearest, int count) {
     const float *places = listed.places;
     double distance = sw_length(sw_sub(goal, sw_load(places, (size_t)nearest[0])));
-    double reach = year->species->reach * year->crown_share;
-    uint8_t *is_visited = &year->next->is_visited[attractor];
-    if (distance < (*is_visited ? DESERTED_BEYOND : VISITED_WITHIN) * reach) {
-        *is_visited = year->crown_share == 1;
-        year->prospects[listed.buds[nearest[0]]].is_near |= distance < VISITED_WITHIN * reach;
+    if (!(year->site->waypoints ? waypoint_calls : attractor_calls)(
+            year, attractor, distance, &year->prospects[listed.buds[nearest[0]]])) {
         return;
     }
     int32_t chosen = nearest[0];
@@ -117,6 +157,21 @@ static void call(sw_year *year, size_t attractor, sw_vec goal, listing listed,
     }
     sw_prospect *prospect = &year->prospects[listed.buds[chosen]];
     sw_vec toward = sw_unit_or(sw_sub(goal, sw_load(places, (size_t)chosen)), (sw_vec){0, 0, 1});
+    /* A limb that turned sharply would make a hook, and one called two ways would follow neither.
+     * So it forks, but not for a place that it has left. */
+    if (year->site->waypoints) {
+        sw_vec way = sw_load(year->old->buds[listed.buds[chosen]].direction, 0);
+        double agreement = sw_dot(toward, sw_unit_or(sw_load(prospect->call, 0), toward));
+        if (year->next->is_visited[attractor]) {
+            if (sw_dot(toward, way) < SHARPEST_TURN) {
+                return;
+            }
+        } else if (sw_dot(toward, way) < 0 || agreement < SHARPEST_TURN) {
+            sw_store(prospect->fork, 0, toward);
+            prospect->waits = true;
+            return;
+        }
+    }
     sw_store(prospect->call, 0, sw_add(sw_load(prospect->call, 0), toward));
     prospect->callers++;
 }

@@ -21,15 +21,18 @@ struct sw_bud {
 /* A bud in this year. */
 typedef struct {
     float call[3]; /* the sum of unit vectors to the attractors that call it */
+    float fork[3]; /* toward a waypoint that it cannot turn to, or zero */
     int32_t callers;
     float light, room;
     bool is_near; /* to an attractor */
+    bool waits;   /* at the end of a route, for its next waypoint's year */
     bool grows;
 } sw_prospect;
 
 /* A cell of the light grid that holds living wood. */
 typedef struct {
     float light, to_light[3];
+    float shoots; /* last year's internodes in a cubic metre round it */
 } sw_light_sample;
 
 /* A node of the old stand in this year. The sums are over it and all beyond it. */
@@ -74,7 +77,7 @@ void sw_judge_branch(sw_year *year, size_t index);
 bool sw_sprouts(const sw_year *year, const sw_internode *node);
 
 /* From 0 to 1, in the crown as large as it is in this year. */
-double sw_room_at(const sw_year *year, const sw_internode *node);
+double sw_room_at(const sw_year *year, int plant, sw_vec at);
 double sw_crown_share(const sw_site *site, int32_t year);
 
 typedef enum {
@@ -112,9 +115,16 @@ static inline double sw_height_of(const sw_site *site, int plant, sw_vec at) {
     return at.z - site->stock.positions[3 * (size_t)plant + 2];
 }
 
-/* The farther water must travel, the shorter the shoots are, and the sooner they die back. */
+/* The farther water must travel, or a limb must carry its load, the shorter the shoots are, and the
+ * sooner they die back. */
 static inline double sw_supply(const sw_year *year, const sw_internode *node) {
-    return 1 - node->path / year->species->reach;
+    double supply = 1 - node->path / year->species->reach;
+    if (year->species->spread > 0) {
+        sw_vec out = sw_sub(sw_at(node), sw_load(year->site->stock.positions, node->plant));
+        double share = sqrt(out.x * out.x + out.y * out.y) / year->species->spread;
+        supply = sw_least(supply, 3 * (1 - share));
+    }
+    return supply;
 }
 
 static inline double sw_plant_height(const sw_year *year, int plant) {

@@ -10,9 +10,17 @@
 #include "sampling/sampler.h"
 #include "spatial/table.h"
 
-/* Name, least and most. The Years stage's tooltips say what each does. */
+/* Name, least and most. The Years stage's tooltips say what most do. Of the others, `pace` scales
+ * every shoot, and `led_pace` once more those that a waypoint calls. A waypoint is reached by a bud
+ * within `visit_distance`. Buds die where a cubic metre got over `most_shoots` internodes in the
+ * last year, unless that is 0. `spread` is a radius here. */
 #define SW_SPECIES_VALUES(X)                                                                       \
     X(shoot, 0.001, 10)                                                                            \
+    X(pace, 0.01, 100)                                                                             \
+    X(spread, 0, 1e6)                                                                              \
+    X(visit_distance, 0, 1e6)                                                                      \
+    X(led_pace, 0, 1e6)                                                                            \
+    X(most_shoots, 0, 1e9)                                                                         \
     X(reach, 0.1, 1000)                                                                            \
     X(internode, 0.001, 10)                                                                        \
     X(branch_cosine, -1, 1)                                                                        \
@@ -71,11 +79,20 @@ enum { SW_MAX_YEARS = 1000, SW_MAX_OBSTACLES = 8, SW_MAX_PLANTS = 1000 };
 
 /* How much room there is to grow, from 0 to 1, on a lattice whose X varies fastest. */
 typedef struct {
-    const float *values; /* NULL if there is room everywhere */
-    int32_t size[3];     /* at least 2 each */
+    const float *values;   /* NULL if there is room everywhere */
+    const float *openings; /* with waypoints: the year from which each cell has its room */
+    int32_t size[3];       /* at least 2 each */
     sw_vec origin;
     double spacing;
 } sw_space;
+
+/* An attractor on a route from a root into the crown. It calls from `year` on, once the one before
+ * it has been reached. */
+typedef struct {
+    int32_t before; /* a lower index, or -1 */
+    int32_t year;
+    int32_t is_leafy; /* or else the route only passes it */
+} sw_waypoint;
 
 /* The wood that is there from the start: roots first, and then any drawn limbs. */
 typedef struct {
@@ -102,6 +119,8 @@ typedef struct {
     const int32_t *groups; /* by root: plants shade each other only within a group */
     int32_t plant_count;   /* groups are numbered below this too */
     const float *attractors;
+    /* By attractor. If NULL, the crown is instead enlarged about the trunk's top, year by year. */
+    const sw_waypoint *waypoints;
     int32_t attractor_count;
     sw_space space;
     const sw_sampler *obstacles[SW_MAX_OBSTACLES];

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...fields.tables import NO_TABLE, Lattice, cosines
 from ...geometry import Points
-from ...growth import years
+from ...growth import stretching, to_size, years
+from ...growth.ageing import Life
 from ...growth.directing import cleared
 from ...skeleton import Skeleton
 from ...skeleton.rebuilding import with_attributes, with_nearest_attributes
@@ -51,21 +52,32 @@ class Years(Stage):
 
     category = "Growth"
     traits = (Trait.GROWER, Trait.AVOIDS_OBSTACLES, Trait.AGES)
+    traits_if = {Trait.GROWS_TO_SIZE: ("grows_to_size", (True,))}
     knows_while_growing = ("root_distance", "order", "year", "light")
     inputs = (Input("attractors", Kind.POINTS, is_optional=True), Input("roots", Kind.SKELETON))
 
-    age: int = p.integer(
+    age: int | None = p.integer(
         60,
         "Age",
-        "In years. An older tree is the same tree, grown on",
+        "In years. An older tree is the same tree, grown on. Auto suits its size",
         (1, years.MAX_AGE),
         (1, 200),
+        auto="Auto",
         panel="first",
     )
     tree_height: float | None = p.length(
         None,
         "Tree Height",
-        "Scales the tree to exactly this. Auto is its true size, or its source's",
+        "The tree grows to this. Auto leaves it to the species, or to the source",
+        (0.01, 40),
+        auto="Auto",
+        manual=10,
+        panel="first",
+    )
+    crown_width: float | None = p.length(
+        None,
+        "Crown Width",
+        "The crown grows to this. Auto leaves it to the species, or to the source",
         (0.01, 40),
         auto="Auto",
         manual=10,
@@ -91,8 +103,8 @@ class Years(Stage):
     )
     fill_years: int = p.integer(
         60,
-        "Fills At",
-        "The age at which the tree has filled its source",
+        "Prime",
+        "The age at which the tree is full-grown, and has filled a source of its own size",
         (5, years.MAX_AGE),
         (10, 100),
     )
@@ -127,6 +139,14 @@ class Years(Stage):
         "The length of wood from the root at which growth has all but stopped",
         (1, 150),
         (4, 50),
+        unit="metres",
+    )
+    spread: float = p.real(
+        0,
+        "Spread",
+        "The width of crown at which limbs have all but stopped; 0 for no limit",
+        (0, 300),
+        (0, 40),
         unit="metres",
     )
     internode: float = p.real(
@@ -199,7 +219,7 @@ class Years(Stage):
     )
     leaf_area: float = p.real(
         0.045,
-        "Leaf Area",
+        "Leaf Area in m²",
         "The square metres of shade that an internode casts. More gives a sparser crown",
         (0, 10),
         (0.005, 0.2),
@@ -243,14 +263,24 @@ class Years(Stage):
         (0, 0, 0), "Tropism", "Bends every shoot one way. Wire a force to it", 1, varies=True
     )
     metre: float = p.length(1, "Metre", "How long a metre of the real tree is here", (0.01, 100))
+    grows_to_size: bool = p.switch(
+        False,
+        "Grow to Size",
+        "Grows a real tree of each size and age. Off, one tree is scaled to its source or height",
+    )
     real_twigs: bool = p.switch(
         False,
         "Real Twigs",
         "Fills a source that is larger than the tree with more twigs, not larger",
+        only_if=("grows_to_size", (False,)),
     )
     neighbours: p.Rows = p.rows(
         (), "Neighbours", "The trees round it, which a forest fills in", 7, 64, limits=(-1e6, 1e6)
     )
+
+    @property
+    def _is_to_size(self) -> bool:
+        return self.grows_to_size or self.crown_width is not None
 
     def _stretched(self, attractors: Points, roots: Skeleton) -> "Years":
         """The species, as vigorous as this crown needs."""
@@ -278,6 +308,10 @@ class Years(Stage):
             "whorl_cosine": _cosine(360 / self.whorl),
             "splay": _cosine(90 - self.splay) / _cosine(self.splay),
             "pruned_at": self.pruned_at or -1,
+            "spread": self.spread / 2,
+            "pace": 1.0,
+            "most_shoots": 0.0,
+            "led_pace": 1.0,
         }
 
     def _lattice(self, attractors: Points | None, roots: Skeleton, scale: float) -> Lattice:
@@ -297,7 +331,8 @@ class Years(Stage):
 
         def plain(stage: Years) -> years.Site:
             species = stage.species()
-            scale = years.scale_to_fill(roots, cloud, species) if attractors else self.metre
+            is_scaled = attractors and not self._is_to_size
+            scale = years.scale_to_fill(roots, cloud, species) if is_scaled else self.metre
             return years.Site(species, self.seed, roots, cloud, scale, neighbours=self.neighbours)
 
         if not context.fields:
@@ -315,7 +350,9 @@ class Years(Stage):
         )
         return replace(site, tables=tuple(packed))
 
-    def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
+    def _scale_model(
+        self, context: Context, attractors: Points | None, roots: Skeleton, age: int
+    ) -> Work[Skeleton]:
         stage = self._stretched(attractors, roots) if attractors and self.real_twigs else self
         site = stage._site(context, attractors, roots)
         scale, leaf_scale = site.scale, 1.0
@@ -324,20 +361,38 @@ class Years(Stage):
         if self.tree_height and not attractors and (len(roots) > 1 or roots.barriers):
             # Neighbours and obstacles must be met at about the final size.
             alone = replace(site, stock=Skeleton.of_roots(np.zeros((1, 3))))
-            natural = years.height_of((yield from years.grow(alone, self.age, 0)))
+            natural = stretching.height_of(years.finished((yield from years.grown(alone, age)), 0))
             site = replace(site, scale=scale * self.tree_height / (natural or self.tree_height))
-        tree = yield from years.grow(site, self.age, self.flare)
-        height = context.chosen["tree_height"] = years.height_of(tree)
+        tree = years.finished((yield from years.grown(site, age)), self.flare)
+        height = stretching.height_of(tree)
         if self.tree_height and height and not roots.is_pinned.any():
-            tree = cleared(years.scaled_to(tree, self.tree_height))
+            tree = cleared(stretching.scaled_to(tree, self.tree_height))
             leaf_scale *= self.tree_height / height * site.scale / scale
-        if leaf_scale != 1:
-            tree = with_attributes(tree, leaf_scale=np.full(len(tree), leaf_scale, np.float32))
+        if leaf_scale == 1:
+            return tree
+        return with_attributes(tree, leaf_scale=np.full(len(tree), leaf_scale, np.float32))
+
+    def run(self, context: Context, attractors: Points | None, roots: Skeleton) -> Work[Skeleton]:
+        if self._is_to_size:
+            site, life = (
+                self._site(context, attractors, roots),
+                Life(self.fill_years, self.pruned_at),
+            )
+            size = to_size.Size(self.tree_height, self.crown_width)
+            tree, age = yield from to_size.grow(site, life, size, self.age, self.flare)
+        else:
+            age = self.age or self.fill_years
+            tree = yield from self._scale_model(context, attractors, roots, age)
+        context.chosen |= {
+            "age": age,
+            "tree_height": stretching.height_of(tree),
+            "crown_width": float(stretching.widths_of(tree).mean()),
+        }
         if tree.stop == "node_cap":
             context.warnings.append(
                 f"Growth stopped at the Node Cap, at {tree.birth.max() + 1} years"
             )
-        elif tree.attributes["year"].max() < self.age - 1 or len(tree) <= len(roots) == 1:
+        elif tree.attributes["year"].max() < age - 1 or len(tree) <= len(roots) == 1:
             context.warnings.append("The tree has died: it has no room, or too little light")
         if attractors:
             tree = with_nearest_attributes(tree, attractors, np.ones(len(tree), bool))

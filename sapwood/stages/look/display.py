@@ -54,7 +54,7 @@ class Sprays(Stage):
     category = "Look"
 
     internodes: float = p.real(
-        14, "Length", "The longest spray, in internodes. Longer is lighter", (1, 100), (4, 30)
+        14, "Internodes", "The longest spray, in internodes. Longer is lighter", (1, 100), (4, 30)
     )
     prototypes: int = p.integer(
         32, "Prototypes", "How many different sprays there are", (1, 256), (8, 96)

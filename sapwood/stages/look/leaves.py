@@ -78,7 +78,7 @@ class Leaves(Stage):
         (0, 10_000),
         (0, 30),
         only_if=("placement", ("TWIGS", "SHOOTS")),
-        panel="main",
+        panel="leaves",
         varies=True,
     )
     leaf_years: int = p.integer(
@@ -134,7 +134,7 @@ class Leaves(Stage):
         (1, 12),
     )
     size: float = p.length(
-        0.12, "Leaf Size", "The length of one leaf", (0.001, 1), panel="main", varies=True
+        0.12, "Leaf Size", "The length of one leaf", (0.001, 1), panel="leaves", varies=True
     )
     size_variation: float = p.factor(0.3, "Size Variation", "Makes some leaves smaller")
     facing: str = p.choice(
@@ -154,7 +154,7 @@ class Leaves(Stage):
     hang: float = p.factor(0.1, "Hang", "Makes the leaves dangle", most=10)
     jitter: float = p.factor(0.3, "Jitter", "Turns each leaf a little, so that they glint", most=5)
     leaf_color: Color = p.color(
-        (0.05, 0.12, 0.015), "Colour", "The colour of most leaves", varies=True
+        (0.05, 0.12, 0.015), "Colour", "The colour of most leaves", panel="leaves", varies=True
     )
     second_color: Color = p.color(
         (0.14, 0.22, 0.03), "Variation", "The colour that some tend to", varies=True
@@ -174,7 +174,7 @@ class Leaves(Stage):
         "The length of stem for each leaf or sprig. Shorter is lusher",
         (0.001, 0.3),
         only_if=_ON_STEMS,
-        panel="main",
+        panel="leaves",
         varies=True,
     )
     young_length: float = p.length(

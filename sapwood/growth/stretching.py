@@ -1,0 +1,72 @@
+"""Changes the size of a tree that has grown, each plant about its own root."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..skeleton import Skeleton
+from ..util.arrays import Array, Vector, bounds, rows
+
+# Twigs are the last this many internodes, or this share of the longest path if that is less.
+_TWIG_INTERNODES, _TWIG_SHARE = 12, 0.12
+
+
+def height_of(tree: Skeleton) -> float:
+    """Of the tallest plant."""
+    return float((tree.positions[:, 2] - tree.positions[tree.plant_ids, 2]).max())
+
+
+def widths_of(tree: Skeleton) -> Array:
+    """Along X and Y, of all the plants as if they stood on one spot."""
+    low, high = bounds(tree.positions - rows(tree.positions, tree.plant_ids))
+    return (high - low)[:2]
+
+
+def scaled_to(tree: Skeleton, height: float) -> Skeleton:
+    factor = height / (height_of(tree) or height)
+    roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
+    turn = np.array([1.0, 0, 0, 0])
+    lengths = {name: tree.attributes[name] * np.float32(factor) for name in ("time", "pipe_radius")}
+    return replace(
+        tree,
+        positions=(roots + (tree.positions - roots) * factor).astype(np.float32),
+        radii=tree.radii * np.float32(factor),
+        attributes={**tree.attributes, **lengths},
+        shed=tree.shed and tree.shed.transformed(turn, factor),
+    )
+
+
+def thickened(tree: Skeleton, girth: float) -> Skeleton:
+    """The trunk by this factor, limbs by less, and twigs not at all."""
+    if girth == 1:
+        return tree
+    thinnest = tree.radii.min()
+    shares = (tree.radii - thinnest) / np.maximum(tree.at_root(tree.radii) - thinnest, 1e-30)
+    factors = 1 + (girth - 1) * np.sqrt(np.minimum(shares, 1))
+    return replace(tree, radii=(tree.radii * factors).astype(np.float32))
+
+
+def _with_true_twigs(tree: Skeleton, stretch: Vector) -> Skeleton:
+    """Undoes the stretch toward the tips."""
+    length = min(
+        _TWIG_INTERNODES * tree.segment_lengths.mean(), _TWIG_SHARE * tree.root_distances.max()
+    )
+    shares = np.clip(2 - 2 * tree.tip_distances / (length or 1), 0, 1)
+    moves = tree.sum_from_root(tree.segments * (1 / np.array(stretch) - 1) * shares[:, None])
+    return replace(tree, positions=(tree.positions + moves).astype(np.float32))
+
+
+def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float | None) -> Skeleton:
+    """Exactly. The tree is near that size, having been stretched by `stretch`."""
+    tree = _with_true_twigs(tree, stretch)
+    widths, own_height = widths_of(tree), height_of(tree)
+    factors = np.ones(3)
+    if width and widths.all():
+        # Its two widths are brought together, unless it is lopsided.
+        evened = np.clip(widths.mean() / widths, 0.85, 1.15)
+        factors[:2] = evened * width / (widths * evened).mean()
+    factors[2] = height / own_height if height and own_height else factors[:2].mean()
+    if not width:
+        factors[:2] = factors[2]
+    roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
+    return replace(tree, positions=(roots + (tree.positions - roots) * factors).astype(np.float32))
