@@ -33,8 +33,8 @@ from .ui import (
 )
 
 _MODULES = (
-    *(settings, forest_settings, growing, roots, graph_files, editor, panels, forests, direction),
-    *(meshes, readouts, fields, groups, hand_tools),
+    *(settings, forest_settings, growing, roots, graph_files, editor, panels, forests, meshes),
+    *(direction, readouts, fields, groups, hand_tools),
 )
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [

@@ -11,12 +11,20 @@ import bpy.utils.previews
 from sapwood import Graph, graph_json, presets
 from sapwood.graph import fitting
 
-from ..nodes.tree import SapwoodTree
 from . import library
 
 FIRST = list(presets.PRESETS).index("ENGLISH_OAK")
 
 _OWN = "USER_"
+# Presets whose names alone do not tell them from a more lifelike one.
+_REAL_ONES = {
+    "OAK": "ENGLISH_OAK",
+    "BIRCH": "SILVER_BIRCH",
+    "PINE": "SCOTS_PINE",
+    "WILLOW": "WEEPING_WILLOW",
+    "HEDGE": "CLIPPED_HEDGE",
+    "IVY": "ENGLISH_IVY",
+}
 
 _thumbnails: Any = None
 # Blender keeps no copy of a dynamic enum's strings, so they must stay alive here.
@@ -46,12 +54,14 @@ def _item(identifier: str, number: int) -> tuple[str, str, str, int, int]:
             # Asking loads them now. Blender crashes if its own job is loading one that is freed.
             preview.icon_size[:], preview.image_size[:]
         tooltip = (presets.PRESETS | presets.EXAMPLES).get(identifier, "One of your own presets")
-        icon = _thumbnails[picture].icon_id
-        _items[identifier] = (identifier, label(identifier), tooltip, icon, number)
+        text = label(identifier)
+        if real := _REAL_ONES.get(identifier):
+            text, tooltip = f"Simple {text}", f"{tooltip}. Quick; {label(real)} is the lifelike one"
+        _items[identifier] = (identifier, text, tooltip, _thumbnails[picture].icon_id, number)
     return _items[identifier]
 
 
-def items(owner: object = None, context: object = None) -> list[tuple[str, str, str, int, int]]:
+def items(owner: object = None, context: object = None) -> list[tuple[Any, ...]]:
     numbers = {name: number for number, name in enumerate(presets.PRESETS)}
     numbers |= {name: 500 + number for number, name in enumerate(presets.EXAMPLES)}
     own = [_OWN + stem for stem in library.stems("preset")]
@@ -76,8 +86,8 @@ def grouped_items(owner: object = None, context: object = None) -> list[tuple[An
     return found
 
 
-def number_of(tree: SapwoodTree | None) -> int:
-    return next((item[4] for item in items() if tree and item[0] == tree.preset), 0)
+def number_of(identifier: str) -> int:
+    return next((item[4] for item in items() if item[0] == identifier), 0)
 
 
 def of_number(number: int) -> str:

@@ -64,7 +64,7 @@ class SapwoodSpecies(bpy.types.PropertyGroup):
         description="Replaces this species' graph with a preset",
         items=preset_library.grouped_items,
         options=set(),
-        get=lambda species: preset_library.number_of(species.graph),
+        get=lambda species: preset_library.number_of(species.graph.preset if species.graph else ""),
         set=_set_number,
     )
     share: _value(

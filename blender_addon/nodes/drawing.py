@@ -29,6 +29,10 @@ def relevant(node: StageNode) -> list[str]:
     return [name for name in node.stage.parameters if is_relevant(node, name)]
 
 
+def _shows_metres(units: bpy.types.UnitSettings) -> bool:
+    return units.system != "NONE" and units.scale_length == 1
+
+
 def value(layout: UILayout, node: StageNode, name: str, label: str = "") -> None:
     parameter = node.stage.parameters[name]
     text = label or parameter.label
@@ -44,6 +48,8 @@ def value(layout: UILayout, node: StageNode, name: str, label: str = "") -> None
         number.active = not getattr(node, properties.auto_name(name))
         number.prop(node, name, text=text)
         row.prop(node, properties.auto_name(name), text="", icon="EVENT_A")
+    elif parameter.unit == "metres" and not _shows_metres(bpy.context.scene.unit_settings):
+        layout.prop(node, properties.unitless_name(name), text=f"{text} (m)")
     elif parameter.type == "rows":
         return  # the viewport's tools write these
     elif layout.use_property_split or parameter.type not in ("choice", "vector", "text"):

@@ -4,6 +4,7 @@ import functools
 import json
 import math
 from collections.abc import Callable, Container, Mapping
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -21,13 +22,17 @@ _FLOAT_SUBTYPES = {
     "length": "DISTANCE",
     "angle": "ANGLE",
     "factor": "FACTOR",
-    "metres": "NONE",  # or Blender would show them in the scene's unit
+    "metres": "DISTANCE",
 }
 _VECTOR_SUBTYPES = {"": "XYZ", "length": "TRANSLATION", "angle": "EULER"}
 
 
 def auto_name(name: str) -> str:
     return f"auto_{name}"
+
+
+def unitless_name(name: str) -> str:
+    return f"{name}_in_metres"
 
 
 def _converted(parameter: Parameter, value: Any, convert_angle: Callable[[float], float]) -> Any:
@@ -59,7 +64,7 @@ def plain(parameter: Parameter, **more: Any) -> Any:
     default = parameter.manual if parameter.default is None else parameter.default
     common: dict[str, Any] = {
         "name": parameter.label,
-        "description": parameter.tooltip + ". In metres" * (parameter.unit == "metres"),
+        "description": parameter.tooltip,
         "default": _converted(parameter, default, math.radians),
         **more,
     }
@@ -96,6 +101,14 @@ def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     declared = {
         name: plain(parameter, update=_turns_auto_off(name) if parameter.auto else _changes(name))
     }
+    if parameter.unit == "metres":
+        # For a scene whose unit is not the metre, where Blender would misname the length.
+        declared[unitless_name(name)] = plain(
+            replace(parameter, unit=""),
+            get=lambda node: getattr(node, name),
+            set=lambda node, value: setattr(node, name, value),
+            options=set(),
+        )
     if parameter.auto:
         declared[auto_name(name)] = props.BoolProperty(
             name=parameter.auto,

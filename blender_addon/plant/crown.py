@@ -9,10 +9,13 @@ from sapwood.graph.evaluator import Report
 from sapwood.stages import Trait
 
 from .. import undo
+from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree
 from . import finding
 from .plant import Plant, plant_objects
 
+# A wireframe of more faces would hide the open crown of a real tree.
+_MOST_WIRE_FACES = 30
 # The sources of all plants, by session_uid, when that was last looked at.
 _in_use: set[int] = set()
 
@@ -37,7 +40,10 @@ def set_filled(tree: SapwoodTree, is_crown: bool) -> None:
     for source in (each for each in (tree.anchor, *more) if each and not each.library):
         graphs = (Plant(each).tree for each in plant_objects())
         is_filled = any(each.has_crown and each.anchor == source for each in graphs)
-        source.sapwood.is_crown = is_crown or is_filled
+        was_crown, source.sapwood.is_crown = source.sapwood.is_crown, is_crown or is_filled
+        is_dense = len(getattr(source.data, "polygons", ())) > _MOST_WIRE_FACES
+        if is_crown and not was_crown and is_dense and nodes_of(tree, Trait.GROWS_TO_SIZE):
+            source.display_type = "BOUNDS"
 
 
 def release_unused() -> None:

@@ -12,12 +12,17 @@ from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree, StageNode
 
 
+def display_size(tree: SapwoodTree) -> float:
+    """A graph that keeps its true size may fill a far smaller source."""
+    return min(tree.size, (tree.anchor and tree.anchor.dimensions.length) or tree.size) / 50
+
+
 def ensure(plant: Object, node: StageNode) -> Object:
     if node.handle is None or not node.handle.users_collection:
         handle = bpy.data.objects.new(f"{plant.name} Root", None)
         handle.sapwood.is_handle = True
         handle.empty_display_type, handle.show_in_front = "SPHERE", True
-        handle.empty_display_size = plant.sapwood.graph.size / 50
+        handle.empty_display_size = display_size(plant.sapwood.graph)
         handle.parent = plant
         handle.location = handle.sapwood.agreed_location = node.position
         for collection in plant.users_collection:

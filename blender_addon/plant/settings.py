@@ -78,7 +78,7 @@ class SapwoodObject(bpy.types.PropertyGroup):
 
     is_crown: BoolProperty(
         name="Wireframe Crown",
-        description="Show the source as a wireframe and leave it out of renders",
+        description="Show the source as a wireframe or as its bounds, and leave it out of renders",
         options=set(),
         update=_is_crown_changed,
     )

@@ -39,6 +39,13 @@ def is_as_built(material: bpy.types.Material) -> bool:
     return TAG in material and material.get(_AS_BUILT) == state_of(material)
 
 
+def is_untouched(material: bpy.types.Material) -> bool:
+    """Its colour in Solid view and its name too are as they were made."""
+    name, _, color = str(material.get(TAG, "")).partition(f" {_VERSION} ")
+    solid = [round(each, 1) for each in material.diffuse_color[:3]]
+    return material.name.startswith(name) and color == str(solid) and is_as_built(material)
+
+
 def _material(
     name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]
 ) -> bpy.types.Material:
@@ -63,8 +70,8 @@ def bark(solid_color: tuple[float, ...] = (0.24, 0.17, 0.11)) -> bpy.types.Mater
     return _material("Sapwood Bark", solid_color, bark_nodes.shader)
 
 
-def leaf() -> bpy.types.Material:
-    return _material("Sapwood Leaf", (0.15, 0.32, 0.06), foliage.shader)
+def leaf(solid_color: tuple[float, ...] = (0.2, 0.44, 0.07)) -> bpy.types.Material:
+    return _material("Sapwood Leaf", solid_color, foliage.shader)
 
 
 def version_of(material: bpy.types.Material | None, name: str) -> int:

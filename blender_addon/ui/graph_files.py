@@ -13,7 +13,7 @@ from sapwood import GraphError, graph_json
 from ..editing import making, preset_library, preset_looks, sharing
 from ..nodes import translation
 from ..plant import finding
-from ..plant.plant import Plant
+from ..plant.plant import Plant, is_plant
 from .base import PlantOperator, select_only
 from .growing import Starter
 
@@ -106,7 +106,7 @@ class SAPWOOD_OT_delete_preset(PlantOperator):
 
 
 def _picked(own: Object) -> int:
-    return preset_library.number_of(Plant(own).tree)
+    return preset_library.number_of(Plant(own).tree.preset if is_plant(own) else "")
 
 
 def _pick(own: Object, number: int) -> None:
@@ -120,13 +120,31 @@ def _pick(own: Object, number: int) -> None:
             each.cook.error = GraphError(str(error))
 
 
+def _picked_tile(owner: Any) -> int:
+    return preset_library.number_of(owner.sapwood_preset)
+
+
+def _pick_tile(owner: Any, number: int) -> None:
+    owner.sapwood_preset = preset_library.of_number(number)
+
+
 CLASSES = [
     SAPWOOD_OT_export_graph,
     SAPWOOD_OT_import_graph,
     SAPWOOD_OT_save_preset,
     SAPWOOD_OT_delete_preset,
 ]
+# The same choice without headings, of which a grid of thumbnails would make empty tiles.
+_TILE = EnumProperty(
+    name="Preset",
+    description="The kind of plant",
+    items=preset_library.items,
+    options=set(),
+    get=_picked_tile,
+    set=_pick_tile,
+)
 POINTERS = [
+    *((owner, "sapwood_preset_tile", _TILE) for owner in (bpy.types.Scene, bpy.types.Object)),
     (
         bpy.types.Scene,
         "sapwood_preset",

@@ -24,6 +24,8 @@ from .panels import progress_text
 
 # Far apart, so that New Seed on one variation does not give its neighbour.
 _SEED_STEP = 1009
+# A tree this small would look bald with only a share of its leaves in the viewport.
+_FEW_POINTS = 6000
 
 
 class Starter(Operator):
@@ -42,6 +44,8 @@ class Starter(Operator):
         except ValueError:
             making.remove(plant)
             raise
+        if nodes_of(plant.tree, Trait.GROWS_TO_SIZE) and 0 < len(plant.data.points) < _FEW_POINTS:
+            skin.set_input(plant.object, "Viewport Leaves", 1.0)
         select_only(context, plant.object)
         return plant
 

@@ -99,7 +99,9 @@ def _variation(layout: UILayout, plant: Plant) -> None:
 def _preset_picker(layout: UILayout, owner: Object | Scene) -> UILayout:
     """Returns the row under the thumbnail, for more buttons."""
     column = layout.column(align=True)
-    column.template_icon_view(owner, "sapwood_preset", show_labels=True, scale=4.5, scale_popup=5)
+    column.template_icon_view(
+        owner, "sapwood_preset_tile", show_labels=True, scale=4.5, scale_popup=5
+    )
     row = column.row(align=True)
     row.prop(owner, "sapwood_preset", text="")
     return row
@@ -276,9 +278,31 @@ def stage_panels(
                 draw_extras(body, node)
 
 
+class SAPWOOD_PT_leaves(Details):
+    bl_label = "Leaves"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(
+            nodes_of(finding.the_plant(context).tree, Trait.LEAVES)
+        )
+
+    def draw_header(self, context: Context) -> None:
+        node = first_node(finding.the_plant(context).tree, Trait.LEAVES)
+        self.layout.prop(node, "mute", text="", invert_checkbox=True)
+
+    def draw(self, context: Context) -> None:
+        plant, values = finding.the_plant(context), self.layout.column()
+        values.use_property_split, values.use_property_decorate = True, False
+        values.enabled = not plant.settings.frozen
+        promoted(values, plant.tree, "leaves")
+        modifier_inputs(values, plant.object, "Leaf Object")
+
+
 class SAPWOOD_PT_stages(Details):
     bl_label = "All Settings"
-    bl_options = set()
+    bl_order = 2
 
     def draw(self, context: Context) -> None:
         plant = finding.the_plant(context)
@@ -305,6 +329,7 @@ class SAPWOOD_PT_stages(Details):
 
 class SAPWOOD_PT_display(Details):
     bl_label = "Materials and Detail"
+    bl_order = 1
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -316,4 +341,4 @@ class SAPWOOD_PT_display(Details):
         layout.prop(context.scene, "sapwood_outline")
 
 
-CLASSES = [SAPWOOD_PT_plant, SAPWOOD_PT_stages, SAPWOOD_PT_display]
+CLASSES = [SAPWOOD_PT_plant, SAPWOOD_PT_leaves, SAPWOOD_PT_stages, SAPWOOD_PT_display]

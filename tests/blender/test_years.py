@@ -99,7 +99,7 @@ def test_it_fills_a_mesh_and_keeps_out_of_an_obstacle():
     artist.select(tree, wall)
     ops.direct(role="OBSTACLES")
     points = artist.in_world(tree)
-    assert source.display_type == "WIRE" and points[:, 0].max() < 0.9
+    assert source.display_type == "BOUNDS" and points[:, 0].max() < 0.9
     assert 4.7 < points[:, 2].max() < 5.5 and points[:, 0].min() < -1.7
 
 
@@ -120,3 +120,40 @@ def test_a_long_life_can_be_cancelled():
     extension.module("live.timer").cancel_all()
     wait()
     assert artist.bits(tree) == before
+
+
+def test_the_first_press_on_the_start_up_cube_gives_a_small_real_tree():
+    bpy.ops.mesh.primitive_cube_add()
+    ops.grow()
+    tree = bpy.context.object
+    years = nodes(tree)["Years"]
+    assert len(tree.data.points) < 10_000 and years.auto_age and 15 < years.age < 30
+    assert nodes(tree)["Leaves"].size == pytest.approx(0.14) and nodes(tree)["Object"].scale == 1
+    assert years.crown_width == pytest.approx(2, rel=0.15)
+    assert extension.module("geonodes.skin").get_input(tree, "Viewport Leaves") == 1
+    years.tree_height = 6
+    wait()
+    assert artist.in_world(tree)[:, 2].max() - tree.matrix_world[2][3] == pytest.approx(6, rel=0.1)
+    assert years.age > 28 and years.auto_age
+
+
+def test_the_tiles_have_no_headings_and_solid_view_has_the_species_colours():
+    tree = oak(8)
+    library = extension.module("editing.preset_library")
+    labels = [item[1] for item in library.items()]
+    assert all(item[0] for item in library.items()) and "Oak" not in labels
+    tree.sapwood_preset_tile = "JAPANESE_MAPLE"
+    assert tree.sapwood_preset == tree.sapwood_preset_tile == "JAPANESE_MAPLE"
+    red, green, *_ = tree.material_slots[1].material.diffuse_color
+    assert red > 2 * green
+    own = tree.material_slots[1].material
+    own.diffuse_color = (0, 0, 1, 1)
+    tree.sapwood_preset_tile = "CHERRY"
+    assert tree.material_slots[1].material == own
+
+
+def test_a_length_in_metres_has_a_unit_or_else_is_set_by_its_number():
+    years = nodes(oak(8))["Years"]
+    assert years.bl_rna.properties["clear_height"].unit == "LENGTH"
+    years.clear_height_in_metres = 4
+    assert years.clear_height == years.clear_height_in_metres == 4
