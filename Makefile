@@ -80,6 +80,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	$(BIN)/python -m benchmarks.steep_costs
 	$(BIN)/python -m benchmarks.meshing
 	$(BIN)/python -m benchmarks.years
+	$(BIN)/python -m benchmarks.sizes
 	$(BIN)/python -m benchmarks.close_ups
 	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.assets
@@ -94,6 +95,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
 	tools/in-blender tools/species_gallery.py
+	tools/in-blender tools/species_sheets.py
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
 	tools/in-blender tools/site_gallery.py

@@ -3,6 +3,7 @@
 Run: tools/in-blender benchmarks/light_trees.py [render] [files] [tweaks] [export] [forest]
 """
 
+import importlib
 import statistics
 import tempfile
 import time
@@ -54,6 +55,19 @@ def files() -> None:
         take_turn()
         _species(preset)
         _saved(preset.replace("_", " ").title())
+
+
+def every_species() -> None:
+    table("Species", "File", "Leaf Size", "A new seed")
+    for preset in importlib.import_module("sapwood.presets").SPECIES:
+        nodes = _species(preset)
+        with tempfile.TemporaryDirectory() as folder:
+            ops.wm.save_as_mainfile(filepath=str(path := Path(folder, "a.blend")), compress=False)
+            size = path.stat().st_size
+        nodes["Leaves"].size *= 1.02
+        leaves = _until_shown(ops.sapwood.cook)
+        nodes["Years"].seed = 1
+        row(preset, f"{size / 1e6:.1f} MB", ms(leaves), ms(_until_shown(ops.sapwood.cook)))
 
 
 def tweaks() -> None:

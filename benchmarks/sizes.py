@@ -30,7 +30,7 @@ def grown(name: str, source: Mesh | None = None, **years: Any) -> Skeleton:
 
 def overlaps() -> None:
     table("Least overlap", *SHAPES)
-    for name in presets.GROUPS["Species"]:
+    for name in presets.SPECIES:
         found = (
             [outline_overlap(grown(name, shape, seed=k).foliage.positions, shape) for k in SEEDS]
             for shape in SHAPES.values()
@@ -42,7 +42,7 @@ def against(path: Path) -> None:
     with path.open(newline="", encoding="utf-8-sig") as file:
         trees = list(csv.DictReader(file))
     table("Species", "In range", "Of", "Most nodes, over the default's")
-    for name in presets.GROUPS["Species"]:
+    for name in presets.SPECIES:
         columns = ("trunk_cm", "height_m", "crown_m")
         measured = [
             [float(e[key] or "nan") for key in columns] for e in trees if e["species"] == name

@@ -3,10 +3,13 @@
 from typing import Any
 
 from .analysis.charts import charts
-from .files.extras import library
 from .skeleton import Skeleton
+from .util.arrays import Array
+from .util.libraries import library
 
 __all__ = ["figure"]
+
+SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def figure(skeleton: Skeleton) -> Any:
@@ -23,4 +26,21 @@ def figure(skeleton: Skeleton) -> Any:
         axes.locator_params(nbins=6)
         if len(chart.series) > 1:
             axes.legend()
+    return result
+
+
+def sizes_figure(measured: Array, grown: Array, ages: list[int]) -> Any:
+    """Both have rows of a trunk's diameter, a height and a crown's width, in metres."""
+    result = library("matplotlib.figure", "plots").Figure(figsize=(9, 3.8), layout="constrained")
+    for column, (axes, label) in enumerate(
+        zip(result.subplots(1, 2), ("Height", "Crown width"), strict=True), 1
+    ):
+        axes.plot(100 * measured[:, 0], measured[:, column], ".", color="0.6", label="Measured")
+        axes.plot(100 * grown[:, 0], grown[:, column], "o-", color="C2", label="Grown, by age")
+        for age, row in zip(ages, grown, strict=True):
+            axes.annotate(age, (100 * row[0], row[column]), (0, 7), textcoords="offset points")
+        axes.set(
+            xlabel="Trunk diameter (cm)", ylabel=f"{label} (m)", xlim=(0, None), ylim=(0, None)
+        )
+    axes.legend()
     return result

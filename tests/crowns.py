@@ -12,7 +12,7 @@ _CELL, _CLOSED_GAP = 0.1, 0.6
 SHAPES = {name: Mesh.of(*each) for name, each in crown_shapes.SHAPES.items()}
 
 
-def outline_overlap(leaves, shape):
+def outline_overlap(leaves: np.ndarray, shape: Mesh) -> float:
     """Seen along Y, the area that both cover over the area that either does."""
     everything = np.vstack([leaves, shape.vertices])
     low = everything.min(axis=0) - 1
@@ -24,5 +24,5 @@ def outline_overlap(leaves, shape):
     is_leafy = ndimage.binary_closing(is_leafy, disc).ravel()
     x, z = np.indices(size).reshape(2, -1) + 0.5
     starts = (low + np.column_stack([x, 0 * x, z]) * _CELL).astype(np.float32)
-    is_shape = shape.surface.blocks(starts, starts + np.float32([0, 1000, 0]))
+    is_shape = shape.surface.blocks(starts, starts + np.array([0, 1000, 0], np.float32))
     return (is_leafy & is_shape).sum() / (is_leafy | is_shape).sum()

@@ -11,9 +11,11 @@ import laspy
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 import sapwood
 from sapwood.stages.registry import STAGES
+from tests import pictures
 from tests.doc_pages import PAGES, PROJECT, examples, needs_blender
 from tools import node_reference
 
@@ -91,6 +93,10 @@ def add_users_files(folder):
     scan = laspy.create()
     scan.header.scales, scan.xyz = [0.001] * 3, points
     scan.write(folder / "scan.laz")
+    for name in ("leaf", "bark"):
+        Image.fromarray(getattr(pictures, name)()[::-1]).save(folder / f"{name}.png")
+    trees = "".join(f"{5 * size},{size},{size}\n" for size in range(2, 8))
+    (folder / "trees.csv").write_text(f"trunk_cm,height_m,crown_m\n{trees}")
     sapwood.graph_json.save(sapwood.presets.load("BUSH"), folder / "mine.json")
 
 

@@ -55,6 +55,7 @@ def blender_surface() -> dict[str, Any]:
         for socket in modifier.node_group.interface.items_tree:
             described = {"name": socket.name, "type": socket.socket_type}
             found[f"{modifier.name}.{socket.identifier}"] = described
-    for identifier, label, _, _, number in extension.module("editing.preset_library").items():
-        found[f"preset.{identifier}"] = {"name": label, "number": number}
+    library = extension.module("editing.preset_library")
+    for identifier, _, _, _, number in library.items():
+        found[f"preset.{identifier}"] = {"name": library.label(identifier), "number": number}
     return found

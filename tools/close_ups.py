@@ -21,14 +21,14 @@ FOLDER = gallery.IMAGES / "close-ups"
 PIXELS, SAMPLES, EYE_HEIGHT = 600, 6, 1.6
 
 
-def hillside() -> Any:
-    """A slope of one in five, with bumps, that is finest near the origin."""
+def hillside(slope: float) -> Any:
+    """With bumps. It is finest near the origin."""
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=160, y_subdivisions=160, size=2)
     hill = bpy.context.object
     for vertex in hill.data.vertices:
         x, y = (4 * each + 300 * each**7 for each in vertex.co.xy)
         bumps = 0.12 * noise.noise((0.9 * x, 0.9 * y, 0)) + 0.025 * noise.noise((5 * x, 5 * y, 0))
-        vertex.co = (x, y, 2 * math.tanh(0.1 * x) + bumps)
+        vertex.co = (x, y, 10 * slope * math.tanh(0.1 * x) + bumps)
     hill.data.shade_smooth()
     return studio.turfed(hill, ((0.045, 0.06, 0.018), (0.11, 0.09, 0.05)), 5)
 
@@ -58,10 +58,10 @@ def aim(view: str, tree: Any) -> None:
         _look(spray, (spray[0] - 1, spray[1] - 1.7, spray[2] - 0.2), 10 / size)
 
 
-def scene_of(species: str, **more: Any) -> Any:
+def scene_of(species: str, slope: float = 0.2, **more: Any) -> Any:
     """Returns the tree's skeleton."""
     studio.empty_scene()
-    hill, plant = hillside(), species_gallery.tree(species, **more)
+    hill, plant = hillside(slope), species_gallery.tree(species, **more)
     gallery.directed(plant, "GROUND", hill)
     studio.daylight()
     bpy.context.scene.cycles.max_bounces = 4
@@ -75,7 +75,7 @@ def main(folder: Path = FOLDER) -> None:
     extension.install()
     every = [f"{species.lower()}_{view}" for species in SPECIES for view in VIEWS]
     names = extension.script_arguments() or [*every, *IN_EEVEE]
-    for species in importlib.import_module("sapwood.presets").GROUPS["Species"]:
+    for species in importlib.import_module("sapwood.presets").SPECIES:
         own = [name for name in names if name.startswith(species.lower())]
         tree = scene_of(species) if own else None
         for name in own:

@@ -3,8 +3,11 @@
 Names after the script, such as `oak willow`, choose some of the pictures.
 """
 
+import base64
 import importlib
+import json
 import math
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,7 +19,7 @@ from mathutils import Vector, noise
 from tools import extension, props, studio
 
 IMAGES = extension.PROJECT / "docs" / "images"
-THUMBNAILS = extension.PROJECT / "sapwood" / "presets" / "thumbnails"
+PRESET_FILES = extension.PROJECT / "sapwood" / "presets"
 PIXELS, THUMBNAIL_PIXELS, SAMPLES = 560, 128, 24
 
 ops = bpy.ops
@@ -211,10 +214,18 @@ STUDIES: dict[str, Callable[[], None]] = {
 
 
 def thumbnail(picture: Path, name: str) -> None:
-    image = bpy.data.images.load(str(picture))
+    """Puts it into the preset's file."""
+    image, path = bpy.data.images.load(str(picture)), PRESET_FILES / f"{name}.json"
     image.scale(THUMBNAIL_PIXELS, THUMBNAIL_PIXELS)
-    image.file_format = "PNG"
-    image.save(filepath=str(THUMBNAILS / f"{name}.png"))
+    with tempfile.TemporaryDirectory() as folder:
+        image.file_format = "JPEG"
+        image.save(filepath=str(small := Path(folder, "thumbnail.jpg")), quality=85)
+        data = json.loads(path.read_text("utf-8"))
+        data["about"]["thumbnail"] = {
+            "name": small.name,
+            "base64": base64.b64encode(small.read_bytes()).decode(),
+        }
+    path.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main() -> None:
@@ -225,8 +236,6 @@ def main() -> None:
         studio.render(picture := IMAGES / f"{name}.jpg", PIXELS, SAMPLES)
         if name in PRESETS:
             thumbnail(picture, name)
-        elif name == "oak_bare":
-            thumbnail(picture, "own")
 
 
 if __name__ == "__main__":

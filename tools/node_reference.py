@@ -24,6 +24,8 @@ def _shown(value: Any) -> str:
 
 def _row(name: str, parameter: Parameter) -> str:
     default = parameter.auto if parameter.default is None else _shown(parameter.default)
+    if parameter.type == "picture":
+        default = "None"
     if parameter.type == "rows":
         default = "; ".join(map(_shown, parameter.default))
     unit = {"angle": "°", "length": " m", "metres": " m"}.get(parameter.unit, "") * (

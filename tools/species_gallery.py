@@ -1,11 +1,8 @@
-"""Renders the pictures of docs/years.md and the species' thumbnails. Run: make gallery
+"""Renders the pictures of docs/years.md. Run: make gallery
 
-Names after the script, such as `beech stand`, choose some of the pictures.
+Names after the script, such as `ages stand`, choose some of the pictures.
 """
 
-import importlib
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import bpy
@@ -42,13 +39,6 @@ def seen_level(x: float, width: float, shape: tuple[int, int]) -> tuple[int, int
     camera.lens = 36 * 3.2
     camera.shift_y = (0.44 * shape[1] / shape[0] * width - 1.7) / width
     return shape
-
-
-def portrait(preset: str, season: float) -> tuple[int, int]:
-    gallery.outdoors(tree(preset, season=season))
-    if preset == "SCOTS_PINE":  # its crown is too high for the usual frame
-        bpy.context.scene.camera.data.lens = 46
-    return gallery.PIXELS, gallery.PIXELS
 
 
 def ages() -> tuple[int, int]:
@@ -127,24 +117,13 @@ def shapes() -> tuple[int, int]:
 
 def main() -> None:
     extension.install()
-    presets = importlib.import_module("sapwood.presets")
-    species = presets.GROUPS["Species"]
-    scenes: dict[str, Callable[[], tuple[int, int]]] = {}
-    for name in species:
-        scenes[name.lower()] = partial(portrait, name, 0.5)
-        if not presets.load(name).nodes["Leaves"].stage.evergreen:
-            scenes[f"{name.lower()}_winter"] = partial(portrait, name, 1)
-    scenes |= {
-        each.__name__: each
-        for each in (ages, seasons, sprays, stand, by_a_wall, in_suzanne, first_press, shapes)
-    }
+    every = (ages, seasons, sprays, stand, by_a_wall, in_suzanne, first_press, shapes)
+    scenes = {each.__name__: each for each in every}
     for name in extension.script_arguments() or scenes:
         studio.empty_scene()
         width, height = scenes[name]()
         picture = gallery.IMAGES / "years" / f"{name}.jpg"
         studio.render(picture, width, SAMPLES, height=height)
-        if name.upper() in species:
-            gallery.thumbnail(picture, name)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,9 @@ from urllib.parse import quote, unquote
 import bpy
 
 from sapwood import Graph, graph_json
+from sapwood.graph.about import About
+
+from ..nodes import images
 
 _MAX_NAME_BYTES = 60
 
@@ -29,12 +32,13 @@ def stem_of(name: str) -> str:
     return quote(name, safe=" ").replace(".", "%2E")
 
 
-def save(kind: str, graph: Graph, name: str, may_replace: bool) -> str:
+def save(kind: str, graph: Graph, name: str, may_replace: bool, about: About | None = None) -> str:
     """Returns the file's stem."""
     name = name.strip()
     if not 0 < len(name.encode()) <= _MAX_NAME_BYTES:
         raise ValueError(f"A {kind}'s name must have 1 to {_MAX_NAME_BYTES} bytes")
     if path(kind, stem_of(name)).exists() and not may_replace:
         raise ValueError(f"There is a {kind} named '{name}' already: tick Replace, or rename yours")
-    graph_json.save(graph, path(kind, stem_of(name)))
+    images.add_files(graph)
+    graph_json.save(graph, path(kind, stem_of(name)), about)
     return stem_of(name)

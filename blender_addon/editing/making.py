@@ -4,7 +4,7 @@ import copy
 
 import bpy
 import numpy as np
-from bpy.types import Context, Material, Object
+from bpy.types import Context, Object
 from mathutils import Matrix
 
 from sapwood import Graph, GraphError, Mesh
@@ -21,9 +21,8 @@ from ..nodes.tree import SapwoodTree, StageNode, new_tree
 from ..output import children, curves, geometry
 from ..plant import anchoring, crown, finding, handles
 from ..plant.plant import Plant
-from ..shading import materials
 from ..sources import inputs, shapes
-from . import direction, preset_library, preset_looks
+from . import direction, looks, preset_library, preset_looks
 
 _GROUND = 0.0
 
@@ -37,22 +36,13 @@ def _rooted(graph: Graph, source: Object, shape: shapes.Shape) -> tuple[Doubles,
     return frame, inputs.placed(source, shape, inverse(frame) @ world)
 
 
-def _materials_for(tree: SapwoodTree) -> tuple[Material, Material]:
-    """The built-in bark and leaf, in the graph's colours in Solid view. All greens share one."""
-    colour, leaves = first_node(tree, Trait.BARK_COLOR), first_node(tree, Trait.LEAVES)
-    bark = [as_vector(np.minimum(np.multiply(colour.trunk_color, 2.4), 0.9))] if colour else []
-    own = np.array(getattr(leaves, "leaf_color", (0, 1, 0)))
-    leaf = [as_vector(0.5 * own / own.max())] if own.max() > own[1] else []
-    return materials.bark(*bark), materials.leaf(*leaf)
-
-
 def new_plant(name: str, tree: SapwoodTree, materials_of: Plant | None = None) -> Plant:
     """In no collection. It gets the materials of its preset, or those of another plant."""
     plant = Plant(own := bpy.data.objects.new(name, bpy.data.hair_curves.new(name)), [own])
     own.sapwood.graph = tree
     for material in materials_of.data.materials if materials_of else ():
         plant.data.materials.append(material)
-    for material in () if materials_of else _materials_for(tree):
+    for material in () if materials_of else looks.materials_for(tree):
         plant.data.materials.append(material)
     skin.ensure(own)
     if materials_of:
@@ -170,11 +160,7 @@ def replace_graph(plant: Plant, graph: Graph, keeps_root: bool = True) -> None:
 def switch_preset(plant: Plant, preset: str) -> None:
     replace_graph(plant, preset_library.load(preset))
     plant.tree.preset = preset
-    for slot, fitting_one in zip(
-        plant.object.material_slots, _materials_for(plant.tree), strict=False
-    ):
-        if slot.material not in (None, fitting_one) and materials.is_untouched(slot.material):
-            slot.material = fitting_one
+    looks.recolor(plant)
     preset_looks.apply(preset, plant)
 
 

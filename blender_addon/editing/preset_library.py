@@ -1,5 +1,6 @@
 """The built-in presets and the artist's own, with their thumbnails."""
 
+import tempfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -10,25 +11,19 @@ import bpy.utils.previews
 
 from sapwood import Graph, graph_json, presets
 from sapwood.graph import fitting
+from sapwood.graph.about import About
+from sapwood.util.pictures import Picture
 
 from . import library
 
-FIRST = list(presets.PRESETS).index("ENGLISH_OAK")
+FIRST = presets.ABOUT["ENGLISH_OAK"].number or 0
 
 _OWN = "USER_"
-# Presets whose names alone do not tell them from a more lifelike one.
-_REAL_ONES = {
-    "OAK": "ENGLISH_OAK",
-    "BIRCH": "SILVER_BIRCH",
-    "PINE": "SCOTS_PINE",
-    "WILLOW": "WEEPING_WILLOW",
-    "HEDGE": "CLIPPED_HEDGE",
-    "IVY": "ENGLISH_IVY",
-}
 
 _thumbnails: Any = None
+Item = tuple[str, str, str, int, int]
 # Blender keeps no copy of a dynamic enum's strings, so they must stay alive here.
-_items: dict[str, tuple[str, str, str, int, int]] = {}
+_items: dict[tuple[str, About, bool], Item] = {}
 
 
 def path_of(identifier: str) -> Path:
@@ -40,50 +35,59 @@ def is_own(identifier: str) -> bool:
 
 
 def label(identifier: str) -> str:
+    """What a new plant is named."""
     if is_own(identifier):
         return library.name_of(identifier.removeprefix(_OWN))
     return identifier.replace("_", " ").title()
 
 
-def _item(identifier: str, number: int) -> tuple[str, str, str, int, int]:
-    if identifier not in _items:
-        picture = "own" if is_own(identifier) else identifier.lower()
-        if picture not in _thumbnails:
-            path = Path(presets.__file__).with_name("thumbnails") / f"{picture}.png"
-            preview = _thumbnails.load(picture, str(path), "IMAGE")
+def _icon(picture: Picture | None) -> int:
+    picture = picture or presets.ABOUT["DEAD_TREE"].thumbnail
+    assert picture is not None
+    if picture.digest not in _thumbnails:
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "thumbnail")).write_bytes(picture.data)
+            preview = _thumbnails.load(picture.digest, str(path), "IMAGE")
             # Asking loads them now. Blender crashes if its own job is loading one that is freed.
             preview.icon_size[:], preview.image_size[:]
-        tooltip = (presets.PRESETS | presets.EXAMPLES).get(identifier, "One of your own presets")
-        text = label(identifier)
-        if real := _REAL_ONES.get(identifier):
-            text, tooltip = f"Simple {text}", f"{tooltip}. Quick; {label(real)} is the lifelike one"
-        _items[identifier] = (identifier, text, tooltip, _thumbnails[picture].icon_id, number)
-    return _items[identifier]
+    return _thumbnails[picture.digest].icon_id
+
+
+def _item(identifier: str, about: About, has_latin: bool) -> Item:
+    if (key := (identifier, about, has_latin)) not in _items:
+        text = label(identifier) if is_own(identifier) else about.name or label(identifier)
+        tooltip = (
+            ". ".join(filter(None, (about.latin, about.description))) or "One of your own presets"
+        )
+        # By name, so that a choice stays chosen when other presets come and go.
+        number = 1000 + zlib.crc32(identifier.encode()) % 2**23
+        number = number if is_own(identifier) or about.number is None else about.number
+        text += f" ({about.latin})" * bool(has_latin and about.latin)
+        _items[key] = (identifier, text, tooltip, _icon(about.thumbnail), number)
+    return _items[key]
+
+
+def _groups(has_latin: bool = False) -> dict[str, list[Item]]:
+    groups = {
+        kind: [_item(name, presets.ABOUT[name], has_latin) for name in names]
+        for kind, names in (*presets.GROUPS.items(), ("Examples", presets.EXAMPLES))
+    }
+    own = presets.in_folder(library.path("preset", "any").parent).items()
+    return groups | {"Your Own": [_item(_OWN + path.stem, each, has_latin) for path, each in own]}
 
 
 def items(owner: object = None, context: object = None) -> list[tuple[Any, ...]]:
-    numbers = {name: number for number, name in enumerate(presets.PRESETS)}
-    numbers |= {name: 500 + number for number, name in enumerate(presets.EXAMPLES)}
-    own = [_OWN + stem for stem in library.stems("preset")]
-    # Numbered by name, so that a choice stays chosen when other presets come and go.
-    numbers |= {name: 1000 + zlib.crc32(name.encode()) % 2**23 for name in own}
-    grouped = [name for names in presets.GROUPS.values() for name in names]
-    return [_item(name, numbers[name]) for name in (*grouped, *presets.EXAMPLES, *own)]
+    return [item for group in _groups().values() for item in group]
+
+
+def searchable_items(owner: object = None, context: object = None) -> list[tuple[Any, ...]]:
+    """With their Latin names."""
+    return [item for group in _groups(True).values() for item in group]
 
 
 def grouped_items(owner: object = None, context: object = None) -> list[tuple[Any, ...]]:
     """With a heading before each group, which a menu makes a column of."""
-    headings = {names[0]: group for group, names in presets.GROUPS.items()}
-    headings[next(iter(presets.EXAMPLES))] = "Examples"
-    found: list[tuple[Any, ...]] = []
-    for index, item in enumerate(items()):
-        heading = (
-            "Your Own"
-            if index == len(presets.PRESETS | presets.EXAMPLES)
-            else headings.get(item[0])
-        )
-        found += [("", heading, ""), item] if heading else [item]
-    return found
+    return [each for kind, group in _groups().items() if group for each in (("", kind, ""), *group)]
 
 
 def number_of(identifier: str) -> int:
@@ -112,9 +116,11 @@ def load(identifier: str) -> Graph:
     return in_scene_units(replace(presets.load(identifier), metre=1))
 
 
-def save(graph: Graph, name: str, may_replace: bool) -> str:
+def save(graph: Graph, about: About, may_replace: bool) -> str:
     """Returns the new preset's identifier."""
-    return _OWN + library.save("preset", replace(graph, metre=metre()), name, may_replace)
+    return _OWN + library.save(
+        "preset", replace(graph, metre=metre()), about.name, may_replace, about
+    )
 
 
 def delete(identifier: str) -> None:

@@ -16,6 +16,9 @@ import numpy as np
 from bpy.types import Context, Object
 
 from sapwood.assets import film
+from sapwood.assets.bark import pictured_maps
+from sapwood.assets.leaf_colors import pictured_material
+from sapwood.assets.parts import Material
 from sapwood.files import usd, usd_prims
 from sapwood.files.usd_prims import pxr
 from sapwood.meshing import combining
@@ -23,7 +26,9 @@ from sapwood.meshing.curves import Part
 from sapwood.meshing.leaves import Form, Leaves
 from sapwood.meshing.surface import check_size
 from sapwood.meshing.tables import NO_TABLE, Table
+from sapwood.util.arrays import Array
 from sapwood.util.atomic_write import replacing_with_side_files
+from sapwood.util.pictures import Picture
 
 from .. import versions
 from ..geonodes import bind, skin, wind
@@ -34,6 +39,7 @@ from ..nodes.tree import parts_of
 from ..output import attributes, geometry, meshes, modelling, tables
 from ..plant.plant import Plant
 from ..shading import materials as built_in
+from ..shading import textured
 from . import temporary
 
 # The USD exporter holds all frames in memory.
@@ -41,6 +47,7 @@ _MOST_USD_BYTES = 8e9
 # For each frame and point of the wood. A plant that grows is smaller on most frames.
 _USD_BYTES, _USD_BYTES_IF_GROWING = 900, 240
 _MOST_FULL_TRIANGLES = 2_000_000
+_BARK_PIXELS = 2048
 _SIDES = 12
 # Blender's name for a mesh that nodes make. On a frame where they make none, it exports the
 # object's own mesh, which must have the same name to stay one mesh in the file.
@@ -191,13 +198,29 @@ def _is_built_in(material: bpy.types.Material) -> bool:
     return material is None or built_in.TAG in material
 
 
-def _leaf_instancer(stage: Any, leaves: Leaves) -> Any:
+def _textured_look(stage: Any, material: Material, color: Array, folder: Path) -> Any:
+    """Its pictures are named by their content, as the artist may have others of the same names."""
+    files = {}
+    for role, png in zip(material.maps, textured.pngs([*material.maps.values()]), strict=True):
+        files[role] = f"textures/{material.name}_{role}_{zlib.crc32(png):08x}.png"
+        (folder / "textures").mkdir(exist_ok=True)
+        (folder / files[role]).write_bytes(png)
+    path = f"/root/Materials/{material.name}"
+    return usd_prims.material(stage, path, color, files, material.is_cutout)
+
+
+def _leaf_instancer(stage: Any, leaves: Leaves, picture: Picture | None, folder: Path) -> Any:
     """Without its instances. Blender has written the forms that have the artist's materials."""
     instancer = pxr("UsdGeom").PointInstancer.Define(stage, "/root/Leaves")
-    look = usd_prims.material(stage, "/root/Materials/Leaves", leaves.colors.mean(0, float), {})
+    color = leaves.colors.mean(0, float)
+    looks = [usd_prims.material(stage, "/root/Materials/Leaves", color, {})]
+    if picture:
+        looks.append(
+            _textured_look(stage, pictured_material(picture, leaves.colors), color, folder)
+        )
     for index, form in enumerate(leaves.full):
         if not stage.GetPrimAtPath(path := f"/root/Leaves/Form{index}"):
-            usd.prototype(stage, path, form, look)
+            usd.prototype(stage, path, form, *looks)
         instancer.CreatePrototypesRel().AddTarget(path)
     return instancer
 
@@ -258,10 +281,13 @@ def _write_usd(
     meshes_of_wood = stage.GetPrimAtPath(f"/root/{wood.name}").GetChildren()
     if _is_built_in(materials[0]):
         color = whole.wood.points["tint"][0, :3].astype(float)
-        look = usd_prims.material(stage, "/root/Materials/Bark", color, {})
+        maps = pictured_maps(whole.bark_pictures, _BARK_PIXELS) if whole.bark_pictures else {}
+        look = _textured_look(stage, Material("Bark", maps), color, path.parent)
         for each in meshes_of_wood:
             usd_prims.bind(each, look)
-    instancer, spray_instancer = _leaf_instancer(stage, leaves) if len(leaves) else None, None
+    instancer = spray_instancer = None
+    if len(leaves):
+        instancer = _leaf_instancer(stage, leaves, whole.leaf_picture, path.parent)
     if keeps_sprays:
         bark = pxr("UsdShade").MaterialBindingAPI(meshes_of_wood[0]).ComputeBoundMaterial()[0]
         forms = instancer.GetPrototypesRel().GetTargets() if instancer else []

@@ -7,7 +7,10 @@ from ..node_maths import Socket, fract, maximum, minimum
 from .builder import GeometryBuilder, as_group
 from .leaf_nodes import seated
 
-_BY_LIMB = {"bark": "FLOAT_VECTOR", "bark_look": "FLOAT_VECTOR", "leaf_span": "FLOAT"}
+_BY_LIMB = {
+    **dict.fromkeys(("bark", "bark_look", "bark_pattern"), "FLOAT_VECTOR"),
+    "leaf_span": "FLOAT",
+}
 _LEAF_VALUES = {
     "leaf_rotation": "QUATERNION",
     "leaf_size": "FLOAT",

@@ -139,7 +139,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 6, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 7, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

@@ -14,7 +14,7 @@ _RELIEF_LEVELS = 2
 # The surface takes these from its limbs: at the nearest point, and between two.
 _NEAREST = {
     **dict.fromkeys(("birth", "branch_order", "plant_id"), "INT"),
-    **dict.fromkeys(("bark", "bark_look"), "FLOAT_VECTOR"),
+    **dict.fromkeys(("bark", "bark_look", "bark_pattern"), "FLOAT_VECTOR"),
     "growth_time": "FLOAT",
 }
 

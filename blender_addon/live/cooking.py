@@ -18,7 +18,7 @@ from sapwood.worker.client import Task, can_leave_process
 from .. import undo
 from ..cook.cook import Cook, Job
 from ..cook.states import State
-from ..editing import making, thawing
+from ..editing import looks, making, thawing
 from ..forest import planting, stand_ins
 from ..geonodes import skin
 from ..nodes import syncing, translation
@@ -105,6 +105,7 @@ def _show_chosen_values(plant: Plant, graph: Graph) -> None:
 
 def _write(plant: Plant, recipe: _Recipe, layout: Layout) -> None:
     graph, tree = recipe.graph, plant.tree
+    looks.show_pictures(plant, graph, recipe.target)
     geometry.write(plant, layout)
     binding.update_modifier(plant)
     applied_transforms.keep_as_delta(plant)

@@ -14,7 +14,7 @@ from sapwood.stages import Trait
 
 from .. import migrations, runtime, undo, versions
 from ..cook.states import Event, State
-from ..nodes import changes, translation, widgets
+from ..nodes import changes, images, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree, all_trees, parts_of
 from ..output import children
@@ -44,6 +44,8 @@ def _is_affected(tree: SapwoodTree, changed: set[ID], is_relinked: bool) -> bool
         is_gone = is_gone and runtime.cooks.of(tree).outcome not in (State.FAILED, State.FROZEN)
         if is_changed or is_gone or (is_relinked and node.more_sources):
             return True
+    if any(isinstance(each, bpy.types.Image) for each in changed) and images.are_used(tree):
+        return True
     directing = nodes_of(tree, Trait.PICKS)
     return any(is_relinked or changed.intersection(inputs.members(node)) for node in directing)
 
@@ -74,6 +76,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         each for each in blocks if isinstance(each, bpy.types.Object | bpy.types.Image)
     }
     inputs.forget({e.session_uid for e in moved if blocks[e] or isinstance(e, bpy.types.Image)})
+    if any(isinstance(each, bpy.types.Image) for each in moved):
+        images.forget()
     if watching.is_unrelated(list(blocks), depsgraph) or not all_trees():
         return
     watching.forget()

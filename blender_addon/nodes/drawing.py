@@ -42,6 +42,8 @@ def value(layout: UILayout, node: StageNode, name: str, label: str = "") -> None
         for socket in node.inputs if layout.use_property_split else ():
             if hasattr(socket, "value") and not socket.is_linked:
                 layout.prop(socket, "value", text=socket.name)
+    elif parameter.type == "picture":
+        layout.template_ID(node, name, open="image.open", text=text * layout.use_property_split)
     elif parameter.auto:
         row = layout.row(align=True)
         number = row.row(align=True)

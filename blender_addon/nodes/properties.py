@@ -14,7 +14,7 @@ from bpy.types import Context
 from sapwood.stages import Trait
 from sapwood.stages.parameters import Parameter
 
-from . import changes, widgets
+from . import changes, images, widgets
 from .tree import StageNode
 
 _FLOAT_SUBTYPES = {
@@ -96,6 +96,9 @@ def plain(parameter: Parameter, **more: Any) -> Any:
 
 def declare(name: str, parameter: Parameter) -> dict[str, Any]:
     """One property; and a switch beside it, if the parameter can be left to the stage."""
+    if parameter.type == "picture":
+        texts = {"name": parameter.label, "description": parameter.tooltip}
+        return {name: props.PointerProperty(type=bpy.types.Image, update=_changes(name), **texts)}  # type: ignore[arg-type]
     if parameter.widget:
         return {"widgets": props.PointerProperty(type=bpy.types.NodeTree, options={"HIDDEN"})}
     declared = {
@@ -138,6 +141,8 @@ def read_one(node: StageNode, name: str, animated: Container[str] = ()) -> Any:
         return None
     if parameter.widget:
         return widgets.read(node, parameter)
+    if parameter.type == "picture":
+        return images.picture_of(getattr(node, name))
     if parameter.type in ("rows", "named"):
         return _rows(getattr(node, name))
     return _converted(parameter, getattr(node, name), math.degrees)
@@ -152,6 +157,8 @@ def write(node: StageNode, values: dict[str, Any]) -> None:
         parameter = node.stage.parameters[name]
         if parameter.widget:
             widgets.write(node, parameter, value)
+        elif parameter.type == "picture":
+            setattr(node, name, images.image_of(value))
         elif parameter.type in ("rows", "named"):
             setattr(node, name, json.dumps(value))
         elif value is not None:

@@ -1,5 +1,9 @@
 """The built-in bark's shader."""
 
+from typing import Any
+
+from sapwood.skeleton.bark import PATCH_COLORS
+
 from ..node_builder import Builder
 from ..node_maths import Socket, dot, fract, length, maximum, sin
 from .bark_pattern import BarkPattern
@@ -112,7 +116,8 @@ def _textured(bark: BarkPattern, color: Socket, speckle: Socket) -> tuple[Socket
     """With grit and fibres, which are also returned."""
     b = bark.b
     fibres = bark.noise(7, 0.45, 2)
-    stringy = bark.by_kind(0.12, furrowed=0.35, fibrous=0.75) * b.remap(bark.girth, (0, 0.4))
+    stringy = bark.by_kind(0.12, furrowed=0.35, fibrous=0.75)
+    stringy = maximum(stringy, bark.fibres) * b.remap(bark.girth, (0, 0.4))
     texture = b.mix("FLOAT", stringy, b.mix("FLOAT", 0.4, bark.grit, speckle), fibres)
     contrast = bark.by_kind(0.55, papery=0.1, smooth=0.25, banded=0.25)
     color *= b.remap(texture, (0.3, 0.7), (1 - contrast, 1 + contrast))
@@ -129,6 +134,7 @@ def _height(bark: BarkPattern, texture: Socket, bands: Socket) -> Socket:
     height += texture * (bark.depth * 0.2 + 0.06)
     height += bands * bark.by_kind(smooth=0.05, papery=0.1, banded=0.14)
     height += bark.flakes * bark.by_kind(plated=0.55)
+    height -= (bark.bare[0] + bark.bare[1]) * 0.04
     rings = sin(bark.scar * 26 + bark.grit * 5)
     return rings * b.remap(bark.scar, (0, 0.3), (0, 0.014)) + height
 
@@ -144,6 +150,9 @@ def shader(b: Builder) -> Socket:
         color, marked = _marked(bark, color, bands)
     with b.grouped("Cracks"):
         color = b.mix("RGBA", b.remap(bark.depth, (0, 0.6)), color, _cracked(bark, color))
+    with b.grouped("Patches"):
+        for share, pale in zip(bark.bare, PATCH_COLORS, strict=True):
+            color = b.mix("RGBA", share, color, (*pale, 1))
     with b.grouped("Grit and Fibres"):
         color, texture = _textured(bark, color, speckle)
     with b.grouped("Twig Nodes"):
@@ -160,4 +169,24 @@ def shader(b: Builder) -> Socket:
         "Specular IOR Level": b.mix("FLOAT", gloss, 0.25, 0.08),
         "Normal": b.add("ShaderNodeBump", bump),
     }
+    return _shaded(b, surface)
+
+
+def _shaded(b: Builder, surface: dict[str, Any]) -> Socket:
+    """EEVEE lets the whole sky light what stands under a crown. So its own output darkens the
+    wood by the light that reached it while it grew."""
+    light = attribute(b, "light").xyz.x
+    shade = b.mix("FLOAT", light > 0, 1, b.remap(light, (0, 1), (0.42, 0.9)))
+    darker = surface | {"Base Color": surface["Base Color"] * shade, "Specular IOR Level": 0.03}
+    b.node(
+        "ShaderNodeOutputMaterial", {0: b.add("ShaderNodeBsdfPrincipled", darker)}, target="EEVEE"
+    )
     return b.add("ShaderNodeBsdfPrincipled", surface)
+
+
+def pictured_shader(b: Builder, color: Socket, maps: dict[str, Socket]) -> Socket:
+    surface: dict[str, Any] = {"Base Color": color, "Specular IOR Level": 0.15}
+    surface["Roughness"] = maps.get("roughness", 0.9)
+    if "normal" in maps:
+        surface["Normal"] = b.add("ShaderNodeNormalMap", {"Color": maps["normal"]})
+    return _shaded(b, surface)

@@ -30,6 +30,7 @@ class BarkPattern:
         self.b = b
         self.scale, self._furrows, self.marks = read("bark").xyz
         kind, self.moss, self.lichen = read("bark_look").xyz
+        self._shortness, self.patches, self.fibres = read("bark_pattern").xyz
         self.scar, self.ridge, self.relief = read("bark_marks").xyz
         self.at = read("grain") / self.scale
         self.height = self.at.xyz.z
@@ -103,7 +104,7 @@ class BarkPattern:
         at = self._wander * (1.5, 1.5, 3) + self.at
         at += self._roughness * (0.42, 0.42, 0.6)
         around = self.by_kind(1, plated=0.66, papery=1.4, fibrous=1)
-        along = self.by_kind(0.12, plated=0.14, papery=0.2, fibrous=0.04)
+        along = self.by_kind(0.12, plated=0.14, papery=0.2, fibrous=0.04) * (self._shortness + 1)
         at *= b.combine(around, around, along)
         return {"Vector": at, "Scale": 1}
 
@@ -126,7 +127,10 @@ class BarkPattern:
         # Each ridge breaks across into blocks, out of step with its neighbours.
         along = self.plate.xyz.x * 50 + self.height
         along += self.grit * 1.1
-        blocks = {"W": along, "Scale": self.by_kind(0.6, plated=0.25, fibrous=0.45)}
+        blocks = {
+            "W": along,
+            "Scale": self.by_kind(0.6, plated=0.25, fibrous=0.45) * (self._shortness + 1),
+        }
         across = b.add(
             "ShaderNodeTexVoronoi", blocks, voronoi_dimensions="1D", feature="DISTANCE_TO_EDGE"
         )
@@ -137,6 +141,16 @@ class BarkPattern:
         """Noise in steps, as layers that peel."""
         at = self.plate * (9, 9, 9) + self.at
         return snap(self.noise(1.3, 0.55, 2, at), 0.055)
+
+    @cached_property
+    def bare(self) -> tuple[Socket, Socket]:
+        """Where the outer bark has flaked off, and where the layer under it has too."""
+        b, along = self.b, (self._shortness + 1) * 0.3
+        at = self.at * b.combine(0.55, 0.55, along)
+        layers = self.noise(1, 1, 3, at, roughness=0.5, is_color=True).xyz
+        is_on = b.remap(self.patches, (0, 0.02)) * b.remap(self.girth, (0.1, 0.5))
+        outer = b.remap(self.patches * 0.25 + layers[0], (0.68, 0.69)) * is_on
+        return outer, b.remap(layers[1], (0.5, 0.51)) * outer
 
     @_grouped
     def surface(self) -> Socket:

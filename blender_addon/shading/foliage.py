@@ -23,7 +23,8 @@ def _veins(b: Builder, uv: Socket) -> Socket:
     return maximum(maximum(midrib, side), b.remap(net, (0, 0.1), (0.16, 0)))
 
 
-def shader(b: Builder) -> Socket:
+def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
+    """`picture` is the colour and the alpha of the leaves that are cut from one."""
     tint = bark.tint(b)
     uv, geometry = attribute(b, "UVMap"), b.node("ShaderNodeNewGeometry")
     v = uv.xyz.y
@@ -55,15 +56,23 @@ def shader(b: Builder) -> Socket:
     for tissue, own in others.items():
         color = b.mix("RGBA", has[tissue], color, own)
     glow = b.mix("RGBA", has[Tissue.PETAL], glow, petal)
+    thin = has[Tissue.BLADE] + has[Tissue.PETAL]
+    if picture:
+        color = b.mix("RGBA", has[Tissue.PICTURE], color, picture[0] * shade)
+        glow = b.mix("RGBA", has[Tissue.PICTURE], glow, color * (2, 2, 0.7))
+        thin += has[Tissue.PICTURE]
 
     roughness = is_under * 0.25 + b.remap(patches, (0.3, 0.7), (0.38, 0.5))
     roughness -= has[Tissue.SKIN] * 0.17
     roughness += has[Tissue.SCALE] * 0.4
     surface = {"Base Color": color, "Roughness": roughness, "Specular IOR Level": 0.3}
-    thin = has[Tissue.BLADE] + has[Tissue.PETAL]
     sides = {
         0: thin * 0.33 + has[Tissue.NEEDLE] * 0.2,
         1: b.add("ShaderNodeBsdfPrincipled", surface),
         2: b.add("ShaderNodeBsdfTranslucent", {"Color": glow}),
     }
-    return b.add("ShaderNodeMixShader", sides)
+    both = b.add("ShaderNodeMixShader", sides)
+    if not picture:
+        return both
+    is_cut = (picture[1] < 0.5) * has[Tissue.PICTURE]
+    return b.add("ShaderNodeMixShader", {0: is_cut, 1: both, 2: b.add("ShaderNodeBsdfTransparent")})

@@ -13,7 +13,7 @@ from . import bark as bark_nodes
 from . import foliage
 
 # Raise this with any change to a material, and new plants will not reuse an older file's.
-_VERSION = 3
+_VERSION = 4
 TAG, _AS_BUILT = "sapwood_material", "sapwood_state_as_built"
 _PLAIN_TYPES = ("BOOLEAN", "ENUM", "STRING")
 
@@ -46,10 +46,10 @@ def is_untouched(material: bpy.types.Material) -> bool:
     return material.name.startswith(name) and color == str(solid) and is_as_built(material)
 
 
-def _material(
-    name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket]
+def built(
+    name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket], key: str = ""
 ) -> bpy.types.Material:
-    tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}"
+    tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}{key}"
     for material in bpy.data.materials:
         if material.get(TAG) == tag and material.library is None:
             return material
@@ -59,7 +59,7 @@ def _material(
     material.roughness = 0.8
     b = Builder(versions.shader_tree(material))
     b.tree.nodes.clear()
-    b.node("ShaderNodeOutputMaterial", {"Surface": build(b)})
+    b.node("ShaderNodeOutputMaterial", {"Surface": build(b)}).raw.is_active_output = True
     b.arrange()
     material[_AS_BUILT] = state_of(material)
     return material
@@ -67,11 +67,11 @@ def _material(
 
 def bark(solid_color: tuple[float, ...] = (0.24, 0.17, 0.11)) -> bpy.types.Material:
     """Solid shading cannot read attributes, so plants of another colour get another copy."""
-    return _material("Sapwood Bark", solid_color, bark_nodes.shader)
+    return built("Sapwood Bark", solid_color, bark_nodes.shader)
 
 
 def leaf(solid_color: tuple[float, ...] = (0.2, 0.44, 0.07)) -> bpy.types.Material:
-    return _material("Sapwood Leaf", solid_color, foliage.shader)
+    return built("Sapwood Leaf", solid_color, foliage.shader)
 
 
 def version_of(material: bpy.types.Material | None, name: str) -> int:

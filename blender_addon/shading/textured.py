@@ -20,9 +20,9 @@ _CONTENT = "sapwood_textures"
 
 def packed_image(name: str, pixels: Array, is_color: bool = True) -> Image:
     """Of bytes, packed as a PNG."""
-    size, channels = len(pixels), pixels.shape[2]
-    made = bpy.data.images.new(name, size, size, alpha=channels == 4, is_data=not is_color)
-    values = np.ones((size, size, 4), np.float32)
+    height, width, channels = pixels.shape
+    made = bpy.data.images.new(name, width, height, alpha=channels == 4, is_data=not is_color)
+    values = np.ones((height, width, 4), np.float32)
     values[..., : max(channels, 3)] = pixels / np.float32(255)
     made.pixels.foreach_set(values.ravel())
     made.pack()

@@ -54,7 +54,7 @@ class SAPWOOD_OT_forest(Operator):
             settings.ages = (42, 46)
         if self.count:
             settings.place_by, settings.count = "COUNT", self.count
-        is_tree = picked in presets.GROUPS["Species"] or preset_library.is_own(picked)
+        is_tree = picked in presets.SPECIES or preset_library.is_own(picked)
         for preset in ((picked if is_tree else _WOODLAND[0]),) if paths else _WOODLAND:
             forest_settings.set_preset(settings.mix.add(), preset)
         select_only(context, forest.object)

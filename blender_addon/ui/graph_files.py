@@ -1,5 +1,6 @@
 """The operators and the picker that save and load graphs."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,14 @@ from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from sapwood import GraphError, graph_json
+from sapwood.graph.about import About
+from sapwood.util.pictures import Picture
 
 from ..editing import making, preset_library, preset_looks, sharing
-from ..nodes import translation
+from ..nodes import images, translation
 from ..plant import finding
 from ..plant.plant import Plant, is_plant
+from ..shading import textured
 from .base import PlantOperator, select_only
 from .growing import Starter
 
@@ -30,6 +34,7 @@ class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
     def run(self, context: Context) -> None:
         graph = translation.to_graph(finding.the_plant(context).tree)
         graph.metre = preset_library.metre()
+        images.add_files(graph)
         graph_json.save(graph, bpy.path.abspath(self.filepath))
 
 
@@ -66,13 +71,14 @@ class SAPWOOD_OT_import_graph(Starter, ImportHelper):
 
 
 class SAPWOOD_OT_save_preset(PlantOperator):
-    """Keep this plant's graph, materials and leaf objects as a preset of your own"""
+    """Keep this plant's graph, pictures, materials and leaf objects as a preset of your own"""
 
     bl_idname = "sapwood.save_preset"
     bl_label = "Save Preset"
     bl_options = {"UNDO"}
 
     name: StringProperty(name="Name", default="My Plant")
+    latin: StringProperty(name="Latin Name", description="The search finds it by this too")
     replace: BoolProperty(
         name="Replace", description="Overwrite your preset of this name", options={"SKIP_SAVE"}
     )
@@ -82,7 +88,13 @@ class SAPWOOD_OT_save_preset(PlantOperator):
 
     def run(self, context: Context) -> None:
         tree = (plant := finding.the_plant(context)).tree
-        tree.preset = preset_library.save(translation.to_graph(tree), self.name, self.replace)
+        graph = translation.to_graph(tree)
+        leaf = next((each for _, key, each in images.pictures_in(graph) if key == "image"), None)
+        thumbnail = leaf and Picture("thumbnail.png", textured.pngs([leaf.small])[0])
+        about = About.of({"name": self.name.strip(), "latin": self.latin.strip()})
+        tree.preset = preset_library.save(
+            graph, dataclasses.replace(about, thumbnail=thumbnail), self.replace
+        )
         preset_looks.save(tree.preset, plant)
 
 
@@ -103,6 +115,28 @@ class SAPWOOD_OT_delete_preset(PlantOperator):
         preset_library.delete(tree.preset)
         preset_looks.delete(tree.preset)
         tree.preset = ""
+
+
+class SAPWOOD_OT_find_preset(bpy.types.Operator):
+    """Find a preset by its English or its Latin name"""
+
+    bl_idname = "sapwood.find_preset"
+    bl_label = "Find Preset"
+    bl_options = {"UNDO"}
+    bl_property = "preset"
+
+    preset: EnumProperty(name="Preset", items=preset_library.searchable_items)
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        context.window_manager.invoke_search_popup(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> set[Any]:
+        plant = finding.active_plant(context)
+        (plant.object if plant else context.scene).sapwood_preset = self.preset
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
+        return {"FINISHED"}
 
 
 def _picked(own: Object) -> int:
@@ -133,6 +167,7 @@ CLASSES = [
     SAPWOOD_OT_import_graph,
     SAPWOOD_OT_save_preset,
     SAPWOOD_OT_delete_preset,
+    SAPWOOD_OT_find_preset,
 ]
 # The same choice without headings, of which a grid of thumbnails would make empty tiles.
 _TILE = EnumProperty(

@@ -100,10 +100,11 @@ def _preset_picker(layout: UILayout, owner: Object | Scene) -> UILayout:
     """Returns the row under the thumbnail, for more buttons."""
     column = layout.column(align=True)
     column.template_icon_view(
-        owner, "sapwood_preset_tile", show_labels=True, scale=4.5, scale_popup=5
+        owner, "sapwood_preset_tile", show_labels=True, scale=4.5, scale_popup=4.2
     )
     row = column.row(align=True)
     row.prop(owner, "sapwood_preset", text="")
+    row.operator("sapwood.find_preset", text="", icon="VIEWZOOM")
     return row
 
 
@@ -337,6 +338,11 @@ class SAPWOOD_PT_display(Details):
         plant = finding.the_plant(context)
         for slot, label in zip(plant.object.material_slots, ("Bark", "Leaves"), strict=False):
             layout.prop(slot, "material", text=label)
+        if colour := first_node(plant.tree, Trait.BARK_COLOR):
+            shown = [
+                name for name in colour.shown_parameters() if name.endswith(("_image", "_repeats"))
+            ]
+            drawing.parameters(layout.column(), colour, shown)
         modifier_inputs(layout, plant.object, "Viewport Leaves", "Viewport Sides", "Render Sides")
         layout.prop(context.scene, "sapwood_outline")
 

@@ -33,7 +33,28 @@ def among_peers(own: Measures, measured: Array) -> Array | None:
     """Whether the height and the crown lie between the 5th and 95th percentile of measured trees
     of that trunk, or None if there are too few. `measured` has a row of `Measures` for each."""
     peers = measured[np.abs(measured[:, 0] - own.trunk) <= _PEER_SHARE * own.trunk, 1:]
-    if len(peers) < _FEWEST_PEERS:
+    if len(peers) < _FEWEST_PEERS or np.isnan(peers).all(axis=0).any():
         return None
     low, high = np.nanquantile(peers, (0.05, 0.95), axis=0)
     return (low <= own[1:]) & (own[1:] <= high)
+
+
+def usual_sizes(measured: Array, trunks: Array) -> Array:
+    """Rows of `Measures` at these trunks: a line through the logarithms of the nearest trees."""
+    logs, rows = np.log(measured), []
+    for trunk in np.log(trunks):
+        row = [trunk]
+        for column in (1, 2):
+            known = logs[np.isfinite(logs[:, column])]
+            gaps = known[:, 0] - trunk
+            reach = max(np.quantile(np.abs(gaps), 0.3), 0.35)
+            weights = np.sqrt(np.exp(-np.square(gaps / reach)))
+            # The slope is drawn toward the usual one, so that trees of one size are enough.
+            terms = np.vstack([np.column_stack([weights, weights * gaps]), (0, 0.3)])
+            row.append(
+                np.linalg.lstsq(terms, np.append(weights * known[:, column], 0.18), rcond=None)[0][
+                    0
+                ]
+            )
+        rows.append(row)
+    return np.exp(rows)

@@ -14,6 +14,7 @@ from ..meshing.limbs import Limbs
 from ..meshing.settings import Settings
 from ..meshing.surface import Surface
 from ..meshing.whole_plant import WholePlant
+from ..skeleton.bark import BarkPictures
 from ..skeleton.layers import Layer
 from ..util.arrays import Array, Floats, rows, unit
 from . import bark, levels
@@ -52,13 +53,20 @@ class Asset(NamedTuple):
         return [sum(map(len, level)) for level in self.levels]
 
 
-def built_in_bark(limbs: Limbs, size: int) -> tuple[dict[str, Array], Floats]:
+def built_in_bark(
+    limbs: Limbs, size: int, pictures: BarkPictures | None
+) -> tuple[dict[str, Array], Floats]:
     """It is the trunk's, in the brightest tint of the stout wood: a vertex colour only darkens."""
     trunk = int(np.argmax(limbs.girths))
     tint = rows(limbs.colors, np.flatnonzero(limbs.radii >= 0.15 * limbs.radii.max())).max(axis=0)
-    kind, moss, lichen = limbs.looks["bark_look"][trunk] if limbs.looks else (0, 0, 0)
+    if pictures:
+        return bark.pictured_maps(pictures, size), np.array(pictures.color.mean_color, np.float32)
+    (kind, *growths), pattern = (
+        limbs.looks[name][trunk].tolist() if name in limbs.looks else (0, 0, 0)
+        for name in ("bark_look", "bark_pattern")
+    )
     scale, furrows, marks = limbs.barks[trunk].tolist()
-    look = bark.Bark(tint, scale, furrows, marks, round(kind), float(moss), float(lichen))
+    look = bark.Bark(tint, scale, furrows, marks, round(kind), *growths, *pattern)
     return bark.maps(look, size), tint
 
 
@@ -71,10 +79,16 @@ def _on_the_plant(plant: WholePlant, has_leaves: bool, own: OwnLook) -> Leaves:
 def asset(whole: WholePlant, settings: Settings, own: OwnLook | None = None) -> Asset:
     """Fallen leaves are left out."""
     own, limbs, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
-    pieces = Pieces.of(limbs, _on_the_plant(whole, settings.leaves != "none", own), own.images)
+    pieces = Pieces.of(
+        limbs, _on_the_plant(whole, settings.leaves != "none", own), own.images, whole.leaf_picture
+    )
     # The core and numpy work outside the interpreter's lock.
     with ThreadPoolExecutor(_THREADS) as pool:
-        painting = pool.submit(lambda: (own.bark, None) if own.bark else built_in_bark(limbs, half))
+        painting = pool.submit(
+            lambda: (
+                (own.bark, None) if own.bark else built_in_bark(limbs, half, whole.bark_pictures)
+            )
+        )
         crown, coverage = Crown(pieces), Coverage(pieces)
         maps, tint = painting.result()
         plant = levels.Plant(limbs, pieces, Material("Bark", maps), tint, crown, coverage)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..skeleton.bark import BARK_KINDS
+from ..skeleton.bark import BARK_KINDS, PATCH_COLORS, BarkPictures
 from ..util.arrays import Array, as_srgb, eased
+from ..util.pictures import Picture, resized
 from ..util.randomness import uniform
 from .parts import normal_map
 
@@ -19,6 +20,9 @@ class Bark(NamedTuple):
     kind: int
     moss: float
     lichen: float
+    shortness: float = 0
+    patches: float = 0
+    fibres: float = 0
 
 
 class _Pattern:
@@ -117,7 +121,7 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
     if bark.furrows > 0:
         edge, plates = pattern.cells(
             by_kind(1, plated=0.66, papery=1.4),
-            by_kind(0.12, plated=0.2, papery=0.2, fibrous=0.04),
+            by_kind(0.12, plated=0.2, papery=0.2, fibrous=0.04) * (1 + bark.shortness),
             1.3 * wander + 0.35 * grit,
         )
         crest = eased(edge, -0.04, by_kind(0.27, plated=0.17, fibrous=0.22) * (0.3 + wander))
@@ -138,7 +142,15 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
             0.45 + 0.3 * plates + flakes * by_kind(0.7, plated=1.4)
         )
 
-    stringy = by_kind(0.12, furrowed=0.35, fibrous=0.75)
+    if bark.patches:
+        layers = [pattern.noise(0.55, 0.3 * (1 + bark.shortness)) for _ in PATCH_COLORS]
+        outer = eased(layers[0] + 0.25 * bark.patches, 0.675, 0.695)
+        for share, pale in zip(
+            (outer, outer * eased(layers[1], 0.49, 0.51)), PATCH_COLORS, strict=True
+        ):
+            color, height = _mixed(color, _rgb(*pale), share), height - 0.04 * share
+
+    stringy = max(by_kind(0.12, furrowed=0.35, fibrous=0.75), bark.fibres)
     texture = grit * (1 - stringy) + pattern.noise(7, 0.45, 2) * stringy
     color = color * (1 + (texture - 0.5) * 4 * by_kind(0.5, papery=0.1, smooth=0.25, banded=0.25))
     lichen = eased(pattern.noise(0.8, 0.62, 4) + 0.2 * bark.lichen, 0.72, 0.76) * (bark.lichen > 0)
@@ -152,3 +164,17 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
     smooth = by_kind(0.75, papery=0.55, banded=0.42)
     roughness = smooth + (0.95 - smooth) * np.maximum(np.maximum(depth, scars), dashes).clip(0, 1)
     return maps_of(np.dstack([*color]), roughness, np.dstack([*slopes, np.ones_like(height)]))
+
+
+def pictured_maps(pictures: BarkPictures, size: int) -> dict[str, Array]:
+    def tiled(picture: Picture | None, plain: tuple[int, ...]) -> Array:
+        pixels = picture.pixels[..., : len(plain)] if picture else np.array([[plain]], np.uint8)
+        repeats = pictures.repeats_along, pictures.repeats
+        one = resized(pixels, *(-(-size // each) for each in repeats))
+        return resized(np.tile(one, (*repeats, 1)), size, size)
+
+    return {
+        "color": tiled(pictures.color, (0, 0, 0)),
+        "normal": tiled(pictures.normal, (128, 128, 255)),
+        "roughness": tiled(pictures.roughness, (230,)),
+    }

@@ -9,14 +9,17 @@ import numpy as np
 from .. import meshing
 from ..meshing import combining
 from ..meshing.curves import Batch, stacked
-from ..meshing.instances import Stored
+from ..meshing.instances import Stored, separate
 from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.mesh_attributes import with_built_in_attributes
 from ..meshing.settings import LEAST_BUDGET, LeafDetail, Settings
 from ..meshing.surface import Surface
 from ..meshing.tables import COLUMNS, NO_TABLE, Table
+from ..skeleton import Skeleton
+from ..skeleton.rebuilding import with_settings
 from ..util.arrays import Array
+from ..util.pictures import Picture
 from . import Asset, built_in_bark, untextured
 from .parts import Material
 
@@ -64,6 +67,7 @@ class Film(NamedTuple):
     limbs: Limbs | None  # if the wood is to be curves
     instances: Table  # of the sprays
     sprays: list[Sprays]  # by level
+    leaf_picture: Picture | None
 
     def counts(self) -> list[int]:
         """The triangles of each level, as it is drawn."""
@@ -88,7 +92,9 @@ def _foliage(leaves: Leaves, level: int, detail: LeafDetail) -> Foliage:
     return Foliage(replace(kept, sizes=kept.sizes / np.float32(share**0.5)), leaves.simple)
 
 
-def film(stored: Stored, settings: Settings, is_curves: bool) -> Film:
+def film(tree: Skeleton, settings: Settings, is_curves: bool) -> Film:
+    is_whole = is_curves or settings.welded  # which instances of tubes would not be
+    stored = separate(with_settings(tree, sprays=None) if is_whole else tree)
     instances = combining.seated(stored)
     instances = instances.only(instances["spray"] > 0)
     without_sprays = replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE)
@@ -96,8 +102,8 @@ def film(stored: Stored, settings: Settings, is_curves: bool) -> Film:
     limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant)
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
     wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
-    if settings.textures:
-        bark = Material("Bark", built_in_bark(limbs, settings.texture_size)[0])
+    if settings.textures or tree.bark_pictures:
+        bark = Material("Bark", built_in_bark(limbs, settings.texture_size, tree.bark_pictures)[0])
         wood = wood._replace(levels=[[replace(each, material=bark)] for (each,) in wood.levels])
     foliage = [_foliage(leaves, level, settings.leaves) for level in range(lods)]
     whole = Sprays.of(stored, leaves, (), settings.sides)
@@ -105,4 +111,4 @@ def film(stored: Stored, settings: Settings, is_curves: bool) -> Film:
         whole._replace(leaves=[_foliage(e, level, settings.leaves).leaves for e in whole.leaves])
         for level in range(lods)
     ]
-    return Film(wood, foliage, limbs if is_curves else None, instances, sprays)
+    return Film(wood, foliage, limbs if is_curves else None, instances, sprays, tree.leaf_picture)

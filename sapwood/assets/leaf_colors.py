@@ -4,8 +4,10 @@ import numpy as np
 
 from ..meshing.leaves import Form
 from ..meshing.plant_parts import Tissue
-from ..util.arrays import Array, Mask, eased, rows
+from ..util.arrays import Array, Mask, as_srgb, eased, rows
+from ..util.pictures import Picture, as_linear
 from ..util.randomness import uniform
+from .parts import Material
 from .pieces import BARK, Pieces
 
 _TRIANGLES_A_PATCH = 40  # about one leaf
@@ -53,9 +55,26 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
     glows = colors * through * (1 - 0.55 * veins[:, None])
     for channel, gain, extra in zip(colors.T, (0.5, 0.35, 0), (0.06, 0.06, 0.012), strict=True):
         channel += veins * (channel * gain + extra)
+    if picture := pieces.picture:
+        own = np.flatnonzero(whole.is_pictured[triangles])
+        height, width = picture.pixels.shape[:2]
+        u, v = (
+            ((uvs[own] - (0, Tissue.PICTURE)).clip(0, 0.9999) * (width, height)).astype(np.intp).T
+        )
+        colors[own] = picture.recolored(
+            as_linear(picture.pixels[v, u][None])[0, :, :3], colors[own]
+        )
+        glows[own] = colors[own] * (2, 2, 0.7)
     for material, image in pieces.images.items():
         own = np.flatnonzero(whole.materials[triangles] == material)
         u, v = (uvs[own] % 1 * len(image)).astype(np.intp).clip(0, len(image) - 1).T
         colors[own] = image[v, u, :3]
         glows[own] = colors[own] * (whole.materials[triangles[own], None] != BARK) * 1.5
     return colors, glows
+
+
+def pictured_material(picture: Picture, colors: Array) -> Material:
+    """For film, whose materials cannot tint a texture by instance: in the leaves' mean colour."""
+    linear = as_linear(picture.pixels)[..., :3]
+    color = as_srgb(picture.recolored(linear, colors.mean(axis=0)))
+    return Material("LeafPicture", {"color": np.dstack([color, picture.pixels[..., 3]])})

@@ -13,9 +13,11 @@ from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.plant_parts import Tissue, tube
 from ..util.arrays import Array, Floats, Ints, norms, rows, unit
+from ..util.pictures import Picture, resized
 
 BARK = 0  # the material's number
 _FINEST_COARSE = 0.1
+_MASK_SIDE = 256
 
 
 class Hits(NamedTuple):
@@ -50,9 +52,16 @@ class Pieces:
     points: Array  # of the limbs: where each is attached
     # RGBA over the unit square, in linear colour, for the artist's own materials by their numbers.
     images: Mapping[int, Floats]
+    picture: Picture | None = None  # of the built-in leaves that are cut from one
 
     @classmethod
-    def of(cls, limbs: Limbs, leaves: Leaves, images: Mapping[int, Floats]) -> "Pieces":
+    def of(
+        cls,
+        limbs: Limbs,
+        leaves: Leaves,
+        images: Mapping[int, Floats],
+        picture: Picture | None = None,
+    ) -> "Pieces":
         points = np.arange(len(limbs.radii))
         starts = rows(limbs.positions, points - (limbs.lengths > 0))
         along = limbs.positions - starts
@@ -69,6 +78,7 @@ class Pieces:
             np.concatenate([limbs.colors, leaves.colors]),
             np.append(points, _core.nearest_points(limbs.positions, leaves.positions)),
             images,
+            picture,
         )
 
     def _cover(self, form: Form) -> int:
@@ -137,7 +147,12 @@ class Pieces:
         masked_by = np.full(len(whole), -1, np.int32)
         for index, material in enumerate(self.images):
             masked_by[whole.materials == material] = index
-        masks = np.array([each[..., 3] * 255 for each in self.images.values()], np.uint8)
+        alphas = [each[..., 3] * 255 for each in self.images.values()]
+        if self.picture:
+            masked_by[whole.is_pictured] = len(alphas)
+            side = len(alphas[0]) if alphas else _MASK_SIDE
+            alphas.append(resized(self.picture.pixels[..., 3], side, side))
+        masks = np.array(alphas, np.uint8)
         offsets = np.cumsum([0, *map(len, self.forms)], dtype=np.int32)
         corners, uvs = whole.corners.reshape(-1, 9), whole.uvs.reshape(-1, 6)
         return corners, uvs, offsets, masked_by, masks.ravel(), masks.shape[-1] or 1

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from .. import presets
-from . import growing
+from . import fitting, growing
 from .arguments import parser, settings_of
 
 
@@ -19,7 +19,9 @@ def _list_presets(name: str | None) -> None:
     descriptions = presets.PRESETS | presets.EXAMPLES
     for group, identifiers in (*presets.GROUPS.items(), ("Examples", tuple(presets.EXAMPLES))):
         for identifier in identifiers:
-            print(f"{identifier.lower():<17}{group:<20}{descriptions[identifier]}")
+            print(f"{identifier.lower():<19}{group:<21}{descriptions[identifier]}")
+    for path, about in presets.own_files().items():
+        print(f"{path.stem:<19}{'Your Own':<21}{about.description}")
 
 
 def _reason(error: Exception) -> str:
@@ -52,6 +54,8 @@ def main(words: Sequence[str] | None = None) -> int:
         with _as_a_command():
             if arguments.command == "presets":
                 _list_presets(arguments.name)
+            elif arguments.command == "fit":
+                fitting.fit(arguments)
             else:
                 growing.grow(arguments)
     except (ValueError, OSError, MemoryError) as error:

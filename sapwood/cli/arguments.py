@@ -24,6 +24,7 @@ _EXAMPLES = """examples:
   sapwood grow scan.xyz -o tree.ply --preset scan
   sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100 --triangles 20000
   sapwood grow points.csv -o tree.swc --graph mine.json --set Grow.step=0.1
+  sapwood fit beech trees.csv -o my_beech.json
   sapwood presets oak        lists every value that --set can change
 """
 
@@ -83,7 +84,7 @@ def _add_grow(commands: Any) -> None:
         help="a mesh (GLB, OBJ, PLY, STL, USDA, USDC, USDZ), a drawing of flat growth (SVG), "
         "a skeleton (SWC, NPZ) or its cylinders (CSV)")  # fmt: skip
     recipe = grow.add_mutually_exclusive_group().add_argument
-    recipe("--preset", metavar="NAME", help="see `sapwood presets`; by default oak")
+    recipe("--preset", metavar="NAME", help="see `sapwood presets`, or a JSON file; by default oak")
     recipe("--graph", metavar="FILE", type=Path, help="a graph, as Blender exports it")
     add("--set", metavar="NODE.VALUE=X", action="append", default=[],
         help="changes a value, after the graph is scaled to INPUT; may be repeated")  # fmt: skip
@@ -122,6 +123,25 @@ def _add_grow(commands: Any) -> None:
     add("--millimetres", metavar="N", type=float, help="an SVG's longer side; by default 200")
 
 
+def _add_fit(commands: Any) -> None:
+    text = "tune a species to the sizes of measured trees"
+    add = commands.add_parser("fit", help=text, description=f"{text.capitalize()}.").add_argument
+    add("preset", metavar="SPECIES", help="a preset's name, or its JSON file")
+    add("table", metavar="TABLE", type=Path, help="a CSV with trunk_cm, height_m and crown_m")
+    add("-o", "--output", type=Path, required=True, help="the fitted species, as JSON")
+    add("--plot", metavar="FILE", type=Path, help="PNG, SVG or PDF; by default OUTPUT_sizes.png")
+    add(
+        "--species", metavar="NAME", help="which, in the table's column species; by default SPECIES"
+    )
+    add(
+        "--set",
+        metavar="NODE.VALUE=X",
+        action="append",
+        default=[],
+        help="changes a value first; may be repeated",
+    )
+
+
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         prog="sapwood",
@@ -132,6 +152,7 @@ def parser() -> argparse.ArgumentParser:
     main.add_argument("--version", action="version", version=importlib.metadata.version("sapwood"))
     commands = main.add_subparsers(dest="command", required=True)
     _add_grow(commands)
+    _add_fit(commands)
     listing = commands.add_parser("presets", help="list the presets, or one preset's values")
     listing.add_argument("name", metavar="NAME", nargs="?")
     return main
@@ -153,7 +174,9 @@ def _value(text: str) -> Any:
 
 def apply_setting(graph: Graph, setting: str) -> None:
     """`Grow.step=0.1`; or `Leaves.mute=true`."""
-    target, equals, text = setting.rpartition("=")
+    # A node's name may have an equals sign, and so may a path.
+    found = re.fullmatch(r"(.*?\.\s*\w+\s*)(=)(.*)", setting, re.DOTALL)
+    target, equals, text = found.groups() if found else (setting, "", "")
     name, dot, parameter = target.strip().rpartition(".")
     if not (equals and dot):
         raise ValueError(f"--set {setting!r} is not like Grow.step=0.1")
@@ -167,12 +190,18 @@ def apply_setting(graph: Graph, setting: str) -> None:
         graph.mute(name, value)
         return
     declared = graph.nodes[name].stage.parameters.get(parameter)
-    graph.set(name, **{parameter: text.strip() if declared and declared.choices else value})
+    is_text = declared and (declared.choices or (declared.type == "picture" and value is not None))
+    graph.set(name, **{parameter: text.strip() if is_text else value})
 
 
 def settings_of(graph: Graph) -> Iterator[str]:
     """Every value, as --set takes it."""
     for name, node in json.loads(graph_json.dumps(graph))["nodes"].items():
+        declared = graph.nodes[name].stage.parameters.items()
+        pictures = [key for key, each in declared if each.type == "picture"]
         for key, value in node["parameters"].items():
+            if key in pictures:
+                yield f"{name}.{key}={value['name'] if value else 'none'}"
+                continue
             text = ",".join(map(str, value)) if isinstance(value, list) else str(value).lower()
             yield f"{name}.{key}={'auto' if value is None else text}"

@@ -15,7 +15,6 @@ import numpy as np
 
 from .. import files, plots, presets, stages
 from ..analysis.readouts import read_out
-from ..files.extras import library
 from ..files.mesh_reading import says_y_up
 from ..files.reading import Source
 from ..files.writing import Writer
@@ -29,10 +28,10 @@ from ..stages import registry
 from ..util import checks
 from ..util.arrays import Doubles
 from ..util.atomic_write import replacing, replacing_with_side_files
+from ..util.libraries import library
 from . import batches
 from .arguments import apply_setting
 
-_CHART_FORMATS = (".png", ".svg", ".pdf")
 _WRITER_FLAGS = (
     *("sides", "leaves", "welded", "triangles", "lods", "textures", "engine", "bones"),
     *("texture_size", "curves", "drawing", "millimetres"),
@@ -97,7 +96,7 @@ def _check_paths(arguments: argparse.Namespace, seeds: list[int]) -> None:
         if arguments.input and path.exists() and path.samefile(arguments.input):
             raise ValueError(f"{path}: it is the input, and would be overwritten")
     if charts := arguments.charts:
-        if charts.suffix.lower() not in _CHART_FORMATS or not charts.parent.is_dir():
+        if charts.suffix.lower() not in plots.SUFFIXES or not charts.parent.is_dir():
             raise ValueError(
                 f"{charts}: charts go to a PNG, SVG or PDF file, in a folder that exists"
             )

@@ -1,20 +1,9 @@
-"""The libraries that only some formats need, and what their callers share."""
+"""What the readers of several formats share."""
 
-import importlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-
-def library(name: str, extra: str = "files") -> Any:
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise ValueError(
-            f'This needs {error.name}: run pip install ".[{extra}]" in Sapwood\'s folder'
-        ) from None
 
 
 def text_of(path: Path, most: int = -1, errors: str = "replace") -> str:

@@ -12,7 +12,8 @@ import numpy as np
 from ..geometry.rotations import rotated
 from ..util import checks
 from ..util.arrays import Array, Doubles
-from .extras import library, parsing, text_of
+from ..util.libraries import library
+from .extras import parsing, text_of
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..util import checks
 from ..util.arrays import Doubles
-from .extras import library, parsing
+from ..util.libraries import library
+from .extras import parsing
 
 # Classes of the LAS specification.
 _GROUND_AND_NOISE = (2, 7, 18)

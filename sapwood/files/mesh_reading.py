@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..util.arrays import Array, Doubles
-from .extras import library, parsing, text_of
+from ..util.libraries import library
+from .extras import parsing, text_of
 from .polygons import triangulated
 
 _DECIMAL = r"[ \t]+[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"

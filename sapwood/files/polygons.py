@@ -4,7 +4,7 @@ import numpy as np
 
 from ..util import checks
 from ..util.arrays import Array, Doubles
-from .extras import library
+from ..util.libraries import library
 
 
 def _fans(faces: Array) -> Array:

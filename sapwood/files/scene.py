@@ -16,9 +16,9 @@ from ..assets.parts import Hull, Material, Part
 from ..geometry.attributes import AttributeKind
 from ..geometry.rotations import about, product
 from ..util.arrays import Array, Doubles
+from ..util.libraries import library
 from ..util.work import core_count
 from . import side_files
-from .extras import library
 
 # From the plant's own space to the file's.
 Placing = Callable[[Array], Doubles]

@@ -12,7 +12,7 @@ from ..meshing.curves import limb_curves
 from ..skeleton import Skeleton
 from ..util import checks
 from ..util.arrays import Array, as_srgb, norms, rows
-from .extras import library
+from ..util.libraries import library
 
 DRAWINGS = {
     "strokes": "in colour, and about as wide as the wood",

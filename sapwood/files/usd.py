@@ -2,7 +2,7 @@
 
 import contextlib
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..assets.engines import plain_name
 from ..assets.film import Film, Foliage, Sprays, leaf_colors
-from ..assets.leaf_colors import TWIG_COLOR, is_twig
+from ..assets.leaf_colors import TWIG_COLOR, is_twig, pictured_material
 from ..assets.parts import Material, Part
 from ..meshing.leaves import Form
 from . import usd_prims as prims
@@ -49,28 +49,30 @@ def _variant(prim: Any, level: int, count: int) -> Iterator[None]:
     variants.SetVariantSelection("LOD0")
 
 
-def prototype(stage: Any, path: str, form: Form, look: Any) -> None:
+def prototype(stage: Any, path: str, form: Form, look: Any, picture_look: Any = None) -> None:
     """Its blades take their colour from the instance, and its twig has its own."""
     pxr("UsdGeom").Xform.Define(stage, path)
-    for name, is_own in (("Blades", ~is_twig(form)), ("Twig", is_twig(form))):
+    is_cut = form.is_pictured & bool(picture_look)
+    parts = {"Blades": ~is_twig(form) & ~is_cut, "Twig": is_twig(form), "Pictures": is_cut}
+    for name, is_own in parts.items():
         if is_own.any():
             corners = np.repeat(is_own, 3)
             vertices, triangles = np.unique(form.corners[corners], axis=0, return_inverse=True)
             made = prims.bare_mesh(stage, f"{path}/{name}", vertices, triangles.reshape(-1, 3))
             made.CreateDoubleSidedAttr(True)
             prims.set_primvar(made, "st", form.uvs[corners], "TexCoord2f", "faceVarying")
-            prims.bind(made, look)
+            prims.bind(made, picture_look if name == "Pictures" else look)
             if name == "Twig":
                 prims.set_primvar(
                     made, "displayColor", np.array([TWIG_COLOR]), "Color3f", "constant"
                 )
 
 
-def _instancer(stage: Any, path: str, foliage: Foliage, look: Any, scene: Scene) -> Any:
+def _instancer(stage: Any, path: str, foliage: Foliage, looks: Sequence[Any], scene: Scene) -> Any:
     made = pxr("UsdGeom").PointInstancer.Define(stage, path)
     pxr("UsdGeom").Scope.Define(stage, f"{path}/Prototypes")
     for index, form in enumerate(foliage.forms):
-        prototype(stage, own := f"{path}/Prototypes/Form{index}", form, look)
+        prototype(stage, own := f"{path}/Prototypes/Form{index}", form, *looks)
         made.CreatePrototypesRel().AddTarget(own)
     prims.set_leaves(made, foliage.leaves, scene.asset.kinds)
     return made
@@ -97,12 +99,12 @@ def spray_instancer(stage: Any, path: str, sprays: Sprays, forms: list[Any], bar
 
 
 def _add_foliage(
-    stage: Any, top: str, film: Film, level: int, looks: tuple[Any, Any], scene: Scene
+    stage: Any, top: str, film: Film, level: int, looks: Sequence[Any], scene: Scene
 ) -> None:
-    """`looks` are the bark's and the leaves'."""
+    """`looks` are the bark's, the leaves' and their picture's."""
     foliage, sprays, made, forms = film.foliage[level], film.sprays[level], [], []
     if len(foliage.leaves) or any(map(len, sprays.leaves)):
-        made.append(_instancer(stage, f"{top}/Leaves", foliage, looks[1], scene))
+        made.append(_instancer(stage, f"{top}/Leaves", foliage, looks[1:], scene))
         forms = made[0].GetPrototypesRel().GetTargets()
     if len(film.instances):
         made.append(spray_instancer(stage, f"{top}/Sprays", sprays, forms, looks[0]))
@@ -143,6 +145,8 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
         add_look(part.material, part.mean_color)
     if film and len(colors := leaf_colors(film.foliage[0].leaves, film.instances)):
         add_look(Material("leaves", {}), colors.mean(axis=0, dtype=float))
+        if film.leaf_picture:
+            add_look(pictured_material(film.leaf_picture, colors), colors.mean(axis=0, dtype=float))
     for index, level in enumerate(levels):
         with _variant(root, index, len(levels)):
             if scene.engine:
@@ -153,7 +157,7 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
                 for part in level:
                     add_mesh(part.name.title(), [part])
             if film:
-                own = looks[level[0].material.name], looks.get("leaves")
+                own = looks[level[0].material.name], looks.get("leaves"), looks.get("LeafPicture")
                 _add_foliage(stage, top, film, index, own, scene)
     _colliders(stage, top, scene)
 

@@ -12,7 +12,7 @@ from ..meshing.leaves import Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.tables import Table
 from ..util.arrays import Array, rows
-from .extras import library
+from ..util.libraries import library
 from .scene import file_names
 
 _OWN_PRIMVARS = ("st", "st1", "st2", "displayColor", "displayOpacity", "normals", "widths")
@@ -158,13 +158,11 @@ def _textured(material: Any, files: Mapping[str, str], is_cutout: bool) -> dict[
         return _shader(material, name.title(), "UsdUVTexture", **shared, **source, **more)
 
     color = texture("color", "sRGB")
-    normal = texture(
-        "normal", "raw", scale=("Float4", (2, 2, 2, 1)), bias=("Float4", (-1, -1, -1, 0))
-    )
-    inputs = {
-        "diffuseColor": ("Color3f", color.CreateOutput("rgb", _type("Float3"))),
-        "normal": ("Normal3f", normal.CreateOutput("rgb", _type("Float3"))),
-    }
+    inputs = {"diffuseColor": ("Color3f", color.CreateOutput("rgb", _type("Float3")))}
+    if "normal" in files:
+        signed = {"scale": ("Float4", (2, 2, 2, 1)), "bias": ("Float4", (-1, -1, -1, 0))}
+        normal = texture("normal", "raw", **signed)
+        inputs["normal"] = ("Normal3f", normal.CreateOutput("rgb", _type("Float3")))
     if is_cutout:
         alpha = color.CreateOutput("a", _type("Float"))
         return inputs | {"opacity": ("Float", alpha), "opacityThreshold": ("Float", 0.5)}

@@ -14,17 +14,15 @@ from .. import assets, meshing
 from ..assets.engines import Engine, engine_named
 from ..assets.film import film
 from ..geometry.attributes import unreserved
-from ..meshing.instances import separate
 from ..meshing.mesh_attributes import with_built_in_attributes
 from ..meshing.settings import LeafDetail, Settings
 from ..meshing.whole_plant import WholePlant
 from ..skeleton import Skeleton
-from ..skeleton.rebuilding import with_settings
 from ..util import checks
 from ..util.arrays import Array, Doubles
 from ..util.atomic_write import replacing_with_side_files
+from ..util.libraries import library
 from . import cylinders, gltf, meshes, obj, side_files, svg, swc, usd, usd_prims
-from .extras import library
 from .scene import Scene, y_up
 
 Written = dict[Path, int | None]
@@ -155,9 +153,7 @@ class Writer:
         return [model.triangle_count for model in models]
 
     def _write_film(self, skeleton: Skeleton, paths: list[Path]) -> Sequence[int]:
-        is_whole = self.curves or self.settings.welded  # which instances of tubes would not be
-        stored = separate(with_settings(skeleton, sprays=None) if is_whole else skeleton)
-        made, (path,) = film(stored, self.settings, self.curves), paths
+        made, (path,) = film(skeleton, self.settings, self.curves), paths
         scene = Scene(made.wood, path.stem, skeleton.origin, is_y_up=self.is_y_up, named=self.path)
         usd.write(scene, path, made)
         return made.counts()[:1]

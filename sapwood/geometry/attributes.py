@@ -47,6 +47,7 @@ BUILT_IN: Kinds = {
     "bark_kind": AttributeKind.ID,
     "bark_moss": AttributeKind.NUMBER,
     "bark_lichen": AttributeKind.NUMBER,
+    **dict.fromkeys(("bark_shortness", "bark_patches", "bark_fibres"), AttributeKind.NUMBER),
     "color": AttributeKind.COLOR,
     "normal": AttributeKind.DIRECTION,
     "to_light": AttributeKind.DIRECTION,

@@ -71,7 +71,7 @@ def _fingerprint(
     recipe: dict[str, Any] = {"stage": name, "inputs": {key: rest for key, *rest in inputs}}
     if stage is not None:
         recipe |= {"parameters": stage.values(), "source": source}
-    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True, default=repr).encode()).hexdigest()
 
 
 def fingerprints(graph: Graph, target: str, sources: Sources) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +16,14 @@ from ..stages.parameters import MAX_TEXT_BYTES, single
 from ..stages.registry import NAME, STAGES
 from ..util import checks
 from ..util.atomic_write import replacing
+from ..util.pictures import Picture
+from .about import About, picture_data, picture_of
 from .graph import Graph, GraphError, Missing, Node, SavedStage, configured, missing_fault
 from .migrations import FORMAT_VERSION, check_version
 
 __all__ = ["load", "save"]
 
-MAX_BYTES = 4_000_000
+MAX_BYTES = 120_000_000  # for four pictures
 MAX_NODES = 1000
 _SIZES = ("size", "true_size", "metre")
 
@@ -29,6 +32,8 @@ _FORMAT = "sapwood-graph"
 
 def _shortest(value: Any) -> Any:
     """Parameters are float32, so 0.1 is written as that and not as 0.10000000149."""
+    if isinstance(value, Picture):
+        return picture_data(value)
     if isinstance(value, tuple):
         return [_shortest(each) for each in value]
     is_single = isinstance(value, float) and value == float(np.float32(value))
@@ -59,8 +64,9 @@ def _graph_data(graph: Graph, keys: tuple[str, ...] = _SIZES[:1]) -> dict[str, A
     return data | {"nodes": {name: _node_data(node) for name, node in graph.nodes.items()}}
 
 
-def dumps(graph: Graph) -> str:
-    data = {"format": _FORMAT, "version": FORMAT_VERSION, **_graph_data(graph, _SIZES)}
+def dumps(graph: Graph, about: About | None = None) -> str:
+    data: dict[str, Any] = {"format": _FORMAT, "version": FORMAT_VERSION}
+    data |= ({"about": about.data()} if about else {}) | _graph_data(graph, _SIZES)
     if graph.groups:
         data["groups"] = {name: _graph_data(group) for name, group in graph.groups.items()}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
@@ -125,7 +131,21 @@ def _links(
     return links, sockets
 
 
-def _node(name: str, value: Any, names: Iterable[str]) -> Node:
+def _picture(value: Any, folder: Path | None, node: str) -> Picture | None:
+    """A file that someone else wrote must not reach into other folders."""
+    try:
+        if not isinstance(value, str):
+            return None if value is None else picture_of(value)
+        if folder is None or re.search(r"[/\\:]", value):
+            raise ValueError(
+                f"The picture {value!r:.70} must be named alone, and lie beside the graph's file"
+            )
+        return Picture.read(folder / value) if value else None
+    except ValueError as error:
+        raise GraphError(str(error), node) from None
+
+
+def _node(name: str, value: Any, names: Iterable[str], folder: Path | None) -> Node:
     if not name or not name.isprintable():
         raise GraphError(f"{name!r:.70} is not a name that a node can have")
     data = _table(value, "A node", name)
@@ -143,10 +163,13 @@ def _node(name: str, value: Any, names: Iterable[str]) -> Node:
         return replace(node, fault=missing_fault(stage_name), saved=SavedStage(stage_name, values))
     _only_keys(links, links if Trait.GROUP in stage.traits else stage.link_keys(), name)
     _only_keys(promoted, stage.parameters, name)
+    for key in values.keys() & stage.parameters.keys():
+        if stage.parameters[key].type == "picture":
+            values[key] = _picture(values[key], folder, name)
     return replace(node, stage=configured(stage, values, name))
 
 
-def _graph(data: dict[str, Any], room: int) -> Graph:
+def _graph(data: dict[str, Any], room: int, folder: Path | None) -> Graph:
     try:
         sizes = {k: checks.positive(f"'{k}'", data[k]) for k in _SIZES if k in data}
     except (TypeError, ValueError) as error:
@@ -154,25 +177,24 @@ def _graph(data: dict[str, Any], room: int) -> Graph:
     nodes = _table(data.get("nodes"), "'nodes'")
     if len(nodes) > room:
         raise GraphError(f"A graph can have at most {MAX_NODES:,} nodes")
-    made = {name: _node(name, value, nodes) for name, value in nodes.items()}
+    made = {name: _node(name, value, nodes, folder) for name, value in nodes.items()}
     return Graph(made, sizes.get("size", 1.0), {}, sizes.get("true_size"), sizes.get("metre"))
 
 
-def _add_groups(graph: Graph, groups: Any) -> None:
+def _add_groups(graph: Graph, groups: Any, folder: Path | None) -> None:
     room = MAX_NODES - len(graph.nodes)
     for name, data in _table(groups, "'groups'").items():
         if not _is_name(name):
             raise GraphError(f"{name!r:.70} is not a name that a group can have")
         try:
             _only_keys(_table(data, "It"), ("size", "nodes"))
-            graph.groups[name] = _graph({"size": graph.size} | data, room)
+            graph.groups[name] = _graph({"size": graph.size} | data, room, folder)
         except GraphError as error:
             raise GraphError(f"In the group {name!r}: {error}") from None
         room -= len(graph.groups[name].nodes) or 1
 
 
-def loads(text: str | bytes) -> Graph:
-    """Raises `GraphError` for anything but a valid graph. A missing stage fails only its cook."""
+def _parsed(text: str | bytes) -> dict[str, Any]:
     if len(text) > MAX_BYTES:
         raise GraphError(f"A graph file can be at most {MAX_BYTES:,} bytes")
     try:
@@ -187,18 +209,34 @@ def loads(text: str | bytes) -> Graph:
         check_version(math.ceil(checks.number("'version'", data.get("version"), 1, 1e9)))
     except (TypeError, ValueError) as error:
         raise GraphError(str(error)) from None
-    _only_keys(data, ("format", "version", *_SIZES, "nodes", "groups"))
-    graph = _graph(data, MAX_NODES)
-    _add_groups(graph, data.get("groups", {}))
+    _only_keys(data, ("format", "version", "about", *_SIZES, "nodes", "groups"))
+    return data
+
+
+def loads(text: str | bytes, folder: Path | None = None) -> Graph:
+    """Raises `GraphError` for anything but a valid graph. A missing stage fails only its cook.
+    Pictures that it names, and does not hold, are read from `folder`."""
+    data = _parsed(text)
+    About.of(_table(data.get("about", {}), "'about'"))
+    graph = _graph(data, MAX_NODES, folder)
+    _add_groups(graph, data.get("groups", {}), folder)
     return graph
 
 
-def load(path: str | os.PathLike[str]) -> Graph:
+def _read(path: str | os.PathLike[str]) -> bytes:
     with Path(path).open("rb") as file:
-        return loads(file.read(MAX_BYTES + 1))
+        return file.read(min(os.fstat(file.fileno()).st_size or MAX_BYTES, MAX_BYTES) + 1)
 
 
-def save(graph: Graph, path: str | os.PathLike[str]) -> None:
-    """An existing file is replaced only once the new one is whole."""
+def load(path: str | os.PathLike[str]) -> Graph:
+    return loads(_read(path), Path(path).parent)
+
+
+def load_about(path: str | os.PathLike[str]) -> About:
+    return About.of(_table(_parsed(_read(path)).get("about", {}), "'about'"))
+
+
+def save(graph: Graph, path: str | os.PathLike[str], about: About | None = None) -> None:
+    """With its pictures. An existing file is replaced only once the new one is whole."""
     with replacing(path) as draft:
-        draft.write_bytes(dumps(graph).encode())
+        draft.write_bytes(dumps(graph, about).encode())

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..skeleton import Skeleton
-from ..util.arrays import Array, Vector, bounds, rows
+from ..util.arrays import Array, Vector, bounds, rows, unit
+from ..util.randomness import stream, uniform
 
 # Twigs are the last this many internodes, or this share of the longest path if that is less.
 _TWIG_INTERNODES, _TWIG_SHARE = 12, 0.12
@@ -70,3 +71,15 @@ def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float 
         factors[:2] = factors[2]
     roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
     return replace(tree, positions=(roots + (tree.positions - roots) * factors).astype(np.float32))
+
+
+def swept(tree: Skeleton, sweep: float, height: float, seed: int) -> Skeleton:
+    """Bowed to one side and then another, up to this height. The crown above stays in place."""
+    shares = np.clip((tree.positions[:, 2] - tree.at_root(tree.positions[:, 2])) / height, 0, 1)
+    bow = 6.75 * shares * (1 - shares) * (1 - shares)
+    draws = uniform(6 * (tree.plant_ids.max() + 1), stream(seed, "sweep")).reshape(-1, 2, 3) - 0.5
+    first, second = (rows(unit(draws[:, each] * (1, 1, 0)), tree.plant_ids) for each in (0, 1))
+    moves = (first + second * (1 - 4 * shares)[:, None] * 0.8) * (0.035 * sweep * height * bow)[
+        :, None
+    ]
+    return replace(tree, positions=tree.positions + moves.astype(np.float32))

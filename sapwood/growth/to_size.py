@@ -166,6 +166,13 @@ def grow(
             tree.tip_counts > 20
         )
         tree = with_attributes(tree, bare=tree.is_bare | is_limb)
+    if site.species["sweep"] and not (tree.barriers or tree.is_pinned.any()):
+        height = (
+            site.scale
+            * site.stretch[2]
+            * max(2.2 * site.species["clear_height"], 0.2 * site.species["reach"])
+        )
+        tree = stretching.swept(tree, site.species["sweep"], height, site.seed)
     if miniature:
         tree = cleared(bonsai.trained(tree, miniature, site.seed))
     if any(size):

@@ -15,7 +15,7 @@ from .. import _core
 from ..geometry import Mesh, Points
 from ..geometry.attributes import Attributed, Kinds, taken
 from ..skeleton import Marker, Skeleton, sway
-from ..skeleton.bark import LOOK
+from ..skeleton.bark import LOOK, PATTERN
 from ..skeleton.foliage import Foliage
 from ..skeleton.layers import Layer, layer_of
 from ..util import checks
@@ -55,13 +55,13 @@ POINT_ATTRIBUTES = {
 }
 CURVE_ATTRIBUTES = {"part": (np.int32, 1), "bark": (np.float32, 3)}
 # Only plants that have it get it.
-OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3)}
+OPTIONAL_BY_CURVE = {"bark_look": (np.float32, 3), "bark_pattern": (np.float32, 3)}
 
 # A custom attribute of one of these names gets a prefix: Sapwood, Blender or a format owns them.
 _OWNED_ELSEWHERE = """
     anchor anchor_back point_id written_position prototype flutter_sine flutter_cosine thickness
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
-    wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
+    bark_pattern wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
     leaf_rotation leaf_size leaf_lot faces_camera spray growth_end growth_share tint_gain leaf_gain
     internode is_built_in UVMap PivotXY PivotZStiffness id curve_type cyclic
     resolution tilt normal_mode custom_normal
@@ -152,6 +152,7 @@ def opaque(colors: Array) -> Floats:
 def _bark(skeleton: Skeleton, nodes: Array) -> Columns:
     groups = {"bark": ("bark_scale", "furrows", "marks")}
     groups |= {"bark_look": LOOK} if LOOK[0] in skeleton.attributes else {}
+    groups |= {"bark_pattern": PATTERN} if PATTERN[0] in skeleton.attributes else {}
     return {
         group: np.column_stack([skeleton.attribute(name)[nodes] for name in names])
         for group, names in groups.items()

@@ -27,6 +27,19 @@ def _flower() -> LeafMesh:
     return placed(joined(petals), 0, turn(pitch=-np.pi / 2))
 
 
+def _cup() -> LeafMesh:
+    petal = blade((_PETAL, _PETAL), Curl(cup=1.2, arch=-0.45), Tissue.PETAL)
+    petals = [placed(petal, 0, turn(2.399963 * i, 0.15 + 0.09 * i), 0.55) for i in range(8)]
+    return joined(
+        [placed(joined(petals), 0, turn(pitch=-np.pi / 2)), _egg(0.25, 0.12, Tissue.STALK)]
+    )
+
+
+def _key() -> LeafMesh:
+    wing = np.array([(0, 0, 0), (0.3, 0.07, 0.3), (0.75, 0.13, 0.78), (1, 0, 1)])
+    return blade((wing, wing), Curl(twist=2), Tissue.SCALE)
+
+
 def _catkin() -> LeafMesh:
     along = np.linspace(0, 1, 12)
     path = np.column_stack([0.06 * np.sin(4 * along), along, 0 * along])
@@ -92,6 +105,11 @@ _BUNCHES: dict[str, tuple[Callable[[], LeafMesh], int, float, float]] = {
     "FLOWERS": (_flower, 6, 1, 1),
     "CATKINS": (_catkin, 2, 0.1, 0.15),
     "RACEMES": (_raceme, 1, 0.1, 0.03),
+    "PANICLES": (_raceme, 1, 0.15, 0.03),
+    "CUPS": (_cup, 1, 0.1, 0.1),
+    "KEYS": (_key, 7, 0.6, 0.5),
+    "BALLS": (partial(_egg, 1, 1, Tissue.SCALE), 2, 2.5, 0.12),
+    "APPLES": (partial(_egg, 0.9, 1), 1, 0.3, 0.1),
     "ACORNS": (lambda: _in_cup(_egg(1, 0.62), 0.62, 0.35), 2, 1.2, 0.35),
     "NUTS": (lambda: _in_cup(_egg(1, 0.85), 0.95, 0.6), 3, 0.25, 0.9),
     "CHERRIES": (partial(_egg, 0.95, 1), 2, 2.2, 0.25),

@@ -7,9 +7,14 @@ import numpy as np
 
 from ..skeleton import layers
 from ..skeleton.foliage import LeafForm
+from ..skeleton.leaf_design import DESIGNED
+from ..util.arrays import norms
+from ..util.pictures import Picture
 from ..util.randomness import uniform
-from . import flowers_and_fruit, twigs
+from . import cut_outs, flowers_and_fruit, twigs
 from .plant_parts import LeafMesh, Tissue, joined, placed, turn
+
+MOST_IN_A_SPRIG = 24
 
 # Half of each outline, from stalk to tip, as (where on the midrib, edge's x, edge's y).
 _OUTLINES = {
@@ -32,16 +37,6 @@ _SPRIGS = {
     "NEEDLES": (0.26, 0.8),
     "IVY": (0.4, 1.1),
 }
-
-# The nearest species, for the fallen leaves of these.
-_FALLS_LIKE = {
-    "BROAD": "BEECH",
-    "LOBED": "OAK",
-    "NARROW": "WILLOW",
-    "NEEDLES": "PINE",
-    "IVY": "MAPLE",
-}
-
 
 _STALK_UV = (0.5, float(Tissue.STALK))
 
@@ -87,15 +82,14 @@ def _needles(is_simple: bool) -> LeafMesh:
 
 def _modelled(form: LeafForm, is_simple: bool) -> LeafMesh:
     name, variant = layers.name_and_variant(form.shape)
-    if name in layers.TWIGS:
-        return twigs.twig(name, variant, form.leaves, is_simple)
     if name.startswith(layers.FALLEN):
-        name = name.removeprefix(layers.FALLEN)
-        return twigs.fallen(_FALLS_LIKE.get(name, name), variant, is_simple)
+        return twigs.fallen(form, is_simple)
+    if form.design or name in layers.TWIGS:
+        return twigs.twig(form, is_simple)
     return flowers_and_fruit.bunch(name, variant, is_simple)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=512)
 def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     """A simple one is for files, where every leaf is a copy and not an instance."""
     if form.shape not in _SPRIGS:
@@ -111,3 +105,19 @@ def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
         rotation = turn(side * splay + 0.5 * yaw, 0.9 * pitch, 1.3 * roll)
         parts.append(placed(leaf, (0, gap * (index + 0.5), 0), rotation, 0.9 + 0.25 * size))
     return joined(parts)
+
+
+def _area_of(form: LeafForm) -> float:
+    corners, uvs = leaf_mesh(form)
+    first, second, third = corners[uvs[:, 1] >= 0].reshape(-1, 3, 3).transpose(1, 0, 2)
+    return float(norms(np.cross(second - first, third - first)).sum() / 2)
+
+
+def pictured(form: LeafForm, picture: Picture) -> LeafForm:
+    """Its twig with the picture's leaves, and as many of them as keep its leaf area."""
+    own, cut = twigs.design_of(form), cut_outs.design_of(picture)
+    count = int(np.clip(round(_area_of(form) / (0.65 * cut.breadth * 0.8)), 1, MOST_IN_A_SPRIG))
+    length = 0.7 if own.needles else own.gap * form.leaves
+    kept = {name: getattr(own, name) for name in ("splay", "order", "crowding", "bud", "rise")}
+    design = cut._replace(stalk=min(own.stalk, 0.1), gap=round(length / count, 4), **kept)
+    return LeafForm(DESIGNED, count, design.as_text())

@@ -14,6 +14,7 @@ from ..skeleton.layers import Layer, layer_of
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
 from .leaf_meshes import leaf_mesh
+from .plant_parts import Tissue
 from .surface import check_size
 from .tables import Table
 from .whole_plant import WholePlant
@@ -49,6 +50,11 @@ class Form:
     @cached_property
     def shape(self) -> Shape:
         return Shape.of(self.corners, self.uvs, self.normals, self.materials)
+
+    @property
+    def is_pictured(self) -> Array:
+        """By triangle."""
+        return (self.materials == 1) & (np.abs(self.uvs[1::3, 1] - Tissue.PICTURE - 0.5) < 0.7)
 
     @property
     def area(self) -> float:

@@ -35,7 +35,7 @@ def anchors_of(nodes: Array, wood: Curves) -> Array:
 def with_built_in_attributes(plant: WholePlant, is_anchored: bool = False) -> WholePlant:
     """`limb_id` numbers the limbs, and a leaf has that of its twig. An anchored mesh can follow
     the curves as they move."""
-    wood, leaves, forms = plant
+    wood, leaves = plant.wood, plant.leaves
     anchors, kinds = anchors_of(leaves["node"], wood), {**wood.kinds, **_KINDS}
     owners = np.repeat(np.arange(len(wood.sizes), dtype=np.int32), wood.sizes)
     points: dict[str, Array] = {"limb_id": owners}
@@ -49,4 +49,4 @@ def with_built_in_attributes(plant: WholePlant, is_anchored: bool = False) -> Wh
         columns["leaf_lot"] = np.maximum(leaves["leaf_lot"], np.float32(1e-7))
     columns = {name: leaves[name] for name in (*leaves.columns, *kinds)} | columns
     wood = replace(wood, points=wood.points | points, kinds=kinds)
-    return WholePlant(wood, Table(columns, kinds), forms)
+    return plant._replace(wood=wood, leaves=Table(columns, kinds))

@@ -22,6 +22,7 @@ class Tissue(IntEnum):
     PETAL = 4
     SKIN = 6
     SCALE = 8
+    PICTURE = 10  # the artist's leaf, whose own v is what is over
 
 
 class LeafMesh(NamedTuple):

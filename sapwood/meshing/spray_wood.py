@@ -10,10 +10,13 @@ from ..skeleton import Skeleton
 from ..skeleton.foliage import Foliage
 from ..skeleton.rebuilding import rebuild
 from ..skeleton.sprays import Sprays
-from ..util.arrays import Array, Floats, Ints, means_by, rows
+from ..util.arrays import Array, Floats, Ints, means_by, norms, rows
 from . import curves
 from .curves import Batch, LimbPoints
 from .tables import Table
+
+# A bud's length in radii of its twig; and its neck, belly and point, by their way back and swell.
+_BUD_RADII, _BUD = 6, ((1, 0.85), (0.62, 1.45), (0, 0.3))
 
 
 def in_frames(tree: Skeleton, sprays: Sprays, shapes: Array, points: Array) -> Floats:
@@ -68,6 +71,22 @@ def _models(tree: Skeleton, sprays: Sprays) -> tuple[Skeleton, Array]:
     return rebuild(bare, sources, parents, numbers), sources
 
 
+def _with_buds(points: Table) -> Table:
+    """Each twig ends in a bud, within the length that it had."""
+    is_last = np.diff(points["limb_id"], append=-1) != 0
+    lasts, budded = (
+        np.flatnonzero(is_last),
+        points.in_order(np.repeat(np.arange(len(points)), 1 + 2 * is_last)),
+    )
+    necks = lasts + 2 * np.arange(len(lasts))
+    back = points["position"][lasts - 1] - points["position"][lasts]
+    shares = np.minimum(_BUD_RADII * points["radius"][lasts] / np.maximum(norms(back), 1e-30), 0.6)
+    for step, (along, swell) in enumerate(_BUD):
+        budded["position"][necks + step] += back * (along * shares)[:, None]
+        budded["radius"][necks + step] *= swell
+    return budded
+
+
 def prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
     models, sources = _models(tree, sprays)
     limbs = LimbPoints.of(models)
@@ -97,6 +116,7 @@ def prototypes(tree: Skeleton, sprays: Sprays, swaying: Floats) -> Table:
         "growth_time": np.clip((times - starts + lead) / (ends - starts + lead + 1e-30), 0, 1),
         "tint_gain": tints / np.maximum(means_by(shapes, tints), 1e-6)[shapes] - 1,
     }
-    for name in values.keys() & {"bark", "bark_look"}:
+    for name in values.keys() & {"bark", *curves.OPTIONAL_BY_CURVE}:
         values[name] = np.repeat(values[name], limbs.sizes, axis=0)
-    return Table.of([replace(batch, values=values)]).in_order(np.argsort(shapes, kind="stable"))
+    table = Table.of([replace(batch, values=values)]).in_order(np.argsort(shapes, kind="stable"))
+    return _with_buds(table) if "year" in tree.attributes else table

@@ -18,6 +18,7 @@ COLUMNS: Layout = {
     "faces_camera": (np.bool_, 1),
     "bark": (np.float32, 3),
     "bark_look": (np.float32, 3),
+    "bark_pattern": (np.float32, 3),
     "prototype": (np.int32, 1),  # among the leaf forms and then the dot
     "anchor": (np.int32, 1),  # the `point_id` at the end of the leaf's segment, or -1
     "anchor_back": (np.float32, 1),  # the share of the way from there to the point before

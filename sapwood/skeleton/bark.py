@@ -1,4 +1,8 @@
-"""The kinds of bark that the built-in material draws."""
+"""The kinds of bark that the built-in material draws, and an artist's pictures of bark."""
+
+from typing import NamedTuple
+
+from ..util.pictures import Picture
 
 # Saved files hold a kind's position, so only ever append.
 BARK_KINDS = {
@@ -11,3 +15,20 @@ BARK_KINDS = {
 }
 # The skeleton's attributes that make up `bark_look` in Blender.
 LOOK = ("bark_kind", "bark_moss", "bark_lichen")
+# Of the two layers that Patches lay bare.
+PATCH_COLORS = ((0.2, 0.2, 0.115), (0.46, 0.42, 0.29))
+# Likewise for `bark_pattern`. All are 0 for a kind as it is.
+PATTERN = ("bark_shortness", "bark_patches", "bark_fibres")
+
+
+class BarkPictures(NamedTuple):
+    color: Picture
+    normal: Picture | None
+    roughness: Picture | None
+    repeats: int  # in a tile of the wood's UVs
+
+    @property
+    def repeats_along(self) -> int:
+        """So that a picture which is not square keeps about its proportions."""
+        height, width = self.color.small.shape[:2]
+        return min(max(round(self.repeats * width / height), 1), 64)

@@ -16,6 +16,7 @@ class LeafForm(NamedTuple):
 
     shape: str
     leaves: int
+    design: str = ""  # a `LeafDesign` as text, if the shape has none of its own
 
 
 class Placements(NamedTuple):

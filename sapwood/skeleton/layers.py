@@ -34,6 +34,8 @@ BLOSSOMS = {
     "FLOWERS": "Bunches of five-petalled flowers",
     "CATKINS": "Hanging tassels",
     "RACEMES": "Long, tapering clusters that hang, as on a wisteria",
+    "PANICLES": "Upright spires, as on a horse chestnut",
+    "CUPS": "One large flower, as on a magnolia",
 }
 FRUITS = {
     "ACORNS": "In their cups",
@@ -42,14 +44,17 @@ FRUITS = {
     "OLIVES": "Small ovals",
     "CONES": "Short, as on a pine",
     "LONG_CONES": "As on a spruce",
+    "KEYS": "Bunches of winged seeds, as on an ash or a maple",
+    "BALLS": "Rough, on long stalks, as on a plane",
+    "APPLES": "Round, on short stalks",
 }
 FALLEN, VARIANTS = "FALLEN_", 3
 
 
-def variants_of(shape: str, leaves: int = 1) -> tuple[LeafForm, ...]:
+def variants_of(shape: str, leaves: int = 1, design: str = "") -> tuple[LeafForm, ...]:
     """The second and third are named as in OAK:2."""
     names = (shape, *(f"{shape}:{number + 1}" for number in range(1, VARIANTS)))
-    return tuple(LeafForm(name, leaves) for name in names)
+    return tuple(LeafForm(name, leaves, design) for name in names)
 
 
 def name_and_variant(shape: str) -> tuple[str, int]:

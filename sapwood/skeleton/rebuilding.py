@@ -225,6 +225,8 @@ def merge(first: Skeleton, second: Skeleton) -> Skeleton:
         sprays=first.sprays or second.sprays,
         outlines=first.outlines + second.outlines,
         ground=first.ground or second.ground,
+        leaf_picture=first.leaf_picture or second.leaf_picture,
+        bark_pictures=first.bark_pictures or second.bark_pictures,
         leaf_season=first.leaf_season or second.leaf_season,
         barriers=first.barriers + tuple(b for b in second.barriers if b not in first.barriers),
     )

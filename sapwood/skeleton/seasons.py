@@ -21,6 +21,7 @@ class LeafSeason(NamedTuple):
     size: float
     autumn_color: Vector
     is_evergreen: bool
+    design: str = ""
 
 
 def _progress(season: float | Array, start: Array, length: float) -> Array:

@@ -13,8 +13,11 @@ from ..geometry.surfaces import Surface
 from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, Mask, Vector, rows
 from ..util.freezing import cached_measure
+from ..util.pictures import Picture
+from .bark import BarkPictures
 from .foliage import Foliage
 from .history import ShedWood
+from .leaf_design import LeafDesign
 from .seasons import LeafSeason
 from .spray_recipe import SprayRecipe
 from .strand_recipe import StrandRecipe
@@ -78,6 +81,9 @@ class Skeleton(Attributed):
     strands: StrandRecipe | None = None
     ground: Mesh | None = None
     leaf_season: LeafSeason | None = None
+    leaf_design: LeafDesign | None = None
+    leaf_picture: Picture | None = None
+    bark_pictures: BarkPictures | None = None
     sprays: SprayRecipe | None = None
     outlines: tuple[Surface, ...] = ()  # what it was clipped to
     comments: tuple[str, ...] = ()  # of the SWC file that it was read from

@@ -33,6 +33,7 @@ from .hand import Bend, DrawnLimb, Snip
 from .input import FromCurves, Object, Objects, Root, Shape, Solid
 from .look.colour import Colour
 from .look.display import Dots, Sprays, Strands
+from .look.leaf_shape import LeafShape
 from .look.leaves import Leaves
 from .look.seasonal import Blossom, Fruit, Litter
 from .points import MergePoints, Scatter
@@ -46,7 +47,7 @@ for _stage in (
     *(Object, Shape, Solid, Root, FromCurves, Scatter, MergePoints, TransformPoints, Trunk),
     *(Years, Grow, Cling, Twine, Hang, Flow, Trace),
     *(Prune, Smooth, Gnarl, Droop, Thickness, Buttresses, Clip),
-    *(Leaves, Blossom, Fruit, Litter, Colour, Strands, Sprays, Dots),
+    *(Leaves, LeafShape, Blossom, Fruit, Litter, Colour, Strands, Sprays, Dots),
     *(Objects, Plant, Footing, Guides, Avoid, StayInside, Cut, Ground),
     *(Snip, Bend, DrawnLimb),
     *(Attribute, Constant, Ramp, MapRange, Math, Mix, Noise, Random, Distance, Inside),
@@ -58,14 +59,14 @@ for _stage in (
     register(_stage)
 
 __all__ = [
-    "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Clip",
-    "Colour", "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop",
-    "Flow", "Footing", "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput",
-    "GroupOutput", "Grow", "Guides", "Hang", "Input", "Inside", "Kind", "Leaves", "Litter",
+    "Attract", "Attribute", "Avoid", "Bend", "Blossom", "Buttresses", "Cling", "Clip", "Colour",
+    "Constant", "Context", "CurveFlow", "Cut", "Distance", "Dots", "DrawnLimb", "Droop", "Flow",
+    "Footing", "FromCurves", "Fruit", "Gnarl", "Ground", "Group", "GroupInput", "GroupOutput",
+    "Grow", "Guides", "Hang", "Input", "Inside", "Kind", "LeafShape", "Leaves", "Litter",
     "MapRange", "Math", "Merge", "MergePoints", "Mix", "Noise", "Object", "Objects", "Output",
-    "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate",
-    "SeparatePoints", "SetAttribute", "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket",
-    "Solid", "Sprays", "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait",
-    "Transform", "TransformPoints", "Trunk", "Twine", "Vortex", "Wind", "Years",
-    "parameters", "register", "unregister",
+    "Plant", "Prune", "Ramp", "Random", "Root", "Scatter", "Separate", "SeparatePoints",
+    "SetAttribute", "SetPointAttribute", "Shape", "Smooth", "Snip", "Socket", "Solid", "Sprays",
+    "Stage", "StayInside", "Strands", "Switch", "Thickness", "Trace", "Trait", "Transform",
+    "TransformPoints", "Trunk", "Twine", "Vortex", "Wind", "Years", "parameters", "register",
+    "unregister",
 ]  # fmt: skip

@@ -1,8 +1,9 @@
 """A stage's parameters: type, default, range, unit and tooltip, each stated once."""
 
 import math
+import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,13 +12,29 @@ import numpy as np
 from ..fields.field import as_numbers, as_vectors
 from ..util import checks
 from ..util.arrays import Array, Vector
+from ..util.pictures import Picture
 
 __all__ = [
-    "angle", "choice", "color", "factor", "integer", "length", "mask", "number", "random_seed",
-    "real", "rows", "switch", "text", "vector",
+    "angle",
+    "choice",
+    "color",
+    "factor",
+    "integer",
+    "length",
+    "mask",
+    "number",
+    "picture",
+    "random_seed",
+    "real",
+    "rows",
+    "switch",
+    "text",
+    "vector",
 ]  # fmt: skip
 
-Type = Literal["int", "float", "bool", "choice", "vector", "color", "text", "rows", "named"]
+Type = Literal[
+    "int", "float", "bool", "choice", "vector", "color", "text", "rows", "named", "picture"
+]
 # A length is scaled with the graph, and metres are not.
 Unit = Literal["", "length", "angle", "factor", "metres"]
 Color = Vector
@@ -28,6 +45,14 @@ Condition = tuple[str, Sequence[Any]]
 LEAST, MAX_LENGTH = 1e-9, 1e6
 MAX_TEXT_BYTES = 63  # as a name in Blender
 Rows = tuple[tuple[float, ...], ...]
+
+
+class _AnyPicture:
+    def __contains__(self, value: object) -> bool:
+        return value is not None
+
+
+ANY_PICTURE = _AnyPicture()  # for `only_if`
 
 
 def single(value: float) -> float:
@@ -51,7 +76,7 @@ class Parameter:
     manual: float = 0
     must_be_positive: bool = False
     # The parameter matters only while this other parameter has one of these values.
-    only_if: Condition | None = None
+    only_if: tuple[str, Container[Any]] | None = None
     # Where the N-panel shows it, besides All Settings: first or among the main values at the
     # top, under Leaves or Several Roots, or in place of the value that its field node is wired to.
     panel: Literal["", "first", "main", "leaves", "roots", "field"] = ""
@@ -87,6 +112,8 @@ class Parameter:
     def checked(self, value: Any) -> Any:
         if value is None and self.auto:
             return None
+        if self.type == "picture":
+            return self._checked_picture(value)
         if self.type == "text":
             return self._checked_text(value)
         if self.type == "rows":
@@ -110,6 +137,18 @@ class Parameter:
         if not isinstance(value, list | tuple | np.ndarray) or len(value) != 3:
             raise TypeError(f"{self.label} must be three numbers, not {value!r:.40}")
         return tuple(self._checked_float(each) for each in value)
+
+    def _checked_picture(self, value: Any) -> Picture | None:
+        if isinstance(value, str | os.PathLike):
+            try:
+                value = Picture.read(value) if value else None
+            except ValueError as error:
+                raise ValueError(f"{self.label}: {error}") from None
+        if value is not None and not isinstance(value, Picture):
+            raise TypeError(f"{self.label} must be the path of a picture, not {value!r:.40}")
+        if value and value.is_empty:
+            raise ValueError(f"{self.label}: {value.name!r} is missing, or cannot be read")
+        return value
 
     def _checked_text(self, value: Any) -> str:
         if not isinstance(value, str):
@@ -214,6 +253,11 @@ def number(default: float | None, label: str, tooltip: str, **more: Any) -> Any:
 
 def text(default: str, label: str, tooltip: str, **more: Any) -> Any:
     return _declare(Parameter("text", default, label, tooltip, **more))
+
+
+def picture(label: str, tooltip: str, **more: Any) -> Any:
+    """A path or None in Python, and an Image in Blender. The stage gets a `Picture` or None."""
+    return _declare(Parameter("picture", None, label, tooltip, **more))
 
 
 def rows(default: Rows, label: str, tooltip: str, columns: int, most: int, **more: Any) -> Any:

@@ -307,10 +307,11 @@ class Buttresses(Stage):
     )
     seed: int = p.random_seed("Picks other roots")
     mask: float = p.mask("Only the trunks whose foot has a half or more get roots")
+    sink: float = p.factor(0, "Sink", "Lets roots slope into the ground, and not lie on it as toes")
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         seed = stream(self.seed, "buttresses") >> 1
-        form = buttresses.Buttresses(self.count, self.size, self.reach, seed)
+        form = buttresses.Buttresses(self.count, self.size, self.reach, seed, self.sink)
         return buttresses.with_buttresses(skeleton, form, context.selected(self, skeleton))
 
 

@@ -16,6 +16,7 @@ WHAT_DIFFERS = {
     "test_bind": "Geometry Nodes",
     "test_sprays": "Geometry Nodes",
     "test_close_ups": "shader nodes",
+    "test_pictures": "the same, and packed Images",
     "test_assets": "the exporters, baking and USD's package",
     "test_blender_exporters": "the glTF add-on, and Convert",
     "test_curves": "Grease Pencil",

@@ -4,13 +4,16 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.presets import EXAMPLES, GROUPS, PRESETS
+from sapwood.presets import ABOUT, EXAMPLES, GROUPS, PRESETS, SPECIES
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, wait
 from tools import extension
 
+# The other species differ from these only in values, which tests/presets checks.
+_PRESETS = [each for each in PRESETS if each not in SPECIES[12:] or each in ("LONDON_PLANE", "YEW")]
 
-@pytest.mark.parametrize("preset", PRESETS)
+
+@pytest.mark.parametrize("preset", _PRESETS)
 def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     ops.grow(preset=preset)
     plant = bpy.context.object
@@ -18,15 +21,15 @@ def test_every_preset_has_a_thumbnail_and_a_shape_of_its_own(preset):
     assert len(artist.tubes(plant).polygons) > 1000
     assert any(node.warning for node in nodes(plant)) == (preset == "SCAN")
     thumbnails = extension.module("editing.preset_library")._thumbnails
-    assert tuple(thumbnails[preset.lower()].image_size) == (128, 128)
+    assert tuple(thumbnails[ABOUT[preset].thumbnail.digest].image_size) == (128, 128)
 
 
 @pytest.mark.parametrize(
     ("preset", "radius"),
     [
         (preset, radius)
-        for preset in PRESETS
-        for radius in ([2] if preset in (*GROUPS["Species"], *GROUPS["Garden"]) else [0.025, 25])
+        for preset in _PRESETS
+        for radius in ([2] if preset in (*SPECIES, *GROUPS["Garden"]) else [0.025, 25])
         if preset not in GROUPS["Models"]
     ],
 )

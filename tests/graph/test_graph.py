@@ -12,6 +12,8 @@ from sapwood import Evaluator, Graph, GraphError, graph_json, presets, stages
 from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.meshing.curves import limb_curves
 from sapwood.stages.registry import STAGES
+from sapwood.util.pictures import Picture
+from tests import pictures
 from tests.plants import assert_whole, oak, small
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -79,6 +81,8 @@ def test_every_parameter_refuses_nonsense_by_name(stage, value):
 
 def values_of(parameter):
     low, high = parameter.soft_limits
+    if parameter.type == "picture":
+        return st.sampled_from([None, Picture("leaf", pixels=pictures.leaf())])
     if parameter.type == "choice":
         return st.sampled_from(list(parameter.choices))
     if parameter.type in ("int", "bool"):

@@ -51,7 +51,7 @@ def test_a_shape_too_small_for_that_gets_a_stout_bonsai_and_scale_gets_a_miniatu
     assert len(model) > 30_000 and stoutness(model) < 0.5 * stoutness(bonsai)
 
 
-@pytest.mark.parametrize("name", presets.GROUPS["Species"])
+@pytest.mark.parametrize("name", presets.SPECIES)
 def test_every_species_fills_pads_arches_rings_and_leaning_crowns_and_keeps_out_of_holes(name):
     for shape, source in SHAPES.items():
         tree = grown(name, source, "Leaves")

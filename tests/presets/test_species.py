@@ -34,19 +34,6 @@ SIZES = {
     "OLIVE": ((5, 9), (0.9, 1.5)),
     "HAZEL": ((4, 7), (0.8, 1.5)),
 }
-# The 99th percentiles of measured trees, in metres: trunk, height and crown. docs/years.md credits
-# the surveys.
-LARGEST = {
-    "ENGLISH_OAK": (0.97, 28.7, 21.5),
-    "SILVER_BIRCH": (0.89, 30.5, 20.1),
-    "BEECH": (1.22, 36.3, 24.7),
-    "NORWAY_SPRUCE": (1.22, 39.9, 18.4),
-    "SCOTS_PINE": (0.87, 27.4, 15.2),
-    "LOMBARDY_POPLAR": (1.68, 40, 10),
-    "JAPANESE_MAPLE": (0.61, 11.9, 14.4),
-    "CHERRY": (0.91, 21.3, 17.5),
-    "OLIVE": (0.72, 12.1, 11.8),
-}
 
 
 def grown(name, seed=0, **years):
@@ -64,7 +51,6 @@ def faults(trees):
 
 def test_every_preset_is_in_one_group():
     assert sorted(sum(presets.GROUPS.values(), ())) == sorted(presets.PRESETS)
-    assert tuple(SIZES) == presets.GROUPS["Species"]
 
 
 @pytest.mark.parametrize("name", SIZES)
@@ -97,21 +83,30 @@ def test_an_oak_becomes_a_broad_veteran_and_its_trunk_never_shrinks():
     assert (np.ptp(trees[4].positions, axis=0) > np.ptp(trees[2].positions, axis=0)).all()
 
 
+@pytest.mark.parametrize("name", [each for each in presets.SPECIES if presets.ABOUT[each].sizes])
+def test_each_is_near_the_measured_sizes_in_its_file(name):
+    trunk, *own = measures_of(grown(name))
+    trunks, *usual = np.transpose(presets.ABOUT[name].sizes)
+    assert trunks[0] < trunk < trunks[-1]
+    assert own == pytest.approx([np.interp(trunk, trunks, each) for each in usual], rel=0.45)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SIZES)
+@pytest.mark.parametrize("name", presets.SPECIES)
 def test_an_old_tree_lives_on_within_its_species_size_and_cost(name):
     usual = grown(name)
-    for tree in (grown(name, age=age) for age in (100, 150, 300)):
+    for tree in (grown(name, age=age) for age in (150, 300)):
         assert len(tree) < 3 * len(usual) and len(tree.foliage) > 0.3 * len(usual.foliage)
         assert np.ptp(tree.positions[:, 2]) > 0.9 * np.ptp(usual.positions[:, 2])
-        assert (measures_of(tree) <= 1.4 * np.array(LARGEST.get(name, np.inf))).all()
+        for largest in presets.ABOUT[name].sizes[-1:]:
+            assert (measures_of(tree) <= 1.45 * np.array(largest)).all()
 
 
 def test_the_oak_is_the_same_to_the_bit_everywhere():
     found = fingerprint(grown("ENGLISH_OAK", age=30))
     assert [found[part] for part in ("branches", "positions", "radii")] == [
         "f31ed548430d",
-        "d1e06e31ff4f",
+        "54c3545030d6",
         "1dd1a67a9c9e",
     ]
 

@@ -32,7 +32,7 @@ _AS_THEY_ARE = """
     shoot reach internode flatness branching limb_vigour side_vigour acrotony recovery leader_years
     tip_loss hold upward weeping phototropism noise flat_top shade_limit self_pruning leaf_area
     leaf_years clear_height dead_years sprouting sag tip_radius exponent ring_width stems cut_back
-    clipped fill_years max_nodes
+    clipped fill_years max_nodes sweep
 """
 
 
@@ -251,6 +251,13 @@ class Years(Stage):
         unit="metres",
     )
     flare: float = p.factor(0.5, "Root Flare", "Widens the trunk where it meets the ground", most=5)
+    sweep: float = p.factor(
+        0,
+        "Sweep",
+        "Bows the trunk, as the winds of its youth did",
+        most=3,
+        only_if=("grows_to_size", (True,)),
+    )
     max_nodes: int = p.integer(
         2_000_000,
         "Node Cap",

@@ -3,14 +3,16 @@
 import numpy as np
 
 from ...skeleton import Skeleton
-from ...skeleton.bark import BARK_KINDS, LOOK
-from ...skeleton.rebuilding import with_attributes
+from ...skeleton.bark import BARK_KINDS, LOOK, PATTERN, BarkPictures
+from ...skeleton.rebuilding import with_attributes, with_settings
 from ...util.arrays import Array
+from ...util.pictures import Picture
 from .. import parameters as p
 from ..declaration import Context, Stage
 from ..parameters import Color
 from ..traits import Trait
 
+_PICTURED = ("bark_image", p.ANY_PICTURE)
 _WEATHERED = (0.125, 0.115, 0.1)
 
 
@@ -59,6 +61,28 @@ class Colour(Stage):
         0, "Lichen", "Pale patches, mostly higher up and on the sunny side", varies=True
     )
     mask: float = p.mask()
+    ridge_length: float = p.real(
+        1, "Ridge Length", "Stretches the ridges and plates along the wood", (0.1, 10), (0.25, 4)
+    )
+    patches: float = p.factor(0, "Patches", "Flakes old bark off pale wood, as on a plane")
+    fibres: float = p.factor(0, "Fibres", "Makes the bark stringy, as on a redwood")
+    bark_image: Picture | None = p.picture(
+        "Bark Picture", "One that tiles. It takes the place of the pattern and the trunk's colour"
+    )
+    bark_normal_image: Picture | None = p.picture(
+        "Bark Normal", "The picture's normal map, with green up as in OpenGL", only_if=_PICTURED
+    )
+    bark_roughness_image: Picture | None = p.picture(
+        "Bark Roughness", "The picture's roughness, in grey", only_if=_PICTURED
+    )
+    bark_repeats: int = p.integer(
+        2,
+        "Repeats",
+        "How often the picture repeats in about a metre",
+        (1, 16),
+        (1, 8),
+        only_if=_PICTURED,
+    )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         own = context.varied(self, skeleton)
@@ -76,7 +100,19 @@ class Colour(Stage):
         look = (list(BARK_KINDS).index(self.bark), own.moss, own.lichen)
         if any(map(np.any, look)) or LOOK[0] in skeleton.attributes:
             bark |= zip(LOOK, look, strict=True)
-        colors = blend_colors(own.trunk_color, own.tip_color, shares)
+        pattern = (1 / self.ridge_length - 1, self.patches, self.fibres)
+        if any(pattern) or PATTERN[0] in skeleton.attributes:
+            bark |= zip(PATTERN, pattern, strict=True)
+        trunk_color = own.trunk_color
+        if self.bark_image:
+            maps = self.bark_normal_image, self.bark_roughness_image
+            pictures = BarkPictures(self.bark_image, *maps, self.bark_repeats)
+            skeleton = with_settings(skeleton, bark_pictures=pictures)
+            # All are decoded here, so that an unreadable one is blamed on this node.
+            trunk_color, *_ = (
+                each.mean_color for each in pictures[:3] if isinstance(each, Picture)
+            )
+        colors = blend_colors(trunk_color, own.tip_color, shares)
         if "dead" in skeleton.attributes:
             colors[skeleton.attributes["dead"] > 0] = _WEATHERED
         made = {name: np.full(len(skeleton), value, np.float32) for name, value in bark.items()}

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from ... import _core
+from ...meshing.leaf_meshes import MOST_IN_A_SPRIG, pictured
 from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage, LeafForm, Placements
+from ...skeleton.leaf_design import DESIGNED
 from ...skeleton.rebuilding import add_foliage, with_settings
 from ...util import checks
 from ...util.arrays import (
@@ -25,6 +27,7 @@ from ...util.arrays import (
     rows,
     unit,
 )
+from ...util.pictures import Picture
 from ...util.randomness import stream
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -43,6 +46,10 @@ _SHAPES = {
     "IVY": "With five points",
     **layers.TWIGS,
 }
+
+
+def _variants(form: LeafForm) -> tuple[LeafForm, ...]:
+    return layers.variants_of(*form) if form.design or form.shape in layers.TWIGS else (form,)
 
 
 def _by_bough(skeleton: Skeleton, seed: int) -> Doubles:
@@ -123,14 +130,20 @@ class Leaves(Stage):
     )
     shape: str = p.choice(
         "Shape",
-        "The built-in leaf, used unless you pick an object or collection of your own",
+        "Used unless there is a Leaf Shape node, a picture or an object of your own",
         _SHAPES,
+    )
+    image: Picture | None = p.picture(
+        "Picture",
+        "One leaf with alpha round it, standing on its stalk. It gives the leaves their outline "
+        "and their summer colour",
+        panel="leaves",
     )
     sprig: int = p.integer(
         1,
         "Per Sprig",
         "Above 1, each leaf becomes a shoot of this many: a full crown at little cost",
-        (1, 24),
+        (1, MOST_IN_A_SPRIG),
         (1, 12),
     )
     size: float = p.length(
@@ -220,9 +233,17 @@ class Leaves(Stage):
     def _draws(self, keys: Array, purpose: str) -> Doubles:
         return _core.uniform_by_key(keys.astype(np.int32, copy=False), stream(self.seed, purpose))
 
-    def _forms(self, shape: str) -> tuple[LeafForm, ...]:
-        forms = layers.variants_of(shape, self.sprig)
-        return forms if shape in layers.TWIGS else forms[:1]
+    def _form(self, skeleton: Skeleton) -> LeafForm:
+        form = LeafForm(self.shape, self.sprig)
+        if skeleton.leaf_design:
+            form = LeafForm(DESIGNED, self.sprig, skeleton.leaf_design.as_text())
+        return pictured(form, self.image) if self.image else form
+
+    def _colors(self, own: Any) -> tuple[Any, Any]:
+        if self.image is None:
+            return own.leaf_color, own.second_color
+        mean = np.array(self.image.mean_color)
+        return as_vector(0.88 * mean), as_vector(np.minimum(mean * (1.55, 1.35, 1.2), 1))
 
     def _lights(self, skeleton: Skeleton) -> Floats | None:
         if self.placement == "STEMS" and "to_light" not in skeleton.attributes:
@@ -263,7 +284,13 @@ class Leaves(Stage):
         return self._placed(skeleton, hosts, skeleton.ids[hosts], ranks + ~skeleton.is_tip[hosts])
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        own = context.varied(self, skeleton)
+        own, form = context.varied(self, skeleton), self._form(skeleton)
+        if self.image:
+            skeleton = with_settings(skeleton, leaf_picture=self.image)
+            if self.image.small[..., 3].min() == 255:
+                context.warnings.append(
+                    f"{self.image.name!r} has no alpha, so its leaves are square"
+                )
         on_stems, has_seasons = self.placement == "STEMS", self.placement in _WITH_SEASONS[1]
         counts = np.minimum(skeleton.segment_lengths / own.gap, 1e9) if on_stems else own.per_twig
         ends, keys, ranks = self._counted(skeleton, counts)
@@ -273,7 +300,14 @@ class Leaves(Stage):
         if has_seasons:
             scale = float(np.mean(skeleton.attributes.get("leaf_scale", 1)))
             season, size = float(np.mean(own.season)), float(np.mean(own.size))
-            state = (season, self.shape, size * scale, self.autumn_color, self.evergreen)
+            state = (
+                season,
+                form.shape,
+                size * scale,
+                self.autumn_color,
+                self.evergreen,
+                form.design,
+            )
             skeleton = with_settings(skeleton, leaf_season=seasons.LeafSeason(*state))
         if not len(ends):
             return skeleton
@@ -288,22 +322,21 @@ class Leaves(Stage):
             sizes, tints = sizes * (1 - _YOUNG_SHORTFALL * youth), 0.65 * tints + 0.5 * youth**2
         if "leaf_scale" in skeleton.attributes:
             sizes *= skeleton.attributes["leaf_scale"][nodes]
-        forms, picks = self._forms(self.shape), (draws[:, 0] * 999).astype(np.int32)
+        forms, picks = _variants(form), (draws[:, 0] * 999).astype(np.int32)
         form_indices = picks % len(forms)
-        if np.any(own.second_share):
-            others = self._forms(self.second_shape)
+        if np.any(own.second_share) and not self.image:
+            others = _variants(LeafForm(self.second_shape, self.sprig))
             is_other = self._draws(64 * keys + ranks, "shape") < at(own.second_share, nodes)
             form_indices[is_other] = len(forms) + picks[is_other] % len(others)
             forms += others
+        first, second = self._colors(own)
         is_repeatable = self.placement != "ATTRACTORS" and self.facing != "CAMERA"
         leaves = Foliage(
             nodes,
             rows(skeleton.attractors, keys) if self.placement == "ATTRACTORS" else positions,
             rotations,
             sizes=sizes.astype(np.float32),
-            colors=blend_colors(
-                at(own.leaf_color, nodes), at(own.second_color, nodes), tints * tints
-            ),
+            colors=blend_colors(at(first, nodes), at(second, nodes), tints * tints),
             randoms=draws[:, 2],
             faces_camera=np.full(len(nodes), self.facing == "CAMERA"),
             form_indices=form_indices,

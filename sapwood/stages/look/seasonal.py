@@ -19,8 +19,8 @@ from ..parameters import Color
 from ..traits import Trait
 from .colour import blend_colors
 
-# Shapes that stand out from the twig, and do not hang.
-_UPRIGHT = ("FLOWERS", "CONES", "NUTS")
+# How far shapes hang that stand out from the twig, or up from it.
+_UPRIGHT = {"FLOWERS": 0.2, "CONES": 0.2, "NUTS": 0.2, "CUPS": -1.5, "PANICLES": -6}
 
 
 class _Seasonal(Stage):
@@ -52,7 +52,7 @@ class _Seasonal(Stage):
             ranks=ranks + 1,
             spread=3 * float(skeleton.segment_lengths[tips].sum()) / max(len(tips), 1),
             splay=1.1,
-            hang=0.2 if self.values()["shape"] in _UPRIGHT else 6,
+            hang=_UPRIGHT.get(self.values()["shape"], 6),
             jitter=0.5,
             faces_light=False,
             light=(0, 0, 1),
@@ -214,6 +214,6 @@ class Litter(Stage):
             randoms=_core.uniform_by_key(np.arange(count, dtype=np.int32), 0).astype(np.float32),
             faces_camera=np.zeros(count, bool),
             form_indices=np.arange(count, dtype=np.int32) % layers.VARIANTS,
-            forms=layers.variants_of(layers.FALLEN + leaves.shape),
+            forms=layers.variants_of(layers.FALLEN + leaves.shape, 1, leaves.design),
         )
         return add_foliage(skeleton, fallen)
