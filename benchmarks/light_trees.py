@@ -119,6 +119,8 @@ def main() -> None:
     for scene in (render, files, tweaks, export, forest):
         if scene.__name__ in (extension.script_arguments() or [scene.__name__]):
             scene()
+    if "every_species" in extension.script_arguments():
+        every_species()
 
 
 if __name__ == "__main__":

@@ -4,9 +4,11 @@ Names after the script, such as `lime yew`, choose the species that are drawn ag
 """
 
 import importlib
+import math
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -14,7 +16,8 @@ import numpy as np
 from tools import close_ups, extension, gallery, studio
 
 FOLDER = gallery.IMAGES / "species"
-PIXELS, SAMPLES, COLUMNS = 300, 8, 6
+PIXELS, SAMPLES, COLUMNS = 300, 6, 6
+MEADOW = (0.13, 0.17, 0.05), (0.22, 0.23, 0.09)
 VIEWS = ("summer", "winter", "foot", "spray")
 
 
@@ -23,7 +26,16 @@ def _label(text: str) -> None:
     render = bpy.context.scene.render
     for name in (each for each in dir(render) if each.startswith("use_stamp")):
         setattr(render, name, name in ("use_stamp", "use_stamp_note"))
-    render.stamp_note_text, render.stamp_font_size = text, 14
+    render.stamp_note_text, render.stamp_font_size = text, 15
+    render.stamp_foreground, render.stamp_background = (1, 1, 1, 1), (0, 0, 0, 0.85)
+
+
+def _lower_to_eye_level(camera: Any) -> None:
+    """The lens is shifted and not tilted, so the whole crown is upright against the sky."""
+    middle, distance = camera.location.z - 0.06 * camera.location.y, -camera.location.y
+    camera.location.z, camera.rotation_euler = 1.7, (math.pi / 2, 0, 0)
+    camera.data.lens = 51
+    camera.data.shift_y = (middle - 1.7) / distance * camera.data.lens / camera.data.sensor_width
 
 
 def _aimed(species: str) -> Iterator[str]:
@@ -34,8 +46,9 @@ def _aimed(species: str) -> Iterator[str]:
         yield view
     scene.view_settings.exposure = 0
     bpy.data.objects["Sun"].rotation_euler = (1.05, 0, -0.7)
+    studio.turfed(bpy.data.objects["Grid"], MEADOW, 0.6)
     studio.aim_at_plant(plant)
-    scene.camera.data.lens = 51
+    _lower_to_eye_level(scene.camera)
     yield "summer"
     plant.sapwood.graph.nodes["Leaves"].mute = plant.sapwood.graph.nodes["Leaves"].evergreen
     plant.sapwood.graph.nodes["Leaves"].season = 1
@@ -74,15 +87,15 @@ def main() -> None:
         for name in map(str.upper, extension.script_arguments() or every):
             for view in _aimed(name):
                 _label(presets.ABOUT[name].name)
-                studio.render(picture, PIXELS, SAMPLES, denoised=view in ("foot", "spray"))
+                is_near = view in ("foot", "spray")
+                studio.render(picture, PIXELS, SAMPLES // (1 + is_near), denoised=is_near)
                 tiles[view][every.index(name)] = _pixels(picture)
                 if view == "summer":
                     bpy.context.scene.render.use_stamp = False
-                    studio.render(picture, gallery.THUMBNAIL_PIXELS, 2 * SAMPLES)
+                    studio.render(picture, gallery.THUMBNAIL_PIXELS, SAMPLES)
                     gallery.thumbnail(picture, name.lower())
-    FOLDER.mkdir(exist_ok=True)
-    for view in VIEWS:
-        _paste(tiles[view], len(every), FOLDER / f"{view}.jpg")
+            for view in VIEWS:
+                _paste(tiles[view], len(every), FOLDER / f"{view}.jpg")
 
 
 if __name__ == "__main__":

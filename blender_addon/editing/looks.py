@@ -7,6 +7,7 @@ from sapwood import Graph
 from sapwood.skeleton.bark import BarkPictures
 from sapwood.stages import Trait
 from sapwood.util.arrays import as_vector
+from sapwood.util.pictures import Picture
 
 from .. import undo
 from ..geonodes import skin
@@ -39,31 +40,48 @@ def recolor(plant: Plant) -> None:
             slot.material = wanted
 
 
-def _pictured(graph: Graph, target: str) -> list[Material | None]:
-    wanted: list[Material | None] = [None, None]
-    for name in graph.upstream(target):
-        node = graph.nodes[name]
+def _look(
+    is_bark: bool, by_role: dict[str, Picture | None], repeats: int = 1
+) -> pictured.Look | None:
+    pictures = {role: each for role, each in by_role.items() if each}
+    found = {role: image for role, each in pictures.items() if (image := images.image_of(each))}
+    if "color" not in found:
+        return None
+    along = BarkPictures(pictures["color"], None, None, repeats).repeats_along if is_bark else 1
+    return pictured.Look(is_bark, found, pictures, (repeats, along))
+
+
+def _looks(graph: Graph, target: str) -> list[pictured.Look | None]:
+    """The bark's and the leaf's."""
+    bark = leaf = None
+    for node in (graph.nodes[name] for name in graph.upstream(target)):
         values = {} if node.is_muted else node.stage.values()
-        if Trait.BARK_COLOR in node.stage.traits and (color := values.get("bark_image")):
-            found = {role: images.image_of(values[key]) for role, key in _BARK_ROLES.items()}
-            own = BarkPictures(color, None, None, values["bark_repeats"])
-            given = {role: each for role, each in found.items() if each}
-            wanted[0] = pictured.bark_of(given, color, (own.repeats, own.repeats_along))
-        elif Trait.LEAVES in node.stage.traits and (image := images.image_of(values.get("image"))):
-            wanted[1] = pictured.leaf(image, values["image"])
-    return wanted
+        if Trait.BARK_COLOR in node.stage.traits and values.get("bark_image"):
+            bark = _look(
+                True,
+                {role: values[key] for role, key in _BARK_ROLES.items()},
+                values["bark_repeats"],
+            )
+        elif Trait.LEAVES in node.stage.traits and values.get("image"):
+            leaf = _look(False, {"color": values["image"]})
+    return [bark, leaf]
 
 
 def show_pictures(plant: Plant, graph: Graph, target: str) -> None:
     """Those that the prepared graph has, or none."""
-    for index, wanted in enumerate(_pictured(graph, target)):
-        for own in plant.objects:
-            for slot in own.material_slots[index : index + 1]:
-                old = slot.material
-                is_ours = old is None or materials.TAG in old
-                if is_ours and old != wanted and (wanted or (old and pictured.IMAGES in old)):
-                    undo.require_full_read()
-                    if old and not (old.library or materials.is_as_built(old)):
-                        old.use_fake_user = True  # the artist has edited it
-                    slot.material = wanted or materials_for(plant.tree)[index]
-                    skin.copy_material_slots(own)
+    for index, look in enumerate(_looks(graph, target)):
+        for own, slot in (
+            (o, s) for o in plant.objects for s in o.material_slots[index : index + 1]
+        ):
+            old = slot.material
+            if not (
+                pictured.is_pictured(old) or (look and (not old or materials.is_as_built(old)))
+            ):
+                continue
+            undo.require_full_read()
+            wanted = pictured.material_for(look, old) if look else materials_for(plant.tree)[index]
+            if wanted != old:
+                if old and not (old.library or materials.is_as_built(old)):
+                    old.use_fake_user = True  # the artist has edited it
+                slot.material = wanted
+                skin.copy_material_slots(own)

@@ -51,17 +51,17 @@ def built(
 ) -> bpy.types.Material:
     tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}{key}"
     for material in bpy.data.materials:
-        if material.get(TAG) == tag and material.library is None:
+        # One with a key serves only some plants, so an edited copy of it is not handed on.
+        if material.get(TAG) == tag and not material.library and (not key or is_as_built(material)):
             return material
     material = bpy.data.materials.new(name)
-    material[TAG] = tag
     material.diffuse_color = (*solid_color, 1)
     material.roughness = 0.8
     b = Builder(versions.shader_tree(material))
     b.tree.nodes.clear()
     b.node("ShaderNodeOutputMaterial", {"Surface": build(b)}).raw.is_active_output = True
     b.arrange()
-    material[_AS_BUILT] = state_of(material)
+    material[TAG], material[_AS_BUILT] = tag, state_of(material)
     return material
 
 

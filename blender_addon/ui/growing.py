@@ -28,6 +28,14 @@ _SEED_STEP = 1009
 _FEW_POINTS = 6000
 
 
+def _typical_age(plant: Plant) -> int:
+    """0 if it has none, or if its size decides that, so that variations follow the size too."""
+    node, source = first_node(plant.tree, Trait.AGES), finding.source_node(plant.tree)
+    sizes = ("auto_tree_height", "auto_crown_width")
+    is_sized = (source and source.source) or not all(getattr(node, each, True) for each in sizes)
+    return 0 if node is None or (is_sized and getattr(node, "auto_age", False)) else node.age
+
+
 class Starter(Operator):
     """Works on the active plant, or else starts one in the chosen object."""
 
@@ -182,8 +190,7 @@ class SAPWOOD_OT_variations(PlantOperator):
     def change(self, context: Context, plant: Plant) -> None:
         step = self.spacing * (making.width(door.current(plant, is_asked=True)) or plant.tree.size)
         last_seed, copies = max(each.settings.seed for each in plant.family), [plant]
-        ages = (plant.settings.age or node.age for node in nodes_of(plant.tree, Trait.AGES))
-        age = next(ages, 0)
+        age = plant.settings.age or _typical_age(plant)
         for number in range(1, self.count + 1):
             copies.append(copy := copying.copy(plant, self.linked))
             copy.object.location.x += number * step

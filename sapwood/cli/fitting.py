@@ -35,7 +35,7 @@ def fit(arguments: argparse.Namespace) -> None:
     sizes = usual_sizes(measured, np.quantile(measured[:, 0], (0.1, 0.5, 0.9, 0.99)))
     about = replace(about, number=None, sizes=tuple(map(tuple, sizes.round(3).tolist())))
     if output.stem.lower() != path.stem.lower():
-        about = replace(about, name="", latin="", description="")
+        about = replace(about, name="")
     with replacing(plot) as draft:
         plots.sizes_figure(measured, found.grown, found.ages).savefig(
             draft, format=plot.suffix[1:].lower()

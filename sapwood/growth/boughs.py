@@ -54,7 +54,7 @@ def species_for(own: Species, length: float, own_length: float, miniature: float
     pace = share * own_prime / prime
     shoot = min(own["shoot"] * pace, 0.11 * root)
     # Small leaves and small crowns need more shoots to look as full.
-    fineness = min(math.sqrt(0.1 / max(own["leaf_area"], 1e-3)), 1.9)
+    fineness = math.sqrt(0.1 / min(max(own["leaf_area"], 0.028), 0.08))
     return {
         **own,
         **{name: max(own[name], least) for name, least in _AT_LEAST.items()},
@@ -88,7 +88,7 @@ class _Boughs:
         self.squash = np.array([1, 1, flat + miniature * (2.6 - flat)], np.float32)
         size = (0.42 + 0.2 * miniature) * _power_3_4(length)
         # Sky shows through a thin crown anyway, and leaves reach into a small tree's gaps.
-        self.gap = min(0.245 * size, 0.11 * _depth_of(goals) + 0.055 * size)
+        self.gap = min(0.245 * size, 0.11 * _depth_of(goals) + 0.05 * size)
         self.gap *= 1 + 1 / length + 0.6 * miniature
         squashed = goals * self.squash
         cell = _core.point_spacing(squashed) / size

@@ -10,6 +10,8 @@ from ..util.randomness import stream, uniform
 
 # Twigs are the last this many internodes, or this share of the longest path if that is less.
 _TWIG_INTERNODES, _TWIG_SHARE = 12, 0.12
+# More stretch would push much of the crown into them.
+_MOST_AMONG_OBSTACLES = 1.12
 
 
 def height_of(tree: Skeleton) -> float:
@@ -58,7 +60,7 @@ def _with_true_twigs(tree: Skeleton, stretch: Vector) -> Skeleton:
 
 
 def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float | None) -> Skeleton:
-    """Exactly. The tree is near that size, having been stretched by `stretch`."""
+    """Exactly, unless an obstacle has held it back. It is near that size, by `stretch`."""
     tree = _with_true_twigs(tree, stretch)
     widths, own_height = widths_of(tree), height_of(tree)
     factors = np.ones(3)
@@ -69,6 +71,8 @@ def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float 
     factors[2] = height / own_height if height and own_height else factors[:2].mean()
     if not width:
         factors[:2] = factors[2]
+    if tree.barriers:
+        factors[factors > _MOST_AMONG_OBSTACLES] = 1
     roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
     return replace(tree, positions=(roots + (tree.positions - roots) * factors).astype(np.float32))
 

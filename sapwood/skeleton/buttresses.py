@@ -83,13 +83,13 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Chains:
     # Only its back shows, less and less of it, and it rises and dips.
     dips = 0.2 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
     level[..., 2] = heights + radii * (dips - 0.25 - 0.5 * along**0.6 - 1.2 * eased(along, 0.5, 1))
-    level[..., 2] -= form.sink * radii * (0.45 + dips - 0.2 * along)
+    level[..., 2] -= form.sink * radii * (0.9 + dips + 1.2 * eased(along, 0, 0.3))
 
     tops = np.maximum(heights[:, 0], centres[:, 2]) + _RISE * trunks[:, 0] * (0.7 + 0.5 * girth)
     hosts = _up_the_trunks(tree, bases, tops)
     start, end = rows(tree.positions, hosts)[:, None], level[:, :1]
     knee = centres[:, None] + ways[:, :1] * (trunks * (1.02 - 0.95 * girths))[..., None]
-    knee[..., 2] = end[..., 2] + (0.55 + 0.35 * form.sink) * trunks
+    knee[..., 2] = end[..., 2] + (0.55 + 0.2 * form.sink) * trunks
     shoulder = start + ways[:, :1] * (tree.radii[hosts][:, None] * (1.0 - girths))[..., None]
     shoulder[..., 2] += 0.2 * (knee - start)[..., 2]
     t = np.linspace(0, 1, _DOWN_THE_TRUNK + 2)[1:-1, None]

@@ -66,7 +66,7 @@ class Picture:
         return cls(Path(path).name, data)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Picture) and other.digest == self.digest
+        return isinstance(other, Picture) and (other.name, other.digest) == (self.name, self.digest)
 
     def __hash__(self) -> int:
         return hash(self.digest)

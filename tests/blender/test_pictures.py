@@ -81,6 +81,29 @@ def test_a_saved_preset_is_one_file_that_needs_no_other(tree, tmp_path):
         library.delete("Fork")
 
 
+def test_they_stay_when_an_image_is_renamed_or_opened_again(tree, tmp_path):
+    shown = extension.module("shading.pictured").images_of
+    nodes(tree)["Colour"].bark_image.name = "Other"
+    bpy.data.images.remove(nodes(tree)["Leaves"].image)
+    nodes(tree)["Leaves"].image = again = opened("leaf", tmp_path)
+    nodes(tree)["Years"].age = 13
+    ops.cook()
+    bark, leaf = (shown(each.material) for each in tree.material_slots)
+    assert (bark, leaf) == ({"color": bpy.data.images["Other"]}, {"color": again})
+
+
+def test_an_edited_copy_of_their_material_stays_with_its_own_plant(tree):
+    original = tree.material_slots[0].material
+    edited = tree.material_slots[0].material = original.copy()
+    edited.name = "A bark"
+    edited.node_tree.nodes.new("ShaderNodeValue")
+    other = oak(8)
+    nodes(other)["Colour"].bark_image = nodes(tree)["Colour"].bark_image
+    nodes(tree)["Years"].age = 13
+    ops.cook()
+    assert [each.material_slots[0].material for each in (tree, other)] == [edited, original]
+
+
 def test_a_missing_picture_is_named_and_the_plant_stays(tree, tmp_path):
     before, image = artist.bits(tree), nodes(tree)["Leaves"].image
     (tmp_path / "leaf.png").unlink()

@@ -130,6 +130,12 @@ def test_a_tree_of_a_given_size_meets_its_wall_at_that_size():
     )
 
 
+def test_a_roof_that_keeps_a_tree_low_leaves_it_its_leaves():
+    roof = {"OBSTACLES": box((30, 30, 0.3), (0, 0, 3.6))}
+    natural, asked = (grown(age=14, tree_height=each, roles=roof) for each in (None, 6))
+    assert size_of(asked)[0] < 3.5 and len(asked.foliage) > 0.5 * len(natural.foliage)
+
+
 def test_the_cores_years_never_run_backward_and_come_to_an_end():
     for life in (Life(60), Life(8), Life(60, 150), Life(40, 20)):
         years = [life.years_grown(age) for age in range(1, 501)]
