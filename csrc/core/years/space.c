@@ -59,7 +59,8 @@ double sw_room_at(const sw_year *year, int plant, sw_vec at) {
             weight *= is_far ? shares[axis] : 1 - shares[axis];
             index += is_far ? strides[axis] : 0;
         }
-        weight *= space->openings ? sw_saturate((year->year - space->openings[index]) / 2 + 1) : 1;
+        weight *=
+            space->openings ? sw_saturate(((float)year->year - space->openings[index]) / 2 + 1) : 1;
         room += weight * space->values[index];
     }
     return sw_saturate(room);
