@@ -139,6 +139,14 @@ def _in_slowed_years(site: Site, life: Life) -> Site:
     return replace(site, species=species, neighbours=neighbours)
 
 
+def _bowed_height(site: Site) -> float:
+    """Only below a crown that the artist gave, which must stay where it is."""
+    if site.routes:
+        return float(site.routes.fork_height - site.origin[2])
+    free = max(2.2 * site.species["clear_height"], 0.2 * site.species["reach"])
+    return site.scale * site.stretch[2] * free
+
+
 def grow(
     site: Site, life: Life, size: Size, age: int | None, flare: float
 ) -> Work[tuple[Skeleton, int]]:
@@ -166,13 +174,9 @@ def grow(
             tree.tip_counts > 20
         )
         tree = with_attributes(tree, bare=tree.is_bare | is_limb)
-    if site.species["sweep"] and not (tree.barriers or tree.is_pinned.any()):
-        height = (
-            site.scale
-            * site.stretch[2]
-            * max(2.2 * site.species["clear_height"], 0.2 * site.species["reach"])
-        )
-        tree = stretching.swept(tree, site.species["sweep"], height, site.seed)
+    bowed = _bowed_height(site)
+    if site.species["sweep"] and bowed > 0 and not (tree.barriers or tree.is_pinned.any()):
+        tree = stretching.swept(tree, site.species["sweep"], bowed, site.seed)
     if miniature:
         tree = cleared(bonsai.trained(tree, miniature, site.seed))
     if any(size):

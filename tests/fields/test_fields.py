@@ -304,6 +304,7 @@ SHAPING_AND_DRESSING = [
 
 def test_every_shaping_and_dressing_stage_has_a_mask_that_at_zero_changes_nothing():
     masked = [each for each in STAGES.values() if each.category in ("Shape", "Look")]
+    masked.remove(stages.LeafShape)  # a design for later nodes, which have their own masks
     assert len(masked) == 15
     for stage in masked:
         graph = young(8)

@@ -137,7 +137,6 @@ def document(node=None, **changes):
         ("", "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ("[]", "not a Sapwood graph"),
-        (" " * 4_000_001, "at most 4,000,000 bytes"),
         (document(version=FORMAT_VERSION + 1, novelty=1), "update Sapwood"),
         (document(version="1"), "'version' must be a number"),
         (document(size=0), "'size' must be above zero"),
@@ -153,6 +152,11 @@ def document(node=None, **changes):
 def test_a_bad_file_gets_a_message(text, cause):
     with pytest.raises(GraphError, match=cause):
         graph_json.loads(text)
+
+
+def test_a_file_past_the_limit_is_refused_by_its_size():
+    with pytest.raises(GraphError, match="at most 120,000,000 bytes"):
+        graph_json.loads(" " * 120_000_001)
 
 
 def test_whole_numbers_may_be_written_with_a_point():

@@ -175,3 +175,9 @@ def test_a_graph_of_format_2_grows_the_tree_that_it_did(source, values, pinned):
     graph.set("Years", **values)
     found = fingerprint(Evaluator().cook(graph, {"Object": source} if source else {}, "Years"))
     assert f"{found['positions']} {found['radii']}" == pinned
+
+
+def test_sweep_bows_the_trunk_and_leaves_a_given_crown_in_its_place():
+    straight, bowed = (grown("SCOTS_PINE", SHAPES["ring"], "Years", sweep=each) for each in (0, 3))
+    moves = np.linalg.norm(bowed.positions - straight.positions, axis=1)
+    assert moves.max() > 0.1 and moves[straight.tip_counts < 100].max() < 0.01

@@ -132,7 +132,7 @@ def test_limbs_that_cross_are_fused():
 
 
 def test_the_budget_bounds_the_triangles_wherever_the_wood_lies():
-    assert 200_000 < 2 * len(surface_of(oak(60))[1].faces) <= 500_000
+    assert 200_000 < 2 * len(surface_of(oak(60), triangles=400_000)[1].faces) <= 500_000
     assert 20_000 < 2 * len(surface_of(oak(), triangles=40_000)[1].faces) < 44_000
     # A dense grid round these would have 10^12 cells.
     near, far = (merge(rod(), rod((x, x, x), (x, x, x + 6))) for x in (10, 200))

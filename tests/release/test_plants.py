@@ -23,7 +23,7 @@ def test_each_preset_gives_the_same_bits(release):
 def curve_sums(tree):
     """As release 1 laid a plant out: its wood, leaves, leaf forms and dots as one set of curves.
     Weighted by position, so that order counts. Not hashes: float32 sines vary by processor."""
-    wood, leaves, (form,) = WholePlant.of(tree)
+    wood, leaves, (form,), *_ = WholePlant.of(tree)
     corners = len(leaf_mesh(form)[0])
     parked = {"position": tree.positions[0], "radius": tree.radii.min()}
     batches = [
