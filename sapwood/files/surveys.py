@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "-")
 
 
 def _key(text: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", text.lower()))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
 
 
 def _size(cell: str, column: str, line: int) -> float:
@@ -27,7 +28,7 @@ def _size(cell: str, column: str, line: int) -> float:
         return math.nan
     metres, most = _COLUMNS[column]
     if (
-        not re.fullmatch(r"\d+[.,]?\d*|[.,]\d+", cell)
+        not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell)
         or (size := float(cell.replace(",", ".")) * metres) > most
     ):
         raise ValueError(f"line {line}: {cell!r:.30} is not the {column} of a tree")
@@ -37,18 +38,19 @@ def _size(cell: str, column: str, line: int) -> float:
 def _read(path: Path, names: list[str], is_required: bool) -> Array:
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"a table can have at most {MAX_BYTES:,} bytes")
-    text = re.sub(r"\A(sep=.\n)?\s*", lambda found: "\n" * found[0].count("\n"), text_of(path))
-    reader = csv.reader(
-        io.StringIO(text), delimiter=max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    )
-    rows = ((reader.line_num, row) for row in reader if any(map(str.strip, row)))
+    lines = io.StringIO(text_of(path), newline="").readlines()
+    # A title and notes may stand above the header.
+    above = next((n for n, each in enumerate(lines[:100]) if "trunk_cm" in _key(each)), len(lines))
+    delimiter = max(",;\t", key="".join(lines[above : above + 1]).count)
+    reader = csv.reader(lines[above:], delimiter=delimiter)
+    rows = ((above + reader.line_num, row) for row in reader if any(map(str.strip, row)))
     header = [_key(each) for each in next(rows, (0, []))[1]]
     if wrong := [each for each in _COLUMNS if header.count(each) != 1]:
-        raise ValueError(f"its first line must name the column {wrong[0]} once")
+        raise ValueError(f"its header must name the column {wrong[0]} once")
     by_species: dict[str, list[list[float]]] = {}
     for line, row in rows:
         if any(map(str.strip, row[len(header) :])):
-            raise ValueError(f"line {line} has more cells than the first line has names")
+            raise ValueError(f"line {line} has more cells than the header has names")
         cells = dict(zip(header, row, strict=False))
         sizes = [_size(cells.get(each, ""), each, line) for each in _COLUMNS]
         by_species.setdefault(_key(cells.get("species", "")), []).append(sizes)

@@ -209,8 +209,11 @@ _ROWS = [("Low Tree", 4 + trunk / 4, 2 + trunk / 9, 1.5 + trunk / 8) for trunk i
 )
 def test_a_table_reads_the_same_however_it_was_saved(delimiter, encoding, tmp_path):
     lines = [
+        ("Street trees, north side",),
+        (),
         ("Species", "Trunk (cm)", " height_m", "crown_m", "Größe"),
-        *_ROWS,
+        ("Low Tree", "4.0E+00", *_ROWS[0][2:]),
+        *_ROWS[1:],
         ("Other", 9, 9, ""),
     ]
     text = "\r\n".join(delimiter.join(map(str, line)) for line in lines) + "\r\n\r\n"
@@ -227,7 +230,7 @@ def test_a_table_reads_the_same_however_it_was_saved(delimiter, encoding, tmp_pa
     ("text", "cause"),
     [
         ("trunk_cm,height_m\n1,2", "column crown_m"),
-        ("trunk_cm,height_m,crown_m\n1,2,3\n4,tall,6", "line 3: 'tall'"),
+        ("A title\ntrunk_cm,height_m,crown_m\n1,2,3\n4,tall,6", "line 4: 'tall'"),
         ("trunk_cm,height_m,crown_m\n1,2,5,3", "line 2 has more cells"),
         ("trunk_cm,height_m,crown_m\n1,2000,3", "not the height_m"),
         ("trunk_cm,height_m,crown_m\n1,2,3", "At least 5 trees"),
