@@ -19,6 +19,7 @@ def tree(preset="ENGLISH_OAK", age=20, season=0.5, triangles=60_000):
     ops.scatter(preset=preset)
     own = nodes(bpy.context.object)
     own["Years"].age, own["Leaves"].season, own["Strands"].triangles = age, season, triangles
+    own["Years"].sweep = 0  # or the trunk leaves the cameras' narrow view
     ops.grow()
     return bpy.context.object
 

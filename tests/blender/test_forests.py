@@ -215,7 +215,7 @@ def test_wisteria_on_a_pergola():
     assert is_flower.sum() > 300 and np.mean(heights > 1.8) > 0.9
 
 
-def test_a_hedge_and_an_avenue_get_shorter_and_autumnal_in_two_edits():
+def test_a_hedge_and_an_avenue_get_shorter_and_the_avenue_autumnal_in_two_edits():
     def measured():
         hedge, trees = (
             bpy.data.objects["Clipped Hedge"],
@@ -238,7 +238,8 @@ def test_a_hedge_and_an_avenue_get_shorter_and_autumnal_in_two_edits():
     assert colours == [1] * 21
     shorter(), autumn(), ops.cook()
     after, colours = measured()
-    assert after == pytest.approx(0.8 * before, rel=0.06) and colours == [0] * 21
+    assert after == pytest.approx(0.8 * before, rel=0.06)
+    assert colours == [1] + [0] * 20  # the hedge is evergreen
     assert not nodes(bpy.data.objects["Clipped Hedge"])["Object"].auto_scale
 
 

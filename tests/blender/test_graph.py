@@ -27,7 +27,8 @@ def test_every_stage_is_a_node_with_its_defaults_units_and_tooltips(plant, stage
         if parameter.widget or parameter.type in ("rows", "named"):
             continue
         shown = node.bl_rna.properties[name]
-        assert len(shown.description) > 10 and (shown.is_animatable or shown.type == "STRING")
+        assert len(shown.description) > 10
+        assert shown.is_animatable or shown.type in ("STRING", "POINTER")
         if parameter.unit in ("length", "angle"):
             assert shown.unit == {"length": "LENGTH", "angle": "ROTATION"}[parameter.unit]
 

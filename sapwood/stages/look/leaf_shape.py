@@ -84,7 +84,9 @@ class LeafShape(Stage):
     )
     wave: float = p.factor(0.05, "Wave", "Of the edge", most=0.5, only_if=_BLADES)
     fold: float = p.factor(0.2, "Fold", "Along the midrib", only_if=_BLADES)
-    stalk: float = p.real(0.1, "Stalk", "Its length", (0, 2), (0, 1), only_if=_BLADES)
+    stalk: float = p.real(
+        0.1, "Stalk", "Its length, from the twig to the blade", (0, 2), (0, 1), only_if=_BLADES
+    )
     gap: float = p.real(
         0.3, "Gap", "The length of twig for each leaf", (0.02, 2), (0.1, 0.6), only_if=_BLADES
     )
@@ -105,10 +107,20 @@ class LeafShape(Stage):
     )
     bud: float = p.factor(0.06, "Bud", "The length of those on the twig", most=0.5, only_if=_BLADES)
     needle_length: float = p.real(
-        0.085, "Needle Length", "Of one", (0.01, 1), (0.03, 0.4), only_if=_NEEDLES
+        0.085,
+        "Needle Length",
+        "Of one needle, as a share of the shoot",
+        (0.01, 1),
+        (0.03, 0.4),
+        only_if=_NEEDLES,
     )
     needle_width: float = p.real(
-        0.015, "Needle Width", "Of one", (0.001, 0.2), (0.005, 0.04), only_if=_NEEDLES
+        0.015,
+        "Needle Width",
+        "Of one needle, as a share of the shoot",
+        (0.001, 0.2),
+        (0.005, 0.04),
+        only_if=_NEEDLES,
     )
     needle_lean: float = p.angle(57, "Needle Angle", "From the shoot", (10, 90), only_if=_NEEDLES)
     flat_needles: float = p.factor(
