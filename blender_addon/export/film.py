@@ -271,6 +271,7 @@ def _write_usd(
         export_animation=is_animated,
         evaluation_mode="VIEWPORT",
         export_custom_properties=False,
+        export_materials=not all(map(_is_built_in, materials)),
         convert_world_material=False,
         root_prim_path="/root",
     )
