@@ -55,12 +55,19 @@ def test_a_render_is_as_that_of_every_twig_as_it_grew(oak, tmp_path, season, gro
     artist.set_up_camera()
     bpy.context.scene.world = bpy.data.worlds.new("Sky")
     bpy.context.scene.world.color = (1, 1, 1)
-    totals = []
-    for is_bypassed in (False, True):
-        nodes(oak)["Sprays"].mute = is_bypassed
+
+    def total(name):
         wait()
-        pixels = picture(tmp_path / f"{is_bypassed}.png")
-        totals.append([*(pixels[:, 3] @ pixels[:, :3]), pixels[:, 3].sum()])
+        pixels = picture(tmp_path / f"{name}.png")
+        return [*(pixels[:, 3] @ pixels[:, :3]), pixels[:, 3].sum()]
+
+    # The choice of prototypes moves so small a tree's brightness by about 4% either way.
+    draws = []
+    for seed in range(5 if (season, growth) == (0.5, 1) else 1):
+        nodes(oak)["Sprays"].seed = seed
+        draws.append(total(seed))
+    nodes(oak)["Sprays"].mute = True
+    totals = np.mean(draws, axis=0), total("bypassed")
     assert oak.data.sapwood.spray_wood is None
     assert totals[0][-1] == pytest.approx(totals[1][-1], rel=0.1)
     if growth == 1:  # before that, fewer and larger leaves shade each other less

@@ -31,8 +31,8 @@ def test_a_script_with_no_preset_does_what_the_button_does():
 
 def test_the_picker_has_a_heading_for_each_group():
     items = extension.module("editing.preset_library").grouped_items()
-    assert items[0][:2] == ("", "Species") and items[1][0] == "ENGLISH_OAK"
-    assert sum(not item[0] for item in items) == 7
+    assert items[0][:2] == ("", "Broadleaves") and items[1][0] == "ENGLISH_OAK"
+    assert sum(not item[0] for item in items) == 10
 
 
 def test_age_and_season_are_live_and_can_be_keyed():
@@ -98,7 +98,8 @@ def test_it_fills_a_mesh_and_keeps_out_of_an_obstacle():
     wall = props.block((0.2, 6, 6), (1, 0, 3))
     artist.select(tree, wall)
     ops.direct(role="OBSTACLES")
-    points = artist.in_world(tree)
+    with_sprays = extension.module("output.modelling").read(artist.wrapped(tree)).whole.wood
+    points = artist.in_world(tree, with_sprays.points["position"])
     assert source.display_type == "BOUNDS" and points[:, 0].max() < 0.9
     assert 4.7 < points[:, 2].max() < 5.5 and points[:, 0].min() < -1.7
 
