@@ -76,13 +76,14 @@ def work():
     assert (nodes(plant())["Years"].age, bits(plant())) == (age, before)
     done("undo")
 
-    nodes(plant())["Years"].age = 500
+    years = nodes(plant())["Years"]
+    prime, years.fill_years, years.age = years.fill_years, 500, 500  # long enough to cancel
     yield from until(lambda: hands.window().modal_operators)
     yield from screenshot(FOLDER / "progress.jpg")
     yield from press("ESC", (300, 500))
     yield from rest()
     assert state(plant()).state.name == "CANCELLED" and bits(plant()) == before
-    nodes(plant())["Years"].age = age
+    years.fill_years, years.age = prime, age
     yield from rest()
     done("cancel")
 
