@@ -1,6 +1,7 @@
 """What one whole tree weighs and costs, in Blender. It works with any release's zip.
 
 Run: tools/in-blender benchmarks/light_trees.py [render] [files] [tweaks] [export] [forest]
+`every_species` gives the file size and two tweaks of each species, with today's zip only.
 """
 
 import importlib
