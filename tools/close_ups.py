@@ -16,7 +16,7 @@ from tools import extension, gallery, species_gallery, studio
 
 SPECIES = ("ENGLISH_OAK", "SILVER_BIRCH", "SCOTS_PINE", "BEECH", "OLIVE")
 VIEWS = ("foot", "fork", "spray")
-IN_EEVEE = ("english_oak_foot_eevee", "silver_birch_fork_eevee", "english_oak_fork_eevee")
+IN_EEVEE = ("english_oak_foot_eevee",)
 FOLDER = gallery.IMAGES / "close-ups"
 PIXELS, SAMPLES, EYE_HEIGHT = 600, 6, 1.6
 
