@@ -33,8 +33,8 @@ def looks(plant: Plant) -> tuple[list[Form], list[bpy.types.Material]]:
 
 def _pictures(material: bpy.types.Material) -> dict[str, Picture]:
     found = {role: images.picture_of(each) for role, each in pictured.images_of(material).items()}
-    for each in (each for each in found.values() if each and each.is_empty):
-        raise ValueError(f"The picture {each.name!r} is missing, or cannot be read")
+    if empty := next((each for each in found.values() if each and each.is_empty), None):
+        raise ValueError(f"The picture {empty.name!r} is missing, or cannot be read")
     return {role: each for role, each in found.items() if each}
 
 

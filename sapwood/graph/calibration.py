@@ -15,8 +15,9 @@ from .graph import Graph, GraphError
 
 FEWEST_TREES = 5
 _ROUNDS = 9
-# The ages that are compared, as shares of the prime; the last one of the first three is the prime.
+# The ages that are compared, as shares of the prime.
 _AGES = (0.4, 0.7, 1, 1.6, 3)
+_PRIME = _AGES.index(1)
 # A tree in its prime has the trunk of this quantile of the measured ones.
 _PRIME_QUANTILE = 0.7
 _MOST_NODES = 140_000
@@ -40,17 +41,16 @@ def _grown(graph: Graph, name: str, age: int) -> Skeleton:
 
 def _corrected(stage: Years, grown: Array, wanted: Array, nodes: int) -> dict[str, Any]:
     """Each size is corrected by the values that change it most. Rows are by age."""
-    prime = _AGES.index(1)
-    trunk, height, crown = (wanted[prime] / grown[prime]).clip(0.7, 1.4) ** 0.8
+    trunk, height, crown = (wanted[_PRIME] / grown[_PRIME]).clip(0.7, 1.4) ** 0.8
     values = {key: getattr(stage, key) * height for key in ("shoot", "reach", "flat_top")}
     values["limb_vigour"] = min(stage.limb_vigour * (crown / height) ** 0.8, 1)
-    values["spread"] = 1.3 * wanted[prime, 2] * min((wanted[-1, 2] / grown[-1, 2]) ** 0.5, 1.1)
+    values["spread"] = 1.3 * wanted[_PRIME, 2] * min((wanted[-1, 2] / grown[-1, 2]) ** 0.5, 1.1)
     # A young tree that is too tall for its trunk needs more of its girth from rings.
-    young = (grown[0, 1] / wanted[0, 1]) / (grown[prime, 1] / wanted[prime, 1])
+    young = (grown[0, 1] / wanted[0, 1]) / (grown[_PRIME, 1] / wanted[_PRIME, 1])
     rings = stage.ring_width * float(np.clip(young, 0.7, 1.4)) ** 2
-    rings = min(max(rings, 3e-4), 0.3 * wanted[prime, 0] / stage.fill_years)
-    pipes = grown[prime, 0] / 2 - 0.8 * stage.ring_width * stage.fill_years
-    pipes_wanted = trunk * grown[prime, 0] / 2 - 0.8 * rings * stage.fill_years
+    rings = min(max(rings, 3e-4), 0.3 * wanted[_PRIME, 0] / stage.fill_years)
+    pipes = grown[_PRIME, 0] / 2 - 0.8 * stage.ring_width * stage.fill_years
+    pipes_wanted = trunk * grown[_PRIME, 0] / 2 - 0.8 * rings * stage.fill_years
     # The trunk is its tips' count to the power of one over the exponent.
     change = math.log(max(pipes_wanted, 1e-3) / max(pipes, 1e-3)) / math.log(nodes + 10)
     values |= {"ring_width": rings, "exponent": 1 / max(1 / stage.exponent + change, 0.1)}
@@ -79,13 +79,13 @@ def calibrated(species: Graph, measured: Array) -> Calibrated:
         trees = [_grown(graph, name, age) for age in ages]
         grown = np.maximum([measures_of(each) for each in trees], 1e-3) / stage.metre
         errors = np.log(usual_sizes(measured, grown[:, 0]) / grown)
-        errors[:, 0] = np.log(prime_trunk / grown[_AGES.index(1), 0]) / 2
+        errors[:, 0] = np.log(prime_trunk / grown[_PRIME, 0]) / 2
         verdicts = (among_peers(Measures(*each), measured) for each in grown)
         in_range = np.array([each for each in verdicts if each is not None], bool).ravel()
-        nodes = len(trees[_AGES.index(1)])
+        nodes = len(trees[_PRIME])
         score = np.square(errors).sum() + 0.1 * np.sum(~in_range) + max(nodes / _MOST_NODES - 1, 0)
         rounds.append((score, Calibrated(copy.deepcopy(graph), ages, grown, in_range)))
-        trunks = grown[:, 0] * prime_trunk / grown[_AGES.index(1), 0]
+        trunks = grown[:, 0] * prime_trunk / grown[_PRIME, 0]
         graph.set(
             name,
             **_corrected(graph.stages(Years)[name], grown, usual_sizes(measured, trunks), nodes),

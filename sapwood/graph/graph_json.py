@@ -213,11 +213,15 @@ def _parsed(text: str | bytes) -> dict[str, Any]:
     return data
 
 
+def _about(data: dict[str, Any]) -> About:
+    return About.of(_table(data.get("about", {}), "'about'"))
+
+
 def loads(text: str | bytes, folder: Path | None = None) -> Graph:
     """Raises `GraphError` for anything but a valid graph. A missing stage fails only its cook.
     Pictures that it names, and does not hold, are read from `folder`."""
     data = _parsed(text)
-    About.of(_table(data.get("about", {}), "'about'"))
+    _about(data)  # only to refuse a faulty one
     graph = _graph(data, MAX_NODES, folder)
     _add_groups(graph, data.get("groups", {}), folder)
     return graph
@@ -233,7 +237,7 @@ def load(path: str | os.PathLike[str]) -> Graph:
 
 
 def load_about(path: str | os.PathLike[str]) -> About:
-    return About.of(_table(_parsed(_read(path)).get("about", {}), "'about'"))
+    return _about(_parsed(_read(path)))
 
 
 def save(graph: Graph, path: str | os.PathLike[str], about: About | None = None) -> None:

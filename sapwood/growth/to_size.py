@@ -65,9 +65,10 @@ def _in_crown(site: Site, life: Life, cloud: Floats) -> _Sized:
     length = float(routes.distances.max()) / site.scale or bonsai.LARGEST
     bulk = bonsai.bulk(length, routes.points[routes.is_goal] / np.float32(site.scale))
     miniature = bonsai.share(bulk)
-    largest = max(_MOST_PACE * years.grown_length(site.species), _LEAST_GIANT)
+    own_length = years.grown_length(site.species)
+    largest = max(_MOST_PACE * own_length, _LEAST_GIANT)
     grown = length * bonsai.grown_bulk(miniature) / bulk if miniature else min(length, largest)
-    species = boughs.species_for(site.species, grown, years.grown_length(site.species), miniature)
+    species = boughs.species_for(site.species, grown, own_length, miniature)
     scale = site.scale * length / grown
     site = replace(site, species=species, attractors=cloud, routes=routes, scale=scale)
     return _Sized(site, life._replace(prime=int(species["prime"])), length / grown, miniature)
