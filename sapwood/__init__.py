@@ -11,6 +11,7 @@ from .geometry import Mesh, Points, shapes
 from .geometry.scattering import ScatterWarning, scatter
 from .graph import Graph, GraphError, graph_json, groups, wiring
 from .graph.evaluator import Evaluator
+from .growth.adding import add_wood
 from .growth.colonization import Grower, grow
 from .growth.flow import flow_tree
 from .growth.tracing import trace
@@ -20,6 +21,7 @@ __version__ = "0.3.0"
 
 __all__ = [
     "Evaluator", "Graph", "GraphError", "Grower", "Mesh", "Points", "ScatterWarning", "Skeleton",
-    "advise", "analysis", "files", "flow_tree", "forest", "graph_json", "groups", "grow",
-    "meshing", "plots", "presets", "read_out", "scatter", "shapes", "stages", "trace", "wiring",
+    "add_wood", "advise", "analysis", "files", "flow_tree", "forest", "graph_json", "groups",
+    "grow", "meshing", "plots", "presets", "read_out", "scatter", "shapes", "stages", "trace",
+    "wiring",
 ]  # fmt: skip

@@ -251,3 +251,47 @@ def simplify(
     vertices: Floats, triangles: Ints, longest: Floats, tolerance: float, /
 ) -> tuple[Ints, Ints]:
     """Returns triangles, and one number: how many of the first of them are the new mesh."""
+
+def measure_limbs(
+    parents: Ints,
+    onward: Ints,
+    positions: Floats,
+    sides: Floats,
+    weights: Doubles,
+    heads: Ints,
+    start: float,
+    end: float,
+    span: float,
+    /,
+) -> Doubles: ...
+def find_seats(
+    parents: Ints,
+    onward: Ints,
+    positions: Floats,
+    sides: Floats,
+    weights: Doubles,
+    heads: Ints,
+    offsets: Ints,
+    measures: Doubles,
+    /,
+) -> tuple[Ints, Floats, Floats, Floats, Floats]:
+    """Returns the arrays of `sw_seats`."""
+
+def aim_children(
+    directions: Floats, sides: Floats, aims: Doubles, keys: Ints, is_flat: bool, seed: int, /
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Returns the arrays of `sw_children`. An aim is a row of an `sw_aim`'s numbers."""
+
+def grow_stems(
+    origins: Floats,
+    directions: Floats,
+    sides: Floats,
+    shapes: Doubles,
+    keys: Ints,
+    offsets: Ints,
+    shares: Doubles,
+    stiffness: float,
+    seed: int,
+    /,
+) -> tuple[Floats, Floats]:
+    """Returns each point's position and side. A shape is a row of an `sw_stem_shape`'s numbers."""

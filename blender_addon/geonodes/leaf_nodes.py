@@ -21,8 +21,10 @@ LAYER_NAMES = {
 }
 
 
-# How far a whole spray rocks in wind, as a share of a leaf's flutter.
+# How far a whole spray, a blade or a copy rocks in wind, as a share of a leaf's flutter.
 _SPRAY_FLUTTER = 0.3
+# Blades and copies make a plant's shape, so the viewport shows them all from this share up.
+VIEWPORT_LEAVES = 0.4
 
 
 class Forms(NamedTuple):
@@ -129,10 +131,13 @@ def forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Forms:
 
 
 @as_group
-def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
-    """A point's rotation in wind and under Bind. A spray also turns as its segment has been."""
-    anchor, is_spray = b.attribute("anchor", "INT"), b.attribute("spray", "INT")
-    share = b.switch("FLOAT", is_spray, _SPRAY_FLUTTER, 1)
+def turned_with_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+    """A point's rotation in wind and under Bind. All but leaves also turn with their segments."""
+    anchor, is_rigid = (
+        b.attribute("anchor", "INT"),
+        b.attribute("spray") + b.attribute("is_attached"),
+    )
+    share = b.switch("FLOAT", is_rigid, _SPRAY_FLUTTER, 1)
     rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, share)
 
     def direction(position: Socket) -> Socket:
@@ -148,14 +153,14 @@ def turned_with_wood(b: GeometryBuilder, wood: Socket) -> Socket:
     bent = b.add("FunctionNodeRotateRotation", {0: rest, 1: bend})
     is_bound, turn = _bound_turn(b, wood)
     bound = b.add("FunctionNodeRotateRotation", {0: rest, 1: turn})
-    has_sprays = b.sample(wood, b.attribute("internode"), 0, "FLOAT")
-    free = b.switch("ROTATION", has_sprays, b.switch("ROTATION", is_spray, bent, rest), rest)
+    has_any = b.statistic(points, is_rigid, "Sum")
+    free = b.switch("ROTATION", has_any, b.switch("ROTATION", is_rigid, bent, rest), rest)
     return b.switch("ROTATION", is_bound, bound, free)
 
 
 @as_group
 def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) -> Socket:
-    rest = turned_with_wood(b, wood)
+    rest = turned_with_wood(b, points, wood)
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = eye["Location"] - b.add("GeometryNodeInputPosition")
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
@@ -191,7 +196,10 @@ def leaves(
     """With the sprays. `past` has more leaves, which are in their places already."""
     wood, growth, spray = inputs["Geometry"], inputs["Growth"], b.attribute("spray", "INT")
     opened = opened_size(b, growth)
-    is_shown = opened * (b.attribute("leaf_lot") < shown_share)
+    lot = b.attribute("leaf_lot") * b.switch(
+        "FLOAT", b.attribute("is_attached"), VIEWPORT_LEAVES, 1
+    )
+    is_shown = opened * (lot < shown_share)
     # A spray's leaves open and are thinned within its prototype. While it grows, its wood is real.
     is_grown = 1 - (growth < 1)
     is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened)

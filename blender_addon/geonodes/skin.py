@@ -30,7 +30,11 @@ INPUTS: Inputs = {
     "Growth": ("Float", "How far the plant has grown. Keyframe it to animate", _share(1)),
     "Viewport Sides": ("Int", "Sides of a limb in the viewport. Twigs get a third", _sides(8)),
     "Render Sides": ("Int", "Sides of a limb in renders. Twigs get a third", _sides(18)),
-    "Viewport Leaves": ("Float", "The share of leaves shown. Renders show all", _share(0.4)),
+    "Viewport Leaves": (
+        "Float",
+        "The share of leaves shown. Renders show all",
+        _share(leaf_nodes.VIEWPORT_LEAVES),
+    ),
     "Leaf Object": ("Object", "Your own leaf: one unit long along +Y, facing +Z", {}),
     "Leaf Collection": ("Collection", "Your own leaves, picked at random", {}),
     "Camera": ("Object", "What leaves turn to when Facing is Camera", {}),
@@ -139,7 +143,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 7, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 8, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

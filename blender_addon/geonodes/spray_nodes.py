@@ -37,7 +37,7 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
         "Instance": b.add("GeometryNodeSplitToInstances", splitting, domain="CURVE"),
         "Pick Instance": True,
         "Instance Index": b.attribute("spray", "INT") - 1,
-        "Rotation": leaf_nodes.turned_with_wood(b, wood),
+        "Rotation": leaf_nodes.turned_with_wood(b, points, wood),
         "Scale": b.attribute("leaf_size"),
     }
     real = b.add(

@@ -7,12 +7,13 @@ from bpy.types import ID, Object
 
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import Stored, parts_of
-from sapwood.meshing.leaf_meshes import leaf_mesh
+from sapwood.meshing.leaf_meshes import leaf_mesh, tint_gains
 from sapwood.skeleton.foliage import LeafForm
+from sapwood.util.arrays import distinct_rows, rows
 
 from ..geonodes import skin
 from ..plant.plant import Plant
-from . import attributes, hidden_objects
+from . import attributes, hidden_objects, meshes
 
 _FORM, _ORDER = "sapwood_form", "sapwood_order"
 _DOT = LeafForm("DOT", 1)
@@ -54,9 +55,12 @@ def _model(mesh: bpy.types.Mesh, form: LeafForm) -> None:
         ball.free()
     else:
         corners, uvs = leaf_mesh(form)
-        vertices, triangles = np.unique(corners, axis=0, return_inverse=True)
-        mesh.from_pydata(vertices.tolist(), [], triangles.reshape(-1, 3).tolist())
+        firsts, triangles = distinct_rows(corners)
+        meshes.set_faces(mesh, rows(corners, firsts), triangles.reshape(-1, 3))
         attributes.write(mesh, "UVMap", "CORNER", uvs)
+        if (gains := tint_gains(form)) is not None:
+            attributes.write(mesh, "tint_gain", "POINT", rows(gains, firsts))
+        mesh.update(calc_edges=True)
     mesh.shade_smooth()
     mesh.materials.append(None)
     attributes.remove_selection(mesh)

@@ -52,7 +52,8 @@ def modifier_inputs(
 def promoted(layout: UILayout, tree: SapwoodTree, panel: str) -> None:
     """Draws the parameters that ask for this panel, from the first node of each stage."""
     is_free = any(not node.source for node in nodes_of(tree, Trait.GROWS_FREE))
-    used = (node for node in nodes_of(tree) if not (is_free and node.has_trait(Trait.SCATTER)))
+    idle = (Trait.SCATTER, Trait.COVERS) if is_free else ()
+    used = (node for node in nodes_of(tree) if not any(map(node.has_trait, idle)))
     firsts = {node.stage: node for node in reversed(list(used))}
     for stage in STAGES.values():
         names = [name for name, each in stage.parameters.items() if each.panel == panel]

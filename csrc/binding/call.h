@@ -70,6 +70,7 @@ PyObject *sw_finish_with(sw_call *call, PyObject *result);
 
 extern PyMethodDef sw_grower_methods[], sw_point_methods[], sw_skeleton_methods[],
     sw_flow_methods[], sw_mesh_methods[], sw_network_methods[], sw_surface_methods[],
-    sw_years_methods[], sw_strand_methods[], sw_row_methods[], sw_spray_methods[];
+    sw_years_methods[], sw_strand_methods[], sw_row_methods[], sw_spray_methods[],
+    sw_level_methods[];
 
 #endif

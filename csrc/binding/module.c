@@ -6,7 +6,7 @@ static int fill_module(PyObject *module) {
     PyMethodDef *tables[] = {sw_grower_methods,  sw_point_methods, sw_skeleton_methods,
                              sw_flow_methods,    sw_mesh_methods,  sw_network_methods,
                              sw_surface_methods, sw_years_methods, sw_strand_methods,
-                             sw_row_methods,     sw_spray_methods};
+                             sw_row_methods,     sw_spray_methods, sw_level_methods};
     bool failed = PyArray_ImportNumPyAPI() < 0;
     for (size_t i = 0; i < sizeof tables / sizeof(PyMethodDef *) && !failed; i++) {
         failed = PyModule_AddFunctions(module, tables[i]) < 0;

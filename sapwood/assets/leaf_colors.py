@@ -51,6 +51,8 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
         (chosen * 37 + triangles // _TRIANGLES_A_PATCH) % 256
     ]
     colors = (rows(pieces.colors, chosen) * factors + extras) * (0.85 + 0.3 * randoms[:, None])
+    if (gains := whole.triangle_gains) is not None:
+        colors *= 1 + rows(gains, triangles)
     veins = _veins(*uvs.T) * (through[:, 0] == 2)
     glows = colors * through * (1 - 0.55 * veins[:, None])
     for channel, gain, extra in zip(colors.T, (0.5, 0.35, 0), (0.06, 0.06, 0.012), strict=True):

@@ -115,7 +115,10 @@ class Pieces:
         """Those of all forms, one after the other."""
         columns = zip(*((f.corners, f.uvs, f.materials) for f in self.forms), strict=True)
         corners, uvs, materials = map(np.concatenate, columns)
-        return Form(corners, uvs, materials)
+        if all(form.gains is None for form in self.forms):
+            return Form(corners, uvs, materials)
+        gains = [0 * form.corners if form.gains is None else form.gains for form in self.forms]
+        return Form(corners, uvs, materials, gains=np.concatenate(gains))
 
     @cached_property
     def _boxes(self) -> Array:

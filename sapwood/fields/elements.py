@@ -32,6 +32,14 @@ def _limb_ids(tree: Skeleton) -> Array:
     return tree.ids[first_marked(tree.parents, tree.starts_side_branch(tree.main_children))]
 
 
+def _along(tree: Skeleton) -> Array:
+    is_first = tree.starts_side_branch(tree.onward_children)
+    heads = first_marked(tree.parents, is_first)
+    distances = tree.root_distances - tree.root_distances[tree.parents_or_self[heads]]
+    lengths = np.bincount(heads, tree.segment_lengths)
+    return distances / np.maximum(lengths[heads], 1e-30)
+
+
 def _ages(tree: Skeleton) -> Array:
     born = tree.attributes.get("year", tree.birth)
     return born.max() - born
@@ -45,6 +53,7 @@ MEASURES: dict[str, tuple[str, Callable[[Skeleton], Array]]] = {
     "age": ("In years after a Years node, and otherwise in steps of growth", _ages),
     "root_distance": ("Along the wood", lambda t: t.root_distances),
     "tip_distance": ("Along the wood, to the farthest tip", lambda t: t.tip_distances),
+    "along": ("From 0 to 1 along its limb, or from the first child to the last", _along),
     "direction": ("Of the wood, as a unit vector", lambda t: unit(t.segments)),
     "id": ("A number that stays with its node", lambda t: t.ids),
     "limb": ("A number that a limb's nodes share", _limb_ids),

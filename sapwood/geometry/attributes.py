@@ -52,6 +52,9 @@ BUILT_IN: Kinds = {
     "normal": AttributeKind.DIRECTION,
     "to_light": AttributeKind.DIRECTION,
     "leaf_scale": AttributeKind.NUMBER,
+    **dict.fromkeys(("stem_level", "stem_key", "stem_is_newest", "stem_variant"), AttributeKind.ID),
+    "stem_side": AttributeKind.DIRECTION,
+    "stem_ring": AttributeKind.NUMBER,
 }
 # Years writes these. Unlike those above they are exported, but a source's must not replace them.
 OF_YEARS = ("year", "light", "dead")

@@ -21,7 +21,9 @@ def size_of(mesh: Mesh) -> float:
 
 
 def _size_within(graph: Graph, size: float) -> float:
-    if graph.true_size and graph.with_trait(Trait.GROWS_TO_SIZE):
+    if graph.true_size and (
+        graph.with_trait(Trait.GROWS_TO_SIZE) or graph.with_trait(Trait.COVERS)
+    ):
         return graph.true_size
     return min(size, graph.true_size or math.inf)
 

@@ -15,7 +15,9 @@ _ON_A_SKELETON = ("height", "radius", "order", "age", "root_distance", "tip_dist
 def measures_for(graph: Graph, name: str) -> dict[str, str]:
     """What the node's values can vary by, besides attributes; with a tooltip for each."""
     stage = graph.nodes[name].stage
-    if Trait.GROWER in stage.traits:
+    if Trait.ARRANGES in stage.traits:
+        names: tuple[str, ...] = ("along", *_ON_A_SKELETON)
+    elif Trait.GROWER in stage.traits:
         names = ("height", *stage.knows_while_growing)
     else:
         names = _ON_A_SKELETON if any(e.name == "skeleton" for e in stage.inputs) else ("height",)

@@ -1,6 +1,7 @@
 """Puts the nodes by which a scene directs a plant into a graph, each where it belongs."""
 
 from collections.abc import Container
+from dataclasses import replace
 from typing import NamedTuple
 
 from .. import stages
@@ -25,7 +26,11 @@ ROLES = {
 
 
 def _in_use(graph: Graph, candidates: Container[str]) -> list[str]:
-    return [name for name in graph.upstream(graph.output()) if name in candidates]
+    """Without those that only make a part for a Copy node."""
+    own = replace(graph, nodes=dict(graph.nodes))
+    for name in own.stages(stages.Copy):
+        own.link(name, "part", None)
+    return [name for name in own.upstream(own.output()) if name in candidates]
 
 
 def _growers_inputs(graph: Graph, key: str) -> list[str]:

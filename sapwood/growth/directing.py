@@ -143,7 +143,8 @@ def avoid(
     needed = np.minimum(skeleton.root_distances / 4, clearance)
     is_cut = obstacles.closest_points(skeleton.positions, clearance).distances < needed
     is_cut |= obstacles.holds(skeleton.positions)
-    if is_cut[skeleton.parents == 0].all() and obstacles.holds(skeleton.positions[:1])[0]:
+    roots = skeleton.positions[skeleton.parents < 0]
+    if is_cut[skeleton.parents == 0].all() and obstacles.holds(roots).all():
         raise ValueError("The root is inside an obstacle")
     stock = _clipped(skeleton, barrier, is_cut)
     if len(stock) == len(skeleton):

@@ -10,7 +10,7 @@ from ..geometry.daylight import sees_the_sky
 from ..util.arrays import Array, Ints, means_by, norms, rows
 
 MAX_ROOTS = 5000
-_SAMPLES, _CELLS, _ROWS_AT_ONCE = 30_000, 2500, 256
+_SAMPLES_A_CELL, _ROWS_AT_ONCE = 12, 256
 # What lies more steeply above another part of its piece, as an arch does, is not its foot.
 _STEEPEST = 0.7
 
@@ -37,10 +37,9 @@ def _joined_where_they_touch(mesh: Mesh, pieces: Ints) -> Ints:
 
 
 def _lowest_by_cell(points: Array, pieces: Array, cell: float) -> Array:
-    cells = np.column_stack([pieces, np.floor(points[:, :2] / cell).astype(np.int64)])
-    return networks.least_of_each(
-        np.unique(cells, axis=0, return_inverse=True)[1].ravel(), points[:, 2]
-    )
+    x, y = (np.unique(np.floor(each / cell), return_inverse=True)[1] for each in points.T[:2])
+    cells = (pieces.astype(np.int64) * len(points) + x) * len(points) + y
+    return networks.least_of_each(cells, points[:, 2])
 
 
 def _is_foot(own: Feet, others: Feet, tolerance: float) -> Array:
@@ -55,7 +54,7 @@ def _is_foot(own: Feet, others: Feet, tolerance: float) -> Array:
     return np.concatenate(found)
 
 
-def feet_of(mesh: Mesh, is_outside: bool) -> Feet:
+def feet_of(mesh: Mesh, is_outside: bool, samples: int) -> Feet:
     """Places all along the foot of each piece. One outside is where a climber could stand."""
     surface, pieces = mesh.surface, solids.pieces_of(mesh)
     if pieces.max() >= 4 * MAX_ROOTS:
@@ -65,11 +64,11 @@ def feet_of(mesh: Mesh, is_outside: bool) -> Feet:
     pieces = _joined_where_they_touch(mesh, pieces) if is_outside else pieces
     middles = mesh.vertices[mesh.triangles].mean(axis=1)
     lowest = networks.least_of_each(pieces, middles[:, 2])  # so that no small piece is missed
-    cover, gap = surface.cover(_SAMPLES)[0], (surface.area / _SAMPLES) ** 0.5
+    cover, gap = surface.cover(samples)[0], (surface.area / samples) ** 0.5
     points = np.vstack([middles[lowest], cover])
     owners = pieces[np.append(lowest, surface.closest_points(cover).triangles)]
-    cell = gap
-    while len(bottom := _lowest_by_cell(points, owners, cell)) > _CELLS + 4 * len(lowest):
+    cell, most = gap, samples // _SAMPLES_A_CELL + 4 * len(lowest)
+    while len(bottom := _lowest_by_cell(points, owners, cell)) > most:
         cell *= 1.5
     open_air = bottom
     if is_outside and len(lit := np.flatnonzero(sees_the_sky(surface, points))):

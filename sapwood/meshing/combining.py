@@ -31,13 +31,14 @@ def seated(stored: Stored) -> Table:
 
     own["position"] += at_anchors(wood["position"] - wood["written_position"])
     own |= {name: rows(wood[name], ends) for name in OF_ITS_WOOD}
-    own["sway"], sprays = at_anchors(wood["sway"]), np.flatnonzero(own["spray"])
+    own["sway"] = at_anchors(wood["sway"])
+    turning = np.flatnonzero(own["spray"] | own["is_attached"])
     before, now = (
-        unit(rows(wood[name], ends[sprays]) - rows(wood[name], befores[sprays]))
+        unit(rows(wood[name], ends[turning]) - rows(wood[name], befores[turning]))
         for name in ("written_position", "position")
     )
     turns = rotations.between(before, now)
-    own["leaf_rotation"][sprays] = rotations.product(turns, own["leaf_rotation"][sprays])
+    own["leaf_rotation"][turning] = rotations.product(turns, own["leaf_rotation"][turning])
     return Table(own, table.kinds)
 
 

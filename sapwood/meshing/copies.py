@@ -9,7 +9,7 @@ import numpy as np
 
 from ..geometry.attributes import Values
 from ..geometry.rotations import rotated
-from ..util.arrays import Array, Floats, Ints, unit
+from ..util.arrays import Array, Floats, Ints, means_by, unit
 from .surface import Edges, Surface, edges_of
 
 
@@ -20,17 +20,27 @@ class Shape(NamedTuple):
     uvs: Floats
     wedge_triangles: Ints
     materials: Ints
+    gains: Floats | None  # by vertex
 
     @classmethod
-    def of(cls, corners: Floats, uvs: Floats, face_normals: Array, materials: Ints) -> "Shape":
+    def of(
+        cls,
+        corners: Floats,
+        uvs: Floats,
+        face_normals: Array,
+        materials: Ints,
+        gains: Floats | None,
+    ) -> "Shape":
         wedges, by_corner = np.unique(np.hstack([corners, uvs]), return_inverse=True, axis=0)
         vertices, by_wedge = np.unique(wedges[:, :3], return_inverse=True, axis=0)
         welds, triangles = by_wedge.ravel().astype(np.int32), by_corner.ravel().astype(np.int32)
         normals = np.zeros_like(vertices)
         np.add.at(normals, welds[triangles], np.repeat(face_normals, 3, axis=0))
         normals[~normals.any(axis=1)] = (0, 0, 1)
-        own_uvs = wedges[:, 3:]
-        return cls(vertices, unit(normals), welds, own_uvs, triangles.reshape(-1, 3), materials)
+        if gains is not None:
+            gains = means_by(welds[triangles], gains).astype(np.float32)
+        faces = triangles.reshape(-1, 3)
+        return cls(vertices, unit(normals), welds, wedges[:, 3:], faces, materials, gains)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +59,12 @@ class Copies:
 
     def by_vertex(self, values: Array) -> Array:
         return np.repeat(values, len(self.shape.vertices), axis=0)
+
+    @property
+    def vertex_colors(self) -> Floats:
+        if self.shape.gains is None:
+            return self.by_vertex(self.colors)
+        return np.minimum(self.colors[:, None] * (1 + self.shape.gains), 1).reshape(-1, 3)
 
     def by_corner(self, values: Array) -> Array:
         return np.repeat(values, self.shape.wedge_triangles.size, axis=0)
@@ -105,7 +121,7 @@ class Copies:
         return Surface(
             self.vertices,
             (shape.normals @ self._axes).reshape(-1, 3),
-            self.by_vertex(self.colors),
+            self.vertex_colors,
             barks=np.zeros_like(pivots),
             pivots=pivots,
             gives=self.by_vertex(self.gives),

@@ -17,7 +17,7 @@ from ..geometry.attributes import Attributed, Kinds, taken
 from ..skeleton import Marker, Skeleton, sway
 from ..skeleton.bark import LOOK, PATTERN
 from ..skeleton.foliage import Foliage
-from ..skeleton.layers import Layer, layer_of
+from ..skeleton.layers import Layer, is_attached, layer_of
 from ..util import checks
 from ..util.arrays import Array, Floats, Ints, Mask, diagonal, dots, norms, rows
 from .age_marks import CloseUp, close_up_of
@@ -63,7 +63,7 @@ _OWNED_ELSEWHERE = """
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
     bark_pattern wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
     leaf_rotation leaf_size leaf_lot faces_camera spray growth_end growth_share tint_gain leaf_gain
-    internode is_built_in UVMap PivotXY PivotZStiffness id curve_type cyclic
+    internode is_built_in is_attached UVMap PivotXY PivotZStiffness id curve_type cyclic
     resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right
     material_index sharp_face sharp_edge instance_transform surface_uv_coordinate velocity
@@ -266,6 +266,8 @@ def leaf_batch(skeleton: Skeleton, leaves: Foliage) -> Batch:
     if any(layers := [layer_of(form.shape) for form in leaves.forms]):
         own = np.take(layers, leaves.form_indices)
         values |= {"layer": own, "growth_time": np.where(own == Layer.FALLEN, WOOD_GROWN_AT, times)}
+    if any(by_form := [is_attached(form.shape) for form in leaves.forms]):
+        values["is_attached"] = np.take(by_form, leaves.form_indices)
     batch = with_custom(Batch(np.ones(len(leaves), np.int32), values), skeleton, leaves.nodes)
     return with_custom(batch, leaves, slice(None))
 

@@ -2,17 +2,20 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..skeleton import layers
+from ..skeleton.blade_design import BladeDesign
 from ..skeleton.foliage import LeafForm
 from ..skeleton.leaf_design import DESIGNED
-from ..util.arrays import norms
+from ..skeleton.sub_plant import SubPlant
+from ..util.arrays import Array, Floats
 from ..util.pictures import Picture
 from ..util.randomness import uniform
-from . import cut_outs, flowers_and_fruit, twigs
-from .plant_parts import LeafMesh, Tissue, joined, placed, turn
+from . import cut_outs, flowers_and_fruit, straps, sub_plants, twigs
+from .plant_parts import LeafMesh, TintedMesh, Tissue, joined, placed, turn
 
 MOST_IN_A_SPRIG = 24
 
@@ -90,8 +93,7 @@ def _modelled(form: LeafForm, is_simple: bool) -> LeafMesh:
 
 
 @functools.lru_cache(maxsize=512)
-def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
-    """A simple one is for files, where every leaf is a copy and not an instance."""
+def _of_one_colour(form: LeafForm, is_simple: bool) -> LeafMesh:
     if form.shape not in _SPRIGS:
         return joined([_modelled(form, is_simple)])
     leaf = _needles(is_simple) if form.shape == "NEEDLES" else _blade(form.shape, is_simple)
@@ -107,16 +109,54 @@ def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
     return joined(parts)
 
 
-def _area_of(form: LeafForm) -> float:
+@functools.lru_cache(maxsize=64)  # few, since they are large and a slider makes ever new ones
+def _attached(form: LeafForm, is_simple: bool) -> TintedMesh:
+    if form.shape.startswith(layers.BLADE):
+        variant = layers.name_and_variant(form.shape)[1]
+        return straps.mesh(BladeDesign.of_text(form.design), variant, is_simple)
+    if is_simple and form.leaves == 1:
+        return sub_plants.kite(leaf_mesh(form._replace(leaves=2)))
+    plant = SubPlant.of_text(form.design)
+    forms = (each._replace(leaves=1) if is_simple else each for each in plant.forms)
+    return sub_plants.mesh(plant, [_tinted(each, is_simple) for each in forms], is_simple)
+
+
+def _tinted(form: LeafForm, is_simple: bool) -> TintedMesh:
+    if layers.is_attached(form.shape):
+        return _attached(form, is_simple)
+    return TintedMesh(own := _of_one_colour(form, is_simple), np.zeros_like(own.corners))
+
+
+def leaf_mesh(form: LeafForm, is_simple: bool = False) -> LeafMesh:
+    """A simple one is for files, where every leaf is a copy and not an instance."""
+    return _tinted(form, is_simple).mesh
+
+
+def tint_gains(form: LeafForm, is_simple: bool = False) -> Floats | None:
+    """By corner: its colour over the instance's, less 1. None if it is all of one colour."""
+    gains = _tinted(form, is_simple).gains
+    return gains if gains.any() else None
+
+
+def area_of(form: LeafForm) -> float:
+    """Without its twig and stalks."""
     corners, uvs = leaf_mesh(form)
-    first, second, third = corners[uvs[:, 1] >= 0].reshape(-1, 3, 3).transpose(1, 0, 2)
-    return float(norms(np.cross(second - first, third - first)).sum() / 2)
+    return sub_plants.area_of(corners[uvs[:, 1] >= 0])
+
+
+_WAYS = [each for each in itertools.product((-1, 0, 1), repeat=3) if any(each)]
+
+
+def extremes(forms: Sequence[LeafForm]) -> Array:
+    """By form: its outermost corners in 26 directions, and then its tip."""
+    ways, every = np.array([*_WAYS, (0, 1, 0)]), (leaf_mesh(form).corners for form in forms)
+    return np.array([each[np.einsum("ij,kj->ki", each, ways).argmax(axis=1)] for each in every])
 
 
 def pictured(form: LeafForm, picture: Picture) -> LeafForm:
     """Its twig with the picture's leaves, and as many of them as keep its leaf area."""
     own, cut = twigs.design_of(form), cut_outs.design_of(picture)
-    count = int(np.clip(round(_area_of(form) / (0.65 * cut.breadth * 0.8)), 1, MOST_IN_A_SPRIG))
+    count = int(np.clip(round(area_of(form) / (0.65 * cut.breadth * 0.8)), 1, MOST_IN_A_SPRIG))
     length = 0.7 if own.needles else own.gap * form.leaves
     kept = {name: getattr(own, name) for name in ("splay", "order", "crowding", "bud", "rise")}
     design = cut._replace(stalk=min(own.stalk, 0.1), gap=round(length / count, 4), **kept)

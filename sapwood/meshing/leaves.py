@@ -13,7 +13,7 @@ from ..skeleton.foliage import LeafForm
 from ..skeleton.layers import Layer, layer_of
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
-from .leaf_meshes import leaf_mesh
+from .leaf_meshes import leaf_mesh, tint_gains
 from .plant_parts import Tissue
 from .surface import check_size
 from .tables import Table
@@ -32,11 +32,13 @@ class Form:
     uvs: Floats
     materials: Ints
     layer: Layer = Layer.LEAVES
+    gains: Floats | None = None  # by corner: its colour over the leaf's, less 1
 
     @classmethod
     def built_in(cls, form: LeafForm, is_simple: bool) -> "Form":
         corners, uvs = leaf_mesh(form, is_simple)
-        return cls(corners, uvs, np.ones(len(corners) // 3, np.int32), layer_of(form.shape))
+        materials = np.ones(len(corners) // 3, np.int32)
+        return cls(corners, uvs, materials, layer_of(form.shape), tint_gains(form, is_simple))
 
     def __len__(self) -> int:
         return len(self.materials)
@@ -49,7 +51,11 @@ class Form:
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape.of(self.corners, self.uvs, self.normals, self.materials)
+        return Shape.of(self.corners, self.uvs, self.normals, self.materials, self.gains)
+
+    @property
+    def triangle_gains(self) -> Floats | None:
+        return None if self.gains is None else self.gains.reshape(-1, 3, 3).mean(axis=1)
 
     @property
     def is_pictured(self) -> Array:

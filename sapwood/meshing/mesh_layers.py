@@ -71,7 +71,7 @@ def _shape(join: _Joiner, wood: Surface, edges: Edges) -> Iterator[Layer]:
     yield join.layer(".edge_verts", "EDGE", edges.ends, lambda c: c.edge_ends + vertex[c])
     yield join.layer("position", "POINT", wood.vertices, lambda c: c.vertices)
     yield join.layer("material_index", "FACE", wood.materials, lambda c: c.materials)
-    yield join.layer("tint", "POINT", opaque(wood.colors), lambda c: c.by_vertex(opaque(c.colors)))
+    yield join.layer("tint", "POINT", opaque(wood.colors), lambda c: opaque(c.vertex_colors))
 
 
 def _uv_map(join: _Joiner, wood: Surface) -> Iterator[Layer]:

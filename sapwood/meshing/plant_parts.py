@@ -32,6 +32,11 @@ class LeafMesh(NamedTuple):
     uvs: Floats
 
 
+class TintedMesh(NamedTuple):
+    mesh: LeafMesh
+    gains: Floats  # by corner: its colour over the instance's, less 1
+
+
 def joined(parts: list[LeafMesh]) -> LeafMesh:
     corners, uvs = (np.concatenate(each).astype(np.float32) for each in zip(*parts, strict=True))
     return LeafMesh(corners, uvs)
@@ -48,7 +53,7 @@ def placed(part: LeafMesh, at: ArrayLike, rotation: Array, size: float = 1) -> L
     return LeafMesh(rotated(rotation, part.corners) * size + np.asarray(at), part.uvs)
 
 
-def _grid_mesh(points: Array, uvs: Array) -> LeafMesh:
+def grid_mesh(points: Array, uvs: Array) -> LeafMesh:
     """Triangles over a grid of points, less those with no area."""
     index = np.arange(points.shape[0] * points.shape[1]).reshape(points.shape[:2])
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
@@ -56,7 +61,7 @@ def _grid_mesh(points: Array, uvs: Array) -> LeafMesh:
     corners = points.reshape(-1, 3)[triangles].round(7) + 0.0
     has_area = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
     return LeafMesh(
-        corners[has_area].reshape(-1, 3), uvs.reshape(-1, 2)[triangles[has_area].ravel()]
+        corners[has_area].reshape(-1, 3), uvs.reshape(index.size, -1)[triangles[has_area].ravel()]
     )
 
 
@@ -67,7 +72,7 @@ def tube(path: ArrayLike, radii: ArrayLike, tissue: Tissue, sides: int = 3) -> L
     ring = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
     points = centres[:, None] + np.multiply.outer(np.broadcast_to(radii, len(centres)), ring)
     along = np.linspace(0, 1, len(centres)) * (tissue > Tissue.BLADE)
-    return _grid_mesh(points, np.dstack(np.broadcast_arrays(turns, tissue + along[:, None])))
+    return grid_mesh(points, np.dstack(np.broadcast_arrays(turns, tissue + along[:, None])))
 
 
 def lathe(profile: list[tuple[float, float]], tissue: Tissue, sides: int = 8) -> LeafMesh:
@@ -95,7 +100,7 @@ def blade(halves: tuple[Array, Array], curl: Curl, tissue: Tissue = Tissue.BLADE
         z += curl.wave * x * np.sin(17 * y + curl.phase + side)
         bend = 0.12 * np.sin(curl.phase) * y * y
         uvs = np.stack([x + 0.5, tissue + y.clip(0, 1)], axis=2)
-        parts.append(_grid_mesh(np.stack([x + bend, y, z], axis=2), uvs))
+        parts.append(grid_mesh(np.stack([x + bend, y, z], axis=2), uvs))
     return joined(parts)
 
 

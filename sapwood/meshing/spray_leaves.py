@@ -14,6 +14,7 @@ from ..geometry import rotations
 from ..skeleton import Skeleton
 from ..skeleton.foliage import Foliage, Placements, Placer
 from ..skeleton.layers import layer_of, name_and_variant
+from ..skeleton.spray_recipe import STAYS_WHOLE
 from ..skeleton.sprays import Sprays
 from ..util.arrays import Array, Ints, Mask, means_by, ranks_within, rows
 from . import curves, spray_wood
@@ -48,7 +49,8 @@ def can_be_instanced(tree: Skeleton) -> bool:
     has_placer = np.array([index in foliage.placers for index in range(len(foliage.forms))], bool)
     if has_placer.all():
         return True
-    return bool((tree.parents[foliage.nodes[~has_placer[foliage.form_indices]]] < 0).all())
+    nodes = foliage.nodes[~has_placer[foliage.form_indices]]
+    return bool(((tree.parents[nodes] < 0) | (tree.attribute(STAYS_WHOLE)[nodes] > 0)).all())
 
 
 def _steps(ratios: Array, step: float) -> Array:

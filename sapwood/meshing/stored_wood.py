@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..skeleton import Skeleton, sway
+from ..skeleton.layers import attached_leaves
 from ..skeleton.sprays import Sprays, sprays_of
 from ..util.arrays import Array, Ints, Mask, rows
 from . import curves, shed_limbs, spray_wood
@@ -20,8 +21,14 @@ WOOD_BY_POINT: Layout = {
 }
 # Wood up to this many times thinner than the trunk keeps all its points, which its surface follows.
 _STOUT = 10
-# What a skeleton's wood is made of. Leaves change none of these.
+# What a skeleton's wood is made of. Leaves change none of them.
 _WOOD_FIELDS = ("positions", "parents", "radii", "birth", "joins", "shed", "barriers", "outlines")
+
+
+def _have_one_load(*trees: Skeleton) -> bool:
+    """Blades and copies change how their wood sways."""
+    first, second = (each.foliage for each in trees)
+    return first is second or not (len(attached_leaves(first)) or len(attached_leaves(second)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,7 @@ class StoredWood:
         return (
             all(getattr(own, name) is getattr(other, name) for name in _WOOD_FIELDS)
             and (own.strands, own.sprays, own.kinds) == (other.strands, other.sprays, other.kinds)
+            and _have_one_load(own, other)
             and own.attributes.keys() == other.attributes.keys()
             and all(each is other.attributes[name] for name, each in own.attributes.items())
         )

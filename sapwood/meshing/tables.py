@@ -16,6 +16,7 @@ COLUMNS: Layout = {
     "leaf_size": (np.float32, 1),
     "leaf_lot": (np.float32, 1),  # a random number, as `Foliage.randoms`
     "faces_camera": (np.bool_, 1),
+    "is_attached": (np.bool_, 1),  # a blade or a copy, which turns with its wood
     "bark": (np.float32, 3),
     "bark_look": (np.float32, 3),
     "bark_pattern": (np.float32, 3),

@@ -14,7 +14,10 @@ FOLDER = Path(__file__).parent
 _TREES = ("Broadleaves", "Small and Flowering", "Evergreens", "Conifers")
 _EXAMPLES = "Examples"  # graphs that show what fields can do
 # The order of the picker's headings. Any other comes after them.
-_KINDS = (*_TREES, "Crown Fillers", "Garden", "Creepers and Roots", "Veins and Nets", "Models")
+_KINDS = (
+    *(*_TREES, "Palms and Grasses", "Shrubs", "Crown Fillers", "Garden"),
+    *("Creepers and Roots", "Veins and Nets", "Models"),
+)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,7 +8,8 @@ import numpy as np
 from .. import _core
 from ..geometry import ground
 from ..util import checks
-from ..util.arrays import Array, Mask, diagonal, eased, norms, rows
+from ..util.arrays import Array, Mask, diagonal, eased, norms, rows, unit
+from .levels import LEVEL
 from .rebuilding import append_nodes, cut_back
 from .skeleton import Skeleton
 
@@ -54,9 +55,14 @@ def _feet(tree: Skeleton, bases: Array) -> _Chains:
     lowest = np.min([ground.heights(tree.ground, each, reach) for each in around], axis=0)
     depths = np.maximum(centres[:, 2] - lowest, 0) + _DEPTH * radii
     shares = np.linspace(0, 1, _IN_THE_FOOT + 1)[1:]
-    positions = centres[:, None] - np.outer(depths, shares)[..., None] * (0, 0, 1)
+    # A built stem may lean from its very foot, where an upright one would leave a gap.
+    firsts = tree.main_children[bases]
+    ways = unit(rows(tree.segments, firsts))
+    is_built = (tree.attribute(LEVEL)[firsts] > 0) & (ways[:, 2] > 0.3)
+    ways = np.where(is_built[:, None], ways / np.maximum(ways[:, 2:], 0.3), (0, 0, 1))
+    positions = centres[:, None] - np.outer(depths, shares)[..., None] * ways[:, None]
     # Thinner than the trunk, which must stay the main limb.
-    widest = 0.99 * tree.radii[tree.main_children[bases]]
+    widest = 0.99 * tree.radii[firsts]
     return _Chains(bases, positions, np.repeat(widest[:, None], _IN_THE_FOOT, axis=1))
 
 

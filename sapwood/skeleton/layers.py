@@ -2,7 +2,10 @@
 
 from enum import IntEnum
 
-from .foliage import LeafForm
+import numpy as np
+
+from ..util.arrays import Array
+from .foliage import Foliage, LeafForm
 
 
 class Layer(IntEnum):
@@ -10,6 +13,7 @@ class Layer(IntEnum):
     BLOSSOM = 1
     FRUIT = 2
     FALLEN = 3
+    HUSKS = 4  # which, like fallen leaves, do not flutter
 
 
 # Saved files hold a shape's position in each of these, so only ever append.
@@ -49,12 +53,26 @@ FRUITS = {
     "APPLES": "Round, on short stalks",
 }
 FALLEN, VARIANTS = "FALLEN_", 3
+# The shapes of the Blade and Copy stages are one of these and a layer's name.
+BLADE, COPY = "BLADE_", "COPY_"
 
 
-def variants_of(shape: str, leaves: int = 1, design: str = "") -> tuple[LeafForm, ...]:
-    """The second and third are named as in OAK:2."""
-    names = (shape, *(f"{shape}:{number + 1}" for number in range(1, VARIANTS)))
+def variants_of(
+    shape: str, leaves: int = 1, design: str = "", count: int = VARIANTS
+) -> tuple[LeafForm, ...]:
+    """Those after the first are named as in OAK:2."""
+    names = (shape, *(f"{shape}:{number + 1}" for number in range(1, count)))
     return tuple(LeafForm(name, leaves, design) for name in names)
+
+
+def is_attached(shape: str) -> bool:
+    """Whether it turns with its wood. Other leaves keep facing the light."""
+    return shape.startswith((BLADE, COPY))
+
+
+def attached_leaves(foliage: Foliage) -> Array:
+    by_form = np.array([is_attached(form.shape) for form in foliage.forms], bool)
+    return np.flatnonzero(by_form[foliage.form_indices] if by_form.any() else ())
 
 
 def name_and_variant(shape: str) -> tuple[str, int]:
@@ -66,4 +84,6 @@ def layer_of(shape: str) -> Layer:
     name, _ = name_and_variant(shape)
     if name.startswith(FALLEN):
         return Layer.FALLEN
+    if is_attached(name):
+        return Layer[name.partition("_")[2]]
     return Layer.BLOSSOM if name in BLOSSOMS else Layer.FRUIT if name in FRUITS else Layer.LEAVES

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..geometry import Points, attributes
+from ..geometry import Points, attributes, rotations
 from ..util import checks
-from ..util.arrays import Array, Floats, Ints, Mask, renumbering, rows
-from . import history
+from ..util.arrays import Array, Floats, Ints, Mask, renumbering, rows, unit
+from . import history, layers, levels
 from .clearance import kept_clear
 from .foliage import Foliage
+from .proximity import shares_back
 from .skeleton import PLAIN_WOOD, Skeleton
 
 
@@ -79,18 +80,33 @@ def cut_back(old: Skeleton, kept: Mask) -> Skeleton:
     return keep_nodes(replace(old, joins=joins, foliage=leaves), kept)
 
 
+def _moved_leaves(old: Skeleton, shifts: Floats) -> Foliage:
+    leaves = old.foliage
+    positions = leaves.positions + rows(shifts, leaves.nodes)
+    if not len(own := layers.attached_leaves(leaves)):
+        return replace(leaves, positions=positions)
+    nodes, places = leaves.nodes[own], rows(leaves.positions, own)
+    before, backs = rows(old.segments, nodes), shares_back(old, nodes, places)[:, None]
+    after = before + rows(shifts, nodes) - rows(shifts, old.parents_or_self[nodes])
+    ends, turns = rows(old.positions, nodes), rotations.between(unit(before), unit(after))
+    offsets = rotations.rotated(turns, places - ends + before * backs)
+    positions[own] = ends + rows(shifts, nodes) - after * backs + offsets
+    turned = leaves.rotations.copy()
+    turned[own] = rotations.product(turns, turned[own])
+    return replace(leaves, positions=positions, rotations=turned)
+
+
 def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
     """Reached attractors and leaves move with their nodes. Pins and barriers hold nodes back."""
     if old.barriers or "pinned" in old.attributes:
         positions = kept_clear(old, positions)
     positions = positions.astype(np.float32, copy=False)
     shifts = np.concatenate([positions - old.positions, np.zeros((1, 3), np.float32)])
-    leaves = old.foliage
     moved = replace(
         old,
         positions=positions,
         attractors=old.attractors + rows(shifts, old.reached_by),
-        foliage=replace(leaves, positions=leaves.positions + rows(shifts, leaves.nodes)),
+        foliage=_moved_leaves(old, shifts),
     )
     return _with_measures_of(old, moved, _TOPOLOGY_MEASURES)
 
@@ -104,8 +120,8 @@ def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array
 
     values = {name: longer(each) for name, each in old.attributes.items()}
     values["id"] = np.append(old.ids, fresh_ids(old, len(parents)))
-    for name in values.keys() & {"pinned", "scanned_radius"}:
-        values[name] = np.pad(old.attributes[name], (0, len(parents)))
+    for name in values.keys() & {"pinned", "scanned_radius", *levels.NOT_INHERITED}:
+        values[name][len(old) :] = 0
     return replace(
         old,
         positions=np.concatenate([old.positions, positions.astype(np.float32, copy=False)]),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..util.arrays import Array, Vector
+from ..util.arrays import Array, Vector, eased
 from .foliage import Foliage
 
 SUMMER = 0.5
@@ -56,3 +56,21 @@ def in_season(
     changed = replace(leaves, sizes=(leaves.sizes * opened).astype(np.float32), colors=colors)
     is_on = (opened > 0) & (season < falls_at)
     return changed if is_on.all() else changed.subset(np.flatnonzero(is_on))
+
+
+class Life(NamedTuple):
+    """The seasons at which a blade or a flower opens, turns and falls. It may live through the
+    winter. One that falls when it opens stands until the new growth replaces it."""
+
+    opens: float
+    turns: float
+    falls: float
+
+    def at(self, season: float | Array, lateness: Array) -> tuple[Array, Array]:
+        """Each one's share of its size, or 0 if it is not there; and how far it has turned."""
+        length = (self.falls - self.opens) % 1 or 1
+        age = (season - self.opens - 0.05 * lateness) % 1
+        sizes = eased(age, 0, min(0.18, length / 3))
+        sizes = 0.3 + 0.7 * sizes if length == 1 else sizes * (age < length - 0.05)
+        turns = (self.turns - self.opens) % 1 or 1
+        return sizes, eased(age, turns, turns + 0.1)

@@ -11,13 +11,14 @@ from ..geometry.barriers import Barrier
 from ..geometry.mesh import Mesh
 from ..geometry.surfaces import Surface
 from ..util import checks
-from ..util.arrays import Array, Doubles, Floats, Ints, Mask, Vector, rows
+from ..util.arrays import Array, Doubles, Floats, Ints, Mask, Vector, first_marked, rows
 from ..util.freezing import cached_measure
 from ..util.pictures import Picture
 from .bark import BarkPictures
 from .foliage import Foliage
 from .history import ShedWood
 from .leaf_design import LeafDesign
+from .levels import LEVEL
 from .seasons import LeafSeason
 from .spray_recipe import SprayRecipe
 from .strand_recipe import StrandRecipe
@@ -218,20 +219,39 @@ class Skeleton(Attributed):
         """How many tips each node feeds."""
         return self.sum_beyond(self.is_tip)
 
+    def _children_by(self, weights: Doubles) -> Ints:
+        """A stem that was built as one stays one, however heavy its children are."""
+        if (levels := self.attributes.get(LEVEL)) is not None:
+            carries_on = (levels > 0) & (levels == rows(levels, self.parents_or_self))
+            weights = weights + carries_on * (2 * weights.max() + 1)
+        return _core.main_children(self.parents, weights, self.tip_distances)
+
     @cached_measure
     def main_children(self) -> Ints:
         """Each node's thickest child, or -1 at a tip. Of equals, the longest."""
-        return _core.main_children(self.parents, self.radii.astype(np.float64), self.tip_distances)
+        return self._children_by(self.radii.astype(np.float64))
 
     @cached_measure
     def leading_children(self) -> Ints:
         """The child that feeds most tips: the main child, before any thickness is settled."""
-        return _core.main_children(self.parents, self.tip_counts, self.tip_distances)
+        return self._children_by(self.tip_counts)
 
     @cached_measure
     def branch_orders(self) -> Ints:
         """0 on the trunk, 1 on the limbs that leave it, and so on."""
-        return self.sum_from_root(self.starts_side_branch(self.main_children)).astype(np.int32)
+        orders = self.sum_from_root(self.starts_side_branch(self.main_children)).astype(np.int32)
+        if (levels := self.attributes.get(LEVEL)) is None:
+            return orders
+        built = first_marked(self.parents, levels > 0)
+        return orders + (np.maximum(levels - 1, 0) - orders)[built].astype(np.int32)
+
+    @cached_measure
+    def onward_children(self) -> Ints:
+        """The main child, but -1 at a root and where a built stem ends."""
+        onward = np.where(self.parents < 0, np.int32(-1), self.main_children)
+        if (levels := self.attributes.get(LEVEL)) is not None:
+            onward[(rows(levels, onward) > 0) & (rows(levels, onward) != levels)] = -1
+        return onward
 
     def starts_side_branch(self, main_children: Ints) -> Mask:
         return (self.parents >= 0) & (

@@ -10,6 +10,7 @@ import numpy as np
 from .. import _core
 from ..util.arrays import Floats, Ints, Mask, renumbering, rows
 from ..util.randomness import stream
+from .rebuilding import with_attributes
 from .skeleton import Skeleton
 from .spray_recipe import STAYS_WHOLE
 
@@ -41,6 +42,11 @@ class Sprays:
 
     def __len__(self) -> int:
         return len(self.firsts)
+
+
+def kept_whole(tree: Skeleton, is_whole: Mask) -> Skeleton:
+    """These nodes, and those that were kept already, will be in no spray."""
+    return with_attributes(tree, **{STAYS_WHOLE: is_whole | (tree.attribute(STAYS_WHOLE) > 0)})
 
 
 def _fixed_nodes(tree: Skeleton) -> Mask:

@@ -4,11 +4,21 @@ fork start with the same value and stay attached."""
 import numpy as np
 
 from .. import _core
-from ..util.arrays import Floats, any_by_row
+from ..util.arrays import Doubles, Floats, any_by_row
+from .layers import attached_leaves
 from .skeleton import Skeleton
 
 # In a wind of strength 1, a limb bends one radian per _STIFFNESS radii, up to _MOST_BEND.
 _STIFFNESS, _MOST_BEND = 2000, 0.4
+
+
+def _with_blades(skeleton: Skeleton, lengths: Doubles) -> Doubles:
+    """A blade or a copy on a tip cannot bend, so that tip bends for it too."""
+    if not len(own := attached_leaves(leaves := skeleton.foliage)):
+        return lengths
+    longest = np.zeros(len(skeleton))
+    longest[leaves.nodes[own]] = leaves.sizes[own]
+    return lengths + longest * skeleton.is_tip
 
 
 def at_nodes(skeleton: Skeleton) -> Floats:
@@ -16,7 +26,9 @@ def at_nodes(skeleton: Skeleton) -> Floats:
     lengths = skeleton.segment_lengths
     if "normal" in skeleton.attributes:  # branches that cling to a surface do not sway
         lengths = lengths * ~any_by_row(skeleton.attributes["normal"] != 0)
-    bends = skeleton.sum_from_root(lengths / (_STIFFNESS * skeleton.radii + 1e-30))
+    bends = skeleton.sum_from_root(
+        _with_blades(skeleton, lengths) / (_STIFFNESS * skeleton.radii + 1e-30)
+    )
     displacements = lengths * bends / (1 + bends / _MOST_BEND)
     is_side = skeleton.starts_side_branch(skeleton.main_children)
     turns = skeleton.sum_from_root(_core.uniform_by_key(skeleton.ids, 0) * is_side)

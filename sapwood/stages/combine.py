@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import cast
 
 from ..geometry import Points
+from ..meshing.part_room import without_parts_in_walls
 from ..meshing.settings import LEAST_BUDGET, LeafDetail, Settings
 from ..meshing.surface import MAX_TRIANGLES
 from ..skeleton import Skeleton, separating
@@ -125,7 +126,7 @@ class Output(Stage):
     )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        skeleton = clear_of_walls(skeleton)
+        skeleton = without_parts_in_walls(clear_of_walls(skeleton))
         # The other forms are there to be edited or exported, and so have every twig.
         is_whole = self.form != "TUBES" and skeleton.sprays
         return with_settings(skeleton, sprays=None) if is_whole else skeleton

@@ -70,10 +70,11 @@ class Context:
 
     def varied(self, stage: "Stage", owner: Skeleton | Points) -> Any:
         """The stage's values, as attributes. One that a field varies is an array by element."""
-        if not self.fields:
-            return stage
-        elements = elements_of(owner)
-        found = {name: self._values(stage, name, elements) for name in self.fields}
+        return self.varied_on(stage, elements_of(owner), self.fields) if self.fields else stage
+
+    def varied_on(self, stage: "Stage", elements: Elements, names: Collection[str]) -> Any:
+        """The same on any elements, for only these fields."""
+        found = {name: self._values(stage, name, elements) for name in self.fields if name in names}
         found = {name: _plain_if_uniform(values) for name, values in found.items()}
         return SimpleNamespace(**stage.values() | found)
 

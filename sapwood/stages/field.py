@@ -11,7 +11,7 @@ from ..fields import Elements, Field, elements_of, ramps
 from ..fields.field import aligned, as_numbers, as_vectors, shares_of
 from ..geometry import AttributeKind, Mesh, Points, attributes
 from ..geometry.nearest import nearest_on
-from ..skeleton import Skeleton
+from ..skeleton import Skeleton, levels
 from ..skeleton.rebuilding import move_nodes, with_attributes, with_radii, with_settings
 from ..util.arrays import Array, Vector, eased, norms
 from ..util.randomness import smooth_noise, stream
@@ -48,8 +48,8 @@ class Attribute(FieldStage):
     attribute: str = p.text(
         "height",
         "Attribute",
-        "height, position, radius, order, age, light, root_distance, tip_distance, direction; "
-        "or a source's vertex group or attribute, or one of your own",
+        "height, position, radius, order, age, light, root_distance, tip_distance, along, "
+        "direction; or a source's vertex group or attribute, or one of your own",
         panel="field",
     )
     part: str = p.choice(
@@ -366,7 +366,10 @@ Owner = TypeVar("Owner", Skeleton, Points)
 
 _FLAGS = ("bare", "pinned", "dead")
 # Other stages rely on what these hold.
-_READ_ONLY = ("id", "time", "year", "pipe_radius", "bark_kind", "bark_scale", "leaf_scale", "cut")
+_READ_ONLY = (
+    *("id", "time", "year", "pipe_radius", "bark_kind", "bark_scale", "leaf_scale", "cut"),
+    *(levels.VARIANT, *levels.NOT_INHERITED),
+)
 
 
 class _Setter(Stage):

@@ -208,7 +208,7 @@ def real(
     return _declare(Parameter("float", default, label, tooltip, limits, soft, **more))
 
 
-def factor(default: float, label: str, tooltip: str, most: float = 1, **more: Any) -> Any:
+def factor(default: float | None, label: str, tooltip: str, most: float = 1, **more: Any) -> Any:
     return real(default, label, tooltip, (0, most), (0, min(most, 1)), unit="factor", **more)
 
 

@@ -1,6 +1,5 @@
 """The stages that reshape grown wood."""
 
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..geometry import Mesh, rotations
 from ..geometry.surfaces import Surface
 from ..growth.confining import strays
 from ..growth.directing import without
-from ..meshing.leaf_meshes import leaf_mesh
+from ..meshing import leaf_meshes
 from ..skeleton import Skeleton, buttresses, smoothing, thickness
 from ..skeleton.foliage import Foliage
 from ..skeleton.grafting import with_scanned_radii
@@ -315,17 +314,9 @@ class Buttresses(Stage):
         return buttresses.with_buttresses(skeleton, form, context.selected(self, skeleton))
 
 
-_WAYS = np.array([each for each in itertools.product((-1, 0, 1), repeat=3) if any(each)])
-# Of those extremes and the tip: the tip, and the leftmost and rightmost.
+# Of a leaf's extremes: the tip, and the leftmost and rightmost.
 _PROBES = [-1, 4, 21]
 _UP = np.array([0, 0, 1], np.float32)
-
-
-def _extremes(leaves: Foliage) -> Array:
-    """By form, its outermost corners."""
-    forms = (leaf_mesh(form).corners for form in leaves.forms)
-    ways = np.vstack([_WAYS, [(0, 1, 0)]])
-    return np.array([each[np.einsum("ij,kj->ki", each, ways).argmax(axis=1)] for each in forms])
 
 
 class Clip(Stage):
@@ -347,7 +338,10 @@ class Clip(Stage):
         return rotations.facing(leaves.rotations, own + (wanted - own) * shares + 1e-3 * wanted)
 
     def _sheared(self, leaves: Foliage, shape: Surface) -> Foliage:
-        extremes = rows(_extremes(leaves), leaves.form_indices) * leaves.sizes[:, None, None]
+        extremes = (
+            rows(leaf_meshes.extremes(leaves.forms), leaves.form_indices)
+            * leaves.sizes[:, None, None]
+        )
         reach = norms(extremes[:, -1]) + 1e-30
         turns = self._turned(leaves, shape, reach).astype(np.float32)
         extremes = rotations.rotated(turns[:, None], extremes)

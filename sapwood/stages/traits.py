@@ -12,6 +12,8 @@ class Trait(Enum):
     FILLS_VOLUME = auto()  # the source that feeds it turns to wireframe
     FRESH_EACH_LOOP = auto()  # its `seed` moves on whenever a keyed Growth starts over
     GROWER = auto()  # makes wood; obstacles act after the last one
+    ARRANGES = auto()  # sets children on its input, so its fields can read `along`
+    COVERS = auto()  # stands plants on its source, so its graph keeps its true size
     AVOIDS_OBSTACLES = auto()  # a grower that goes round those that its roots carry
     AGES = auto()  # a grower whose `age` and `neighbours` a variation or a forest can set
     GROWS_TO_SIZE = auto()  # a grower that suits any source, so its graph keeps its true size

@@ -66,6 +66,16 @@ def first_marked(parents: Array, is_marked: Mask) -> Array:
     return found
 
 
+def distinct_rows(points: Floats) -> tuple[Array, Ints]:
+    """One row for each place, and each row's number among those. Faster than `np.unique`."""
+    bits = np.ascontiguousarray(points + np.float32(0)).view(np.uint32).astype(np.uint64)
+    order = np.argsort(bits @ np.array([2**32 + 15, 0x9E3779B97F4A7C15, 1], np.uint64))
+    is_new = np.append([True], any_by_row(np.diff(rows(points, order), axis=0) != 0))
+    numbers = np.empty(len(points), np.int32)
+    numbers[order] = np.cumsum(is_new) - 1
+    return order[is_new], numbers
+
+
 def means_by(labels: Array, values: Array) -> Doubles:
     """The mean row for each label from 0 up; zero for one that is not used."""
     labels = labels.astype(np.intp, copy=False)

@@ -90,6 +90,13 @@ class Footing(Stage):
         {"OUTSIDE": "Against the walls, for a climber", "INSIDE": "Under the shape, for a hedge"},
     )
     seed: int = p.random_seed("Picks other spots")
+    samples: int = p.integer(
+        30_000,
+        "Samples",
+        "How finely the mesh is searched for its foot. Fewer are quicker",
+        (100, 100_000),
+        (1000, 50_000),
+    )
 
     def run(
         self, context: Context, roots: Skeleton | None, mesh: Mesh, ground: Mesh | None
@@ -98,7 +105,8 @@ class Footing(Stage):
             raise ValueError("The source has no faces to stand roots on")
         is_inside = self.side == "INSIDE"
         given = roots.positions[roots.parents < 0] if roots else np.empty((0, 3), np.float32)
-        feet, seed = footing.feet_of(mesh, not is_inside), stream(self.seed, "footing")
+        feet = footing.feet_of(mesh, not is_inside, self.samples)
+        seed = stream(self.seed, "footing")
         places = footing.spread(feet, given, self.spacing or math.inf, is_inside, seed)
         if len(places) > footing.MAX_ROOTS:
             raise ValueError(

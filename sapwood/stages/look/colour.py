@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...growth.built_stems import darkened_at_rings
 from ...skeleton import Skeleton
 from ...skeleton.bark import BARK_KINDS, LOOK, PATTERN, BarkPictures
 from ...skeleton.rebuilding import with_attributes, with_settings
@@ -113,6 +114,7 @@ class Colour(Stage):
                 each.mean_color for each in pictures[:3] if isinstance(each, Picture)
             )
         colors = blend_colors(trunk_color, own.tip_color, shares)
+        colors = darkened_at_rings(skeleton, colors)
         if "dead" in skeleton.attributes:
             colors[skeleton.attributes["dead"] > 0] = _WEATHERED
         made = {name: np.full(len(skeleton), value, np.float32) for name, value in bark.items()}

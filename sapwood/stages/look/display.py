@@ -5,7 +5,8 @@ from dataclasses import replace
 from ...geometry import Points
 from ...skeleton import Marker, Skeleton
 from ...skeleton.rebuilding import with_attributes, with_settings
-from ...skeleton.spray_recipe import STAYS_WHOLE, SprayRecipe
+from ...skeleton.spray_recipe import SprayRecipe
+from ...skeleton.sprays import kept_whole
 from ...skeleton.strand_recipe import STAYS_A_TUBE, StrandRecipe
 from .. import parameters as p
 from ..declaration import Context, Stage
@@ -67,7 +68,7 @@ class Sprays(Stage):
         if is_whole.all():
             return skeleton
         if is_whole.any():
-            skeleton = with_attributes(skeleton, **{STAYS_WHOLE: is_whole})
+            skeleton = kept_whole(skeleton, is_whole)
         recipe = SprayRecipe(*(getattr(self, name) for name in SprayRecipe._fields))
         return with_settings(skeleton, sprays=recipe)
 
