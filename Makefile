@@ -91,11 +91,13 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	tools/in-blender benchmarks/crowds.py
 	tools/in-blender benchmarks/make_mesh.py
 	tools/in-blender benchmarks/sites.py
+	tools/in-blender benchmarks/built_plants.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py
 	tools/in-blender tools/species_gallery.py
 	tools/in-blender tools/species_sheets.py
+	tools/in-blender tools/built_gallery.py
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
 	tools/in-blender tools/site_gallery.py

@@ -220,7 +220,7 @@ def _leaf_instancer(stage: Any, leaves: Leaves, picture: Picture | None, folder:
         )
     for index, form in enumerate(leaves.full):
         if not stage.GetPrimAtPath(path := f"/root/Leaves/Form{index}"):
-            usd.prototype(stage, path, form, *looks)
+            usd.prototype(stage, path, form, leaves.colors[leaves.kinds == index], *looks)
         instancer.CreatePrototypesRel().AddTarget(path)
     return instancer
 

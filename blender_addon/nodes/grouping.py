@@ -1,14 +1,15 @@
-"""Moves nodes of a tree into a group."""
+"""Moves nodes of a tree into a group, and out again."""
 
 from collections.abc import Collection
 
+import bpy
 import numpy as np
 
 from sapwood import groups
 from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.stages import Trait
 
-from . import changes, layout, translation, widgets
+from . import changes, keys, layout, translation, widgets
 from .tree import PARTS, SapwoodTree, StageNode, groups_in
 
 
@@ -58,10 +59,41 @@ def make_group(tree: SapwoodTree, names: Collection[str]) -> StageNode:
             elif is_member and hasattr(node, "stage"):
                 node.is_displayed = False
     translation.apply_edits(group, inner, places)
-    made = translation.apply_edits(tree, graph, {name: tuple(spots[spots[:, 0].argmax()])}, group)[
-        name
-    ]
+    place = {name: tuple(spots[spots[:, 0].argmax()])}
+    made = translation.apply_edits(tree, graph, place, {name: group})[name]
     for node in tree.nodes:
         node.select = node == made
     tree.nodes.active = made
     return made
+
+
+def _copy_frames(group: SapwoodTree, tree: SapwoodTree, made: dict[str, StageNode]) -> None:
+    frames = {each: tree.nodes.new("NodeFrame") for each in group.nodes if each.type == "FRAME"}
+    pairs = {group.nodes[name]: each for name, each in made.items()} | frames
+    for old, new in pairs.items():
+        for key in ("label", "use_custom_color", "color"):
+            setattr(new, key, getattr(old, key))
+        new.parent = frames.get(old.parent)
+
+
+def ungroup(tree: SapwoodTree, node: StageNode) -> list[StageNode]:
+    """Returns the nodes that take its place, with their keys, labels and frames."""
+    graph, group, name = translation.to_graph(tree), node.subgraph, node.name
+    x, y = graph.nodes[name].location or (0, 0)
+    names = groups.ungroup(graph, name)
+    spots = {new: graph.nodes[new].location or (0, 0) for new in names.values()}
+    right, top = np.max([(-1e9, -1e9), *spots.values()], axis=0)
+    places = {new: (x + spot[0] - right, y + spot[1] - top) for new, spot in spots.items()}
+    inner = {new: getattr(group.nodes[old], "subgraph", None) for old, new in names.items()}
+    typed = {
+        each.name: each.path_from_id("value") for each in node.inputs if hasattr(each, "value")
+    }
+    for old in names.keys() & typed.keys():
+        keys.rename(tree, typed[old], f'nodes["{bpy.utils.escape_identifier(names[old])}"].value')
+    every = translation.apply_edits(tree, graph, places, inner)
+    made = {old: every[new] for old, new in names.items()}
+    with changes.own_writes():
+        _copy_frames(group, tree, made)
+        for old in made.keys() - typed.keys():
+            keys.copy(group.nodes[old], made[old])
+    return list(made.values())

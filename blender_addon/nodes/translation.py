@@ -210,11 +210,11 @@ def apply_edits(
     tree: SapwoodTree,
     graph: Graph,
     places: Mapping[str, tuple[float, float]],
-    group: SapwoodTree | None = None,
+    groups: Mapping[str, SapwoodTree | None] | None = None,
 ) -> dict[str, Any]:
     """Adds, removes and rewires what differs from the graph. The rest of the tree stays.
 
-    `places` has the new nodes' locations, and `group` the tree of a new Group node.
+    `places` has the new nodes' locations, and `groups` the trees of the new Group nodes.
     """
     before = _without_groups(tree, None).nodes
     with changes.own_writes():
@@ -224,7 +224,7 @@ def apply_edits(
         for name in (name for name in graph.nodes if name not in before):
             made[name] = add_node(tree, name, graph.nodes[name], places[name])
             if sockets.is_group(made[name]):
-                pick_group(made[name], graph.nodes[name], group)
+                pick_group(made[name], graph.nodes[name], (groups or {}).get(name))
         for name, node in graph.nodes.items():
             old = before.get(name, Node(node.stage))
             changed = {key for key, _ in node.links.items() ^ old.links.items()}

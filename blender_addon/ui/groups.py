@@ -1,4 +1,4 @@
-"""Making groups, going in and out of them, and keeping them in the artist's library."""
+"""Making groups and taking them apart, going in and out, and the artist's library of them."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
-from sapwood import graph_json
+from sapwood import graph_json, groups
 from sapwood.stages import Trait
 from sapwood.stages.registry import STAGES
 
@@ -48,6 +48,25 @@ class SAPWOOD_OT_make_group(_InATree):
         made = grouping.make_group(tree, {node.name for node in tree.nodes if node.select})
         if path := getattr(context.space_data, "path", None):
             path.append(made.subgraph, node=made)
+
+
+class SAPWOOD_OT_ungroup(_InATree):
+    """Put the nodes of the selected groups in their place"""
+
+    bl_idname = "sapwood.ungroup"
+    bl_label = "Ungroup"
+
+    def run(self, context: Context) -> None:
+        tree = _edited_tree(context)
+        chosen = [node for node in tree.nodes if node.select and hasattr(node, "subgraph")]
+        if not chosen:
+            raise ValueError("Select a Group node")
+        graph = translation.to_graph(tree)
+        for node in chosen:  # a trial, so that none is ungrouped if one cannot be
+            groups.ungroup(graph, node.name)
+        made = [each for node in chosen for each in grouping.ungroup(tree, node)]
+        for node in tree.nodes:
+            node.select = node in made
 
 
 class SAPWOOD_OT_edit_group(bpy.types.Operator):
@@ -135,8 +154,8 @@ class SAPWOOD_OT_add_group(_InATree):
 def draw_menu(layout: UILayout, context: Context) -> None:
     """What follows the stages in the Add menu's Group."""
     layout.separator()
-    for each in (SAPWOOD_OT_make_group, SAPWOOD_OT_edit_group, SAPWOOD_OT_save_group):
-        layout.operator(each.bl_idname)
+    for name in ("make_group", "ungroup", "edit_group", "save_group"):
+        layout.operator(f"sapwood.{name}")
     own = [tree.name for tree in all_trees() if tree.is_group and tree != _edited_tree(context)]
     kept = [library.name_of(stem) for stem in library.stems("group")]
     for names, icon in ((own, "NODETREE"), (kept, "ASSET_MANAGER")):
@@ -150,10 +169,13 @@ def draw_menu(layout: UILayout, context: Context) -> None:
 def add_keys() -> None:
     if config := bpy.context.window_manager.keyconfigs.addon:
         keymap = config.keymaps.new("Node Editor", space_type="NODE_EDITOR")
-        _keys.append(
-            (keymap, keymap.keymap_items.new("sapwood.make_group", "G", "PRESS", ctrl=True))
+        add = keymap.keymap_items.new
+        items = (
+            add("sapwood.make_group", "G", "PRESS", ctrl=True),
+            add("sapwood.ungroup", "G", "PRESS", ctrl=True, alt=True),
+            add("sapwood.edit_group", "TAB", "PRESS"),
         )
-        _keys.append((keymap, keymap.keymap_items.new("sapwood.edit_group", "TAB", "PRESS")))
+        _keys.extend((keymap, each) for each in items)
 
 
 def remove_keys() -> None:
@@ -164,6 +186,7 @@ def remove_keys() -> None:
 
 CLASSES = [
     SAPWOOD_OT_make_group,
+    SAPWOOD_OT_ungroup,
     SAPWOOD_OT_edit_group,
     SAPWOOD_OT_save_group,
     SAPWOOD_OT_add_group,

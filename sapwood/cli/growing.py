@@ -29,6 +29,7 @@ from ..util import checks
 from ..util.arrays import Doubles
 from ..util.atomic_write import replacing, replacing_with_side_files
 from ..util.libraries import library
+from ..util.tracebacks import fault_in
 from . import batches
 from .arguments import apply_setting
 
@@ -138,7 +139,7 @@ def _load_stages(scripts: list[Path]) -> None:
         try:
             runpy.run_path(str(script))
         except Exception as error:  # it is the user's code
-            raise ValueError(f"{script}: {type(error).__name__}: {error}") from None
+            raise ValueError(fault_in(str(script), error)) from None
 
 
 def grow(arguments: argparse.Namespace) -> None:

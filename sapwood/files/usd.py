@@ -14,6 +14,7 @@ from ..assets.film import Film, Foliage, Sprays, leaf_colors
 from ..assets.leaf_colors import TWIG_COLOR, is_twig, pictured_material
 from ..assets.parts import Material, Part
 from ..meshing.leaves import Form
+from ..util.arrays import Array
 from . import usd_prims as prims
 from .scene import Scene
 from .usd_prims import pxr
@@ -49,8 +50,11 @@ def _variant(prim: Any, level: int, count: int) -> Iterator[None]:
     variants.SetVariantSelection("LOD0")
 
 
-def prototype(stage: Any, path: str, form: Form, look: Any, picture_look: Any = None) -> None:
-    """Its blades take their colour from the instance, and its twig has its own."""
+def prototype(
+    stage: Any, path: str, form: Form, colors: Array, look: Any, picture_look: Any = None
+) -> None:
+    """Its blades take their colour from the instance, and its twig has its own. So has a form of
+    several colours, about the mean of its instances' `colors`."""
     pxr("UsdGeom").Xform.Define(stage, path)
     is_cut = form.is_pictured & bool(picture_look)
     parts = {"Blades": ~is_twig(form) & ~is_cut, "Twig": is_twig(form), "Pictures": is_cut}
@@ -66,13 +70,17 @@ def prototype(stage: Any, path: str, form: Form, look: Any, picture_look: Any = 
                 prims.set_primvar(
                     made, "displayColor", np.array([TWIG_COLOR]), "Color3f", "constant"
                 )
+            elif form.gains is not None and len(colors):
+                own = np.minimum(colors.mean(axis=0) * (1 + form.gains[corners]), 1)
+                prims.set_primvar(made, "displayColor", own, "Color3f", "faceVarying")
 
 
 def _instancer(stage: Any, path: str, foliage: Foliage, looks: Sequence[Any], scene: Scene) -> Any:
     made = pxr("UsdGeom").PointInstancer.Define(stage, path)
     pxr("UsdGeom").Scope.Define(stage, f"{path}/Prototypes")
     for index, form in enumerate(foliage.forms):
-        prototype(stage, own := f"{path}/Prototypes/Form{index}", form, *looks)
+        colors = foliage.leaves.colors[foliage.leaves.kinds == index]
+        prototype(stage, own := f"{path}/Prototypes/Form{index}", form, colors, *looks)
         made.CreatePrototypesRel().AddTarget(own)
     prims.set_leaves(made, foliage.leaves, scene.asset.kinds)
     return made

@@ -17,6 +17,7 @@ from ..stages.declaration import Result, Value
 from ..stages.field import Preview
 from ..stages.registry import STAGES
 from ..util.freezing import frozen
+from ..util.tracebacks import fault_of
 from ..util.work import finish
 from . import groups, lengths
 from .graph import Graph, GraphError, Node
@@ -226,16 +227,16 @@ class Evaluator:
                 break
             except FieldError as error:
                 raise GraphError(str(error), error.node) from error
-            except ValueError as error:
-                raise GraphError(str(error), name) from error
             except MemoryError as error:
                 raise GraphError("There is not enough memory for it", name) from error
             except Exception as error:
                 # Any fault in a user's stage is shown on its node.
                 users = tuple(each for each in STAGES.values() if not each.is_built_in())
-                if not isinstance(node.stage, users):
-                    raise
-                raise GraphError(f"{type(error).__name__}: {error}", name) from error
+                if isinstance(node.stage, users):
+                    raise GraphError(fault_of(node.stage.run, error), name) from error
+                if isinstance(error, ValueError):
+                    raise GraphError(str(error), name) from error
+                raise
             finally:
                 seconds += time.perf_counter() - start
             yield Status(name, share)

@@ -1,4 +1,4 @@
-"""Makes groups of nodes, and expands them again for a cook."""
+"""Makes groups of nodes, takes them apart, and expands them for a cook."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,7 +8,7 @@ from ..stages.traits import TIED_TO_THE_SCENE
 from .graph import Graph, GraphError, Node, Source
 from .lengths import is_same, lengths_of, scale_node
 
-__all__ = ["make_group"]
+__all__ = ["make_group", "ungroup"]
 
 MAX_EXPANDED_NODES, MAX_DEPTH = 5000, 32
 
@@ -176,3 +176,66 @@ def make_group(graph: Graph, names: Collection[str], title: str = "Group") -> st
         ) from None
     graph.nodes, graph.groups[title] = trial.nodes, inner
     return name
+
+
+def _as_cooked(flat: Graph, path: str, node: Node, seed: int, ratio: float) -> Node:
+    """A group's node, with the seed and the lengths that it had within the group."""
+    if node.fault:
+        return node
+    if not isinstance(node.stage, Group):
+        return replace(node, stage=flat.nodes[path].stage)
+    lengths = lengths_of(flat)
+    numbers = {
+        key: number * (ratio if "value" in lengths.get(f"{path}/{key}", ()) else 1)
+        for key, number in node.stage.numbers
+    }
+    seed = (node.stage.seed + seed) % 2**31 if seed else node.stage.seed
+    return replace(
+        node, stage=Group(group=node.stage.group, numbers=tuple(numbers.items()), seed=seed)
+    )
+
+
+def ungroup(graph: Graph, name: str) -> dict[str, str]:
+    """Puts a Group node's nodes in its place, and the plant stays as it is. A value that was typed
+    on it becomes a Constant node.
+
+    Returns the new nodes' names, by those that they had in the group.
+    """
+    node = graph.nodes.get(name)
+    if node is None or not isinstance(node.stage, Group):
+        raise GraphError(f"The graph has no Group node named {name!r}")
+    if node.is_muted:
+        raise GraphError("It is muted: unmute it to ungroup it", name)
+    if fault := (flat := expanded(graph)).nodes[name].fault:
+        raise GraphError(fault, name)
+    inner, own = graph.groups[node.stage.group], replace(graph, nodes=dict(graph.nodes))
+    ratio = 1 if is_same(graph.size / inner.size) else graph.size / inner.size
+    names: dict[str, str] = {}
+    for key, each in inner.nodes.items():
+        made = _as_cooked(flat, f"{name}/{key}", each, node.stage.seed, ratio)
+        if not isinstance(made.stage, GroupInput | GroupOutput):
+            own.nodes[names.setdefault(key, own.free_name(key))] = made
+
+    def outside(source: Source | None) -> Source | None:
+        feeder, output = source if isinstance(source, tuple) else (source, None)
+        if feeder in names:
+            return (names[feeder], output) if output else names[feeder]
+        return node.source(feeder) if feeder is not None and feeder in node.links else None
+
+    ends = {
+        key: outside(end.source("result") if "result" in end.links else None)
+        for key, end in inner.nodes.items()
+        if isinstance(end.stage, GroupOutput)
+    }
+    for key, new in names.items():
+        for link in inner.nodes[key].links:
+            own.link(new, link, outside(inner.nodes[key].source(link)))
+    for user, each in graph.nodes.items():
+        for link in (link for link, feeder in each.links.items() if feeder == name):
+            own.link(user, link, ends.get(each.sockets.get(link, next(iter(ends)))))
+    del own.nodes[name]  # only now, so that no new node has its name
+    graph.nodes = own.nodes
+    users = (e for each in (graph, *graph.groups.values()) for e in each.stages(Group).values())
+    if all(each.group != node.stage.group for each in users):
+        del graph.groups[node.stage.group]
+    return names

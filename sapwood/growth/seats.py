@@ -96,6 +96,7 @@ def along_limbs(
     counts: Array,
     spacing: float | Array | None,
     together: int | None,
+    check: Callable[[int], None] | None,
 ) -> Seats:
     """`counts` of children on each of these limbs, or a seat at every `spacing`. A seat holds
     `together` of them, or with None all of the count."""
@@ -112,6 +113,8 @@ def along_limbs(
         counts = seats * together
     cause = "by its Count" if spacing is None else "at this Spacing"
     checks.room_for(int(counts.sum()), MAX_CHILDREN, f"children {cause}")
+    if check:
+        check(int(counts.sum()))
     counts = counts.astype(np.int32)
     limbs, ranks = np.repeat(np.arange(len(heads)), counts), ranks_within(counts)
     places = ranks // together if together else 0 * ranks

@@ -35,7 +35,8 @@ def _half_widths(design: BladeDesign, along: Array) -> Array:
     power, widest = 1 + 2 * design.bluntness, design.widest_at if len(along) > 2 else 0
     inward = np.clip(1 - along / widest, 0, 1) if widest else 0
     outward = np.clip((along - widest) / (1 - widest), 0, 1) if widest < 1 else 0 * along
-    return design.breadth / 2 * (1 - (1 - design.base) * inward**power) * (1 - outward**power)
+    shares = (1 - (1 - design.base) * inward**power) * (1 - (1 - design.tip) * outward**power)
+    return design.breadth / 2 * shares
 
 
 def mesh(design: BladeDesign, variant: int, is_simple: bool) -> TintedMesh:
@@ -63,10 +64,15 @@ def mesh(design: BladeDesign, variant: int, is_simple: bool) -> TintedMesh:
     vs = np.interp(along, (0, 1), _V_RANGES[design.tissue])[:, None]
     # The share of the length rides along as a third coordinate.
     uvs = np.dstack(np.broadcast_arrays(us, vs, along[:, None]))
-    faces = [grid_mesh(flat + uppers[:, None] * halves * rises, uvs)]
+    top = flat + uppers[:, None] * halves * rises
+    faces = [grid_mesh(top, uvs)]
     if design.thickness and not is_flat:
         keel = rises - 2 * design.thickness * (1 - np.abs(across))
-        faces.append(grid_mesh((flat + uppers[:, None] * halves * keel)[:, ::-1], uvs[:, ::-1]))
+        under = flat + uppers[:, None] * halves * keel
+        faces.append(grid_mesh(under[:, ::-1], uvs[:, ::-1]))
+        # A little short of the end, so that it shares no vertex and its edge stays sharp.
+        end = np.stack([top[-1], under[-1]]) - 0.01 * steps[-1]
+        faces.append(grid_mesh(end, uvs[[-1, -1]]))
     corners, coordinates = joined(faces)
     gains = np.outer(eased(coordinates[:, 2], 0.45, 1.05), design.tip_gain).astype(np.float32)
     return TintedMesh(LeafMesh(corners, coordinates[:, :2].copy()), gains)

@@ -12,10 +12,11 @@ __all__ = ["PRESETS", "load"]
 
 FOLDER = Path(__file__).parent
 _TREES = ("Broadleaves", "Small and Flowering", "Evergreens", "Conifers")
+_BUILT = ("Palms and Grasses", "Shrubs")
 _EXAMPLES = "Examples"  # graphs that show what fields can do
 # The order of the picker's headings. Any other comes after them.
 _KINDS = (
-    *(*_TREES, "Palms and Grasses", "Shrubs", "Crown Fillers", "Garden"),
+    *(*_TREES, *_BUILT, "Crown Fillers", "Garden"),
     *("Creepers and Roots", "Veins and Nets", "Models"),
 )
 
@@ -48,6 +49,7 @@ GROUPS = {
     for kind in dict.fromkeys((*_KINDS, *(ABOUT[name].kind for name in PRESETS)))
 }
 SPECIES = tuple(name for name in PRESETS if ABOUT[name].kind in _TREES)
+BUILT = tuple(name for name in PRESETS if ABOUT[name].kind in _BUILT)
 
 
 def _identifier(name: str) -> str:

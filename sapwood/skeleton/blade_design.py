@@ -11,6 +11,7 @@ class BladeDesign(NamedTuple):
     breadth: float
     widest_at: float
     base: float
+    tip: float
     bluntness: float
     fold: float
     thickness: float

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.presets import PRESETS, SPECIES
+from sapwood.presets import GROUPS, PRESETS, SPECIES
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, select, wait
 from tests.blender.inspection import attractors, crossings, distances, gaps
@@ -46,7 +46,11 @@ def test_branches_go_round_an_obstacle_and_keep_clear_after_every_stage():
     assert crossings(plant, obstacle) == 0
 
 
-@pytest.mark.parametrize("preset", [each for each in PRESETS if each not in SPECIES[1:-1]])
+# Beds of grass and fern have hardly any wood, so tests/presets checks their leaves.
+_LEFT_OUT = {*SPECIES[1:-1], *GROUPS["Palms and Grasses"], "LAVENDER", "BOX"} - {"BAMBOO"}
+
+
+@pytest.mark.parametrize("preset", [each for each in PRESETS if each not in _LEFT_OUT])
 def test_every_preset_keeps_its_obstacles_and_cutters(preset):
     plant = grow(ball())
     obstacle, cutter = props.block((0.2, 2, 2), (0.8, 0, 3)), props.block((1, 1, 9), (-1.5, 1, 3))

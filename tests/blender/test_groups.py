@@ -134,3 +134,44 @@ def test_a_link_from_an_output_that_was_deleted_is_an_error(plant):
     inner.nodes.remove(inner.nodes["Result"])
     wait()
     assert "no output named 'Result'" in node.error
+
+
+def test_ungrouping_keeps_the_plant_and_its_keys(plant):
+    droop = nodes(plant)["Droop"]
+    droop.label = "Weight"
+    for frame, amount in ((1, 0.1), (11, 0.9)):
+        droop.amount = amount
+        droop.keyframe_insert("amount", frame=frame)
+    bpy.context.scene.frame_set(6)
+    wait()
+    before, names = bits(plant), {*nodes(plant).keys()}
+    grouped(plant, grouped(plant, "Gnarl", "Droop").name, "Smooth").select = True
+    for _ in range(2):
+        ops.ungroup()
+        wait()
+        assert regrown_bits(plant) == before
+    assert {*nodes(plant).keys()} == names and nodes(plant)["Droop"].label == "Weight"
+    bpy.context.scene.frame_set(11)
+    assert nodes(plant)["Droop"].amount == pytest.approx(0.9)
+    with pytest.raises(RuntimeError, match="Select a Group"):
+        ops.ungroup()
+
+
+def test_ungrouping_keeps_what_was_keyed_within_the_group(plant):
+    node = grouped(plant, "Droop")
+    inner = node.subgraph
+    weight = inner.nodes.new("SapwoodNodeGroupInput")
+    weight.name, weight.takes = "Weight", "FIELD"
+    inner.links.new(weight.outputs[0], inner.nodes["Droop"].inputs["Droop"])
+    wait()
+    for frame, value in ((1, 0.25), (11, 0.75)):
+        node.inputs["Weight"].value = inner.nodes["Droop"].stiffness = value
+        node.inputs["Weight"].keyframe_insert("value", frame=frame)
+        inner.nodes["Droop"].keyframe_insert("stiffness", frame=frame)
+    inner.nodes["Droop"].driver_add("trail").driver.expression = "frame / 11"
+    ops.ungroup()
+    for frame, value in ((1, 0.25), (11, 0.75)):
+        bpy.context.scene.frame_set(frame)
+        droop = nodes(plant)["Droop"]
+        assert (nodes(plant)["Weight"].value, droop.stiffness) == (value, value)
+        assert droop.trail == pytest.approx(frame / 11)

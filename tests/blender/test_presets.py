@@ -4,13 +4,14 @@ import bpy
 import numpy as np
 import pytest
 
-from sapwood.presets import ABOUT, EXAMPLES, GROUPS, PRESETS, SPECIES
+from sapwood.presets import ABOUT, BUILT, EXAMPLES, GROUPS, PRESETS, SPECIES
 from tests.blender import artist
 from tests.blender.artist import ball, bits, grow, in_world, nodes, ops, wait
 from tools import extension
 
 # The other species differ from these only in values, which tests/presets checks.
 _PRESETS = [each for each in PRESETS if each not in SPECIES[12:] or each in ("LONDON_PLANE", "YEW")]
+_PRESETS = [each for each in _PRESETS if each not in BUILT]  # which test_levels.py has
 
 
 @pytest.mark.parametrize("preset", _PRESETS)

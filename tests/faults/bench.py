@@ -34,6 +34,9 @@ _MARK = {"ids": [(40,)], "places": [(0, 0, 3, 0.1)]}
 YOUNG = {
     "Bend": _MARK | {"move": (1, 0, 0)},
     "DrawnLimb": _MARK | {"stroke": [(0, 0, 3), (2, 0, 4)]},
+    "Blade": {"count": 2},
+    "Branch": {"count": 1, "segments": 2},
+    "Copy": {"count": 2},
     "GroupInput": {"takes": "FIELD"},
     "Years": {"age": 7},
     "Strands": {"triangles": 4000},
@@ -79,6 +82,7 @@ def _usual():
         Kind.SKELETON: Evaluator().cook(small(count=200)),
         Kind.ANY: crown,
         "roots": Skeleton.of_roots(np.zeros((1, 3))),
+        "part": outcome(stages.Stems(length=0.3, radius=0.01), roots=None),
         "obstacles": wall,
         "cutters": wall,
         "curves": Mesh.of([(0, 0, 0), (0, 0, 3), (1, 0, 4)], edges=[(0, 1), (1, 2)]),

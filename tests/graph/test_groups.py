@@ -1,5 +1,6 @@
 """Groups: making, cooking, saving and scaling them."""
 
+import contextlib
 import json
 
 import numpy as np
@@ -181,3 +182,44 @@ def test_a_typed_length_scales_and_a_muted_group_hands_on_its_wood():
     graph.set(name, numbers={"Bend Length": 3})
     fitting.rescale(graph, 2 * graph.size)
     assert graph.nodes[name].stage.numbers == (("Bend Length", 6),)
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_ungrouping_gives_the_same_plant_and_leaves_no_group(data):
+    graph = with_fields()
+    names, wanted = {*graph.nodes}, shape(graph)
+    for _ in range(3):
+        with contextlib.suppress(GraphError):
+            chosen = data.draw(st.sets(st.sampled_from(list(graph.nodes)), max_size=4))
+            groups.make_group(graph, chosen)
+    while left := list(graph.stages(stages.Group)):
+        groups.ungroup(graph, data.draw(st.sampled_from(left)))
+        assert shape(graph) == wanted
+    assert {*graph.nodes} == names and not graph.groups
+
+
+def test_ungrouping_keeps_a_groups_seed_size_and_typed_values():
+    graph = small(count=100)
+    inner = groups.make_group(graph, ["Gnarl"])
+    own = graph.groups[inner]
+    own.link("Gnarl", "wavelength", own.add("Bends", stages.GroupInput(takes="FIELD", value=1)))
+    graph.set(inner, numbers={"Bends": 0.3}, seed=2)
+    outer = groups.make_group(graph, [inner, "Droop"], "Outer")
+    graph.set(outer, seed=5)
+    fitting.rescale(graph, 2 * graph.size)
+    wanted = shape(graph)
+    groups.ungroup(graph, groups.ungroup(graph, outer)[inner])
+    assert shape(graph) == wanted
+    assert graph.nodes["Bends"].stage.value == pytest.approx(0.6)
+    assert graph.nodes["Gnarl"].stage.seed == small().nodes["Gnarl"].stage.seed + 7
+
+
+def test_what_cannot_be_ungrouped_stays_as_it_was():
+    graph = small(count=100)
+    graph.mute(name := groups.make_group(graph, ["Gnarl"]))
+    before = graph_json.dumps(graph)
+    for node, cause in ((name, "muted"), ("Droop", "no Group node")):
+        with pytest.raises(GraphError, match=cause):
+            groups.ungroup(graph, node)
+    assert graph_json.dumps(graph) == before

@@ -15,6 +15,7 @@ from sapwood.stages import Kind, Socket, Stage, Trait
 from sapwood.stages import parameters as p
 from sapwood.stages.registry import STAGES
 from tests import example_stage
+from tests.doc_pages import examples
 from tests.plants import small
 
 
@@ -153,3 +154,37 @@ def test_a_stage_can_have_several_outputs():
     graph.link("Output", "skeleton", ("Pair", "middle"))
     with pytest.raises(GraphError, match="Pair: It has no output named 'middle'"):
         evaluator.cook(graph)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause", "is_on_run"),
+    [
+        ("axis=0)", "axis=0) + np.zeros(7)", "broadcast", False),
+        ("np.linalg.norm", "np.nrom", "AttributeError", False),
+        ('attribute("exposure"', 'attribute(""', "name must be", False),
+        ("return skeleton.with", "skeleton.with", "must give skeleton", True),
+    ],
+)
+def test_a_fault_in_a_stage_names_its_file_and_line(script, old, new, cause, is_on_run):
+    text = script.read_text().replace(old, new)
+    script.write_text(text)
+    runpy.run_path(str(script))
+    line = text[: text.index("def run" if is_on_run else new)].count("\n") + 1
+    with pytest.raises(GraphError, match=rf"Exposure: .*{cause}.*\(exposure.py, line {line}\)$"):
+        Evaluator().cook(example_stage.graph())
+
+
+@pytest.mark.parametrize("fault", ["1 / 0", "def ("])
+def test_the_command_names_the_line_at_which_a_script_fails(fault, tmp_path, capsys):
+    (tmp_path / "mine.py").write_text(f"import numpy\n\n{fault}\n")
+    assert cli.main(["grow", "--stages", f"{tmp_path}/mine.py", "-o", f"{tmp_path}/a.swc"]) == 1
+    assert "(mine.py, line 3)" in capsys.readouterr().err
+
+
+def test_every_kind_of_parameter_is_documented_and_the_stage_that_adds_wood_works(tmp_path):
+    page = example_stage.PAGE.read_text("utf-8")
+    assert [name for name in p.__all__ if f"`{name}(" not in page] == []
+    (tmp_path / "thorns.py").write_text(examples(example_stage.PAGE, "python")[1])
+    runpy.run_path(str(tmp_path / "thorns.py"))
+    plain, thorny = (cooked_through(STAGES["Thorns"](share=each)) for each in (0, 1))
+    assert len(thorny) == 2 * len(plain) and len(thorny.foliage) == len(plain.foliage)

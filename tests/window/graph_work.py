@@ -108,4 +108,6 @@ def group():
         was_inside = space.edit_tree.is_group
         yield from press("TAB", middle)
         assert space.edit_tree.is_group != was_inside
+    yield from undoable(press("G", middle, ctrl=True, alt=True), middle)
+    assert bits(plant()) == before and "Group" not in nodes(plant())
     done("group")

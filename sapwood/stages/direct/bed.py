@@ -58,14 +58,15 @@ class Bed(Stage):
     seed: int = p.random_seed("Picks other spots")
 
     def _spots(self, context: Context, mesh: Mesh) -> Work[Floats]:
+        if not (len(mesh.triangles) or len(mesh.edges)):
+            checks.room_for(len(mesh.vertices), MAX_PLANTS, "plants")
+            return mesh.vertices
         area = mesh if len(mesh.triangles) else shapes.enclosed_by(mesh)
         settings = Scattering(0, "surface" if area else "edges", self.seed, False, None, 0)
         count = settings.count_at(mesh, self.spacing)
         checks.room_for(count, MAX_PLANTS, "plants at this Plant Spacing")
         drawn = max(_CANDIDATES * count, _FEWEST_CANDIDATES)
         points = yield from replace(settings, count=drawn).work(mesh, context.warnings.append)
-        if not (area or len(mesh.edges)):
-            return points
         if area and not len(points := _on_top(area, points)):
             raise ValueError("The source has no level face for plants to stand on")
         count = round(count * len(points) / drawn * _painted_share(mesh))

@@ -1,8 +1,9 @@
 """What Branch, Blade and Copy share: children, set along the limbs of a skeleton."""
 
 import math
+from collections.abc import Callable, Collection
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def aimed(
 
 
 class Arranged(Stage):
-    traits = (Trait.ARRANGES,)
+    traits: ClassVar[Collection[Trait]] = (Trait.ARRANGES,)
 
     count: int = p.integer(
         12,
@@ -165,14 +166,17 @@ class Arranged(Stage):
             is_head &= tree.attributes[levels.IS_NEWEST] > 0
         return np.flatnonzero(is_head).astype(np.int32)
 
-    def seats_on(self, context: Context, tree: Skeleton) -> Seats:
+    def seats_on(
+        self, context: Context, tree: Skeleton, check: Callable[[int], None] | None = None
+    ) -> Seats:
+        """`check` gets their number before they are made."""
         heads = self._heads(tree)
         if not len(heads) and self.on == "LEVEL":
             context.warnings.append(f"There is no limb of level {self.level}")
         counts, own = counts_at(self, context, tree, heads)
         stretch = seats.Stretch(min(self.start, self.end), self.end, self.span or math.inf)
         together = seats.seat_size(self.arrangement, self.whorl)
-        return seats.along_limbs(tree, heads, stretch, counts, own.spacing, together)
+        return seats.along_limbs(tree, heads, stretch, counts, own.spacing, together, check)
 
     def children_at(self, context: Context, tree: Skeleton, found: Seats) -> Children | None:
         """None if there is none."""

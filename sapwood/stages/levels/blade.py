@@ -1,6 +1,7 @@
 """The Blade stage."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +23,9 @@ _LAYERS = {"PETAL": Layer.BLOSSOM, "HAIR": Layer.BLOSSOM, "HUSK": Layer.HUSKS}
 
 class _Outlined(Stage):
     breadth: float = p.length(0.03, "Breadth", "Of the longest", (0.0001, 0.5), panel="leaves")
-    widest_at: float = p.factor(0.3, "Widest At", "From its foot to its tip. At 1 it is cut off")
+    widest_at: float = p.factor(0.3, "Widest At", "From its foot to its tip")
     base: float = p.factor(0.3, "Base", "Its breadth at its foot, as a share")
+    tip: float = p.factor(0, "Tip", "Its breadth at its tip, as a share. Above 0 it is cut off")
     bluntness: float = p.factor(0.3, "Bluntness", "From straight edges and a sharp tip, to round")
     fold: float = p.angle(20, "Fold", "Of each half, up from the midrib; or down", (-80, 80))
     thickness: float = p.factor(0, "Thickness", "Gives it a keel, as a share of its breadth")
@@ -67,7 +69,7 @@ class Blade(Attached, _Outlined, Arranged):
         gain = (np.divide(self.tip_color, np.maximum(color, 0.01)) - 1) * self.tip_share * freshness
         values = self.values() | {"breadth": min(self.breadth / length, 100)}
         values |= {name: math.radians(values[name]) for name in ("fold", "curve", "twist")}
-        own = {name: values[name] for name in BladeDesign._fields[:-1]}
+        own: dict[str, Any] = {name: values[name] for name in BladeDesign._fields[:-1]}
         own |= {name: float(f"{each:.4g}") for name, each in own.items() if isinstance(each, float)}
         own["breadth"] = max(own["breadth"], 1e-4)
         return BladeDesign(**own, tip_gain=tuple(gain.round(2).tolist()))

@@ -1,6 +1,7 @@
 """The Stems and Branch stages."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -127,7 +128,7 @@ class Stems(_Shaped, _Placed):
         roots = rebuild(tree, sites, np.full(len(sites), -1), heirs)
         reach = self.footprint * np.sqrt(found.shares - found.shares / (found.ranks + 1) / 2)
         reach *= tree.attributes["leaf_scale"][sites] if "leaf_scale" in tree.attributes else 1
-        positions = roots.positions + made.outwards * reach[:, None]
+        positions = (roots.positions + made.outwards * reach[:, None]).astype(np.float32)
         return with_attributes(replace(roots, positions=positions), id=own.astype(np.int32)), own
 
     def run(self, context: Context, roots: Skeleton | None) -> Skeleton:
@@ -168,8 +169,7 @@ class Branch(_Shaped, _Thick, Arranged):
     traits = (Trait.GROWER, Trait.ARRANGES)
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
-        found = self.seats_on(context, skeleton)
-        self.check_room(skeleton, len(found.nodes))
+        found = self.seats_on(context, skeleton, partial(self.check_room, skeleton))
         if (made := self.children_at(context, skeleton, found)) is None:
             # Or the next node would take this one's parents for its children.
             return with_attributes(skeleton, **{levels.IS_NEWEST: np.zeros(len(skeleton), bool)})
