@@ -33,7 +33,7 @@ def hillside(slope: float) -> Any:
     return studio.turfed(hill, ((0.045, 0.06, 0.018), (0.11, 0.09, 0.05)), 5)
 
 
-def _look(target: Any, eye: Any, lens: float) -> None:
+def look(target: Any, eye: Any, lens: float) -> None:
     studio.aim(target, 1)
     camera = bpy.context.scene.camera
     camera.location, camera.data.lens = eye, lens
@@ -43,19 +43,19 @@ def _look(target: Any, eye: Any, lens: float) -> None:
 def aim(view: str, tree: Any) -> None:
     radius = float(tree.radii[0])
     if view == "foot":
-        _look((0, 0, 0.3 + radius), (-0.3, -2 - radius, EYE_HEIGHT), 21 / (radius + 0.12))
+        look((0, 0, 0.3 + radius), (-0.3, -2 - radius, EYE_HEIGHT), 21 / (radius + 0.12))
     elif view == "fork":
         is_limb = (tree.branch_orders == 1) & ~tree.is_bare
         is_limb &= tree.radii > 0.7 * tree.radii[is_limb].max()
         fork = tree.positions[tree.parents[np.argmin(tree.root_distances + 1e6 * ~is_limb)]]
         eye = Vector((fork[0] - 0.8, fork[1] - 2 - 0.25 * fork[2], EYE_HEIGHT))
-        _look(fork, eye, 36 * (eye - Vector(fork)).length / (3 * radius + 0.7))
+        look(fork, eye, 36 * (eye - Vector(fork)).length / (3 * radius + 0.7))
     else:
         leaves = tree.foliage.positions[tree.foliage.positions[:, 2] > EYE_HEIGHT]
         nearest = leaves[np.argsort(leaves @ (0.6, 1, 0.5))[:40]]
         spray = nearest[np.argmin(np.linalg.norm(nearest - np.median(nearest, axis=0), axis=1))]
         size = min(float(tree.foliage.sizes.mean()), 0.14)
-        _look(spray, (spray[0] - 1, spray[1] - 1.7, spray[2] - 0.2), 10 / size)
+        look(spray, (spray[0] - 1, spray[1] - 1.7, spray[2] - 0.2), 10 / size)
 
 
 def scene_of(species: str, slope: float = 0.2, **more: Any) -> Any:

@@ -56,21 +56,21 @@ def _aimed(species: str) -> Iterator[str]:
     yield "winter"
 
 
-def _pixels(path: Path) -> np.ndarray:
+def pixels_of(path: Path) -> np.ndarray:
     image = bpy.data.images.load(str(path))
     pixels = np.array(image.pixels[:], np.float32).reshape(image.size[1], -1, 4)
     bpy.data.images.remove(image)
     return pixels
 
 
-def _paste(tiles: dict[int, np.ndarray], count: int, path: Path) -> None:
-    rows = -(-count // COLUMNS)
-    sheet = _pixels(path) if path.exists() else np.empty(0)
-    if sheet.shape != (shape := (rows * PIXELS, COLUMNS * PIXELS, 4)):
+def paste(tiles: dict[int, np.ndarray], count: int, path: Path, columns: int = COLUMNS) -> None:
+    rows, size = -(-count // columns), len(next(iter(tiles.values())))
+    sheet = pixels_of(path) if path.exists() else np.empty(0)
+    if sheet.shape != (shape := (rows * size, columns * size, 4)):
         sheet = np.ones(shape, np.float32)
     for index, tile in tiles.items():
-        y, x = (rows - 1 - index // COLUMNS) * PIXELS, index % COLUMNS * PIXELS
-        sheet[y : y + PIXELS, x : x + PIXELS] = tile
+        y, x = (rows - 1 - index // columns) * size, index % columns * size
+        sheet[y : y + size, x : x + size] = tile
     image = bpy.data.images.new("Sheet", shape[1], shape[0])
     image.pixels.foreach_set(sheet.ravel())
     image.file_format = "JPEG"
@@ -89,13 +89,13 @@ def main() -> None:
                 _label(presets.ABOUT[name].name)
                 is_near = view in ("foot", "spray")
                 studio.render(picture, PIXELS, SAMPLES // (1 + is_near), denoised=is_near)
-                tiles[view][every.index(name)] = _pixels(picture)
+                tiles[view][every.index(name)] = pixels_of(picture)
                 if view == "summer":
                     bpy.context.scene.render.use_stamp = False
                     studio.render(picture, gallery.THUMBNAIL_PIXELS, SAMPLES)
                     gallery.thumbnail(picture, name.lower())
             for view in VIEWS:
-                _paste(tiles[view], len(every), FOLDER / f"{view}.jpg")
+                paste(tiles[view], len(every), FOLDER / f"{view}.jpg")
 
 
 if __name__ == "__main__":

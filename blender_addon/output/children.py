@@ -10,7 +10,6 @@ from bpy.types import Object
 
 from sapwood import GraphError
 from sapwood.meshing.mesh_layers import MeshLayers
-from sapwood.skeleton.layers import Layer
 from sapwood.stages.registry import STAGES
 from sapwood.worker import client, follow_ups
 from sapwood.worker.client import Task
@@ -18,6 +17,7 @@ from sapwood.worker.client import Task
 from .. import undo
 from ..cook.cook import Job
 from ..geonodes import motion, plain_curves, skin
+from ..geonodes.leaf_nodes import LAYER_NAMES
 from ..plant.plant import Plant
 from ..sources import own_leaves
 from . import bevelled, curves, meshes, modelling, set_aside
@@ -123,7 +123,7 @@ def _arrange(plant: Plant, form: str) -> Any:
 def _stamp(plant: Plant, stage: Any) -> str:
     first = plant.objects[0]
     looks = [skin.get_input(first, f"{part} Material") for part in ("Bark", "Leaf")]
-    own = (each for layer in Layer for each in own_leaves.objects(first, layer))
+    own = (each for layer in LAYER_NAMES for each in own_leaves.objects(first, layer))
     names = [each and each.name for each in (*looks, *own)]
     return f"{plant.settings.stamp} {stage.values()} {names}"
 

@@ -70,6 +70,6 @@ def forms(plant: Object, materials: list[bpy.types.Material]) -> list[Form]:
     """Appends their materials to the plant's two."""
     return [
         replace(_form_of_member(each, materials), layer=layer)
-        for layer in Layer
+        for layer in LAYER_NAMES
         for each in _members(plant, layer)
     ]

@@ -77,7 +77,7 @@ def _radii(shoots: Shoots, points: _Points, own: Any) -> Array:
     swells = 1 + _RINGS.get(own.rings, (0,))[0] * points.rings
     # An ellipsoid, short of its very tip.
     swells *= 1 + own.swell * (np.sqrt(1.01 - (2 * points.shares - 1) ** 2) - 1)
-    return bases * (1 - own.taper * points.shares) * flares * swells
+    return bases * (1 - min(own.taper, 0.99) * points.shares) * flares * swells
 
 
 def darkened_at_rings(tree: Skeleton, colors: Array) -> Array:

@@ -4,7 +4,6 @@ import bpy
 import numpy as np
 import pytest
 
-import sapwood
 from sapwood.presets import BUILT
 from tests.blender import artist
 from tests.blender.artist import bits, nodes, ops, set_input, wait
@@ -74,7 +73,7 @@ def test_a_reopened_plant_keeps_its_forms_and_exports_them(tmp_path):
     plant = bpy.context.object
     assert bits(plant) == before
     ops.export(filepath=str(tmp_path / "a.glb"), target="GODOT", texture_size="256")
-    assert len(sapwood.files.read(tmp_path / "a.glb").triangles) > 1000
+    assert (tmp_path / "a.glb").stat().st_size > 100_000
     ops.export(filepath=str(tmp_path / "a.usda"), target="USD")
     assert (
         'interpolation = "faceVarying"'
