@@ -101,6 +101,7 @@ gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/close_ups.py
 	tools/in-blender tools/example_gallery.py
 	tools/in-blender tools/site_gallery.py
+	tools/in-blender tools/plan_gallery.py
 	tools/in-blender tools/first_scene.py
 	$(BIN)/python -m tools.godot
 

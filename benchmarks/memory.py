@@ -19,13 +19,18 @@ def _processes() -> list[str]:
     return ["self", *(child for each in lists for child in each.read_text().split())]
 
 
-def peak_of(action: Callable[[], object]) -> int:
+def resident_peak() -> int:
     """The sum of each process's own peak."""
+    return sum(_resident(each, "VmHWM") for each in _processes())
+
+
+def peak_of(action: Callable[[], object]) -> int:
+    """Beyond what is held already."""
     for each in _processes():
         Path("/proc", each, "clear_refs").write_text("5")  # forgets the peak so far
     before = sum(_resident(each, "VmRSS") for each in _processes())
     action()
-    return sum(_resident(each, "VmHWM") for each in _processes()) - before
+    return resident_peak() - before
 
 
 def seconds_and_peak(action: Callable[[], object]) -> tuple[float, int]:

@@ -28,13 +28,14 @@ from .ui import (
     outline,
     overlay,
     panels,
+    plans,
     readouts,
     roots,
 )
 
 _MODULES = (
     *(settings, forest_settings, growing, roots, graph_files, editor, panels, forests, meshes),
-    *(direction, readouts, fields, groups, hand_tools),
+    *(direction, readouts, fields, groups, hand_tools, plans),
 )
 _CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _POINTERS = [
@@ -68,6 +69,7 @@ def register() -> None:
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
+    bpy.types.TOPBAR_MT_file_import.append(plans.draw_import_menu)
     bpy.types.TOPBAR_MT_file_export.append(meshes.draw_export_menu)
     for handler_list, handler in _HANDLERS:
         handler_list.append(handler)
@@ -94,6 +96,7 @@ def unregister() -> None:
     runtime.keep_only([])
     client.stop()
     bpy.types.NODE_MT_add.remove(editor.draw_add_menu)
+    bpy.types.TOPBAR_MT_file_import.remove(plans.draw_import_menu)
     bpy.types.TOPBAR_MT_file_export.remove(meshes.draw_export_menu)
     with changes.own_writes(), versions.unevaluated(tree.all_trees()):
         classes.sync_with_registry(is_enabled=False)

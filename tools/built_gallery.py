@@ -52,7 +52,7 @@ def planted(preset: str, x: float, y: float, **values: Any) -> Any:
 
 def border() -> None:
     studio.empty_scene()
-    studio.painted(props.block((14, 0.25, 1.9), (1, 3.3, 0.95)), (0.55, 0.48, 0.38))
+    studio.painted(props.block((40, 0.25, 1.9), (9, 3.3, 0.95)), (0.55, 0.48, 0.38))
     for step in range(-5, 12):
         slab = props.block((0.78, 0.9, 0.04), (0.8 * step, -0.95, 0.01))
         studio.painted(slab, (0.42, 0.39, 0.34))
@@ -100,7 +100,8 @@ def _portraits(preset: str, picture: Path) -> dict[str, np.ndarray]:
 
 def main() -> None:
     extension.install()
-    every = importlib.import_module("sapwood.presets").BUILT
+    presets = importlib.import_module("sapwood.presets")
+    every = (*presets.BUILT, *presets.GROUPS["Forest Floor"])
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         for name in map(str.upper, extension.script_arguments() or [*every, "border"]):
@@ -108,10 +109,10 @@ def main() -> None:
                 border()
                 continue
             for view, tile in _portraits(name, Path(folder, "tile.png")).items():
-                among = every if view == "near" else TALL
-                species_sheets.paste(
-                    {among.index(name): tile}, len(among), FOLDER / f"{view}.jpg", 4
-                )
+                among = every[:12] if view == "near" else TALL  # three full rows
+                if name in among:
+                    tiles = {among.index(name): tile}
+                    species_sheets.paste(tiles, len(among), FOLDER / f"{view}.jpg", 4)
 
 
 if __name__ == "__main__":

@@ -100,3 +100,19 @@ def hill(size: float = 600) -> Any:
         edge = v + 0.2 + 0.05 * np.sin(14 * u + 1) + 0.02 * np.sin(41 * u) + 0.9 * u * u
         group.add([vertex.index], float(np.clip(edge / 0.05, 0, 1)), "REPLACE")
     return ground
+
+
+def woodland_walk() -> tuple[Any, Any]:
+    """Two hectares of rolling ground, and a path 1.8 m wide that winds across it along Y."""
+
+    def heights(x: Any, y: Any) -> Any:
+        return 1.1 * np.sin(x / 19 + 1) * np.cos(y / 27) + 0.0016 * (x * x + (y + 30) ** 2)
+
+    y = np.linspace(-69, 69, 277)[:, None]
+    edges = 0.9 + 0.08 * np.sin(1.7 * y + (0, 2)) + 0.05 * np.sin(4.3 * y + (1, 0))
+    x = 4 * np.sin(y / 9 + 3.3) + edges * (-1, 1)
+    points = np.stack(np.broadcast_arrays(x, y, heights(x, y) + 0.02), axis=-1).reshape(-1, 3)
+    quads = [(each, each + 1, each + 3, each + 2) for each in range(0, len(points) - 2, 2)]
+    (mesh := bpy.data.meshes.new("Path")).from_pydata(points.tolist(), [], quads)
+    bpy.context.scene.collection.objects.link(path := bpy.data.objects.new("Path", mesh))
+    return _terrain(140, heights), path

@@ -1,4 +1,4 @@
-"""The four scenes of docs/sites.md, step by step as an artist makes them.
+"""The five scenes of docs/sites.md, step by step as an artist makes them.
 
 Each function builds the props and returns the steps: a sentence, and what it does.
 """
@@ -31,6 +31,12 @@ def pick(preset: str) -> tuple[str, Callable[[], Any]]:
 
 def _set_forest(name: str, value: Any) -> Callable[[], None]:
     return lambda: setattr(bpy.context.object.data.sapwood_forest, name, value)
+
+
+def _add_species(*presets: str) -> tuple[str, Callable[[], Any]]:
+    labels = " and ".join(f"**{each.replace('_', ' ').title()}**" for each in presets)
+    adding = (partial(ops.sapwood.add_species, preset=each) for each in presets)
+    return f"Add {labels} with the **+** beside the list.", both(*adding)
 
 
 def set_node(node: str, name: str, value: Any) -> Callable[[], None]:
@@ -90,12 +96,27 @@ def avenue() -> Steps:
 def forested_hill() -> Steps:
     return [
         ("Select the terrain, with its painted vertex group.", partial(select, site_props.hill())),
-        ("Press **Forest**.", ops.sapwood.forest),
+        ("Pick **Beech**, and press **Forest**.", both(pick("BEECH")[1], ops.sapwood.forest)),
         ("Set **Density** to Vertex Group.", _set_forest("density", "VERTEX_GROUP")),
+        _add_species("NORWAY_SPRUCE", "SILVER_BIRCH"),
     ]
 
 
-SCENES = {each.__name__: each for each in (ivy_house, wisteria_pergola, avenue, forested_hill)}
+def forest_path() -> Steps:
+    ground, path = site_props.woodland_walk()
+    return [
+        ("Select the terrain.", partial(select, ground)),
+        ("Pick **Beech**, and press **Forest**.", both(pick("BEECH")[1], ops.sapwood.forest)),
+        _add_species("SILVER_BIRCH"),
+        (
+            "Select the path and then the forest, and press **+** beside **Obstacles**.",
+            both(partial(select, "Forest", path), partial(ops.sapwood.direct, role="OBSTACLES")),
+        ),
+    ]
+
+
+_SCENES = (ivy_house, wisteria_pergola, avenue, forest_path, forested_hill)
+SCENES = {each.__name__: each for each in _SCENES}
 
 
 def make(name: str) -> None:

@@ -90,6 +90,13 @@ def grouped_items(owner: object = None, context: object = None) -> list[tuple[An
     return [each for kind, group in _groups().items() if group for each in (("", kind, ""), *group)]
 
 
+def plantable() -> dict[str, About]:
+    """What a planting plan may name. The artist's own come first."""
+    own = presets.in_folder(library.path("preset", "any").parent).items()
+    named = {_OWN + path.stem: replace(e, name=label(_OWN + path.stem)) for path, e in own}
+    return named | presets.PLANTABLE
+
+
 def number_of(identifier: str) -> int:
     return next((item[4] for item in items() if item[0] == identifier), 0)
 

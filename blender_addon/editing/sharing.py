@@ -46,16 +46,31 @@ def others(changed: ID) -> list[Plant | Forest]:
     return rest if len(rest) < len(sharing) else []
 
 
-def _counterpart(node: StageNode, tree: SapwoodTree) -> StageNode | None:
-    alike = [each for each in nodes_of(tree) if each.stage is node.stage]
+def _season_nodes(tree: SapwoodTree) -> list[StageNode]:
+    """Those that set it. A Blade or a Copy node on Auto follows them."""
+    having = (each for each in nodes_of(tree) if "season" in each.stage.parameters)
+    return [each for each in having if properties.read_one(each, "season") is not None]
+
+
+def _counterpart(node: StageNode, name: str, tree: SapwoodTree) -> StageNode | None:
+    if name == "season":
+        alike = _season_nodes(tree)
+    else:
+        alike = [each for each in nodes_of(tree) if each.stage is node.stage]
     return next((each for each in alike if each.name == node.name), next(iter(alike), None))
+
+
+def season_node(tree: SapwoodTree) -> StageNode | None:
+    return next(iter(_season_nodes(tree)), None)
 
 
 def copy_value(node: StageNode, name: str, trees: list[SapwoodTree]) -> None:
     """To the node of the same stage in each: the one of the same name, or else the first."""
     value = {name: properties.read_one(node, name)}
+    if value == {"season": None}:
+        return
     with paused():
-        for other in (_counterpart(node, tree) for tree in trees if tree != node.id_data):
+        for other in (_counterpart(node, name, tree) for tree in trees if tree != node.id_data):
             if other and properties.read_one(other, name) != value[name]:
                 properties.write(other, value)
 

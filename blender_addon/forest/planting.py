@@ -10,7 +10,9 @@ from bpy.types import Context, Object
 
 import sapwood
 from sapwood import Mesh
+from sapwood.forest import floor
 from sapwood.forest.planning import Plan
+from sapwood.forest.schedule import Schedule
 from sapwood.stages import Trait
 from sapwood.util.arrays import inverse
 from sapwood.worker.cache import Cache
@@ -18,7 +20,7 @@ from sapwood.worker.client import Task, can_leave_process
 
 from ..cook.cook import Job
 from ..cook.states import Event, State
-from ..editing import making
+from ..editing import making, preset_library
 from ..geonodes import forest as forest_nodes
 from ..geonodes import wind
 from ..nodes import changes, grouping, translation
@@ -26,9 +28,10 @@ from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, SapwoodTree
 from ..output import hidden_objects
 from ..plant import anchoring
-from ..plant.forest import ORDER, STORED_SITE, Forest, members
+from ..plant.forest import ORDER, SCHEDULE, STORED_SITE, Forest, members
+from ..plant.plant import is_plant
 from ..sources import inputs, shapes
-from . import points
+from . import floors, points
 
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
@@ -50,11 +53,12 @@ def _new_collections(forest: Forest) -> list[bpy.types.Collection]:
     return made
 
 
-def create(context: Context, metre: float) -> Forest:
+def create(context: Context, metre: float, name: str = "Forest") -> Forest:
     """It has no species yet."""
-    forest = Forest(own := bpy.data.objects.new("Forest", bpy.data.meshes.new("Forest")))
+    forest = Forest(own := bpy.data.objects.new(name, bpy.data.meshes.new(name)))
     forest.data[FOREST] = True
     forest.settings.spacing *= metre
+    forest.settings.clearance *= metre
     making.collection_for(context).objects.link(own)
     forest_nodes.MODIFIER.ensure(own, "Forest")
     distance = forest_nodes.MODIFIER.get_input(own, "Detail Distance")
@@ -76,21 +80,33 @@ def _mesh(forest: Forest, source: Object, is_path: bool) -> Mesh:
     return inputs.placed(source, shape, matrix)
 
 
+def _obstacles(forest: Forest) -> list[Mesh]:
+    inward, found = inverse(np.array(forest.object.matrix_world)), []
+    for each in (e for e in forest.obstacles if shapes.has_geometry(e) and not is_plant(e)):
+        shape = inputs.kept(forest.data, (each.session_uid, "obstacle"), partial(shapes.read, each))
+        if len(shape.triangles) or len(shape.edges):
+            found.append(inputs.placed(each, shape, inward @ np.array(each.matrix_world)))
+    return found
+
+
 def _species(forest: Forest) -> list[tuple[SapwoodTree, float]]:
     """Those that a plan's variants number, with their shares."""
-    return [
-        (each.graph, each.share) for each in forest.settings.mix if each.graph and each.share > 0
-    ]
+    mix = (each for each in forest.settings.mix if each.graph)
+    return [(each.graph, each.share) for each in mix if each.share > 0 or forest.is_from_plan]
 
 
 def _site(forest: Forest) -> tuple[sapwood.forest.Settings, dict[str, Mesh]]:
     own = forest.settings
     picked = {"terrain": own.source, "path": own.path}
     meshes = {name: _mesh(forest, each, name == "path") for name, each in picked.items() if each}
+    if obstacles := _obstacles(forest):
+        meshes["obstacles"] = Mesh.joined(obstacles)
     inward = forest.object.matrix_world.inverted_safe()
     x, y, _ = inward @ own.source.matrix_world.translation if own.source else (0, 0, 0)
     names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
-    values = {name: getattr(own, name) for name in names}
+    values = {name: getattr(own, name) for name in (*names, "is_woodland", "clearance")}
+    has_plants = sum(bool(each.graph) for each in own.floor_mix) == len(floor.PRESETS)
+    values |= {"has_floor": own.has_floor and has_plants, "metre": preset_library.metre()}
     return sapwood.forest.Settings(ages=tuple(own.ages), origin=(x, y), **values), meshes
 
 
@@ -116,9 +132,11 @@ def start_plan(forest: Forest) -> Task[Plan]:
     mix = [(tree.name, translation.to_graph(tree), share) for tree, share in _species(forest)]
     is_local = not can_leave_process(graph for _, graph, _ in mix)
     threads = 1 if is_local else 2
-    return forest.cook.cache.run(
-        Cache.plan_forest, meshes, mix, settings, threads, is_local=is_local
-    )
+    run = partial(forest.cook.cache.run, is_local=is_local)
+    if not forest.is_from_plan:
+        return run(Cache.plan_forest, meshes, mix, settings, threads)
+    rows = Schedule.of_table(np.array(forest.data[SCHEDULE])), forest.settings.years_on
+    return run(Cache.plan_schedule, meshes, [each[:2] for each in mix], settings, threads, *rows)
 
 
 def plan(forest: Forest) -> Job | State:
@@ -134,6 +152,7 @@ def _update_trees(forest: Forest, plan: Plan) -> None:
     old = {each.object[ORDER]: each for each in forest.trees}
     models = {each.tree: each for each in old.values()}
     graphs, spare = [tree for tree, _ in _species(forest)], []
+    graphs += [each.graph for each in forest.settings.floor_mix]
     for order, (species, variation) in enumerate(plan.variants):
         tree, plant = graphs[species], old.pop(order, None)
         if plant is None or plant.tree != tree:
@@ -162,6 +181,7 @@ def _place(forest: Forest, task: Task[Plan]) -> State | None:
     if forest.cook.state is not State.OVERTAKEN:  # or the mix may have changed meanwhile
         _update_trees(forest, task.result())
         points.write(forest.data, task.result())
+        floors.write(forest, task.result().floor)
         forest.data.pop(STORED_SITE, None)
         link_parts(forest)
     return None
@@ -172,6 +192,7 @@ def link_parts(forest: Forest) -> None:
     for name, collection in zip(forest_nodes.LEVELS, forest.collections, strict=False):
         forest_nodes.MODIFIER.set_input(forest.object, name, collection)
     forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
+    floors.link(forest)
     is_on = wind.is_on(forest.object)
     for tree in members(forest.settings.trees):
         if wind.is_on(tree) != is_on:
@@ -189,8 +210,10 @@ def unshare(forests: list[Forest]) -> None:
         if (old := forest.collections) and old[0] in seen:
             with changes.own_writes():
                 copies = {tree: grouping.with_own_groups(tree) for tree in forest.graphs}
-                for species in forest.settings.mix:
+                for species in (*forest.settings.mix, *forest.settings.floor_mix):
                     species.graph = copies.get(species.graph)
+                if forest.settings.light:
+                    forest.settings.light = hidden_objects.copy(forest.settings.light)
                 for level, collection in enumerate(_new_collections(forest)):
                     for order, member in enumerate(map(hidden_objects.copy, members(old[level]))):
                         _add(collection, member, level, order)

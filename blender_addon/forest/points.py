@@ -8,7 +8,7 @@ from sapwood.util import arrays
 from sapwood.util.arrays import Array
 
 from .. import undo
-from ..geonodes.forest import PLANTED, SIZE, TURN, VARIANT
+from ..geonodes.forest import PLANTED, SIZE, SPREAD, TURN, VARIANT
 from ..output import attributes
 from ..plant.forest import PLAN
 
@@ -44,6 +44,7 @@ def _edits(mesh: bpy.types.Mesh) -> tuple[dict[str, Array], Array]:
 
 def write(mesh: bpy.types.Mesh, plan: Plan) -> None:
     columns = {"position": plan.positions, VARIANT: plan.picks, TURN: plan.turns, SIZE: plan.scales}
+    columns |= {} if plan.spreads is None else {SPREAD: plan.spreads}
     if mesh.get(PLAN) == (checksum := arrays.checksum(*columns.values())):
         return
     undo.require_full_read()  # no cook would bring edits by hand back
@@ -52,8 +53,10 @@ def write(mesh: bpy.types.Mesh, plan: Plan) -> None:
     is_new = ~np.isin(plan.ids, gone)
     if moved:
         picks = dict(zip(plan.ids.tolist(), plan.picks.tolist(), strict=True))
-        pairs = zip(moved[_ID].tolist(), moved[VARIANT] % len(plan.variants), strict=True)
+        pairs = zip(moved[_ID].tolist(), moved[VARIANT] % (plan.picks.max() + 1), strict=True)
         moved[VARIANT] = np.array([picks.get(*each) for each in pairs], np.int32)
+    if moved and plan.spreads is not None:  # a plan's ids are its rows, and its plants grow
+        moved |= {name: columns[name][moved[_ID]] for name in (SIZE, SPREAD)}
     mesh.clear_geometry()
     mesh.vertices.add(int(is_new.sum()) + len(moved.get(_ID, ())))
     for name, values in columns.items():
@@ -61,3 +64,17 @@ def write(mesh: bpy.types.Mesh, plan: Plan) -> None:
         attributes.write(mesh, name, "POINT", own)
     mesh.update()
     mesh[PLAN], mesh[_KNOWN_IDS] = checksum, np.union1d(plan.ids, gone).tolist()
+
+
+def read(mesh: bpy.types.Mesh) -> tuple[Array, Array, Array, Array]:
+    """Each tree's variant, position, turn and three scales, with any edits by hand."""
+    count = len(mesh.vertices)
+    turns, sizes, spreads = (
+        attributes.read(mesh, name, "POINT", count, np.float32, 1) for name in (TURN, SIZE, SPREAD)
+    )
+    return (
+        attributes.read(mesh, VARIANT, "POINT", count, np.int32, 1),
+        attributes.read(mesh, "position", "POINT", count, np.float32, 3),
+        turns,
+        sizes[:, None] * (1 + np.outer(spreads, (1, 1, 0))),
+    )

@@ -8,7 +8,9 @@ from bpy import props
 from bpy.types import Context, Object, PropertyGroup
 
 from sapwood import GraphError, forest
+from sapwood.forest import floor, naming
 from sapwood.forest.planning import MAX_VARIANTS
+from sapwood.forest.schedule import MAX_YEARS
 from sapwood.forest.species import suit
 from sapwood.growth.years import MAX_AGE
 
@@ -36,18 +38,28 @@ def _pick(name: str, description: str) -> Any:
     return _value(props.PointerProperty, name, description, type=bpy.types.Object, poll=is_usable)
 
 
-def set_preset(species: "SapwoodSpecies", preset: str) -> None:
+def set_preset(species: "SapwoodSpecies", preset: str, stands_for: str = "") -> None:
     """Gives an entry of the mix a new tree. It takes the forest's Scale and Season."""
     mesh: Any = species.id_data
     others = [each.graph for each in mesh.sapwood_forest.mix if each.graph]
     suit(graph := preset_library.load(preset))
-    species.graph = tree = new_tree(preset_library.label(preset))
+    if stands_for:
+        naming.mark(graph)
+    species.graph = tree = new_tree(
+        naming.Entry(preset, stands_for).label(preset_library.label(preset))
+    )
     translation.fill(tree, graph)
     tree.preset = preset
     for node in nodes_of(others[0]) if others else ():
         for key in node.stage.parameters.keys() & sharing.FOREST_WIDE:
             sharing.copy_value(node, key, [tree])
     changes.note(mesh)
+
+
+def _floor_changed(settings: "SapwoodForest", context: Context) -> None:
+    for preset in floor.PRESETS[len(settings.floor_mix) :] if settings.has_floor else ():
+        set_preset(settings.floor_mix.add(), preset)
+    _changed(settings, context)
 
 
 def _set_number(species: "SapwoodSpecies", number: int) -> None:
@@ -134,6 +146,43 @@ class SapwoodForest(bpy.types.PropertyGroup):
         props.BoolProperty, "Unique", "Grow every tree, in the shade of those round it"
     )
     seed: _value(props.IntProperty, "Seed", "Picks other trees and places", min=0)
+    # These two are off unless the Forest button sets them, so that a stored forest stays as it is.
+    is_woodland: _value(
+        props.BoolProperty,
+        "Woodland",
+        "Stand the trees closer, with tall, clear trunks inside and full crowns at the edge",
+    )
+    has_floor: props.BoolProperty(
+        name="Floor",
+        description="Add undergrowth, litter and fallen wood round the camera, by the light there",
+        options=set(),
+        update=_floor_changed,
+    )
+    floor_mix: props.CollectionProperty(type=SapwoodSpecies)
+    obstacles: _value(
+        props.PointerProperty,
+        "Obstacles",
+        "Houses, roads and paths that the trees and the floor keep clear of",
+        type=bpy.types.Collection,
+    )
+    clearance: _value(
+        props.FloatProperty,
+        "Clearance",
+        "From a trunk to an obstacle. It is also the width of a path that is only a curve",
+        default=forest.Settings.clearance,
+        min=0,
+        soft_max=10,
+        subtype="DISTANCE",
+    )
+    years_on: _value(
+        props.IntProperty,
+        "Years On",
+        "How long after planting the site is shown",
+        min=0,
+        max=MAX_YEARS,
+        soft_max=80,
+    )
+    light: props.PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     trees: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     near: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     far: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})

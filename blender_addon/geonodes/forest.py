@@ -12,7 +12,7 @@ from .leaf_nodes import prototypes
 from .modifiers import Inputs, Modifier
 
 # The attributes of its points.
-VARIANT, TURN, SIZE, TILT = "variant", "turn", "size", "tilt"
+VARIANT, TURN, SIZE, SPREAD, TILT = "variant", "turn", "size", "spread", "tilt"
 # Where a tree was planted, on the terrain as the viewport has it.
 PLANTED = "planted_position"
 LEVELS = ("Trees", "Near Stand-ins", "Far Stand-ins")
@@ -86,9 +86,9 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         "Pick Instance": True,
         "Instance Index": index,
         "Rotation": b.add("FunctionNodeRotateRotation", turning),
-        "Scale": b.attribute(SIZE),
+        "Scale": (b.attribute(SPREAD) * (1, 1, 0) + (1, 1, 1)) * b.attribute(SIZE),
     }
     return b.add("GeometryNodeInstanceOnPoints", instancing)
 
 
-MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 3, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Forest", "sapwood_forest", 4, INPUTS, _build)

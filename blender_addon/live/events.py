@@ -54,7 +54,7 @@ def _is_affected(tree: SapwoodTree, changed: set[ID], is_relinked: bool) -> bool
 def _after_objects_change(moved: set[ID], is_relinked: bool) -> None:
     scene = upkeep.run()
     for forest in scene.forests:
-        if moved.intersection(forest.picks):
+        if moved.intersection(forest.picks) or (is_relinked and forest.settings.obstacles):
             changes.note(forest.data)
         elif forest.object in moved and forest.cook.outcome is State.EDITING:
             forest.cook.touch(ForestSubject(forest))

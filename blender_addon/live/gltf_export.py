@@ -9,7 +9,7 @@ from sapwood.meshing.settings import Settings
 
 from .. import migrations, undo
 from ..export import mesh_copies
-from ..geonodes import forest as forest_nodes
+from ..forest import points
 from ..geonodes import skin
 from ..output import children
 from ..plant.forest import ORDER, Forest, forests
@@ -60,13 +60,11 @@ def _add(parent: Object, name: str, mesh: Mesh) -> Object:
 
 
 def _add_trees(forest: Forest) -> None:
-    meshes = [_mesh(each, _FOREST_TREE) for each in forest.trees]
-    names = (forest_nodes.VARIANT, forest_nodes.TURN, forest_nodes.SIZE)
-    columns = (forest.data.attributes[each].data for each in names) if meshes else ()
-    rows = zip(forest.data.vertices, *columns, strict=True) if meshes else ()
-    for point, variant, turn, size in rows:
-        tree = _add(forest.object, f"{forest.name} Tree {point.index}", meshes[variant.value])
-        tree.location, tree.rotation_euler.z, tree.scale = point.co, turn.value, [size.value] * 3
+    meshes = [_mesh(each, _FOREST_TREE) for each in forest.canopy]
+    rows = zip(*points.read(forest.data), strict=True) if meshes else ()
+    for number, (variant, *placing) in enumerate(rows):
+        tree = _add(forest.object, f"{forest.name} Tree {number}", meshes[variant])
+        tree.location, tree.rotation_euler.z, tree.scale = placing
 
 
 @undo.late_writes()

@@ -95,7 +95,8 @@ def _tend_scene(scene: Survey) -> None:
     handles.remove_orphans()
     crown.release_unused()
     children.show_orphans()
-    hidden_objects.take_out_of_scenes([each for f in scene.forests for each in f.collections])
+    collections = [each for forest in scene.forests for each in forest.collections]
+    hidden_objects.take_out_of_scenes(collections, [each.settings.light for each in scene.forests])
     particles.keep_curves_of_instanced()
     graphs = {*scene.families, *(tree for forest in scene.forests for tree in forest.graphs)}
     owners = (*(each.objects[0] for each in scene.plants), *(each.data for each in scene.forests))

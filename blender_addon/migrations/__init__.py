@@ -15,7 +15,7 @@ from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.stages import Trait
 
 from .. import undo, versions
-from ..geonodes import bind, forest, motion, skin, wind
+from ..geonodes import bind, floor, forest, motion, skin, wind
 from ..geonodes.modifiers import AT_REST, Modifier
 from ..nodes import changes, syncing
 from ..nodes.tree import SapwoodTree, all_trees
@@ -25,7 +25,7 @@ from ..plant.plant import Plant
 from ..shading import materials
 from . import format_1, format_2
 
-_MODIFIERS = (skin.MODIFIER, wind.MODIFIER, motion.MODIFIER, bind.MODIFIER, forest.MODIFIER)
+_MODIFIERS = tuple(each.MODIFIER for each in (skin, wind, motion, bind, forest, floor))
 # On a graph: when its nodes last got their sockets. Any other file may have had other stages.
 _SYNCED = "sapwood_synced"
 _this_opening = uuid.uuid4().hex

@@ -53,13 +53,13 @@ def release(data: bpy.types.Curves, setting: str) -> None:
         setattr(data.sapwood, setting, None)
 
 
-def take_out_of_scenes(collections: list[bpy.types.Collection]) -> None:
-    """Append links whatever an object depends on into the scene. `collections` are hidden too."""
+def take_out_of_scenes(collections: list[bpy.types.Collection], objects: list[Object]) -> None:
+    """Append links whatever an object depends on into the scene. These are hidden too."""
     ours = [each.sapwood for each in bpy.data.hair_curves if not each.library]
     hidden = {getattr(each, setting) for each in ours for setting in _SETTINGS}
     hidden.update(member for each in ours if each.prototypes for member in each.prototypes.objects)
     hidden.update(each.rest_shape.get(RENDERED) for each in ours if each.rest_shape)
-    hidden.update(collections, *(each.objects for each in collections))
+    hidden.update(collections, objects, *(each.objects for each in collections))
     hidden.discard(None)
     scenes = (scene.collection for scene in bpy.data.scenes if hidden)
     for collection in (each for top in scenes for each in (top, *top.children_recursive)):

@@ -16,6 +16,10 @@ PLAN = "sapwood_plan"
 # On the mesh of a forest that an earlier release planted, by other rules: a stamp of its site. Its
 # trees stay until that changes.
 STORED_SITE = "sapwood_stored_site"
+# On the mesh of a planting plan's site: its `Schedule` as a table, and a Text of notes.
+SCHEDULE, NOTES = "sapwood_schedule", "sapwood_notes"
+# On its grid of light: the variant at which the floor's plants start.
+FIRST_OF_FLOOR = "sapwood_first_variant"
 _INSTANCES_A_TREE = 8000
 
 
@@ -46,19 +50,36 @@ class Forest:
         return [Plant(each, [each]) for each in members(self.settings.trees)]
 
     @property
+    def canopy(self) -> list[Plant]:
+        """Its `trees` without the plants of its floor."""
+        light = self.settings.light
+        return self.trees[: light[FIRST_OF_FLOOR] if light else None]
+
+    @property
+    def is_from_plan(self) -> bool:
+        return SCHEDULE in self.data
+
+    @property
+    def obstacles(self) -> list[Object]:
+        own = self.settings
+        found = own.obstacles.all_objects if own.obstacles else ()
+        return [e for e in found if e not in (own.source, own.path) and not is_forest(e)]
+
+    @property
     def tree_weight(self) -> int:
         """For how many a whole tree counts, if it has many instances, as without Sprays."""
-        holders = [each.settings.instances for each in self.trees]
+        holders = [each.settings.instances for each in self.canopy]
         total = sum(len(each.data.vertices) for each in holders if each)
         return max(round(total / (_INSTANCES_A_TREE * max(len(holders), 1))), 1)
 
     @property
     def graphs(self) -> list[SapwoodTree]:
-        return [each.graph for each in self.settings.mix if each.graph]
+        return [each.graph for each in (*self.settings.mix, *self.settings.floor_mix) if each.graph]
 
     @property
     def picks(self) -> list[bpy.types.ID | None]:
-        return [self.settings.source, self.settings.path, self.settings.density_image]
+        own = self.settings
+        return [own.source, own.path, own.density_image, *self.obstacles]
 
 
 def is_forest(candidate: Object) -> bool:

@@ -93,14 +93,16 @@ class Plant:
 
     @property
     def variation(self) -> Variation:
-        neighbours = tuple(map(tuple, json.loads(self.settings.neighbours or "[]")))
-        return Variation(self.settings.seed, self.settings.age, neighbours)
+        own = self.settings
+        rows = (tuple(map(tuple, json.loads(e or "[]"))) for e in (own.neighbours, own.overrides))
+        return Variation(own.seed, own.age, *rows)
 
     @variation.setter
     def variation(self, variation: Variation) -> None:
         with changes.own_writes():
             self.settings.seed, self.settings.age = variation.seed, variation.age
-            self.settings.neighbours = json.dumps(variation[2]) if variation.neighbours else ""
+            texts = (json.dumps(each) if each else "" for each in variation[2:])
+            self.settings.neighbours, self.settings.overrides = texts
 
 
 def families() -> dict[SapwoodTree, list[Plant]]:

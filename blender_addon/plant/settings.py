@@ -115,6 +115,8 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     )
     # As JSON: the trees that shade it in a forest.
     neighbours: StringProperty(options={"HIDDEN"})
+    # As JSON: the values that its forest gives it in place of the graph's.
+    overrides: StringProperty(options={"HIDDEN"})
     frozen: BoolProperty(
         name="Freeze",
         description="Never regrow, so that hand edits stay. Turned off, a hidden copy keeps them",

@@ -14,6 +14,7 @@ from ..nodes import drawing, picks
 from ..nodes.stage_nodes import first_node, nodes_of
 from ..nodes.tree import SapwoodTree
 from ..plant import anchoring, finding
+from ..plant.forest import active_forest
 from ..plant.plant import Plant
 from .base import PlantOperator, hide, select_only
 from .panels import Details, promoted, say
@@ -39,6 +40,26 @@ class SAPWOOD_OT_direct(PlantOperator):
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         return f"{_ROLES[properties.role][1]}. Takes the objects that are selected with the plant"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_forest(context) is not None or super().poll(context)
+
+    def run(self, context: Context) -> None:
+        if (forest := active_forest(context)) is None:
+            super().run(context)
+            return
+        if self.role != "OBSTACLES" or forest.is_from_plan:
+            raise ValueError("A forest takes only obstacles, and a planting plan not even those")
+        own = forest.settings
+        chosen = [
+            e for e in context.view_layer.objects.selected if e not in (forest.object, own.source)
+        ]
+        if not chosen:
+            raise ValueError("Select the obstacles, and then the forest")
+        own.obstacles = direction.collected(own.obstacles, chosen, f"{forest.name} Obstacles")
+        select_only(context, forest.object)
+        self.cook([forest])
 
     def change(self, context: Context, plant: Plant) -> None:
         tree = plant.tree

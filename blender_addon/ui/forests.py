@@ -13,21 +13,23 @@ from ..cook.states import BEHIND, State
 from ..editing import preset_library, sharing
 from ..forest import planting
 from ..forest import settings as forest_settings
+from ..geonodes import floor
 from ..geonodes import forest as nodes
 from ..nodes import drawing, picks
 from ..nodes.stage_nodes import nodes_of
 from ..plant import finding
-from ..plant.forest import Forest, active_forest, is_forest, the_forest
+from ..plant.forest import NOTES, SCHEDULE, Forest, active_forest, is_forest, the_forest
 from ..plant.plant import is_plant
 from ..sources import shapes
 from .base import Operator, select_only
 from .panels import Tab, change_all, modifier_inputs, progress, say, stage_panels
 
-_WOODLAND = ("ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE")
+_USUAL_TREE = "ENGLISH_OAK"
+_MOST_NOTES = 6
 
 
 class SAPWOOD_OT_forest(Operator):
-    """Cover the selected terrain with trees, or line the selected path with the picked species"""
+    """Cover the selected terrain, or line the selected path, with the picked species"""
 
     bl_idname = "sapwood.forest"
     bl_label = "Forest"
@@ -54,9 +56,9 @@ class SAPWOOD_OT_forest(Operator):
             settings.ages = (42, 46)
         if self.count:
             settings.place_by, settings.count = "COUNT", self.count
-        is_tree = picked in presets.SPECIES or preset_library.is_own(picked)
-        for preset in ((picked if is_tree else _WOODLAND[0]),) if paths else _WOODLAND:
-            forest_settings.set_preset(settings.mix.add(), preset)
+        preset = picked if picked in preset_library.plantable() else _USUAL_TREE
+        forest_settings.set_preset(settings.mix.add(), preset)
+        settings.is_woodland = settings.has_floor = not paths and preset not in presets.BUILT
         select_only(context, forest.object)
         self.cook([forest])
 
@@ -96,6 +98,10 @@ class SAPWOOD_OT_remove_species(_OnForest):
     def run(self, context: Context) -> None:
         forest = the_forest(context)
         settings = forest.settings
+        if forest.is_from_plan:
+            raise ValueError(
+                "A plan's species cannot be removed: pick another for it, or edit the table"
+            )
         settings.mix.remove(settings.active_species)
         settings.active_species = max(min(settings.active_species, len(settings.mix) - 1), 0)
         self.cook([forest])
@@ -112,10 +118,11 @@ class SAPWOOD_UL_species(bpy.types.UIList):
         active_data: object,
         active_property: str,
     ) -> None:
-        row = layout.split(factor=0.62, align=True)
+        row = layout.split(factor=1 if SCHEDULE in item.id_data else 0.62, align=True)
         picture = layout.enum_item_icon(item, "preset", item.preset)
         row.label(text=item.graph.name if item.graph else "None", icon_value=picture)
-        row.prop(item, "share", text="")
+        if SCHEDULE not in item.id_data:
+            row.prop(item, "share", text="")
 
 
 class _ForestTab(Tab):
@@ -136,41 +143,68 @@ def _status(layout: UILayout, context: Context, forest: Forest) -> None:
         say(layout, context, "Cancelled, so this is the old forest: press Update")
     elif own.outcome is State.EDITING:
         say(layout, context, "Out of date until it leaves Edit Mode")
-    layout.label(text=f"{len(forest.data.vertices):,} trees, from {len(trees)} that are grown")
+    if notes := forest.data.get(NOTES):
+        for line in notes.lines[:_MOST_NOTES]:
+            say(layout, context, line.body, "ERROR")
+        if more := len(notes.lines[_MOST_NOTES:]):
+            say(layout, context, f"The text '{notes.name}' has {more:,} more")
+    count = len(forest.data.vertices)
+    layout.label(text=f"{count:,} plants, from {len(forest.canopy)} that are grown")
+
+
+def _shown_values(forest: Forest) -> list[str]:
+    own = forest.settings
+    if forest.is_from_plan:
+        return ["years_on", "source"]
+    names = ["source", "path", *["width"] * bool(own.path), "place_by"]
+    names += {"SPACING": ["spacing"], "COUNT": ["count"]}.get(own.place_by, [])
+    names += ["ages", *["is_woodland", "has_floor"] * (not own.path)]
+    return [*names, "is_unique", *["variants"] * (not own.is_unique)]
 
 
 class SAPWOOD_PT_forest(_ForestTab):
     bl_label = "Forest"
 
-    def _draw_mix(self, settings: Any) -> None:
-        row = self.layout.row()
+    def _draw_mix(self, forest: Forest) -> None:
+        row, settings = self.layout.row(), forest.settings
         row.template_list(
             "SAPWOOD_UL_species", "", settings, "mix", settings, "active_species", rows=3
         )
+        if forest.is_from_plan:
+            return
         buttons = row.column(align=True)
         buttons.operator_menu_enum("sapwood.add_species", "preset", text="", icon="ADD")
         buttons.operator("sapwood.remove_species", text="", icon="REMOVE")
+
+    def _draw_limits(self, layout: UILayout, settings: Any) -> None:
+        if settings.source and not settings.path:
+            picks.draw_density(layout, settings)
+        row = layout.row(align=True)
+        row.prop(settings, "obstacles")
+        row.operator("sapwood.direct", text="", icon="ADD").role = "OBSTACLES"
+        if settings.obstacles:
+            layout.prop(settings, "clearance")
 
     def draw(self, context: Context) -> None:
         layout, forest = self.layout, the_forest(context)
         settings = forest.settings
         change_all(layout, context)
-        self._draw_mix(settings)
+        self._draw_mix(forest)
         row = layout.row(align=True)
         row.operator("sapwood.new_seed", icon="FILE_REFRESH")
         row.operator("sapwood.cook", text="Update", icon="OUTLINER_OB_CURVES")
+        row.operator("sapwood.export", text="", icon="EXPORT")
         values = layout.column()
         values.use_property_split, values.use_property_decorate = True, False
-        names = ["source", "path", *["width"] * bool(settings.path), "place_by"]
-        names += {"SPACING": ["spacing"], "COUNT": ["count"]}.get(settings.place_by, [])
-        for name in (*names, "ages", "is_unique", *["variants"] * (not settings.is_unique)):
+        for name in _shown_values(forest):
             values.prop(settings, name)
-        if settings.source and not settings.path:
-            picks.draw_density(values, settings)
-        for tree in forest.graphs[:1]:
-            for node in (*nodes_of(tree, Trait.SOURCE)[:1], *nodes_of(tree, Trait.LEAVES)[:1]):
-                shown = node.shown_parameters()
-                drawing.parameters(values, node, [n for n in sharing.FOREST_WIDE if n in shown])
+        if not forest.is_from_plan:
+            self._draw_limits(values, settings)
+        sources = (node for tree in forest.graphs for node in nodes_of(tree, Trait.SOURCE))
+        seasons = filter(None, map(sharing.season_node, forest.graphs))
+        for found, name in zip((sources, seasons), sharing.FOREST_WIDE, strict=True):
+            if node := next((each for each in found if name in each.shown_parameters()), None):
+                drawing.parameters(values, node, [name])
         _status(layout, context, forest)
 
 
@@ -194,8 +228,12 @@ class SAPWOOD_PT_forest_detail(_ForestTab):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        names = (name for name in nodes.INPUTS if name not in nodes.LEVELS)
-        modifier_inputs(self.layout, the_forest(context).object, *names, modifier=nodes.MODIFIER)
+        forest = the_forest(context)
+        for modifier in (nodes.MODIFIER, floor.MODIFIER)[: 1 + bool(forest.settings.light)]:
+            names = (
+                name for name, each in modifier.inputs.items() if "hide_in_modifier" not in each[2]
+            )
+            modifier_inputs(self.layout, forest.object, *names, modifier=modifier)
 
 
 CLASSES = [

@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, IntVectorProperty
 from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
+from sapwood.files import writing
 from sapwood.meshing.settings import (
     GAME_BUDGETS,
     LEAST_BUDGET,
@@ -18,19 +19,20 @@ from sapwood.meshing.settings import (
     MAX_TEXTURED_BUDGET,
     TEXTURE_SIZES,
     Settings,
+    for_a_site,
 )
 from sapwood.stages import Trait
 from sapwood.stages.registry import STAGES
 
 from .. import migrations
-from ..export import derived_names, film, game, mesh_copies
+from ..export import derived_names, film, game, mesh_copies, sites
 from ..geonodes import skin, wind
 from ..live import door
 from ..nodes import drawing, properties, translation
 from ..nodes.stage_nodes import first_node
 from ..output import particles
 from ..plant import finding
-from ..plant.forest import active_forest
+from ..plant.forest import Forest, active_forest
 from ..plant.plant import Plant
 from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
@@ -192,20 +194,28 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
         max=MAX_TEXTURED_BUDGET,
     )
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_forest(context) is not None or super().poll(context)
+
     @property
     def filename_ext(self) -> str:
         """The one that is typed, if the target can write it."""
         suffixes, typed = _TARGETS[self.target][2], Path(self.filepath).suffix
+        if active_forest(bpy.context) and self.target not in _FILM:
+            suffixes = (".glb",)
         return typed if typed.lower() in suffixes else suffixes[0]
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        name = bpy.path.clean_name(self.plants(context)[0].name) + self.filename_ext
+        owner = active_forest(context) or self.plants(context)[0]
+        name = bpy.path.clean_name(owner.name) + self.filename_ext
         self.filepath = str(Path(self.filepath or bpy.data.filepath).parent / name)
         return super().invoke(context, event)
 
     def draw(self, context: Context) -> None:
         for_games = ("budgets", "texture_size", "bones", "welded")
-        self.draw_choices("target", *(() if self.target in _FILM else for_games))
+        is_plain = self.target in _FILM or active_forest(context)
+        self.draw_choices("target", *(() if is_plain else for_games))
 
     def run(self, context: Context) -> None:
         plants, path = self.plants(context), Path(bpy.path.abspath(self.filepath))
@@ -213,10 +223,18 @@ class SAPWOOD_OT_export(_Meshing, ExportHelper):
             raise ValueError(f"{path.name}: the name must end in {self.filename_ext}")
         if not path.parent.is_dir():
             raise ValueError(f"There is no folder {path.parent}")
-        if plants[1:]:
+        if forest := active_forest(context):
+            self._write_forest(forest, path)
+        elif plants[1:]:
             self.for_each(plants, partial(self._write_beside, context, path, set()))
         else:
             self._write(context, plants[0], path)
+
+    def _write_forest(self, forest: Forest, path: Path) -> None:
+        writing.check_site_path(path)
+        door.update([forest])
+        settings = Settings() if self.target in _FILM else for_a_site(len(forest.canopy))
+        self.report({"INFO"}, f"{path.name}: {sites.write(forest, path, settings):,} plants")
 
     def _write_beside(self, context: Context, named: Path, taken: set[Path], plant: Plant) -> None:
         path = derived_names.free(context.scene, named, plant.name, taken)

@@ -186,9 +186,9 @@ class SAPWOOD_PT_plant(Tab):
 
     def _draw_start(self, context: Context) -> None:
         layout = self.layout
-        _preset_picker(layout, context.scene).operator(
-            "sapwood.import_graph", text="", icon="IMPORT"
-        )
+        row = _preset_picker(layout, context.scene)
+        row.operator("sapwood.import_graph", text="", icon="IMPORT")
+        row.operator("sapwood.import_plan", text="", icon="SPREADSHEET")
         _buttons(layout)
         chosen = finding.chosen_object(context)
         if chosen is None:

@@ -17,6 +17,7 @@ from ..meshing.settings import LEAST_BUDGET, LeafDetail, Settings
 from ..meshing.surface import Surface
 from ..meshing.tables import COLUMNS, NO_TABLE, Table
 from ..skeleton import Skeleton
+from ..skeleton.bark import BarkPictures
 from ..skeleton.rebuilding import with_settings
 from ..util.arrays import Array
 from ..util.pictures import Picture
@@ -95,20 +96,31 @@ def _foliage(leaves: Leaves, level: int, detail: LeafDetail) -> Foliage:
 def film(tree: Skeleton, settings: Settings, is_curves: bool) -> Film:
     is_whole = is_curves or settings.welded  # which instances of tubes would not be
     stored = separate(with_settings(tree, sprays=None) if is_whole else tree)
+    return film_of(stored, settings, is_curves, tree.leaf_picture, tree.bark_pictures)
+
+
+def film_of(
+    stored: Stored,
+    settings: Settings,
+    is_curves: bool,
+    leaf_picture: Picture | None,
+    bark_pictures: BarkPictures | None,
+    own: Sequence[Form] = (),
+) -> Film:
     instances = combining.seated(stored)
     instances = instances.only(instances["spray"] > 0)
     without_sprays = replace(stored, spray_wood=NO_TABLE, spray_leaves=NO_TABLE)
     plant, lods = with_built_in_attributes(combining.combine(without_sprays)), settings.lods
-    limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant)
+    limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant, own)
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
     wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
-    if settings.textures or tree.bark_pictures:
-        bark = Material("Bark", built_in_bark(limbs, settings.texture_size, tree.bark_pictures)[0])
+    if settings.textures or bark_pictures:
+        bark = Material("Bark", built_in_bark(limbs, settings.texture_size, bark_pictures)[0])
         wood = wood._replace(levels=[[replace(each, material=bark)] for (each,) in wood.levels])
     foliage = [_foliage(leaves, level, settings.leaves) for level in range(lods)]
-    whole = Sprays.of(stored, leaves, (), settings.sides)
+    whole = Sprays.of(stored, leaves, own, settings.sides)
     sprays = [
         whole._replace(leaves=[_foliage(e, level, settings.leaves).leaves for e in whole.leaves])
         for level in range(lods)
     ]
-    return Film(wood, foliage, limbs if is_curves else None, instances, sprays, tree.leaf_picture)
+    return Film(wood, foliage, limbs if is_curves else None, instances, sprays, leaf_picture)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from .. import presets
-from . import fitting, growing
+from . import fitting, growing, sites
 from .arguments import parser, settings_of
 
 
@@ -56,6 +56,8 @@ def main(words: Sequence[str] | None = None) -> int:
                 _list_presets(arguments.name)
             elif arguments.command == "fit":
                 fitting.fit(arguments)
+            elif arguments.command == "site":
+                sites.site(arguments)
             else:
                 growing.grow(arguments)
     except (ValueError, OSError, MemoryError) as error:

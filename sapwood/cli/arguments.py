@@ -25,6 +25,7 @@ _EXAMPLES = """examples:
   sapwood grow crown.stl -o birch.glb --preset birch --seeds 1-100 --triangles 20000
   sapwood grow points.csv -o tree.swc --graph mine.json --set Grow.step=0.1
   sapwood fit beech trees.csv -o my_beech.json
+  sapwood site plan.csv -o site.usdc --years 30
   sapwood presets oak        lists every value that --set can change
 """
 
@@ -142,6 +143,15 @@ def _add_fit(commands: Any) -> None:
     )
 
 
+def _add_site(commands: Any) -> None:
+    text = "grow a planting plan, and write it as instances"
+    add = commands.add_parser("site", help=text, description=f"{text.capitalize()}.").add_argument
+    add("plan", metavar="PLAN", type=Path, help="a CSV of species, with x and y or degrees")
+    add("-o", "--output", type=Path, required=True, help="a USDC, USDA, USDZ or GLB file")
+    add("--years", metavar="N", type=int, default=0, help="after planting; by default 0")
+    add("--terrain", metavar="FILE", type=Path, help="a mesh in metres, that the plants stand on")
+
+
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         prog="sapwood",
@@ -153,6 +163,7 @@ def parser() -> argparse.ArgumentParser:
     commands = main.add_subparsers(dest="command", required=True)
     _add_grow(commands)
     _add_fit(commands)
+    _add_site(commands)
     listing = commands.add_parser("presets", help="list the presets, or one preset's values")
     listing.add_argument("name", metavar="NAME", nargs="?")
     return main

@@ -12,6 +12,7 @@ from ..assets.parts import TRANSLUCENCY, Material, Part
 from ..assets.rig import SECONDS, Rig
 from ..util.arrays import Array, Doubles, unit
 from .scene import Scene, file_names, turned_y_up, y_up
+from .site import Site
 
 _VERTICES, _INDICES = 34962, 34963
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
@@ -55,7 +56,10 @@ class _Document:
         image = self.add("images", name=name, bufferView=view, mimeType="image/png")
         return {"index": self.add("textures", source=image, sampler=0)}
 
-    def write(self, file: BinaryIO, signature: str) -> None:
+    def write(self, file: BinaryIO, signature: str, top_nodes: list[int]) -> None:
+        if "textures" in self.tree:
+            self.add("samplers", magFilter=9729, minFilter=9987)  # linear, with mipmaps
+        self.tree["scene"] = self.add("scenes", nodes=top_nodes)
         self.add("buffers", byteLength=self._size)
         tree = {"asset": {"version": "2.0", "generator": signature}, **self.tree}
         text = json.dumps(tree, separators=(",", ":"), allow_nan=False).encode()
@@ -153,6 +157,18 @@ def _armature(document: _Document, rig: Rig, origin: Doubles) -> None:
     )
 
 
+def _mesh(
+    document: _Document, scene: Scene, name: str, parts: list[Part], materials: dict[Material, int]
+) -> int:
+    primitives = []
+    for part in parts:
+        if part.material not in materials:
+            materials[part.material] = _material(document, scene, part)
+        geometry = _geometry(document, _columns(scene, part), part.triangles)
+        primitives.append(geometry | {"material": materials[part.material]})
+    return document.add("meshes", name=name, primitives=primitives)
+
+
 def write(scene: Scene, file: BinaryIO, signature: str = "Sapwood") -> None:
     """The origin goes on the nodes, where it keeps the digits that float32 vertices would lose."""
     document, rig = _Document(), scene.asset.rig
@@ -163,19 +179,28 @@ def write(scene: Scene, file: BinaryIO, signature: str = "Sapwood") -> None:
         _armature(document, rig, scene.origin)
         tops.append(0)
     for name, parts in scene.meshes.items():
-        primitives = []
-        for part in parts:
-            if part.material not in materials:
-                materials[part.material] = _material(document, scene, part)
-            geometry = _geometry(document, _columns(scene, part), part.triangles)
-            primitives.append(geometry | {"material": materials[part.material]})
-        mesh = document.add("meshes", name=name, primitives=primitives)
+        mesh = _mesh(document, scene, name, parts, materials)
         tops.append(document.add("nodes", name=name, mesh=mesh, **({"skin": 0} if rig else place)))
     for name, hull in scene.colliders.items():
         shape = _geometry(document, {"POSITION": y_up(hull.vertices)}, hull.triangles)
         mesh = document.add("meshes", name=name, primitives=[shape])
         tops.append(document.add("nodes", name=name, mesh=mesh, **place))
-    if "textures" in document.tree:
-        document.add("samplers", magFilter=9729, minFilter=9987)  # linear, with mipmaps
-    document.tree["scene"] = document.add("scenes", nodes=tops)
-    document.write(file, signature)
+    document.write(file, signature, tops)
+
+
+def write_site(site: Site, file: BinaryIO) -> None:
+    """A node for each plant. Those share their meshes, which every reader understands."""
+    document, names = _Document(), []
+    for scene, _ in site.prototypes:
+        _mesh(document, scene, scene.name, scene.asset.levels[0], {})
+        names.append(scene.name)
+    turns = np.column_stack([y_up(site.rotations[:, 1:]), site.rotations[:, 0]])
+    columns = (site.picks, y_up(site.positions), turns, site.scales[:, [0, 2, 1]])
+    rows = zip(*(each.round(7).tolist() for each in columns), strict=True)
+    plants = [
+        document.add(
+            "nodes", name=names[mesh], mesh=mesh, translation=at, rotation=turn, scale=scale
+        )
+        for mesh, at, turn, scale in rows
+    ]
+    document.write(file, "Sapwood", [document.add("nodes", name=site.name, children=plants)])

@@ -75,7 +75,7 @@ def _is_data(text: str, delimiter: str | None) -> bool:
     return numbers >= 2 and (delimiter is not None or 2 * numbers > len(text.split()))
 
 
-def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
+def decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
     """Infers the decimal mark. Only 1,234 is ambiguous; 1.234 is read as a decimal."""
     doubt = None
     for line, cell in cells:
@@ -93,6 +93,14 @@ def _decimal_mark(cells: Iterable[tuple[int, str]]) -> str:
             "save the numbers with a decimal point"
         )
     return "."
+
+
+def number_in(cell: str, decimal: str) -> float:
+    """Raises ValueError if it is none."""
+    marks, cell = _THOUSANDS[decimal], cell.replace("−", "-")
+    if _GROUPED[decimal].fullmatch("\n" + cell):
+        cell = cell.translate(str.maketrans("", "", marks))
+    return float(cell.translate(_SWAP_MARKS) if decimal == "," else cell)
 
 
 @dataclass(frozen=True)
@@ -236,7 +244,7 @@ def read_table(text: str, columns: Sequence[int] | None = None) -> Doubles:
             if column < len(row) and NUMBER.fullmatch(row[column])
         )
         width = max(statistics.median_low(map(len, rows)), len(names))
-        points = _Layout(delimiter, columns, _decimal_mark(cells), width).points(lines)
+        points = _Layout(delimiter, columns, decimal_mark(cells), width).points(lines)
     except csv.Error as error:
         raise ValueError(f"it is no table ({error})") from None
     _check_last_rows(points, lines, columns, is_told)

@@ -17,6 +17,7 @@ from ..meshing.leaves import Form
 from ..util.arrays import Array
 from . import usd_prims as prims
 from .scene import Scene
+from .site import Site
 from .usd_prims import pxr
 
 SUFFIXES = (".usda", ".usdc", ".usd", ".usdz")
@@ -132,8 +133,8 @@ def _colliders(stage: Any, top: str, scene: Scene) -> None:
         physics.MeshCollisionAPI.Apply(made.GetPrim()).CreateApproximationAttr("convexHull")
 
 
-def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
-    root, levels, kinds = _root(stage, scene), scene.asset.levels, scene.asset.kinds
+def _fill(stage: Any, root: Any, scene: Scene, film: Film | None, folder: Path) -> None:
+    levels, kinds = scene.asset.levels, scene.asset.kinds
     top = str(root.GetPath())
     pxr("UsdGeom").Scope.Define(stage, f"{top}/Materials")
     looks: dict[str, Any] = {}
@@ -173,7 +174,31 @@ def _fill(stage: Any, scene: Scene, film: Film | None, folder: Path) -> None:
 def write(scene: Scene, path: Path, film: Film | None = None) -> None:
     """`path` is alone in its folder. With `film`, the scene's asset is that one's wood."""
     stage, is_package = pxr("Usd").Stage.CreateInMemory(), path.suffix.lower() == ".usdz"
-    _fill(stage, replace(scene, named=None) if is_package else scene, film, path.parent)
+    own = replace(scene, named=None) if is_package else scene
+    _fill(stage, _root(stage, scene), own, film, path.parent)
+    _save(stage, path)
+
+
+def write_site(site: Site, path: Path, named: Path) -> None:
+    """`path` is alone in its folder, and will become the file that is `named`."""
+    stage, geom = pxr("Usd").Stage.CreateInMemory(), pxr("UsdGeom")
+    root = geom.Xform.Define(stage, top := f"/{prims.identifier(plain_name(site.name))}")
+    stage.SetDefaultPrim(root.GetPrim())
+    geom.SetStageUpAxis(stage, "Z")
+    geom.SetStageMetersPerUnit(stage, 1)
+    plants = geom.PointInstancer.Define(stage, f"{top}/Plants")
+    geom.Scope.Define(stage, scope := f"{top}/Plants/Prototypes")
+    for scene, film in site.prototypes:
+        own = geom.Xform.Define(stage, f"{scope}/{prims.identifier(plain_name(scene.name))}")
+        beside = None if path.suffix.lower() == ".usdz" else named
+        _fill(stage, own.GetPrim(), replace(scene, named=beside), film, path.parent)
+        plants.CreatePrototypesRel().AddTarget(own.GetPath())
+    prims.set_placements(plants, site.picks, site.positions, site.rotations, site.scales)
+    _save(stage, path)
+
+
+def _save(stage: Any, path: Path) -> None:
+    is_package = path.suffix.lower() == ".usdz"
     # USD reads brackets in a path as a package, and knows only suffixes in lower case.
     layer = path.with_name("plant" + (".usdc" if is_package else path.suffix.lower()))
     try:

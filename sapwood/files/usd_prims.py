@@ -115,11 +115,12 @@ def set_placements(
 ) -> None:
     when = pxr("Usd").TimeCode.Default() if time is None else pxr("Usd").TimeCode(time)
     turns = np.roll(rotations, -1, axis=1)  # in memory, USD has the real part last
+    scales = sizes if sizes.ndim > 1 else np.repeat(sizes[:, None], 3, 1)
     for attribute, values in (
         (instancer.CreateProtoIndicesAttr(), _packed("Int", picks, np.int32)),
         (instancer.CreatePositionsAttr(), _packed("Vec3f", positions)),
         (instancer.CreateOrientationsAttr(), _packed("Quath", turns, np.float16)),
-        (instancer.CreateScalesAttr(), _packed("Vec3f", np.repeat(sizes[:, None], 3, 1))),
+        (instancer.CreateScalesAttr(), _packed("Vec3f", scales)),
     ):
         attribute.Set(values, when)
 

@@ -24,6 +24,7 @@ from ..util.atomic_write import replacing_with_side_files
 from ..util.libraries import library
 from . import cylinders, gltf, meshes, obj, side_files, svg, swc, usd, usd_prims
 from .scene import Scene, y_up
+from .site import Site
 
 Written = dict[Path, int | None]
 _TEXTURED = (".glb", ".obj", *usd.SUFFIXES)
@@ -43,6 +44,23 @@ def write_scene(scene: Scene, path: Path) -> None:
     """As GLB, OBJ or USD."""
     with replacing_with_side_files(path) as draft:
         _write_scene(replace(scene, named=path), draft)
+
+
+def check_site_path(path: Path) -> None:
+    if path.suffix.lower() not in (".glb", *usd.SUFFIXES):
+        raise ValueError(f"{path}: a site is written as GLB or USD")
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"{path}: it is a folder, or its folder does not exist")
+
+
+def write_site(site: Site, path: Path) -> None:
+    check_site_path(path)
+    with replacing_with_side_files(path) as draft:
+        if path.suffix.lower() != ".glb":
+            usd.write_site(site, draft, path)
+            return
+        with draft.open("wb") as file:
+            gltf.write_site(site, file)
 
 
 class Writer:

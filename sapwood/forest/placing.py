@@ -1,12 +1,14 @@
 """Where the trees of a forest stand: over a terrain, or along a path."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .. import _core
 from ..geometry import Mesh, density
 from ..geometry.ground import dropped, laid_on
 from ..geometry.paths import Path, paths_of
-from ..util.arrays import Array, Doubles, Ints, bounds, diagonal, norms, unit
+from ..util.arrays import Array, Doubles, Ints, Mask, bounds, diagonal, norms, unit
 from . import spots
 
 _PROBES = 20_000
@@ -16,8 +18,11 @@ _STEEPEST = 0.5
 # The area for each of many points one unit apart.
 _CELL = 0.87
 
+# Whether a tree fits at each of some places.
+Room = Callable[[Array], Mask]
 
-def _density(terrain: Mesh, points: Array) -> Array:
+
+def _ground_density(terrain: Mesh, points: Array) -> Array:
     """From 0 to 1. Cliffs and undersides get none."""
     closest, size = terrain.surface.closest_points(points), diagonal(terrain.vertices)
     above = closest.places + np.array([0, 0, 1e-4 * size])
@@ -30,21 +35,26 @@ def _density(terrain: Mesh, points: Array) -> Array:
 class Terrain:
     """It only picks from a fixed pattern of places, so an edit moves no tree that is far off."""
 
-    def __init__(self, mesh: Mesh, origin: tuple[float, float]) -> None:
+    def __init__(self, mesh: Mesh, origin: tuple[float, float], has_room: Room | None) -> None:
         if not (len(mesh.triangles) and mesh.surface.area):
             raise ValueError("The terrain has no faces")
         places, normals = mesh.surface.cover(_PROBES)
-        densities, level = _density(mesh, places), np.abs(normals[:, 2])
+        self.mesh, self.origin, self._has_room = mesh, np.array(origin, float), has_room
+        densities, level = self._density(places), np.abs(normals[:, 2])
         if not densities.any():
             cause = "The density is zero" if mesh.paint else "The terrain is too steep"
+            cause = "There are obstacles" if _ground_density(mesh, places).any() else cause
             raise ValueError(f"{cause} everywhere, so there is no place for a tree")
-        self.mesh, self.origin = mesh, np.array(origin, float)
         # Seen from above, and weighed by density.
         self.room = mesh.surface.area * float(np.mean(densities * level))
         low, high = bounds(places[densities > 0, :2])
         margin = 2 * (mesh.surface.area / _PROBES) ** 0.5
         # Where to look: all over it, or if that is too much, round what has any density.
         self._boxes = bounds(mesh.vertices[:, :2]), (low - margin, high + margin)
+
+    def _density(self, points: Array) -> Array:
+        densities = _ground_density(self.mesh, points)
+        return densities * self._has_room(points) if self._has_room else densities
 
     def count_at(self, spacing: float) -> int:
         return max(round(self.room / (_CELL * spacing**2)), 1)
@@ -53,7 +63,7 @@ class Terrain:
         """The places on the ground, and the density there."""
         points, densities = dropped(self.mesh, places), np.zeros(len(places))
         is_on_it = ~np.isnan(points[:, 2])
-        densities[is_on_it] = _density(self.mesh, points[is_on_it])
+        densities[is_on_it] = self._density(points[is_on_it])
         return points, densities
 
     def _widest(self, gap: float, seed: int) -> tuple[Doubles, Ints]:
@@ -91,7 +101,7 @@ class Terrain:
             moved = self.mesh.surface.closest_points(wanted).places
             # Or trees would line the terrain's edge.
             is_on_it = norms((moved - wanted)[:, :2]) < 0.3 * norms(pushes)
-            points = np.where((is_on_it & (_density(self.mesh, moved) > 0))[:, None], moved, points)
+            points = np.where((is_on_it & (self._density(moved) > 0))[:, None], moved, points)
         return points
 
 
@@ -118,3 +128,12 @@ class Avenue:
             found.append(row.at((np.cumsum(own) - own / 2) / (own.sum() or 1) * row.distances[-1]))
         places = np.concatenate(found)
         return laid_on(self.ground, places) if self.ground else places
+
+
+def usual_slope(terrain: Mesh | None, places: Array) -> float:
+    """Nine in ten of the places are less steep. In steps, so that sculpting seldom changes it."""
+    if terrain is None or not (len(terrain.triangles) and len(places)):
+        return 0.0
+    normals = terrain.surface.closest_points(places[:: len(places) // 2000 + 1]).normals
+    slopes = norms(normals[:, :2]) / np.maximum(np.abs(normals[:, 2]), _STEEPEST)
+    return float(np.ceil(5 * np.quantile(slopes, 0.9) - 0.1) / 5 + 0)

@@ -2,25 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .. import _core
 from ..geometry import Mesh
-from ..graph.variations import Variation
+from ..graph.variations import Overrides, Variation
 from ..growth.years import MAX_AGE
 from ..stages.parameters import Rows
 from ..util import checks
 from ..util.arrays import Array, Doubles, Floats, Ints, norms
 from ..util.randomness import stream, uniform
-from .placing import Avenue, Terrain
+from . import floor, woodland
+from .floor import Floor
+from .obstacles import Obstacles
+from .placing import Avenue, Room, Terrain, usual_slope
 from .species import Crown
+from .woodland import Stance
 
 MAX_TREES, MAX_UNIQUE, MAX_VARIANTS = 200_000, 200, 64
 # Crowns that are spaced by their own size lie this share of their width apart.
 _CLOSENESS = 0.85
 _NEIGHBOURS = 8
+_LARGEST_SCALE = 1.12
+_EDGE_VARIANTS = 2
 
 
 class Species(NamedTuple):
@@ -41,12 +48,19 @@ class Settings:
     seed: int = 0
     # X and Y of a point that moves with the terrain, so that its trees do.
     origin: tuple[float, float] = (0, 0)
+    # On a terrain: trees stand closer, with clear trunks inside and full crowns at the edge.
+    is_woodland: bool = False
+    has_floor: bool = False
+    clearance: float = 1.5  # from a trunk to an obstacle
+    metre: float = 1.0  # its length in the scene
 
     def __post_init__(self) -> None:
         for age in self.ages:
             checks.whole("An age", age, 1, MAX_AGE)
         checks.whole("Variants", self.variants, 1, MAX_VARIANTS)
         checks.positive("Spacing", self.spacing)
+        checks.positive("metre", self.metre)
+        checks.number("Clearance", self.clearance, 0, checks.MAX_LENGTH)
         if self.place_by == "COUNT":
             self.check_count(checks.whole("Trees", self.count, 1))
 
@@ -64,7 +78,7 @@ class Settings:
 
 
 class Variant(NamedTuple):
-    species: int
+    species: int  # past those of the mix, it numbers the floor's presets
     variation: Variation
 
 
@@ -76,6 +90,13 @@ class Plan(NamedTuple):
     turns: Floats  # in radians, about Z
     scales: Floats
     ids: Ints  # which stay with their places when the forest is planned again
+    spreads: Floats | None = None  # how much more each is scaled across than up, less 1
+    floor: Floor | None = None
+
+    @property
+    def scales_by_axis(self) -> Floats:
+        across = self.scales * (1 if self.spreads is None else 1 + self.spreads)
+        return np.column_stack([across, across, self.scales])
 
 
 class _Trees(NamedTuple):
@@ -127,9 +148,14 @@ def _usual_radius(mix: Sequence[Species], settings: Settings) -> float:
     return float(np.sqrt(np.mean(_trees(mix, every_age, draws, picks).radii ** 2)))
 
 
+def _natural_spacing(mix: Sequence[Species], settings: Settings) -> float:
+    closeness = _CLOSENESS * (woodland.CLOSENESS if settings.is_woodland else 1)
+    return 2 * closeness * _usual_radius(mix, settings)
+
+
 def _spacing(mix: Sequence[Species], settings: Settings) -> float:
     is_given = settings.place_by != "CROWNS"
-    return settings.spacing if is_given else 2 * _CLOSENESS * _usual_radius(mix, settings)
+    return settings.spacing if is_given else _natural_spacing(mix, settings)
 
 
 def _count(site: Terrain | Avenue, mix: Sequence[Species], settings: Settings) -> int:
@@ -151,6 +177,10 @@ def _over(site: Terrain, mix: Sequence[Species], settings: Settings) -> tuple[_T
     count, seed = _count(site, mix, settings), stream(settings.seed, "places")
     is_counted, spacing = settings.place_by == "COUNT", _spacing(mix, settings)
     places, ids = site.counted(count, seed) if is_counted else site.spaced(spacing, seed)
+    if settings.is_woodland and not is_counted:
+        level = places - (*settings.origin, 0)
+        if not (is_gone := woodland.is_in_gap(level, spacing, seed)).all():
+            places, ids = places[~is_gone], ids[~is_gone]
     settings.check_count(len(ids))
     draws = np.array([_core.uniform_by_key(ids, stream(seed, f"draw {each}")) for each in range(4)])
     trees = _trees(mix, settings, draws, ids)
@@ -181,8 +211,68 @@ def _neighbours(
     return found
 
 
+def _room_among(obstacles: Obstacles, mix: Sequence[Species], settings: Settings) -> Room:
+    """For the largest tree of the mix, since any may come to stand there."""
+    heights, radii = _sizes(mix, np.arange(len(mix)), np.full(len(mix), max(settings.ages)))
+    height, radius = (_LARGEST_SCALE * float(each.max()) for each in (heights, radii))
+    return partial(obstacles.have_room, height=height, radius=radius)
+
+
+def _placed(
+    mix: Sequence[Species],
+    settings: Settings,
+    terrain: Mesh | None,
+    path: Mesh | None,
+    obstacles: Obstacles | None,
+) -> tuple[_Trees, Doubles]:
+    has_room = _room_among(obstacles, mix, settings) if obstacles else None
+    if path is None:
+        if terrain is None:
+            raise ValueError("Pick a terrain or a path for the forest")
+        return _over(Terrain(terrain, settings.origin, has_room), mix, settings)
+    ground = terrain if terrain and len(terrain.triangles) else None
+    trees, places = _along(Avenue(path, settings.width, ground), mix, settings)
+    if has_room is None:
+        return trees, places
+    if not (is_clear := has_room(places)).any():
+        raise ValueError("There are obstacles all along the path, so there is no place for a tree")
+    return _Trees(*(each[is_clear] for each in trees)), places[is_clear]
+
+
+def _with_stances(
+    trees: _Trees, places: Doubles, mix: Sequence[Species], settings: Settings
+) -> tuple[_Trees, Ints]:
+    """An edge has few trees, and so gets only the youngest and the oldest variant."""
+    if not settings.is_woodland:
+        return trees, np.zeros(len(places), np.int32)
+    stances = woodland.stances(places, _natural_spacing(mix, settings))
+    if not settings.is_unique and settings.variants > _EDGE_VARIANTS:
+        is_edge, is_old = stances == Stance.EDGE, 2 * trees.ranks >= settings.variants - 1
+        ranks = np.where(is_edge, is_old * (settings.variants - 1), trees.ranks)
+        ages = np.where(is_edge, np.sort(settings.ages)[is_old.astype(np.intp)], trees.ages)
+        trees = trees._replace(ranks=ranks, ages=ages)
+    sizes = np.array(_sizes(mix, trees.kinds, trees.ages)) * woodland.SIZES[stances].T
+    return trees._replace(heights=sizes[0], radii=sizes[1]), stances
+
+
+def roots_for(terrain: Mesh | None, places: Array) -> Overrides:
+    """They must stay in the ground on the downhill side, whichever way a tree is turned."""
+    return (("Buttresses", "dive", slope),) if (slope := usual_slope(terrain, places)) else ()
+
+
+def _floor_variants(mix: Sequence[Species], settings: Settings) -> list[Variant]:
+    young = Variation(settings.seed + 1, floor.SAPLING_AGE, (), (("Years", "clear_height", 0.2),))
+    commonest = int(np.argmax([each.share for each in mix]))
+    others = (Variant(len(mix) + each, Variation()) for each in range(len(floor.PRESETS)))
+    return [Variant(commonest, young), *others]
+
+
 def plan(
-    mix: Sequence[Species], settings: Settings, terrain: Mesh | None, path: Mesh | None = None
+    mix: Sequence[Species],
+    settings: Settings,
+    terrain: Mesh | None,
+    path: Mesh | None = None,
+    obstacles: Mesh | None = None,
 ) -> Plan:
     """With a path, the terrain is only what it lies on. Raises ValueError."""
     if not sum(each.share for each in mix) > 0:
@@ -190,27 +280,28 @@ def plan(
     if (total := settings.variants * len(mix)) > MAX_VARIANTS and not settings.is_unique:
         raise ValueError(f"A forest has at most {MAX_VARIANTS} variants in all, not {total}")
     if path is not None:
-        ground = terrain if terrain and len(terrain.triangles) else None
-        trees, places = _along(Avenue(path, settings.width, ground), mix, settings)
-    elif terrain is not None:
-        trees, places = _over(Terrain(terrain, settings.origin), mix, settings)
-    else:
-        raise ValueError("Pick a terrain or a path for the forest")
+        settings = replace(settings, is_woodland=False, has_floor=False)
+    in_the_way = Obstacles(obstacles, settings.clearance) if obstacles else None
+    trees, places = _placed(mix, settings, terrain, path, in_the_way)
+    trees, stances = _with_stances(trees, places, mix, settings)
     ids, kinds, ranks, ages, turns, scales, heights, radii = trees
     positions = places.astype(np.float32)
-    _, firsts, picks = np.unique(kinds.astype(np.int64) * 2**31 + ranks, True, True)
+    keys = (kinds.astype(np.int64) * len(Stance) + stances) * 2**31 + ranks
+    _, firsts, picks = np.unique(keys, True, True)
     metres = np.array([each.crown.metre for each in mix])[kinds]
     shade = _neighbours(positions, heights, radii, ages, metres) if settings.is_unique else None
-    variants = [
-        Variant(
-            int(kinds[tree]),
-            Variation(
-                (1009 * (int(ranks[tree]) + 1) + settings.seed) % 2**31,
-                int(ages[tree]),
-                shade[tree] if shade else (),
-            ),
-        )
-        for tree in firsts
-    ]
-    turns, scales = turns.astype(np.float32), scales.astype(np.float32)
-    return Plan(variants, picks.astype(np.int32), positions, turns, scales, ids.astype(np.int32))
+    roots = roots_for(terrain, positions)
+
+    def variant(tree: int) -> Variant:
+        seed = (1009 * (int(ranks[tree]) + 1) + 101 * int(stances[tree]) + settings.seed) % 2**31
+        kind, age = int(kinds[tree]), int(ages[tree])
+        form = woodland.overrides(stances[tree], mix[kind].crown, age)
+        return Variant(kind, Variation(seed, age, shade[tree] if shade else (), form + roots))
+
+    variants, under = list(map(variant, firsts)), None
+    if settings.has_floor:
+        metre, seed = settings.metre * mix[0].crown.scale, stream(settings.seed, "floor")
+        under = floor.floor_under(places, radii * scales, in_the_way, metre, seed, len(variants))
+        variants += _floor_variants(mix, settings)
+    by_tree = (picks.astype(np.int32), positions, turns.astype("f"), scales.astype("f"))
+    return Plan(variants, *by_tree, ids.astype(np.int32), None, under)

@@ -36,6 +36,7 @@ class About:
     # Of measured trees: rows of a trunk's diameter, and the usual height and crown, in metres.
     sizes: tuple[tuple[float, ...], ...] = ()
     thumbnail: Picture | None = None
+    synonyms: tuple[str, ...] = ()  # other names that a planting plan may have for it
 
     def data(self) -> dict[str, Any]:
         given = {key: value for key, value in vars(self).items() if value or value == 0}
@@ -59,6 +60,10 @@ class About:
                     for trunk, height, crown in data.get("sizes", ())
                 )
             }
+            synonyms = data.get("synonyms", [])
+            if not (isinstance(synonyms, list) and all(isinstance(e, str) for e in synonyms)):
+                raise ValueError("'synonyms' must be a list of names")
+            read["synonyms"] = tuple(synonyms)
             if "number" in data:
                 read["number"] = checks.whole("'number'", data["number"], 0, 999)
             if "thumbnail" in data:

@@ -25,7 +25,7 @@ ROLES = {
 }
 
 
-def _in_use(graph: Graph, candidates: Container[str]) -> list[str]:
+def in_use(graph: Graph, candidates: Container[str]) -> list[str]:
     """Without those that only make a part for a Copy node."""
     own = replace(graph, nodes=dict(graph.nodes))
     for name in own.stages(stages.Copy):
@@ -35,7 +35,7 @@ def _in_use(graph: Graph, candidates: Container[str]) -> list[str]:
 
 def _growers_inputs(graph: Graph, key: str) -> list[str]:
     """What feeds this input of the growers that take attractors."""
-    growers = (graph.nodes[name] for name in _in_use(graph, graph.with_trait(Trait.GROWER)))
+    growers = (graph.nodes[name] for name in in_use(graph, graph.with_trait(Trait.GROWER)))
     return [
         node.links[key]
         for node in growers
@@ -46,26 +46,26 @@ def _growers_inputs(graph: Graph, key: str) -> list[str]:
 def _place(graph: Graph, role: str) -> str | None:
     """The node whose skeleton the role's node takes."""
     if role == "OBSTACLES":
-        grower = next(reversed(_in_use(graph, graph.with_trait(Trait.GROWER))), None)
-        moved = _in_use(graph, graph.stages(stages.Transform))
+        grower = next(reversed(in_use(graph, graph.with_trait(Trait.GROWER))), None)
+        moved = in_use(graph, graph.stages(stages.Transform))
         if grower and moved and grower in graph.upstream(moved[-1]):
             return moved[-1]  # the obstacles lie where the plant ends up
         if grower in graph.with_trait(Trait.AVOIDS_OBSTACLES):
             return graph.nodes[grower].links.get("roots")
         return grower
     if role == "CUTTERS":  # after Thickness, so that a cut leaves a stump and changes nothing else
-        footing = _in_use(graph, graph.stages(stages.Buttresses))
+        footing = in_use(graph, graph.stages(stages.Buttresses))
         last = graph.nodes[(*footing, graph.output())[0]].links.get("skeleton")
-        return next(reversed(_in_use(graph, graph.stages(stages.Thickness))), last)
+        return next(reversed(in_use(graph, graph.stages(stages.Thickness))), last)
     if role == "GROUND":
-        users = _in_use(graph, graph.with_trait(Trait.USES_GROUND))
+        users = in_use(graph, graph.with_trait(Trait.USES_GROUND))
         return graph.nodes[users[0]].links.get("skeleton") if users else None
     if role == "GUIDES":
         place = next(iter(_growers_inputs(graph, "roots")), None)
         while place in graph.stages(stages.Avoid):  # Guides would drop its obstacles
             place = graph.nodes[place].links.get("skeleton")
         return place
-    return next(iter(_in_use(graph, graph.with_trait(Trait.ROOT))), None)
+    return next(iter(in_use(graph, graph.with_trait(Trait.ROOT))), None)
 
 
 def add_objects(graph: Graph, role: str) -> str:
@@ -93,7 +93,7 @@ def direct(graph: Graph, role: str) -> tuple[str, str]:
 def _first_input(graph: Graph, trait: Trait, key: str) -> tuple[str, str]:
     """The first node in use that has the trait and this input, and what feeds that."""
     users = (
-        name for name in _in_use(graph, graph.with_trait(trait)) if key in graph.nodes[name].links
+        name for name in in_use(graph, graph.with_trait(trait)) if key in graph.nodes[name].links
     )
     if (name := next(users, None)) is None:
         raise GraphError(f"This plant's graph has no node with a {key} to act on")
@@ -103,7 +103,7 @@ def _first_input(graph: Graph, trait: Trait, key: str) -> tuple[str, str]:
 def stay_inside(graph: Graph) -> str:
     """Adds a Stay Inside node after the last grower, for the mesh that is scattered in."""
     shape = _first_input(graph, Trait.SCATTER, "mesh")[1]
-    growers = _in_use(graph, graph.with_trait(Trait.GROWER))
+    growers = in_use(graph, graph.with_trait(Trait.GROWER))
     if not growers or graph.with_trait(Trait.CLINGS):
         raise GraphError("Only a plant that fills its source can stay inside it")
     name = graph.insert_after(growers[-1], stages.StayInside.label, stages.StayInside())
@@ -113,7 +113,7 @@ def stay_inside(graph: Graph) -> str:
 
 def root_each_piece(graph: Graph) -> None:
     """Gives a climber a root on each separate piece of its surface, unless it has that."""
-    roots = _in_use(graph, graph.with_trait(Trait.ROOT))
+    roots = in_use(graph, graph.with_trait(Trait.ROOT))
     if roots and graph.with_trait(Trait.CLINGS) and not graph.stages(stages.Footing):
         surface = _first_input(graph, Trait.CLINGS, "surface")[1]
         name = graph.insert_after(roots[0], stages.Footing.label, stages.Footing())

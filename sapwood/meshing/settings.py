@@ -68,3 +68,9 @@ class Settings:
         step = min(level, len(GAME_BUDGETS) - 1)
         share = GAME_BUDGETS[step] / GAME_BUDGETS[step - 1] if self.has_billboard else 0.5
         return max(int(before * share), LEAST_BUDGET) if level else None
+
+
+def for_a_site(plants: int) -> Settings:
+    """Of so many different textured plants in one file. The more there are, the coarser."""
+    size = 2048 if plants <= 4 else 1024 if plants <= 20 else 512
+    return Settings(textures=True, triangles=GAME_BUDGETS[plants > 20], texture_size=size)

@@ -16,7 +16,7 @@ _BUILT = ("Palms and Grasses", "Shrubs")
 _EXAMPLES = "Examples"  # graphs that show what fields can do
 # The order of the picker's headings. Any other comes after them.
 _KINDS = (
-    *(*_TREES, *_BUILT, "Crown Fillers", "Garden"),
+    *(*_TREES, *_BUILT, "Forest Floor", "Crown Fillers", "Garden"),
     *("Creepers and Roots", "Veins and Nets", "Models"),
 )
 
@@ -50,6 +50,8 @@ GROUPS = {
 }
 SPECIES = tuple(name for name in PRESETS if ABOUT[name].kind in _TREES)
 BUILT = tuple(name for name in PRESETS if ABOUT[name].kind in _BUILT)
+# Those that stand alone, and so can be in a planting plan.
+PLANTABLE = {name: ABOUT[name] for name in (*SPECIES, *BUILT)}
 
 
 def _identifier(name: str) -> str:

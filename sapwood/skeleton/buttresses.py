@@ -26,6 +26,7 @@ class Buttresses(NamedTuple):
     reach: float
     seed: int
     sink: float = 0
+    dive: float = 0
 
 
 class _Chains(NamedTuple):
@@ -85,7 +86,7 @@ def _roots(tree: Skeleton, bases: Array, form: Buttresses) -> _Chains:
     level = centres[:, None] + np.cumsum(ways * steps[..., None], axis=1)
     radii = girths * trunks * (0.6 + 0.4 * (1 - along) ** 1.5)
     heights = ground.heights(tree.ground, level.reshape(-1, 3), diagonal(tree.positions))
-    heights = heights.reshape(radii.shape)
+    heights = heights.reshape(radii.shape) - form.dive * np.cumsum(steps, axis=1)
     # Only its back shows, less and less of it, and it rises and dips.
     dips = 0.2 * np.sin(9 * along + 9 * phase[:, None]) * eased(along, 0, 0.3)
     level[..., 2] = heights + radii * (dips - 0.25 - 0.5 * along**0.6 - 1.2 * eased(along, 0.5, 1))

@@ -307,10 +307,13 @@ class Buttresses(Stage):
     seed: int = p.random_seed("Picks other roots")
     mask: float = p.mask("Only the trunks whose foot has a half or more get roots")
     sink: float = p.factor(0, "Sink", "Lets roots slope into the ground, and not lie on it as toes")
+    dive: float = p.factor(
+        0, "Dive", "Roots fall by this slope, so that the tree can stand on as steep a hill", most=2
+    )
 
     def run(self, context: Context, skeleton: Skeleton) -> Skeleton:
         seed = stream(self.seed, "buttresses") >> 1
-        form = buttresses.Buttresses(self.count, self.size, self.reach, seed, self.sink)
+        form = buttresses.Buttresses(self.count, self.size, self.reach, seed, self.sink, self.dive)
         return buttresses.with_buttresses(skeleton, form, context.selected(self, skeleton))
 
 

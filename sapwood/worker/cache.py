@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from .. import forest
 from ..forest.planning import Plan
+from ..forest.schedule import Schedule, plan_of
+from ..forest.species import Crown
 from ..geometry import Mesh
 from ..graph import Graph, GraphError
 from ..graph.evaluator import Evaluator, Report, Status
@@ -75,6 +77,25 @@ class Cache:
             return replace(value, barriers=surfaces[0], outlines=surfaces[1])
         return value if isinstance(value, Value) else None
 
+    def _crowns(
+        self, graphs: list[tuple[str, Graph]], oldest: int | None, threads: int
+    ) -> Generator[Status, None, list[Crown]]:
+        """`graphs` have their names. That many are measured at once."""
+
+        def measured(name: str, graph: Graph) -> Crown:
+            try:
+                return forest.crown_of(graph, oldest, self._evaluator(name))
+            except GraphError as error:
+                raise ValueError(f"{name}, {error}") from None
+
+        self._evaluators = {name: self._evaluator(name) for name, _ in graphs}
+        crowns: list[Crown] = []
+        while some := graphs[len(crowns) : len(crowns) + threads]:
+            yield Status("Forest", len(crowns) / len(graphs))
+            with ThreadPoolExecutor(threads) as pool:
+                crowns += (pool.map if threads > 1 else map)(measured, *zip(*some, strict=True))
+        return crowns
+
     def plan_forest(
         self,
         meshes: Meshes,
@@ -82,19 +103,19 @@ class Cache:
         settings: forest.Settings,
         threads: int,
     ) -> Generator[Status, None, Plan]:
-        """`mix` has each species' name, graph and share. That many are measured at once."""
+        """`mix` has each species' name, graph and share."""
+        crowns = yield from self._crowns([each[:2] for each in mix], max(settings.ages), threads)
+        species = [forest.Species(e, share) for e, (_, _, share) in zip(crowns, mix, strict=True)]
+        return forest.plan(species, settings, *map(meshes.get, ("terrain", "path", "obstacles")))
 
-        def measured(name: str, graph: Graph, share: float) -> forest.Species:
-            try:
-                crown = forest.crown_of(graph, max(settings.ages), self._evaluator(name))
-            except GraphError as error:
-                raise ValueError(f"{name}, {error}") from None
-            return forest.Species(crown, share)
-
-        self._evaluators = {name: self._evaluator(name) for name, _, _ in mix}
-        species: list[forest.Species] = []
-        while some := mix[len(species) : len(species) + threads]:
-            yield Status("Forest", len(species) / len(mix))
-            with ThreadPoolExecutor(threads) as pool:
-                species += (pool.map if threads > 1 else map)(measured, *zip(*some, strict=True))
-        return forest.plan(species, settings, meshes.get("terrain"), meshes.get("path"))
+    def plan_schedule(
+        self,
+        meshes: Meshes,
+        graphs: list[tuple[str, Graph]],
+        settings: forest.Settings,
+        threads: int,
+        schedule: Schedule,
+        years: int,
+    ) -> Generator[Status, None, Plan]:
+        crowns = yield from self._crowns(graphs, None, threads)
+        return plan_of(schedule, crowns, years, settings, meshes.get("terrain"))

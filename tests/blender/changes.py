@@ -177,6 +177,11 @@ def toggle_unique(chance, forest):
     forest.data.sapwood_forest.is_unique = not forest.data.sapwood_forest.is_unique
 
 
+def toggle_woodland(chance, forest):
+    own, name = forest.data.sapwood_forest, chance.choice(("is_woodland", "has_floor"))
+    setattr(own, name, not getattr(own, name))
+
+
 def set_count(chance, forest):
     forest.data.sapwood_forest.count = chance.randint(1, 4)
 
@@ -219,7 +224,7 @@ _ON_PLANTS = (
 )
 _ON_FORESTS = (
     *(set_variants, toggle_unique) * 2,
-    *(set_count, change_species, set_forest_season, new_seed, toggle_wind, delete),
+    *(set_count, change_species, set_forest_season, new_seed, toggle_wind, toggle_woodland, delete),
 )
 _ON_PROPS = (move_prop, scale_prop, toggle_edit_mode, delete)
 

@@ -47,7 +47,8 @@ def test_branches_go_round_an_obstacle_and_keep_clear_after_every_stage():
 
 
 # Beds of grass and fern have hardly any wood, so tests/presets checks their leaves.
-_LEFT_OUT = {*SPECIES[1:-1], *GROUPS["Palms and Grasses"], "LAVENDER", "BOX"} - {"BAMBOO"}
+_LOW = {*GROUPS["Palms and Grasses"], *GROUPS["Forest Floor"], "LAVENDER", "BOX"} - {"BAMBOO"}
+_LEFT_OUT = {*SPECIES[1:-1], *_LOW}
 
 
 @pytest.mark.parametrize("preset", [each for each in PRESETS if each not in _LEFT_OUT])

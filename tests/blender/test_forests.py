@@ -1,4 +1,4 @@
-"""Forests, and the four scenes of docs/sites.md."""
+"""Forests, and the scenes of docs/sites.md."""
 
 import re
 from collections import Counter
@@ -27,11 +27,12 @@ def error(forest):
 def small_forest():
     """Twelve young trees of two species. The button leaves an unplantable forest to be mended."""
     bpy.ops.mesh.primitive_grid_add(size=20, rotation=(0.2, 0, 0))
+    bpy.context.scene.sapwood_preset = "BEECH"
     ops.forest(count=10**6)
     own = settings(forest := bpy.context.object)
     assert "at most 200,000" in error(forest)
-    for _ in range(2):
-        ops.remove_species()
+    ops.add_species(preset="NORWAY_SPRUCE")
+    own.is_woodland = own.has_floor = False
     own.ages, own.variants, own.count = (8, 12), 2, 12
     ops.cook()
     return forest
@@ -247,17 +248,17 @@ def test_a_forested_hill():
     replay("forested_hill")
     forest = bpy.context.object
     places = values(forest.data, "position")
-    assert len(places) > 2000 and len(settings(forest).trees.objects) == 12
+    assert len(places) > 2000 and len(settings(forest).mix) == 3
     assert places[np.abs(places[:, 0]) < 60, 1].min() > -170 and np.ptp(places[:, 2]) > 50
 
 
 def young_birches(count):
-    ops.forest(count=count)
+    bpy.context.scene.sapwood_preset = "SILVER_BIRCH"
+    ops.forest(count=10**6)
     forest = bpy.context.object
     settings = forest.data.sapwood_forest
-    for index in (3, 2, 0):
-        settings.mix.remove(index)
-    settings.variants, settings.ages = 1, (10, 10)
+    settings.is_woodland = settings.has_floor = False
+    settings.variants, settings.ages, settings.count = 1, (10, 10), count
     extension.module("geonodes.forest").MODIFIER.set_input(forest, "Render Trees", 0)
     ops.cook()
     return forest

@@ -11,7 +11,8 @@ from tools import extension
 
 # The other species differ from these only in values, which tests/presets checks.
 _PRESETS = [each for each in PRESETS if each not in SPECIES[12:] or each in ("LONDON_PLANE", "YEW")]
-_PRESETS = [each for each in _PRESETS if each not in BUILT]  # which test_levels.py has
+# test_levels.py and test_woodland.py have these.
+_PRESETS = [each for each in _PRESETS if each not in (*BUILT, *GROUPS["Forest Floor"])]
 
 
 @pytest.mark.parametrize("preset", _PRESETS)

@@ -51,7 +51,8 @@ def _plant_values(plant):
 def _forest_values(forest):
     own = forest.data.sapwood_forest
     mix = [_graph_values(each.graph) for each in own.mix]
-    return own.variants, own.is_unique, own.count, own.seed, forest.sapwood.wind, mix
+    names = ("variants", "is_unique", "count", "seed", "is_woodland", "has_floor")
+    return [getattr(own, name) for name in names], forest.sapwood.wind, mix
 
 
 def _prop_values(prop):
