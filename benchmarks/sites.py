@@ -1,4 +1,4 @@
-"""Forests, planting plans, and ivy on a house, in Blender. Run: tools/in-blender benchmarks/sites.py"""
+"""Forests, planting plans, and ivy on a house. Run: tools/in-blender benchmarks/sites.py"""
 
 import importlib
 import random

@@ -14,7 +14,7 @@ from benchmarks.memory import resident_peak
 from tools import close_ups, extension, gallery, props, sites, studio
 
 PLANS = gallery.IMAGES.parent / "plans"
-WIDTH, HEIGHT, SAMPLES = 1120, 630, 12
+WIDTH, HEIGHT, SAMPLES = 1120, 630, 8
 _SOIL = (0.035, 0.025, 0.014), (0.09, 0.06, 0.03)
 _WALLS = ((0.36, 0.16, 0.1), (0.62, 0.56, 0.45), (0.42, 0.24, 0.15), (0.7, 0.68, 0.62))
 _TIMBER = (0.3, 0.19, 0.1)
@@ -105,7 +105,7 @@ def street(picture: Picture) -> None:
     studio.daylight()
     studio.ground(0, ((0.05, 0.09, 0.02), (0.11, 0.15, 0.04)))
     bpy.data.objects["Sun"].rotation_euler = np.radians((42, 0, -28))
-    close_ups.look((-3, -20, 9), (2.2, -77, 1.65), 26)
+    close_ups.look((-3, -20, 9), (2, -73, 1.65), 24)
     for years in (0, 30):
         site.data.sapwood_forest.years_on = years
         bpy.ops.sapwood.cook()

@@ -13,7 +13,7 @@ from sapwood.graph.evaluator import fingerprints, prepared
 from sapwood.meshing.layout import Layout
 from sapwood.stages import Trait
 from sapwood.worker.cache import Cache, Cooked
-from sapwood.worker.client import Task, can_leave_process
+from sapwood.worker.client import CacheProxy, Task, can_leave_process
 
 from .. import undo
 from ..cook.cook import Cook, Job
@@ -26,10 +26,13 @@ from ..nodes.stage_nodes import first_node
 from ..nodes.tree import depend_on_parts
 from ..output import applied_transforms, binding, children, geometry, thick_wood
 from ..plant import anchoring, crown, finding, looping
-from ..plant.forest import Forest
+from ..plant.forest import ORDER, Forest
 from ..plant.plant import Plant, objects_of
 from ..plant.settings import THAWED
 from ..sources import inputs
+
+# So many of its trees keep their nodes' results, which take some 50 MB each. The rest regrow.
+_CACHED_OF_A_FOREST = 16
 
 
 class _Recipe(NamedTuple):
@@ -57,12 +60,11 @@ def _recipe(plant: Plant, family: list[Plant], frame: Depsgraph | None) -> _Reci
     return _Recipe(graph, target, meshes, fingerprints(graph, target, meshes)[target])
 
 
-def _start(cook: Cook, recipe: _Recipe) -> Task[Cooked]:
+def _start(cook: Cook, recipe: _Recipe, is_cached: bool) -> Task[Cooked]:
     graph, target, meshes, stamp = recipe
     is_local = not can_leave_process([graph])
-    return cook.cache.run(
-        Cache.cook, meshes, graph, target, stamp, cook.reported, is_local=is_local
-    )
+    cache = cook.cache if is_cached else CacheProxy()
+    return cache.run(Cache.cook, meshes, graph, target, stamp, cook.reported, is_local=is_local)
 
 
 def _hold(plant: Plant) -> State | None:
@@ -151,7 +153,8 @@ class PlantSubject:
         if settings.stamp:  # or the notice is of this very cook
             cook.notice = ""
         recipe = _recipe(plant, self.family, self.frame)
-        job = Job(recipe.stamp, partial(_start, cook, recipe), partial(_deliver, recipe))
+        start = partial(_start, cook, recipe, plant.object.get(ORDER, 0) < _CACHED_OF_A_FOREST)
+        job = Job(recipe.stamp, start, partial(_deliver, recipe))
         if settings.stamp and not geometry.is_whole(plant.data):
             settings.stamp = ""
         if recipe.stamp == settings.stamp:

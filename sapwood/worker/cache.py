@@ -29,7 +29,8 @@ class Cooked(NamedTuple):
 class Cache:
     def __init__(self) -> None:
         self._meshes: Meshes = {}
-        self._evaluators: dict[str, Evaluator] = {}
+        self._evaluator = Evaluator()
+        self._known_crowns: dict[str, Crown] = {}
         self._layout: Layout | None = None
         self._finished: dict[str, Evaluator] = {}  # by stamp
 
@@ -44,15 +45,12 @@ class Cache:
         self._meshes = known
         return known
 
-    def _evaluator(self, name: str) -> Evaluator:
-        """A copy, since a cook that was given up may still be in a long step."""
-        copy = self._evaluators[name] = self._evaluators.get(name, Evaluator()).copy()
-        return copy
-
     def cook(
         self, meshes: Meshes, graph: Graph, target: str, stamp: str, shown_stamp: str
     ) -> Generator[Status, None, Cooked]:
-        evaluator, last = self._evaluator(""), self._layout
+        # A copy, since a cook that was given up may still be in a long step.
+        evaluator = self._evaluator = self._evaluator.copy()
+        last = self._layout
         self._finished = {key: each for key, each in self._finished.items() if key == shown_stamp}
         try:
             value = yield from evaluator.work(graph, meshes, target)
@@ -84,11 +82,10 @@ class Cache:
 
         def measured(name: str, graph: Graph) -> Crown:
             try:
-                return forest.crown_of(graph, oldest, self._evaluator(name))
+                return forest.crown_of(graph, oldest, self._known_crowns)
             except GraphError as error:
                 raise ValueError(f"{name}, {error}") from None
 
-        self._evaluators = {name: self._evaluator(name) for name, _ in graphs}
         crowns: list[Crown] = []
         while some := graphs[len(crowns) : len(crowns) + threads]:
             yield Status("Forest", len(crowns) / len(graphs))

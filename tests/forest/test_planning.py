@@ -155,7 +155,7 @@ def test_what_cannot_be_planted_is_named(mix, values, terrain, path, words):
 
 
 def test_a_crown_is_measured_at_every_age_from_one_tree():
-    crown = forest.crown_of(graph := presets.load("BEECH"), 30, Evaluator())
+    crown = forest.crown_of(graph := presets.load("BEECH"), 30)
     for age in (12, 30):
         graph.set("Years", age=age)
         tree = Evaluator().cook(graph, target="Years")
