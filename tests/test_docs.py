@@ -96,6 +96,7 @@ def add_users_files(folder):
     for name in ("leaf", "bark"):
         Image.fromarray(getattr(pictures, name)()[::-1]).save(folder / f"{name}.png")
     trees = "".join(f"{5 * size},{size},{size}\n" for size in range(2, 8))
+    (folder / "plan.csv").write_text("species,x,y\nHazel,0,0\nBox,3,1\n")
     (folder / "trees.csv").write_text(f"trunk_cm,height_m,crown_m\n{trees}")
     sapwood.graph_json.save(sapwood.presets.load("BUSH"), folder / "mine.json")
 
