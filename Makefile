@@ -103,6 +103,8 @@ gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/site_gallery.py
 	tools/in-blender tools/plan_gallery.py
 	tools/in-blender tools/first_scene.py
+	tools/in-blender tools/wind_films.py
+	$(BIN)/python -m tools.wind_pictures
 	$(BIN)/python -m tools.godot
 
 screenshots: zip $(TOOLS)/core

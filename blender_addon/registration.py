@@ -10,7 +10,7 @@ from sapwood.worker import client
 from . import migrations, runtime, undo, versions
 from .editing import preset_library, sharing
 from .forest import settings as forest_settings
-from .live import events, timer
+from .live import events, timer, upkeep
 from .nodes import changes, classes, tree
 from .nodes.stage_nodes import STAGE_KEY
 from .plant import settings
@@ -65,7 +65,7 @@ def register() -> None:
     classes.sync_with_registry()
     editor.sync_with_registry()
     registry.listeners.append(_stages_changed)
-    changes.value_listeners.append(sharing.share)
+    changes.value_listeners.extend([sharing.share, upkeep.after_value])
     for owner, name, declared in _POINTERS:
         setattr(owner, name, declared)
     bpy.types.NODE_MT_add.append(editor.draw_add_menu)
@@ -87,7 +87,7 @@ def unregister() -> None:
     for handler_list, handler in _HANDLERS:
         handler_list.remove(handler)
     registry.listeners.remove(_stages_changed)
-    changes.value_listeners.remove(sharing.share)
+    changes.value_listeners.clear()
     editor.sync_with_registry(is_enabled=False)
     hand_tools.remove_tools()
     groups.remove_keys()

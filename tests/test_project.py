@@ -42,6 +42,7 @@ LAYERS = [
     "fields",
     "growth",
     "meshing",
+    "wind",
     "assets",
     "analysis",
     "stages",
@@ -54,7 +55,17 @@ LAYERS = [
     "cli",
 ]
 ADDON_LAYERS = [
-    *("versions", "undo", "cook", "runtime", "node_maths", "node_builder", "shading", "geonodes"),
+    *(
+        "versions",
+        "units",
+        "undo",
+        "cook",
+        "runtime",
+        "node_maths",
+        "node_builder",
+        "shading",
+        "geonodes",
+    ),
     *("nodes", "plant", "sources", "output", "migrations", "editing", "forest", "export", "live"),
     "ui",
 ]

@@ -14,6 +14,7 @@ from sapwood.graph import fitting
 from sapwood.graph.about import About
 from sapwood.util.pictures import Picture
 
+from .. import units
 from . import library
 
 FIRST = presets.ABOUT["ENGLISH_OAK"].number or 0
@@ -105,15 +106,9 @@ def of_number(number: int) -> str:
     return next(item[0] for item in items() if item[4] == number)
 
 
-def metre() -> float:
-    """Its length in the scene. Rounded, since Blender holds a unit scale of 0.01 inexactly."""
-    units = bpy.context.scene.unit_settings
-    return 1.0 if units.system == "NONE" else float(f"{1 / units.scale_length:.6g}")
-
-
 def in_scene_units(graph: Graph) -> Graph:
     """One that does not say how long its metre is stays as it is."""
-    fitting.in_units(graph, metre() / graph.metre if graph.metre else 1)
+    fitting.in_units(graph, units.metre() / graph.metre if graph.metre else 1)
     return graph
 
 
@@ -126,7 +121,7 @@ def load(identifier: str) -> Graph:
 def save(graph: Graph, about: About, may_replace: bool) -> str:
     """Returns the new preset's identifier."""
     return _OWN + library.save(
-        "preset", replace(graph, metre=metre()), about.name, may_replace, about
+        "preset", replace(graph, metre=units.metre()), about.name, may_replace, about
     )
 
 

@@ -87,10 +87,10 @@ def _share_parameter(node: StageNode, name: str) -> None:
             copy_value(node, name, trees)
 
 
-def share(owner: StageNode | SapwoodObject | SapwoodCurves, name: str) -> None:
+def share(owner: object, name: str) -> None:
     if isinstance(owner, StageNode) and not _is_paused:
         _share_parameter(owner, name)
-    elif not _is_paused:
+    elif isinstance(owner, SapwoodObject | SapwoodCurves) and not _is_paused:
         rest = others(owner.id_data)
         with paused():
             for each in rest:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Context, Object
 
 from sapwood.assets.parts import Hull, Part, merged
-from sapwood.assets.rig import SECONDS, Rig
+from sapwood.assets.rig import Rig
 from sapwood.geometry.attributes import Kinds, taken
 from sapwood.meshing.curves import opaque
 from sapwood.util.arrays import Array, rows
@@ -69,8 +69,8 @@ def collider(name: str, hull: Hull) -> Object:
     return bpy.data.objects.new(name, mesh)
 
 
-def loop_frames(render: bpy.types.RenderSettings) -> int:
-    return round(SECONDS * render.fps / render.fps_base)
+def loop_frames(rig: Rig, render: bpy.types.RenderSettings) -> int:
+    return round(rig.seconds * render.fps / render.fps_base)
 
 
 def _key_wind(made: Object, rig: Rig, frames: float) -> None:
@@ -106,7 +106,7 @@ def armature(context: Context, name: str, rig: Rig, skins: Sequence[Object]) -> 
         bones.append(bone)
     bpy.ops.object.mode_set(mode="OBJECT")
     if len(bones) > 1:
-        _key_wind(made, rig, loop_frames(context.scene.render))
+        _key_wind(made, rig, loop_frames(rig, context.scene.render))
     for each in skins:
         each.parent = each.modifiers.new("Armature", "ARMATURE").object = made
     return made

@@ -17,9 +17,9 @@ from sapwood.meshing.settings import Settings
 from sapwood.meshing.whole_plant import WholePlant
 from sapwood.util.arrays import Array, eased
 
-from .. import versions
+from .. import units, versions
 from ..node_builder import Builder
-from ..output import attributes, meshes, modelling
+from ..output import attributes, meshes, modelling, wind_inputs
 from ..plant.plant import Plant
 from ..shading.materials import TAG
 
@@ -160,6 +160,6 @@ def asset(plant: Plant, settings: Settings, has_attributes: bool = False) -> ass
     """With textures, which are baked from the artist's own materials where it has any."""
     whole, forms, materials = modelling.read(plant)
     look = _own_look(materials, forms, whole, settings.texture_size // 2)
-    return assets.asset(
-        with_built_in_attributes(whole) if has_attributes else whole, settings, look
-    )
+    whole = with_built_in_attributes(whole) if has_attributes else whole
+    breeze = wind_inputs.breeze(plant.object) if settings.bones else None
+    return assets.asset(whole, settings, look, breeze, units.metre())

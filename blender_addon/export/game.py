@@ -13,7 +13,7 @@ from sapwood.files.writing import write_scene
 from sapwood.meshing.settings import Settings
 from sapwood.util.atomic_write import replacing_with_side_files
 
-from ..editing import preset_library
+from .. import units
 from ..plant.plant import Plant
 from ..shading import textured
 from . import asset_objects, baking, mesh_copies, temporary
@@ -63,7 +63,7 @@ def _write_fbx(context: Context, scene: Scene, path: Path, is_unreal: bool) -> N
 
 def write(context: Context, plant: Plant, path: Path, engine: str, settings: Settings) -> list[int]:
     """FBX or GLB, by the suffix. Returns the triangles of each level."""
-    factors = np.abs(plant.object.matrix_world.to_scale()) / preset_library.metre()
+    factors = np.abs(plant.object.matrix_world.to_scale()) / units.metre()
     if not factors.all():
         raise ValueError(f"'{plant.name}' has a scale of zero")
     asset = assets.scaled(baking.asset(plant, settings), factors)
@@ -76,7 +76,8 @@ def write(context: Context, plant: Plant, path: Path, engine: str, settings: Set
     own, render = context.scene, context.scene.render
     frames = own.frame_start, own.frame_end
     try:
-        own.frame_start, own.frame_end = 1, 1 + asset_objects.loop_frames(render)
+        if asset.rig:
+            own.frame_start, own.frame_end = 1, 1 + asset_objects.loop_frames(asset.rig, render)
         _write_fbx(context, scene, path, engine == "unreal")
     finally:
         own.frame_start, own.frame_end = frames

@@ -10,8 +10,7 @@ from sapwood.files.site import Site
 from sapwood.files.writing import write_site
 from sapwood.meshing.settings import Settings
 
-from .. import versions
-from ..editing import preset_library
+from .. import units, versions
 from ..forest import points
 from ..output import geometry, modelling
 from ..plant.forest import Forest
@@ -35,7 +34,7 @@ def write(forest: Forest, path: Path, settings: Settings) -> int:
     if not len(picks):
         raise ValueError(f"'{forest.name}' has no trees")
     versions.expose_usd()
-    world, metre, plants = forest.object.matrix_world, preset_library.metre(), forest.trees
+    world, metre, plants = forest.object.matrix_world, units.metre(), forest.trees
     used, picks = np.unique(picks, return_inverse=True)
     prototypes = (
         _prototype(plants[each], f"{plants[each].tree.name} {each + 1}", settings) for each in used

@@ -18,20 +18,20 @@ from sapwood.util.arrays import inverse
 from sapwood.worker.cache import Cache
 from sapwood.worker.client import Task, can_leave_process
 
+from .. import units
 from ..cook.cook import Job
 from ..cook.states import Event, State
-from ..editing import making, preset_library
+from ..editing import making
 from ..geonodes import forest as forest_nodes
-from ..geonodes import wind
 from ..nodes import changes, grouping, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, SapwoodTree
 from ..output import hidden_objects
 from ..plant import anchoring
-from ..plant.forest import ORDER, SCHEDULE, STORED_SITE, Forest, members
+from ..plant.forest import HOLDERS, ORDER, SCHEDULE, STORED_SITE, Forest, members
 from ..plant.plant import is_plant
 from ..sources import inputs, shapes
-from . import floors, points
+from . import floors, points, winds
 
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
@@ -106,7 +106,7 @@ def _site(forest: Forest) -> tuple[sapwood.forest.Settings, dict[str, Mesh]]:
     names = ("place_by", "spacing", "count", "width", "variants", "is_unique", "seed")
     values = {name: getattr(own, name) for name in (*names, "is_woodland", "clearance")}
     has_plants = sum(bool(each.graph) for each in own.floor_mix) == len(floor.PRESETS)
-    values |= {"has_floor": own.has_floor and has_plants, "metre": preset_library.metre()}
+    values |= {"has_floor": own.has_floor and has_plants, "metre": units.metre()}
     return sapwood.forest.Settings(ages=tuple(own.ages), origin=(x, y), **values), meshes
 
 
@@ -193,14 +193,7 @@ def link_parts(forest: Forest) -> None:
         forest_nodes.MODIFIER.set_input(forest.object, name, collection)
     forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
     floors.link(forest)
-    is_on = wind.is_on(forest.object)
-    for tree in members(forest.settings.trees):
-        if wind.is_on(tree) != is_on:
-            wind.turn(tree, is_on)
-        for name in wind.INPUTS if is_on else ():
-            value = wind.FOREST_MODIFIER.get_input(forest.object, name)
-            if not np.array_equal(value, wind.MODIFIER.get_input(tree, name)):
-                wind.MODIFIER.set_input(tree, name, value[:] if name == "Direction" else value)
+    winds.link(forest)
 
 
 def unshare(forests: list[Forest]) -> None:
@@ -212,8 +205,9 @@ def unshare(forests: list[Forest]) -> None:
                 copies = {tree: grouping.with_own_groups(tree) for tree in forest.graphs}
                 for species in (*forest.settings.mix, *forest.settings.floor_mix):
                     species.graph = copies.get(species.graph)
-                if forest.settings.light:
-                    forest.settings.light = hidden_objects.copy(forest.settings.light)
+                for name in (each for each in HOLDERS if getattr(forest.settings, each)):
+                    holder = getattr(forest.settings, name)
+                    setattr(forest.settings, name, hidden_objects.copy(holder))
                 for level, collection in enumerate(_new_collections(forest)):
                     for order, member in enumerate(map(hidden_objects.copy, members(old[level]))):
                         _add(collection, member, level, order)

@@ -183,6 +183,7 @@ class SapwoodForest(bpy.types.PropertyGroup):
         soft_max=80,
     )
     light: props.PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    trunks: props.PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     trees: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     near: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     far: props.PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})

@@ -11,6 +11,7 @@ from ..cook.cook import Job
 from ..geonodes import forest as forest_nodes
 from ..output import geometry, meshes, modelling
 from ..plant.forest import Forest, members
+from . import winds
 
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
 _NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
@@ -51,3 +52,4 @@ def _write(
             for holder in members(collection)[index : index + 1]:
                 meshes.write_light(holder.data, layers, materials)
                 holder[_MADE_FROM] = stamp
+    winds.link(forest)

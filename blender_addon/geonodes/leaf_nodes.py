@@ -8,7 +8,7 @@ from sapwood.meshing.instances import OF_ITS_WOOD
 from sapwood.meshing.tables import COLUMNS
 from sapwood.skeleton.layers import Layer
 
-from ..node_maths import Operand, Socket, atan2, cos, cross, dot, floor, length, normalized, sin
+from ..node_maths import Socket, atan2, cos, cross, dot, floor, length, normalized, sin
 from . import bind
 from .builder import GeometryBuilder, as_group
 
@@ -21,8 +21,8 @@ LAYER_NAMES = {
 }
 
 
-# How far a whole spray, a blade or a copy rocks in wind, as a share of a leaf's flutter.
-_SPRAY_FLUTTER = 0.3
+# How far a whole spray, a blade or a copy twists in wind, as a share of a leaf's twist.
+_SPRAY_TWIST = 0.12
 # Blades and copies make a plant's shape, so the viewport shows them all from this share up.
 VIEWPORT_LEAVES = 0.4
 
@@ -80,21 +80,33 @@ def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     return b.add("GeometryNodeSetPosition", {0: points, "Offset": shift_of_wood(b, wood)})
 
 
-def flutter(b: GeometryBuilder, wood: Socket, random: Socket) -> Socket:
+def flutter(b: GeometryBuilder, wood: Socket, random: Socket, is_rigid: Socket | None) -> Socket:
     """Wind leaves a sine and a cosine on the wood, from which each leaf gets its own phase."""
     lead, anchor = random * 999, b.attribute("anchor", "INT")
     sine, cosine = (
         b.sample(wood, b.attribute(name, "FLOAT_VECTOR"), anchor, "FLOAT_VECTOR")
         for name in ("flutter_sine", "flutter_cosine")
     )
-    return sine * cos(lead) + cosine * sin(lead)
+    waves = sine * cos(lead) + cosine * sin(lead)
+    if is_rigid is None:
+        return waves * (1, 1, 0)
+    rocking = waves.xyz.z * (1, 0, 0) + waves * (0, _SPRAY_TWIST, 0)
+    return b.switch("VECTOR", is_rigid, rocking, waves * (1, 1, 0))
 
 
-def fluttering(b: GeometryBuilder, rotation: Socket, wood: Socket, share: Operand) -> Socket:
-    turns = flutter(b, wood, b.attribute("leaf_lot"))
+def fluttering(
+    b: GeometryBuilder, rotation: Socket, wood: Socket, is_rigid: Socket | None
+) -> Socket:
+    """`is_rigid` is None within a spray's prototype, which cannot know where the wind is from."""
     is_on_the_plant = b.attribute("layer") < Layer.FALLEN
-    turns *= is_on_the_plant * share
+    turns = flutter(b, wood, b.attribute("leaf_lot"), is_rigid) * is_on_the_plant
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
+    if is_rigid is not None:
+        push = b.attribute("wind_push", "FLOAT_VECTOR")
+        push = b.sample(wood, push, b.attribute("anchor", "INT"), "FLOAT_VECTOR") * is_on_the_plant
+        axis = cross(b.add("FunctionNodeRotateVector", {0: (0, 1, 0), 1: rotation}), push)
+        lean = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: length(axis)})
+        turned = b.add("FunctionNodeRotateRotation", {0: turned, 1: lean})
     has_wind = b.attribute("flutter_sine", "FLOAT_VECTOR").beside("Exists")
     return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
 
@@ -137,8 +149,7 @@ def turned_with_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket
         b.attribute("anchor", "INT"),
         b.attribute("spray") + b.attribute("is_attached"),
     )
-    share = b.switch("FLOAT", is_rigid, _SPRAY_FLUTTER, 1)
-    rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, share)
+    rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, is_rigid)
 
     def direction(position: Socket) -> Socket:
         ends = (anchor, anchor - 1)

@@ -76,7 +76,7 @@ def _moved_mesh(b: GeometryBuilder, mesh: Socket, wood: Socket, growth: Socket) 
     x, y, _ = b.attribute("PivotXY", "FLOAT_VECTOR").xyz
     pivot = b.combine(x, y, b.attribute("PivotZStiffness", "FLOAT_VECTOR").xyz.x)
     opened = b.remap(growth - b.attribute("growth_time"), (0, 0.999 - WOOD_GROWN_AT))
-    turns = flutter(b, wood, random)
+    turns = flutter(b, wood, random, None)
     blade = (position - pivot) * opened
     leaf = pivot + b.add("FunctionNodeRotateVector", {0: blade, 1: turns})
 
@@ -114,4 +114,4 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     return b.unless(inputs["Hide"], b.switch("GEOMETRY", is_moving, moved, own))
 
 
-MODIFIER = Modifier("Sapwood Motion", "sapwood_motion", 2, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Motion", "sapwood_motion", 3, INPUTS, _build)

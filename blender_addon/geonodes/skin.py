@@ -61,7 +61,7 @@ INPUTS: Inputs = {
 
 _NOT_ON_TUBES = (
     *("part", "node", "sway", "point_id", "written_position", "wood_points"),
-    *("flutter_sine", "flutter_cosine", bind.ROTATION),
+    *("flutter_sine", "flutter_cosine", "wind_push", "wind_bone", bind.ROTATION),
 )
 
 
@@ -106,7 +106,9 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
-    curves, points = inputs["Geometry"], _points(b, inputs["Instances"])
+    given = b.node("GeometryNodeSeparateComponents", {0: inputs["Geometry"]})
+    curves, falling, points = given[1], given["Point Cloud"], _points(b, inputs["Instances"])
+    inputs = {**inputs, "Geometry": curves}
     limbs, is_young = b.without(curves, *_NOT_ON_TUBES), growth < 1
     with b.grouped("Real Sprays"):
         sprays = leaf_nodes.seated(b, b.only(points, b.attribute("growth_end")), curves)
@@ -118,7 +120,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         with_shed = life_nodes.with_shed_limbs(b, every_twig, shed, curves, growth)
         young = b.switch("GEOMETRY", has_lived, with_shed, every_twig)
         past = life_nodes.past_leaves(b, young, points, growth)
-        past = b.when(has_lived * is_young, past)
+        past = b.join(b.when(has_lived * is_young, past), falling)
     with b.grouped("Thick Wood"):
         surface, presence = surface_nodes.thick_wood(b, inputs)
     with b.grouped("Wood"):
@@ -143,7 +145,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 8, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 9, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

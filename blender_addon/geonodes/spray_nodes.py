@@ -107,7 +107,7 @@ def leaves(
         "Instance": forms.instances,
         "Pick Instance": True,
         "Instance Index": own(forms.number, "INT"),
-        "Rotation": own(leaf_nodes.fluttering(b, rest, inputs["Geometry"], 1), "QUATERNION"),
+        "Rotation": own(leaf_nodes.fluttering(b, rest, inputs["Geometry"], None), "QUATERNION"),
         "Scale": own(size, "FLOAT"),
     }
     placed = b.add("GeometryNodeInstanceOnPoints", instancing)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bpy.types import ID
+from bpy.types import ID, Scene
 
-from .. import migrations, runtime
+from .. import migrations, runtime, undo
 from ..cook.states import Event
 from ..editing import copying, direction
 from ..export import converting
@@ -17,7 +17,7 @@ from ..nodes.changes import BUSY
 from ..nodes.tree import SapwoodTree, all_trees, groups_in
 from ..output import applied_transforms, children, geometry, hidden_objects, particles
 from ..plant import anchoring, crown, finding, handles
-from ..plant.forest import Forest, forests
+from ..plant.forest import HOLDERS, Forest, forests
 from ..plant.plant import Plant, families, objects_of
 from ..sources import inputs
 from . import watching
@@ -89,14 +89,15 @@ def _tend_scene(scene: Survey) -> None:
     converting.complete_all()
     direction.drop_deleted_picks()
     for forest in scene.forests:
+        wind.rest_while_off(forest.object)
         planting.link_parts(forest)
         planting.note_site_of_stored(forest)
-        wind.rest_while_off(forest.object)
     handles.remove_orphans()
     crown.release_unused()
     children.show_orphans()
     collections = [each for forest in scene.forests for each in forest.collections]
-    hidden_objects.take_out_of_scenes(collections, [each.settings.light for each in scene.forests])
+    holders = [getattr(each.settings, name) for each in scene.forests for name in HOLDERS]
+    hidden_objects.take_out_of_scenes(collections, holders)
     particles.keep_curves_of_instanced()
     graphs = {*scene.families, *(tree for forest in scene.forests for tree in forest.graphs)}
     owners = (*(each.objects[0] for each in scene.plants), *(each.data for each in scene.forests))
@@ -123,3 +124,17 @@ def run(chosen: Sequence[Plant | Forest] | None = None) -> Survey:
             _tend_scene(scene)
     _tell_cooks(scene)
     return scene
+
+
+def after_value(owner: Any, name: str) -> None:
+    """A script that ticks Wind may read the plant at once."""
+    if name != "wind":
+        return
+    block = owner.id_data
+    is_scene = isinstance(block, Scene)
+    with undo.late_writes(), changes.own_writes():
+        for plant in (each for family in families().values() for each in family):
+            if is_scene or block in plant.objects:
+                geometry.link_parts(plant)
+        for forest in (each for each in forests() if is_scene or block == each.object):
+            planting.link_parts(forest)

@@ -26,6 +26,7 @@ from ..shading import materials
 from . import format_1, format_2
 
 _MODIFIERS = tuple(each.MODIFIER for each in (skin, wind, motion, bind, forest, floor))
+_MODIFIERS += (wind.FOREST_MODIFIER,)
 # On a graph: when its nodes last got their sockets. Any other file may have had other stages.
 _SYNCED = "sapwood_synced"
 _this_opening = uuid.uuid4().hex

@@ -5,8 +5,9 @@ import bpy
 from sapwood.meshing.instances import Stored
 from sapwood.meshing.layout import Layout
 
+from ..plant.forest import ORDER
 from ..plant.plant import Plant
-from . import curves, leaf_forms, tables, thick_wood
+from . import curves, leaf_forms, tables, thick_wood, wind_bones, wind_inputs
 
 # Checksums: of all that the Curves holds; and of the instances, on the blocks that they tint.
 _LIMBS, _TINTS = "sapwood_limbs", "sapwood_tints"
@@ -27,6 +28,7 @@ def write(plant: Plant, layout: Layout) -> None:
     stored, is_forced = layout.stored, not plant.settings.stamp  # as after a thaw
     if is_forced or plant.data.get(_LIMBS) != layout.limbs_checksum:
         curves.write(plant.data, stored.limbs)[_LIMBS] = layout.limbs_checksum
+        wind_bones.forget(plant.data)
     data = plant.data
     for name in tables.INPUTS:
         if name in layout.tables_in_use:
@@ -49,6 +51,10 @@ def link_parts(plant: Plant) -> None:
     if _has_parts(plant.data):
         tables.link(plant)
         leaf_forms.link(plant)
+        stamp = f"{plant.data.get(_LIMBS)} {plant.data.get(_TINTS)}"
+        wind_bones.update(plant, stamp, read_stored)
+    for each in plant.objects if ORDER not in plant.object else ():
+        wind_inputs.update(each)
 
 
 def remove_parts(data: bpy.types.Curves) -> None:
@@ -56,6 +62,7 @@ def remove_parts(data: bpy.types.Curves) -> None:
         tables.remove(data, name)
     leaf_forms.remove(data)
     thick_wood.remove(data)
+    wind_bones.remove(data)
 
 
 def read_stored(data: bpy.types.Curves) -> Stored:

@@ -12,7 +12,7 @@ OURS = "sapwood_instances"
 RENDERED = "sapwood_rendered"
 _SETTINGS = (
     *("instances", "prototypes", "thick_wood", "rest_shape"),
-    *("spray_wood", "spray_leaves", "shed_wood"),
+    *("spray_wood", "spray_leaves", "shed_wood", "falling_leaves", "bones"),
 )
 
 

@@ -7,28 +7,29 @@ import bpy
 from sapwood.geometry.attributes import Kinds
 from sapwood.meshing.tables import COLUMNS, NO_TABLE, Table
 
-from ..geonodes import skin
+from ..geonodes import skin, wind
 from ..plant.plant import Plant
 from . import attributes, hidden_objects
 
-# By the name of its setting, and of its field in `Stored`: the modifier's input.
+# By the name of its setting, and of its field in `Stored`: the input of the skin or of the wind.
 INPUTS = {
     "instances": "Instances",
     "spray_wood": "Spray Wood",
     "spray_leaves": "Spray Leaves",
     "shed_wood": "Shed Wood",
+    "falling_leaves": "Falling Leaves",
 }
 # A table's checksum. Its mesh has it, and so has the Curves, since an undo may mix two cooks.
 _STAMP = "sapwood_{}_stamp"
 
 
-def _is_as_written(data: bpy.types.Curves, name: str) -> bool:
+def is_as_written(data: bpy.types.Curves, name: str) -> bool:
     holder, key = getattr(data.sapwood, name), _STAMP.format(name)
     return data.get(key) == (holder.data.get(key) if holder else None)
 
 
 def are_as_written(data: bpy.types.Curves) -> bool:
-    return all(_is_as_written(data, name) for name in INPUTS)
+    return all(is_as_written(data, name) for name in INPUTS)
 
 
 def remove(data: bpy.types.Curves, name: str) -> None:
@@ -39,8 +40,8 @@ def remove(data: bpy.types.Curves, name: str) -> None:
 def write(data: bpy.types.Curves, name: str, table: Table, is_forced: bool) -> None:
     """Unless `is_forced`, one that is there already is left alone."""
     key = _STAMP.format(name)
-    if is_forced or data.get(key) != table.checksum or not _is_as_written(data, name):
-        mesh = hidden_objects.own(data, name, f"{data.name} {INPUTS[name]}").data
+    if is_forced or data.get(key) != table.checksum or not is_as_written(data, name):
+        mesh = hidden_objects.own(data, name, f"{data.name} {name.replace('_', ' ').title()}").data
         mesh.clear_geometry()
         mesh.vertices.add(len(table))
         if len(table):
@@ -62,4 +63,5 @@ def read(data: bpy.types.Curves, name: str) -> Table:
 
 def link(plant: Plant) -> None:
     for each, (name, socket) in itertools.product(plant.objects, INPUTS.items()):
-        skin.set_input(each, socket, getattr(plant.settings, name))
+        modifier = skin.MODIFIER if socket in skin.INPUTS else wind.MODIFIER
+        modifier.set_input(each, socket, getattr(plant.settings, name))

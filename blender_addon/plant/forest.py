@@ -20,6 +20,8 @@ STORED_SITE = "sapwood_stored_site"
 SCHEDULE, NOTES = "sapwood_schedule", "sapwood_notes"
 # On its grid of light: the variant at which the floor's plants start.
 FIRST_OF_FLOOR = "sapwood_first_variant"
+# The settings that hold its hidden objects.
+HOLDERS = ("light", "trunks")
 _INSTANCES_A_TREE = 8000
 
 

@@ -130,6 +130,8 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     spray_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     spray_leaves: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     shed_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    falling_leaves: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    bones: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.
     stamp: StringProperty(options={"HIDDEN"})
@@ -153,6 +155,18 @@ POINTERS = [
             name="Change All Selected",
             description="A value that you set goes to every selected plant and forest",
             options=set(),
+        ),
+    ),
+    (
+        bpy.types.Scene,
+        "sapwood_force_field",
+        PointerProperty(
+            type=bpy.types.Object,
+            name="Force Field",
+            description="A Wind force field that drives every plant of this scene. "
+            "They follow its Z axis, and its Strength multiplies their Wind Speed",
+            poll=lambda scene, candidate: bool(candidate.field and candidate.field.type == "WIND"),
+            update=lambda scene, context: changes.note_value(scene, "wind"),
         ),
     ),
 ]

@@ -9,6 +9,7 @@ from bpy.types import Context, UILayout
 from sapwood import presets
 from sapwood.stages import Trait
 
+from .. import units
 from ..cook.states import BEHIND, State
 from ..editing import preset_library, sharing
 from ..forest import planting
@@ -49,7 +50,7 @@ class SAPWOOD_OT_forest(Operator):
         terrains = [each for each in chosen if each not in paths]
         if not chosen or len(paths) > 1 or len(terrains) > 1:
             raise ValueError("Select one terrain, one path, or one of each")
-        forest = planting.create(context, preset_library.metre())
+        forest = planting.create(context, units.metre())
         settings, picked = forest.settings, context.scene.sapwood_preset
         settings.source, settings.path = next(iter(terrains), None), next(iter(paths), None)
         if paths:  # an avenue is planted at one time

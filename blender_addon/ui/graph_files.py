@@ -13,6 +13,7 @@ from sapwood import GraphError, graph_json
 from sapwood.graph.about import About
 from sapwood.util.pictures import Picture
 
+from .. import units
 from ..editing import making, preset_library, preset_looks, sharing
 from ..nodes import images, translation
 from ..plant import finding
@@ -33,7 +34,7 @@ class SAPWOOD_OT_export_graph(PlantOperator, ExportHelper):
 
     def run(self, context: Context) -> None:
         graph = translation.to_graph(finding.the_plant(context).tree)
-        graph.metre = preset_library.metre()
+        graph.metre = units.metre()
         images.add_files(graph)
         graph_json.save(graph, bpy.path.abspath(self.filepath))
 

@@ -305,7 +305,10 @@ class SAPWOOD_PT_wind(_Skinned):
             say(layout, context, "Tick Wind, and play the animation")
             return
         layout.use_property_split = True
-        modifier_inputs(layout.column(), plant, *wind.INPUTS, modifier=wind.modifier_for(plant))
+        field, values = context.scene.sapwood_force_field, layout.column()
+        names = (each for each in wind.SHOWN if not (field and each == "Direction"))
+        modifier_inputs(values, plant, *names, modifier=wind.modifier_for(plant))
+        values.prop(context.scene, "sapwood_force_field")
 
 
 class SAPWOOD_PT_export(_Skinned):

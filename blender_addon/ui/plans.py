@@ -10,6 +10,7 @@ from bpy_extras.io_utils import ImportHelper
 from sapwood.files import planting_plans
 from sapwood.forest.schedule import MAX_YEARS
 
+from .. import units
 from ..editing import preset_library
 from ..forest import planting
 from ..forest.settings import set_preset
@@ -40,7 +41,7 @@ class SAPWOOD_OT_import_plan(Operator, ImportHelper):
             preset_library.load(entry.preset)  # an own preset may be unreadable
         chosen = (each for each in finding.selected_objects(context) if each.type == "MESH")
         terrain = next((e for e in chosen if e.data.polygons and not is_forest(e)), None)
-        site = planting.create(context, preset_library.metre(), path.stem)
+        site = planting.create(context, units.metre(), path.stem)
         site.data[SCHEDULE] = table.schedule.as_table().ravel()
         site.settings.source, site.settings.years_on = terrain, self.years
         for entry in table.entries:

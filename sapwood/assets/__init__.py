@@ -17,6 +17,9 @@ from ..meshing.whole_plant import WholePlant
 from ..skeleton.bark import BarkPictures
 from ..skeleton.layers import Layer
 from ..util.arrays import Array, Floats, rows, unit
+from ..wind import loads
+from ..wind.beams import Beams
+from ..wind.response import Breeze
 from . import bark, levels
 from .colliders import colliders
 from .coverage import Coverage
@@ -76,9 +79,17 @@ def _on_the_plant(plant: WholePlant, has_leaves: bool, own: OwnLook) -> Leaves:
     return leaves.subset(np.flatnonzero(~is_fallen[leaves.kinds] & has_leaves))
 
 
-def asset(whole: WholePlant, settings: Settings, own: OwnLook | None = None) -> Asset:
-    """Fallen leaves are left out."""
+def asset(
+    whole: WholePlant,
+    settings: Settings,
+    own: OwnLook | None = None,
+    breeze: Breeze | None = None,
+    metre: float = 1,
+) -> Asset:
+    """Fallen leaves are left out. `metre` is its length in the plant's units."""
     own, limbs, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
+    beams = Beams(limbs, loads.of_whole(whole, limbs), metre)
+    limbs = replace(limbs, gives=beams.shifts(Breeze().load))
     pieces = Pieces.of(
         limbs, _on_the_plant(whole, settings.leaves != "none", own), own.images, whole.leaf_picture
     )
@@ -100,7 +111,7 @@ def asset(whole: WholePlant, settings: Settings, own: OwnLook | None = None) -> 
         if settings.has_billboard:
             jobs.append(pool.submit(levels.billboard, plant, "Billboard", half))
         made = [job.result() for job in jobs]
-    rig = rig_of(limbs, pieces, settings.bones) if settings.bones else None
+    rig = rig_of(beams, settings.bones, breeze or Breeze()) if settings.bones else None
     return Asset(made, colliders(limbs), rig, whole.wood.kinds)
 
 

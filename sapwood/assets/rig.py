@@ -1,17 +1,17 @@
-"""Wind as an armature: bones along the heaviest wood, skin weights and a looping action."""
+"""Wind as an armature: the bones that matter most, skin weights and a looping action."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .. import _core
-from ..geometry.rotations import product
-from ..meshing.limbs import Limbs
-from ..util.arrays import Array, Floats, first_marked, norms
-from ..util.randomness import uniform
-from .pieces import Pieces
+from ..geometry import rotations
+from ..util.arrays import Array, Floats, norms, unit
+from ..wind import response
+from ..wind.beams import Beams
+from ..wind.bones import bones_of
+from ..wind.response import Breeze
 
-FRAMES, SECONDS = 48, 4.0  # of the loop, whose last frame is its first again
+_KEYS_A_SECOND = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,8 @@ class Rig:
     heads: Floats
     tails: Floats
     parents: Array
-    # (FRAMES + 1, bones, 4): each bone's turn against its parent, about the plant's axes; w first.
+    seconds: float  # of the loop, whose last key is its first again
+    # (keys, bones, 4): each bone's turn against its parent, about the plant's axes; w first.
     turns: Floats
     # By point of the limbs: its bone and that one's parent, and the weight of the first.
     bones: Array
@@ -32,44 +33,35 @@ class Rig:
         return f"Bone{bone:03}" if bone else "Root"
 
 
-def _joints(limbs: Limbs, loads: Array, count: int) -> Array:
-    """Where limbs start, and a third and two thirds along them. Those that carry most win."""
-    places = limbs.offsets[:-1, None] + (limbs.sizes[:, None] * np.array([0, 1, 2]) // 3)
-    places = np.unique(places[~limbs.is_clinging[places]])
-    return np.sort(places[np.argsort(-loads[places], kind="stable")[:count]])
+def _against_parents(turns: Array, parents: Array) -> Floats:
+    halves = np.linalg.norm(turns, axis=-1, keepdims=True) / 2
+    whole = np.concatenate([np.cos(halves), turns / 2 * np.sinc(halves / np.pi)], axis=-1)
+    return rotations.product(rotations.inverted(whole[:, parents.clip(0)]), whole).astype("f")
 
 
-def _turns(angles: Array) -> Floats:
-    """Wind along +X bends each bone by about its angle, in whole cycles of the loop."""
-    times = 2 * np.pi * np.linspace(0, 1, FRAMES + 1)[:, None]
-    phases = 2 * np.pi * uniform(2 * len(angles), 0).reshape(2, -1)
-    downwind = 0.5 * np.sin(times) + 0.4 * np.sin(3 * times + phases[0])
-    sideways = 0.4 * np.sin(2 * times + phases[1])
-    x, y = angles * sideways / 2, angles * downwind / 2
-    about_x, about_y = np.zeros((2, *x.shape, 4))
-    about_x[..., 0], about_x[..., 1] = np.cos(x), np.sin(x)
-    about_y[..., 0], about_y[..., 2] = np.cos(y), np.sin(y)
-    return product(about_y, about_x).astype(np.float32)
-
-
-def rig_of(limbs: Limbs, pieces: Pieces, count: int) -> Rig:
-    loads = _core.sum_beyond(limbs.parents, np.bincount(pieces.points, pieces.areas).astype(float))
-    joints = _joints(limbs, loads, count - 1)
-    numbers = np.zeros(len(loads) + 1, np.intp)
-    numbers[joints] = 1 + np.arange(len(joints))
-    bones = np.append(numbers[first_marked(limbs.parents, numbers[:-1] > 0)], [0])
-    parents = np.append([-1], bones[limbs.parents[joints]])
-    joints, bones = np.append([0], joints), bones[:-1]
+def rig_of(beams: Beams, count: int, breeze: Breeze) -> Rig:
+    limbs, own = beams.limbs, bones_of(beams, count)
+    bones, starts = own.by_point, (own.joints - 1).clip(0)
     # A bone ends at the last point of its own limb that it moves.
-    ends = joints.copy()
-    own = np.flatnonzero((limbs.owners == limbs.owners[joints][bones]) & (bones > 0))
-    np.maximum.at(ends, bones[own], own)
-    heads, tails = limbs.positions[joints], limbs.positions[ends]
-    lengths = np.maximum(norms(tails - heads), np.maximum(limbs.radii[joints], 1e-6))
-    slopes = np.abs(limbs.gives[ends] - limbs.gives[joints]) / lengths
-    angles = np.maximum(slopes - slopes[parents], slopes / 2) * (parents >= 0)
-    tails[ends == joints, 2] += lengths[ends == joints]
-    along = np.abs(limbs.distances - limbs.distances[joints][bones]) / lengths[bones]
-    pairs = np.column_stack([bones, np.maximum(parents[bones], 0)])
-    weights = np.where(bones > 0, np.minimum(3 * along, 1), 1).astype(np.float32)
-    return Rig(heads, tails, parents, _turns(angles), pairs, weights)
+    ends = own.joints.copy()
+    along = np.flatnonzero((limbs.owners == limbs.owners[own.joints][bones]) & (bones > 0))
+    np.maximum.at(ends, bones[along], along)
+    tails = limbs.positions[ends]
+    lengths = np.maximum(norms(tails - own.pivots), np.maximum(limbs.radii[starts], 1e-6))
+    tails[0, 2] += lengths[0]
+    shares = np.abs(limbs.distances - limbs.distances[starts][bones]) / lengths[bones]
+    pairs = np.column_stack([bones, np.maximum(own.parents[bones], 0)])
+    weights = np.where(bones > 0, np.minimum(3 * shares, 1), 1).astype(np.float32)
+
+    laps = np.linspace(0, 1, max(round(breeze.seconds * _KEYS_A_SECOND), 1) + 1)[:, None, None]
+    clock = response.Clock(response.NUMPY, np.array([breeze.seconds * breeze.pace]), laps, 1)
+    wind = response.Wind(
+        clock, unit(np.array([breeze.direction], float)), breeze.speed, breeze.strength
+    )
+    places = own.pivots / beams.metre
+    load = wind.load(places @ wind.along.T, places @ wind.across.T)
+    turns = wind.turn(load, own.gives, own.rates[:, None], own.phases[:, None])
+    for bone, parent in enumerate(own.parents[1:], 1):
+        turns[:, bone] += turns[:, parent]
+    keys = _against_parents(response.limited(response.NUMPY, turns), own.parents)
+    return Rig(own.pivots, tails, own.parents, breeze.seconds, keys, pairs, weights)

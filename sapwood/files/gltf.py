@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ..assets.parts import TRANSLUCENCY, Material, Part
-from ..assets.rig import SECONDS, Rig
+from ..assets.rig import Rig
 from ..util.arrays import Array, Doubles, unit
 from .scene import Scene, file_names, turned_y_up, y_up
 from .site import Site
@@ -147,7 +147,7 @@ def _armature(document: _Document, rig: Rig, origin: Doubles) -> None:
     inverses[:, 3, :3] = -heads
     bones = list(range(len(heads)))
     document.add("skins", joints=bones, skeleton=0, inverseBindMatrices=document.accessor(inverses))
-    times = document.accessor(np.linspace(0, SECONDS, len(rig.turns)), has_bounds=True)
+    times = document.accessor(np.linspace(0, rig.seconds, len(rig.turns)), has_bounds=True)
     turns = np.dstack([y_up(rig.turns[..., 1:]), rig.turns[..., 0]])
     document.add(
         "animations",

@@ -27,6 +27,11 @@ def _flower() -> LeafMesh:
     return placed(joined(petals), 0, turn(pitch=-np.pi / 2))
 
 
+def petal() -> LeafMesh:
+    """About its own middle, and as large as one of a flower."""
+    return placed(blade((_PETAL, _PETAL), Curl(cup=0.7), Tissue.PETAL), (0, -0.25, 0), turn(), 0.5)
+
+
 def _cup() -> LeafMesh:
     petal = blade((_PETAL, _PETAL), Curl(cup=1.2, arch=-0.45), Tissue.PETAL)
     petals = [placed(petal, 0, turn(2.399963 * i, 0.15 + 0.09 * i), 0.55) for i in range(8)]

@@ -12,7 +12,7 @@ from ..geometry import Mesh, Points
 from ..skeleton import Skeleton
 from ..skeleton.foliage import LeafForm
 from ..util.arrays import Array, Ints, rows
-from . import curves, spray_leaves
+from . import curves, falling_leaves, spray_leaves
 from .curves import Batch, Curves, Part
 from .stored_wood import StoredWood, stacked_wood, wood_of
 from .tables import NO_TABLE, Table
@@ -33,6 +33,7 @@ class Stored:
     spray_wood: Table = NO_TABLE
     spray_leaves: Table = NO_TABLE
     shed_wood: Table = NO_TABLE
+    falling_leaves: Table = NO_TABLE
     wood: StoredWood | None = None  # for the next cook, which may leave it as it is
 
     @property
@@ -41,7 +42,8 @@ class Stored:
         tree = self.wood.skeleton if self.wood else None
         of_sprays = ["spray_wood", "spray_leaves"] if tree and tree.sprays else []
         has_lived = tree and (tree.shed or "year" in tree.attributes)
-        return ["instances", *of_sprays, *["shed_wood"] * bool(has_lived)]
+        falling = ["falling_leaves"] if tree and tree.leaf_season else []
+        return ["instances", *of_sprays, *["shed_wood"] * bool(has_lived), *falling]
 
 
 def parts_of(instances: Table) -> Ints:
@@ -92,8 +94,10 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
         anchors = wood.spray_instances.values["anchor"]
         is_loose, batches, prototypes = spray_leaves.laid_out(tree, wood.sprays, anchors)
         batches, loose = [wood.spray_instances, *batches], np.flatnonzero(is_loose)
-    forms = tree.foliage.forms
+    falling_forms, falling = falling_leaves.table_of(tree)
+    forms = tree.foliage.forms + falling_forms
     dot = len(forms) if len(tree.attractors) <= MAX_INSTANCED_DOTS else NO_PROTOTYPE
     instances = Table.of([_leaves(tree, wood, loose), *batches, *_dots(tree, dot)])
     limbs = _with_leaf_spans(wood.limbs, tree)
-    return Stored(limbs, forms, instances, wood.prototypes, Table.of(prototypes), wood.shed, wood)
+    tables = (instances, wood.prototypes, Table.of(prototypes), wood.shed, falling)
+    return Stored(limbs, forms, *tables, wood)

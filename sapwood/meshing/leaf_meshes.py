@@ -85,6 +85,8 @@ def _needles(is_simple: bool) -> LeafMesh:
 
 def _modelled(form: LeafForm, is_simple: bool) -> LeafMesh:
     name, variant = layers.name_and_variant(form.shape)
+    if name == layers.PETAL:
+        return flowers_and_fruit.petal()
     if name.startswith(layers.FALLEN):
         return twigs.fallen(form, is_simple)
     if form.design or name in layers.TWIGS:

@@ -29,6 +29,8 @@ COLUMNS: Layout = {
     "spray": (np.int32, 1),  # from 1, among the prototypes of wood and then those of leaves
     "limb_id": (np.int32, 1),  # which of its prototype's curves a point is on
     "growth_end": (np.float32, 1),  # the Growth at which a spray is complete
+    "fall_start": (np.float32, 3),  # the twig that a falling leaf drops from
+    "fall_share": (np.float32, 1),  # how many fall, of the most that can
     "tint_gain": (np.float32, 3),  # a prototype's own colour, over its mean one, less 1
 }
 

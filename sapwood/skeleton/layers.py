@@ -53,6 +53,7 @@ FRUITS = {
     "APPLES": "Round, on short stalks",
 }
 FALLEN, VARIANTS = "FALLEN_", 3
+PETAL = "FALLEN_PETAL"
 # The shapes of the Blade and Copy stages are one of these and a layer's name.
 BLADE, COPY = "BLADE_", "COPY_"
 

@@ -22,6 +22,14 @@ class LeafSeason(NamedTuple):
     autumn_color: Vector
     is_evergreen: bool
     design: str = ""
+    petal_fall: float = 0  # from 0 to 1: how fast its blossom is dropping
+
+    @property
+    def leaf_fall(self) -> float:
+        """From 0 to 1: how fast its leaves are dropping."""
+        return float(eased(self.season, 0.68, 0.8) * eased(-self.season, -0.96, -0.88)) * (
+            not self.is_evergreen
+        )
 
 
 def _progress(season: float | Array, start: Array, length: float) -> Array:

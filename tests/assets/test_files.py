@@ -53,7 +53,7 @@ def test_an_untextured_glb_is_coloured_where_vertex_colours_are_ignored():
 
 
 def test_a_rig_has_its_budget_and_loops():
-    glb = gltf_rules.checked(grown("a.glb", "--bones 12 --triangles 900"))
+    glb = gltf_rules.checked(grown("a.glb", "--bones 12 --triangles 900 --set Leaves.size=0.9"))
     assert len(glb.tree["skins"][0]["joints"]) == 12
     turns = np.array([glb.values(each["output"]) for each in glb.tree["animations"][0]["samplers"]])
     np.testing.assert_allclose(turns[:, 0], turns[:, -1], atol=1e-6)

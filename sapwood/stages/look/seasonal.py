@@ -9,7 +9,7 @@ from ... import _core
 from ...geometry import ground, rotations
 from ...skeleton import Skeleton, layers, seasons
 from ...skeleton.foliage import Foliage, Placements
-from ...skeleton.rebuilding import add_foliage
+from ...skeleton.rebuilding import add_foliage, with_settings
 from ...util import checks
 from ...util.arrays import Array, Floats, Ints, Mask, at, diagonal, eased, ranks_within, rows, unit
 from ...util.randomness import stream, uniform
@@ -21,6 +21,8 @@ from .colour import blend_colors
 
 # How far shapes hang that stand out from the twig, or up from it.
 _UPRIGHT = {"FLOWERS": 0.2, "CONES": 0.2, "NUTS": 0.2, "CUPS": -1.5, "PANICLES": -6}
+
+_WITH_PETALS = ("FLOWERS", "RACEMES", "PANICLES")
 
 
 class _Seasonal(Stage):
@@ -103,7 +105,11 @@ class _Seasonal(Stage):
         colors = self.colors(progresses, draws)
         added = replace(added, sizes=sizes.astype(np.float32), colors=colors.astype(np.float32))
         is_there = (sizes > 0) & (progress < 0.8 + 0.2 * (added.randoms * 1000 % 1))
-        return add_foliage(skeleton, added.subset(np.flatnonzero(is_there)))
+        skeleton = add_foliage(skeleton, added.subset(np.flatnonzero(is_there)))
+        if (leaves := skeleton.leaf_season) and own["shape"] in _WITH_PETALS:
+            fall = eased(progress, 0.35, 0.7) * eased(-progress, -1, -0.9)
+            return with_settings(skeleton, leaf_season=leaves._replace(petal_fall=float(fall)))
+        return skeleton
 
 
 _START = "The Season of the Leaves node at which it appears"

@@ -1,0 +1,1 @@
+"""Limbs as damped beams in gusts. docs/wind.md has the model."""
