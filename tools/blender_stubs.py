@@ -20,6 +20,7 @@ _MEMBERS = {
     "Curves": "    sapwood: settings.SapwoodCurves\n",
     "Mesh": "    sapwood_forest: typing.Any\n",
     "Scene": "    sapwood_preset: str\n    sapwood_change_all: bool\n    sapwood_outline: bool\n"
+    "    sapwood_force_field: Object | None\n"
     "    cycles: typing.Any\n",
     "WindowManager": "    sapwood_overlay: bool\n",
 }

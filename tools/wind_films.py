@@ -18,7 +18,7 @@ PLANTS = (
 )
 # By plant: where it stands, and the scale at which it is shown. That does not change how it moves.
 _PLACES = ((-36, 0.95), (-19.5, 1), (-4.5, 0.9), (9.5, 0.85), (19.5, 0.85), (34, 9))
-SPEEDS, LOOP, STEP, TRACKED = {"breeze": 6.0, "gale": 18.0}, 72, 2, 480
+SPEEDS, LOOP, STEP, TRACKED = {"breeze": 6.0, "gale": 18.0}, 48, 2, 480
 
 
 def _set(plant: Any, name: str, value: object) -> None:
@@ -31,6 +31,7 @@ def _planted(preset: str, x: float, scale: float) -> Any:
     bpy.ops.sapwood.grow(preset=preset)
     plant = bpy.context.object
     plant.location.x, plant.scale, plant.sapwood.wind = x, (scale,) * 3, True
+    extension.module("geonodes.skin").set_input(plant, "Render Sides", 6)
     return plant
 
 
@@ -49,7 +50,7 @@ def _tracks(plants: list[Any]) -> np.ndarray:
     return np.array(found)
 
 
-def main(frames: range = range(0, LOOP, STEP)) -> None:
+def main() -> None:
     extension.install()
     studio.empty_scene()
     FOLDER.mkdir(parents=True, exist_ok=True)
@@ -66,9 +67,9 @@ def main(frames: range = range(0, LOOP, STEP)) -> None:
                 _set(plant, "Loop", loop)
             if not loop:
                 np.save(FOLDER / f"{name}.npy", _tracks(plants[:-1]))
-        for frame in frames:
+        for frame in range(0, LOOP, STEP):
             scene.frame_set(frame)
-            studio.render(FOLDER / f"{name}_{frame:03}.png", 1280, 4, height=280, denoised=True)
+            studio.render(FOLDER / f"{name}_{frame:03}.png", 1120, 3, height=240, denoised=True)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def tracks() -> None:
             plot.plot(np.arange(len(moves)) / 24, moves[:, number, :, 0], linewidth=0.9)
             plot.set(title=f"{tree}, {speed}", ylabel="m downwind")
         plots[-1].set_xlabel("Seconds")
-    columns[0, 0].legend(["Its top", "The tip farthest out"], fontsize="small")
+    columns[0, 0].legend(["Its top", "The tip farthest out"], fontsize="small", loc="lower left")
     figure.savefig(IMAGES / "wind_tracks.png", dpi=90)
 
 

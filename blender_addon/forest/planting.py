@@ -161,7 +161,7 @@ def _update_trees(forest: Forest, plan: Plan) -> None:
             _add(levels[0], plant.object, 0, order)
             plant.object.scale, plant.settings.is_variation = _HIDDEN_SCALE, True
             plant.object.location.x = 7 * order  # which puts its wind out of step
-        if plant.variation != variation:
+        if plant.variation != variation or not plant.settings.stamp:
             plant.variation = variation
             plant.cook.send(Event.CHANGE)
     for plant in (*spare, *old.values()):

@@ -8,7 +8,7 @@ from sapwood.meshing.instances import OF_ITS_WOOD
 from sapwood.meshing.tables import COLUMNS
 from sapwood.skeleton.layers import Layer
 
-from ..node_maths import Socket, atan2, cos, cross, dot, floor, length, normalized, sin
+from ..node_maths import Socket, atan2, cos, cross, dot, floor, length, normalized, sign, sin
 from . import bind
 from .builder import GeometryBuilder, as_group
 
@@ -103,7 +103,8 @@ def fluttering(
     turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
     if is_rigid is not None:
         push = b.attribute("wind_push", "FLOAT_VECTOR")
-        push = b.sample(wood, push, b.attribute("anchor", "INT"), "FLOAT_VECTOR") * is_on_the_plant
+        push = b.sample(wood, push, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
+        push *= is_on_the_plant * sign(is_rigid)
         axis = cross(b.add("FunctionNodeRotateVector", {0: (0, 1, 0), 1: rotation}), push)
         lean = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: length(axis)})
         turned = b.add("FunctionNodeRotateRotation", {0: turned, 1: lean})

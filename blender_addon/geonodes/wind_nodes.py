@@ -16,7 +16,8 @@ BONE = "wind_bone"
 _NODES = Maths(*(getattr(node_maths, name) for name in Maths._fields))
 # In radians: how far a leaf pitches and twists in the strongest wind. Half is reached at this load.
 _PITCH, _TWIST, _HALF_FLUTTER = 0.6, 2.1, 1.8
-_MOST_PUSH, _MOST_TILT = 1.0, 0.15
+# A forest's tree tilts whole, roots and all, and so must not go far.
+_MOST_PUSH, _MOST_TILT = 1.0, 0.06
 
 
 class Air(NamedTuple):
@@ -131,5 +132,5 @@ def with_tilts(b: GeometryBuilder, trees: Socket, trunks: Socket, air: Air) -> S
         trunks, b.add("GeometryNodeInputPosition"), variant, "FLOAT_VECTOR"
     ).xyz
     phase = fract(b.add("GeometryNodeInputIndex") * 0.618034) * math.tau
-    turn = air.wind.turn(air.load, lean * (0, 0, 1), rate / b.attribute(SIZE), phase)
+    turn = air.wind.turn(air.load, lean * (0, 0, 0.6), rate / b.attribute(SIZE), phase)
     return b.store(trees, TILT, limited(_NODES, turn, _MOST_TILT), "FLOAT_VECTOR", "POINT")

@@ -57,7 +57,7 @@ def _keyed_frames(speed: FCurve, loop: int, scene: bpy.types.Scene) -> tuple[Arr
     That is the mean over a loop, which therefore closes."""
     ends = (0, scene.frame_start, scene.frame_end, scene.frame_start + loop, *speed.range())
     first, last = int(min(ends)) - 2, int(max(ends)) + 2
-    frames = np.arange(first, last + 1, (step := (last - first) // _MOST_SAMPLES + 1), float)
+    frames = np.arange(first, last + 1, step := (last - first) // _MOST_SAMPLES + 1)
     speeds = np.array([max(speed.evaluate(each + step / 2), 0) for each in frames[:-1]])
     passed = np.append(0, np.cumsum(speeds) * step)
     zero, start, end = np.interp((0, scene.frame_start, scene.frame_start + loop), frames, passed)

@@ -53,6 +53,8 @@ def _place(graph: Graph, role: str) -> str | None:
         if grower in graph.with_trait(Trait.AVOIDS_OBSTACLES):
             return graph.nodes[grower].links.get("roots")
         return grower
+    if role == "CUTTERS" and in_use(graph, graph.stages(stages.Branch)):  # which adds wood
+        return graph.nodes[graph.output()].links.get("skeleton")
     if role == "CUTTERS":  # after Thickness, so that a cut leaves a stump and changes nothing else
         footing = in_use(graph, graph.stages(stages.Buttresses))
         last = graph.nodes[(*footing, graph.output())[0]].links.get("skeleton")

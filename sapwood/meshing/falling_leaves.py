@@ -9,7 +9,7 @@ from ..skeleton import Skeleton, layers, seasons
 from ..skeleton.foliage import LeafForm
 from ..skeleton.layers import Layer
 from ..util.arrays import Array, bounds, diagonal, rows
-from .curves import Batch, opaque
+from .curves import Batch, Columns, opaque
 from .tables import NO_TABLE, Table
 
 # The ground is a grid of so many points a side, which reaches this many heights beyond the crown.
@@ -18,7 +18,7 @@ GRID_SIDE, _REACH = 48, 2.5
 _FULL_CROWN = 8000
 
 
-def _looks(tree: Skeleton, lots: Array) -> tuple[tuple[LeafForm, ...], float, dict[str, Array]]:
+def _looks(tree: Skeleton, lots: Array) -> tuple[tuple[LeafForm, ...], float, Columns]:
     """The forms, the share that is falling, and each one's values."""
     own, foliage = tree.leaf_season, tree.foliage
     assert own

@@ -19,13 +19,14 @@ _PRESSURE = 60
 # That speed is measured at this height. Drag rises with this power of the height, from _LOWEST up.
 _MAST, _PROFILE, _LOWEST = 10, 0.35, 0.2
 # A trunk that is thicker than this and carries fronds is a palm's, which is softer than wood.
-_PALM_RADIUS, _PALM_MODULUS = 0.06, 1.5e9
+_PALM_RADIUS, _PALM_MODULUS, _FROND_MODULUS = 0.06, 1.5e9, 0.4e9
 # Wood this thin weighs double, for its leaves. The true ones would change the rates with a keyed
 # Season, and the motion would race.
 _TWIG_RADIUS, _TWIG_WEIGHT = 0.005, 2
 _BLADE_MASS = 2  # for each square metre that faces the wind
-# The greatest radius for a plant whose longest path is a metre, and how it rises with that.
-_STOUTEST, _STOUTENING = 0.0135, 1.3
+# Without leaves, most trees turn by more than this in a reference wind. A stouter one, as a preset
+# may be, is made as soft, or it would not move. Its rates follow only what is beyond any real tree.
+_LEAST_TURN, _MOST_SOFTENING, _SOFTENING_OF_TREES = 0.014, 1000, 4
 _SLOWEST, _FASTEST = 0.12, 4.5
 # A limb's rate takes account of the wood that is up to this many forks beyond it.
 _ORDERS = 6
@@ -59,13 +60,7 @@ class Beams:
 
     @cached_property
     def _radii(self) -> Doubles:
-        """A plant that is far stouter than trees are counts as slimmer, or it would not move."""
-        radii, parents = np.maximum(self.limbs.radii / float(self.metre), 1e-5), self.limbs.parents
-        longest, stoutest = (
-            _core.max_beyond(parents, each)[self.roots]
-            for each in (_core.sum_from_root(parents, self.lengths), radii.astype(float))
-        )
-        return radii * np.minimum((_STOUTEST * longest**_STOUTENING + 0.003) / stoutest, 1)
+        return np.maximum(self.limbs.radii.astype(float) / self.metre, 1e-5)
 
     @cached_property
     def _middles(self) -> Doubles:
@@ -88,13 +83,13 @@ class Beams:
     def _summed(self, values: Array) -> Doubles:
         """Over the segments and the loads that each point carries."""
         count, parents = len(self.places), self.limbs.parents
-        return _core.sum_beyond(parents, np.bincount(self._carriers, values, count))
+        return _core.sum_beyond(parents, np.bincount(self._carriers, values, count).astype(float))
 
     def _moments(self, weights: Array) -> Doubles:
         return np.column_stack([self._summed(weights * each) for each in self._centres.T])
 
     @cached_property
-    def _bare_areas(self) -> Doubles:
+    def _open_areas(self) -> Doubles:
         wood = np.pi / 2 * self._radii * self.lengths
         return np.append(wood, self.loads.areas / self.metre**2)
 
@@ -107,17 +102,16 @@ class Beams:
     @cached_property
     def lasting_areas(self) -> Doubles:
         """Of all that each point carries."""
-        return self._summed(self._bare_areas * self._is_lasting)
+        return self._summed(self._open_areas * self._is_lasting)
 
     @cached_property
     def leafiness(self) -> Doubles:
         """The share of the area beyond each point that is foliage."""
-        return 1 - self.lasting_areas / np.maximum(self._summed(self._bare_areas), 1e-30)
+        return 1 - self.lasting_areas / np.maximum(self._summed(self._open_areas), 1e-30)
 
-    @cached_property
-    def _areas(self) -> Doubles:
-        """They shelter each other, so that together they catch no more than the crown's outline."""
-        plants, areas = self.roots[self._carriers], self._bare_areas
+    def _exposed(self, areas: Array) -> Doubles:
+        """They shelter each other, and together catch no more than the crown's outline."""
+        plants = self.roots[self._carriers]
         totals = np.maximum(np.bincount(plants, areas), 1e-30)
         x, y, z = (
             np.bincount(plants, areas * each**2) / totals
@@ -128,6 +122,10 @@ class Beams:
         depths = totals / np.maximum(outlines, 0.1 * totals)
         heights = np.maximum(self._centres[:, 2] - self.places[plants, 2], _LOWEST)
         return areas * (-np.expm1(-depths) / depths)[plants] * (heights / _MAST) ** _PROFILE
+
+    @cached_property
+    def _areas(self) -> Doubles:
+        return self._exposed(self._open_areas)
 
     @cached_property
     def _beyond(self) -> _Beyond:
@@ -170,18 +168,29 @@ class Beams:
         owners, loads = self.limbs.owners, self.loads
         has_fronds = np.bincount(owners[loads.points], loads.is_attached, owners[-1] + 1) > 0
         is_palm = has_fronds & (self._radii[self._starts] > _PALM_RADIUS)
-        stiffness = np.where(is_palm, _PALM_MODULUS, MODULUS)[owners] * np.pi / 4 * self._radii**4
+        is_frond = _core.sum_from_root(self.limbs.parents, is_palm[owners].astype(float)) > 0
+        moduli = np.select([is_palm[owners], is_frond], [_PALM_MODULUS, _FROND_MODULUS], MODULUS)
+        stiffness = moduli * np.pi / 4 * self._radii**4
         # The stub under a blade is as thin as a hair, but the blade's foot is not.
-        blades = self._summed(self._bare_areas * np.pad(loads.is_attached, (len(owners), 0)))
+        blades = self._summed(self._open_areas * np.pad(loads.is_attached, (len(owners), 0)))
         least = _PRESSURE * blades * norms(self._beyond.centres - self._middles) ** 2
         return self.lengths * self.is_free / (np.maximum(stiffness, least) + weight)
+
+    def _turns(self, areas: Array, flexibilities: Array) -> Doubles:
+        levers = self._moments(areas) - self._summed(areas)[:, None] * self._middles
+        return _core.sum_from_root(self.limbs.parents, _PRESSURE * flexibilities[:, None] * levers)
+
+    @cached_property
+    def _softening(self) -> float:
+        own, weights = self._flexibilities, self.lengths * self._radii * self.is_free
+        turns = norms(self._turns(self._exposed(self._open_areas * self._is_lasting), own))
+        usual = weights @ turns / (weights.sum() or 1)
+        return float(np.clip(_LEAST_TURN / (usual or 1), 1, _MOST_SOFTENING))
 
     @cached_property
     def gives(self) -> Doubles:
         """Its cross product with the wind's direction is how the segment turns, in all."""
-        levers = self._moments(self._areas) - self._summed(self._areas)[:, None] * self._middles
-        own = _PRESSURE * self._flexibilities[:, None] * levers
-        return _core.sum_from_root(self.limbs.parents, own)
+        return self._turns(self._areas, self._flexibilities * self._softening)
 
     @cached_property
     def _starts(self) -> Ints:
@@ -214,6 +223,7 @@ class Beams:
             points, owners = points[has_host], owners[has_host]
         tensors = self._inertia(self._starts, bases, bases)
         inertias = np.einsum("nii->n", tensors) - np.einsum("ni,nij,nj->n", axes, tensors, axes)
+        energies *= max(self._softening / _SOFTENING_OF_TREES, 1)
         rates = np.sqrt(np.maximum(inertias, 0) / np.maximum(energies, 1e-200)) / (2 * np.pi)
         return np.clip(rates, _SLOWEST, _FASTEST)
 

@@ -12,7 +12,7 @@ from .beams import Beams
 _HALVINGS = 6
 _WAVE_LENGTH = 5  # in metres, of the ripple that runs down hanging wood
 # How far a reference wind turns a bare spray, one in leaf, and a blade or a copy.
-_BARE, _LEAFY, _ATTACHED = 0.05, 0.22, 0.36
+_BARE, _LEAFY, _ATTACHED = 0.05, 0.22, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Bones:
         return entries.astype(np.intp), (entries + sizes - 1).astype(np.intp)
 
 
-def _priorities(beams: Beams) -> Doubles:
+def _priorities(beams: Beams) -> Array:
     """By point: the worth of a joint before it. A limb's first is worth most, then the one that
     halves it, and so on. No season changes this, so no joint comes or goes with one."""
     limbs = beams.limbs
@@ -59,7 +59,7 @@ def _priorities(beams: Beams) -> Doubles:
 def _joints(beams: Beams, count: int, moves_all: bool) -> Array:
     priorities = _priorities(beams)
     order = np.argsort(-priorities, kind="stable")[: np.count_nonzero(priorities)]
-    firsts = np.unique(beams.roots[order], return_index=True)[1] if moves_all else []
+    firsts: Array = np.unique(beams.roots[order], return_index=True)[1] if moves_all else order[:0]
     return np.union1d(order[:count], order[firsts])
 
 
@@ -88,10 +88,10 @@ def bones_of(beams: Beams, count: int, moves_all: bool = False) -> Bones:
 
 
 def rocking_of(beams: Beams, bones: Bones) -> Doubles:
-    """By bone, of the sprays and blades on it: their rate, and how far a reference wind turns
+    """By bone, of the sprays and blades on its limb: their rate, and how far a reference wind turns
     them. The wind modifier applies these, since they have no wood that could bend."""
-    loads, count = beams.loads, len(bones.parents)
-    owners = bones.by_point[loads.points]
+    loads, count = beams.loads, len(beams.limbs.sizes)
+    owners, limbs = beams.limbs.owners[loads.points], beams.limbs.owners[bones.joints]
     reaches = np.linalg.norm(loads.centres / beams.metre - beams.places[loads.points], axis=1)
     weights = loads.areas * (loads.is_attached | (loads.volumes > 0))
     totals = np.maximum(np.bincount(owners, weights, count), 1e-30)
@@ -100,5 +100,5 @@ def rocking_of(beams: Beams, bones: Bones) -> Doubles:
     )
     # In steps, so that leaves which grow with a keyed Season seldom change it.
     rates = 0.8 * 2 ** (np.round(-np.log2(np.maximum(reach, 0.1))) / 2)
-    sprays = _BARE + (_LEAFY - _BARE) * beams.leafiness[bones.joints]
-    return np.column_stack([rates, sprays + (_ATTACHED - sprays) * attached])
+    sprays = _BARE + (_LEAFY - _BARE) * beams.leafiness[beams.limbs.offsets[limbs]]
+    return np.column_stack([rates[limbs], sprays + (_ATTACHED - sprays) * attached[limbs]])

@@ -58,7 +58,12 @@ def _check_parts_agree(plant):
     assert skin.get_input(plant, "Bark Material") == plant.material_slots[0].material
     stored = module("output.geometry").read_stored(data)
     for name, socket in module("output.tables").INPUTS.items():
-        assert skin.get_input(plant, socket) == getattr(data.sapwood, name)
+        modifier = skin.MODIFIER if socket in skin.INPUTS else module("geonodes.wind").MODIFIER
+        if modifier.find(plant):
+            assert modifier.get_input(plant, socket) == getattr(data.sapwood, name)
+    if plant.sapwood.wind:
+        rows = module("output.tables").of_mesh(data.sapwood.bones.data)
+        assert artist.values(data, "wind_bone").max() < len(rows)
     _check_seats(stored)
     if (holder := data.sapwood.thick_wood) and holder.data.vertices:
         assert data.attributes["wood_points"].data[0].value == len(data.points)

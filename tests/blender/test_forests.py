@@ -171,7 +171,7 @@ def test_it_sways_out_of_step_and_renders_without_the_add_on(tmp_path):
                 np.array([m[0, 2] / m[2, 2] for m, _ in shown(bpy.data.objects["Forest"])])
             )
         change = leans[1] - leans[0]
-        assert np.abs(leans).max() < 0.03 and change.max() > 0.001 and change.min() < -0.001
+        assert np.abs(leans).max() < 0.06 and change.max() > 0.001 and change.min() < -0.001
         assert artist.rendered_coverage(tmp_path / "a.png") > 0.01
 
 

@@ -96,7 +96,12 @@ def garden():
 
 def test_species_with_keys_wind_a_mesh_and_a_forest_open_and_regrow_as_they_were():
     def look():
-        return looks("Cherry", (6, 10)), garden()
+        """Later winds move wood otherwise."""
+        wind = bpy.data.objects["Cherry"].modifiers[0]
+        windy, wind.show_viewport = looks("Cherry", (10,))[0], False
+        seen, wind.show_viewport = looks("Cherry", (6, 10)), True
+        assert 0.003 < np.abs(windy - seen[len(seen) // 2]).max() < 1
+        return seen, garden()
 
     cherry, rest = seen_without_the_add_on(FIXTURES / "format_2_garden.blend", look)
     forest = bpy.data.objects["Forest"]

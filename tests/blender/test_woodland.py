@@ -67,7 +67,8 @@ def test_the_floor_follows_the_season_and_goes_without_a_trace():
     assert len(shown(forest)) == len(forest.data.vertices) and own.light is None
     assert not any(each.name.startswith("Forest Light") for each in bpy.data.objects)
     own.has_floor = True
-    ops.cook()
+    wait()
+    assert all(each.data.polygons for each in own.near.objects)
     assert len(floor(forest)[0]) > 100 and len(bpy.context.scene.objects) == 3
 
 

@@ -32,7 +32,7 @@ def test_a_script_with_no_preset_does_what_the_button_does():
 def test_the_picker_has_a_heading_for_each_group():
     items = extension.module("editing.preset_library").grouped_items()
     assert items[0][:2] == ("", "Broadleaves") and items[1][0] == "ENGLISH_OAK"
-    assert sum(not item[0] for item in items) == 10
+    assert sum(not item[0] for item in items) == 13
 
 
 def test_age_and_season_are_live_and_can_be_keyed():
