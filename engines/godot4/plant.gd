@@ -31,16 +31,17 @@ func _ready() -> void:
 		level.lod_bias = 128  # Godot's own LODs would drop cards
 		for surface in level.mesh.get_surface_count():
 			var imported := level.mesh.surface_get_material(surface) as BaseMaterial3D
-			level.set_surface_override_material(surface, _with_wind(imported))
+			level.set_surface_override_material(surface, _with_wind(imported, height))
 
 
-func _with_wind(imported: BaseMaterial3D) -> ShaderMaterial:
+func _with_wind(imported: BaseMaterial3D, height: float) -> ShaderMaterial:
 	var material := ShaderMaterial.new()
 	material.shader = SHADER
 	material.set_shader_parameter("color_map", imported.albedo_texture)
 	material.set_shader_parameter("normal_map", imported.normal_texture)
 	material.set_shader_parameter("is_card", imported.cull_mode == BaseMaterial3D.CULL_DISABLED)
 	material.set_shader_parameter("is_billboard", imported.resource_name.ends_with("_Billboard"))
+	material.set_shader_parameter("height", height)
 	material.set_shader_parameter("wind", wind)
 	_materials.append(material)
 	return material

@@ -24,9 +24,11 @@ _PALM_RADIUS, _PALM_MODULUS, _FROND_MODULUS = 0.06, 1.5e9, 0.4e9
 # Season, and the motion would race.
 _TWIG_RADIUS, _TWIG_WEIGHT = 0.005, 2
 _BLADE_MASS = 2  # for each square metre that faces the wind
-# Without leaves, most trees turn by more than this in a reference wind. A stouter one, as a preset
-# may be, is made as soft, or it would not move. Its rates follow only what is beyond any real tree.
-_LEAST_TURN, _MOST_SOFTENING, _SOFTENING_OF_TREES = 0.014, 1000, 4
+# Without leaves, most trees turn by more than this in a reference wind. A stouter plant, as a
+# preset may be, is made as soft, or it would not move.
+_LEAST_TURN, _MOST_SOFTENING = 0.014, 1000
+# One that needs more softening than this also swings no faster than this over its size in metres.
+_SOFTENING_OF_TREES, _RATE_OF_TREES = 4, 14
 _SLOWEST, _FASTEST = 0.12, 4.5
 # A limb's rate takes account of the wood that is up to this many forks beyond it.
 _ORDERS = 6
@@ -223,8 +225,10 @@ class Beams:
             points, owners = points[has_host], owners[has_host]
         tensors = self._inertia(self._starts, bases, bases)
         inertias = np.einsum("nii->n", tensors) - np.einsum("ni,nij,nj->n", axes, tensors, axes)
-        energies *= max(self._softening / _SOFTENING_OF_TREES, 1)
         rates = np.sqrt(np.maximum(inertias, 0) / np.maximum(energies, 1e-200)) / (2 * np.pi)
+        if self._softening > _SOFTENING_OF_TREES:
+            size = _core.sum_from_root(limbs.parents, self.lengths).max()
+            rates *= min(_RATE_OF_TREES / (size * rates[limbs.girths.argmax()] or 1), 1)
         return np.clip(rates, _SLOWEST, _FASTEST)
 
     def shifts(self, load: float) -> Floats:
