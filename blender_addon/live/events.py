@@ -14,6 +14,7 @@ from sapwood.stages import Trait
 
 from .. import migrations, runtime, undo, versions
 from ..cook.states import Event, State
+from ..geonodes import wind
 from ..nodes import changes, images, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree, all_trees, parts_of
@@ -108,6 +109,18 @@ def _cook_frame(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @handlers.persistent
+def _before_frame_change(scene: Scene, *_: object) -> None:
+    """Blender tells nobody of a key that a script sets. A render has been through the door."""
+    is_rendering = _cooks_left_in_frame < math.inf or bpy.app.is_job_running("RENDER")
+    if is_rendering or changes.is_own_write() or not all_trees():
+        return
+    if not (bpy.context.screen and bpy.context.screen.is_animation_playing):
+        for each in (e for e in scene.objects if e.animation_data and e.is_editable):
+            if wind.is_in_use(each):
+                upkeep.after_value(each, "wind")
+
+
+@handlers.persistent
 def _after_frame_change(scene: Scene, depsgraph: Depsgraph) -> None:
     global _cooks_left_in_frame
     if depsgraph.mode == "RENDER":
@@ -189,6 +202,7 @@ def expect_open_file() -> None:
 
 HANDLERS = (
     (handlers.depsgraph_update_post, _after_update),
+    (handlers.frame_change_pre, _before_frame_change),
     (handlers.frame_change_post, _after_frame_change),
     (handlers.render_init, _before_reading),
     (handlers.render_pre, _before_rendered_frame),
