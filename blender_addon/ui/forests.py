@@ -235,6 +235,7 @@ class SAPWOOD_PT_forest_detail(_ForestTab):
                 name for name, each in modifier.inputs.items() if "hide_in_modifier" not in each[2]
             )
             modifier_inputs(self.layout, forest.object, *names, modifier=modifier)
+        self.layout.prop(context.scene, "sapwood_outline")
 
 
 CLASSES = [

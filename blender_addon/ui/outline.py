@@ -1,14 +1,16 @@
 """Blender outlines every leaf of a selected plant, which makes it an orange blob.
 
-So Outline Selected is turned off while only plants are selected, and restored for saving.
+So Outline Selected is turned off while only plants and forests are selected, and restored for saving.
 """
 
 import itertools
+from collections.abc import Collection
 
 import bpy
 from bpy.app import handlers
 from bpy.props import BoolProperty
 
+from ..plant.forest import is_forest
 from ..plant.plant import is_plant
 
 # On a screen while its outlines are hidden: for each viewport, whether it had them. An autosave has
@@ -30,12 +32,16 @@ def restore(*_: object) -> None:
             overlay.show_outline_selected |= bool(had)
 
 
+def _are_plants(selected: Collection[bpy.types.Object]) -> bool:
+    return bool(selected) and all(is_plant(each) or is_forest(each) for each in selected)
+
+
 @handlers.persistent
 def _update(*_: object) -> None:
     if bpy.app.is_job_running("RENDER"):
         return
     selected = () if bpy.app.background else bpy.context.view_layer.objects.selected
-    if bpy.context.scene.sapwood_outline or not selected or not all(map(is_plant, selected)):
+    if bpy.context.scene.sapwood_outline or not _are_plants(selected):
         restore()
         return
     for screen in (each for each in bpy.data.screens if _FORMER not in each):

@@ -305,10 +305,12 @@ SHAPING_AND_DRESSING = [
 def test_every_shaping_and_dressing_stage_has_a_mask_that_at_zero_changes_nothing():
     masked = [each for each in STAGES.values() if each.category in ("Shape", "Look")]
     masked.remove(stages.LeafShape)  # a design for later nodes, which have their own masks
-    assert len(masked) == 15
+    assert len(masked) == 17
     for stage in masked:
         graph = young(8)
         graph.insert_after("Colour", "Again", stage(mask=0))
+        if stage is stages.Copy:
+            graph.link("Again", "part", graph.add("Part", stages.Stems()))
         after, before = (Evaluator().cook(graph, target=name) for name in ("Again", "Colour"))
         assert bits(after) == bits(before) and after.strands is None
 

@@ -69,7 +69,8 @@ def blade_angles(tree):
 
 def documented(name):
     names = {}
-    exec("\n".join(examples(PROJECT / "docs" / "levels.md", "python")), names)
+    page = PROJECT / "docs" / "levels.md"
+    exec("\n".join(examples(page, "python")), names)
     graph = graph_json.loads(graph_json.dumps(names[name]))
     assert len(graph.nodes) <= 10
     return Evaluator().cook(graph)
@@ -223,7 +224,7 @@ def test_grow_fills_a_crown_from_built_limbs():
 
 def test_blades_turn_with_wood_that_droops():
     before = built(s.Stems(), s.Branch(count=2, start=0.8), s.Blade(arrangement="PINNATE"))
-    after = run(s.Droop(amount=0.9), before)
+    after = run(s.Droop(amount=0.9, stiffness=2), before)
     assert degrees(blade_axes(before), blade_axes(after)).max() > 30
     np.testing.assert_allclose(blade_angles(after), 60, atol=0.1)
 
