@@ -94,8 +94,15 @@ def export() -> None:
 def forest() -> None:
     studio.empty_scene()
     site_props.hill(700)
+    ops.sapwood.forest(count=10**6)  # too many, so nothing grows yet
+    own = bpy.context.object.data.sapwood_forest
+    if hasattr(own, "is_woodland"):  # release 0.2 plants a park of four species
+        own.is_woodland = own.has_floor = False
+    for preset in ("ENGLISH_OAK", "SILVER_BIRCH", "BEECH", "NORWAY_SPRUCE")[len(own.mix) :]:
+        ops.sapwood.add_species(preset=preset)
+    own.count = 10_000
     take_turn()
-    planting = _until_shown(partial(ops.sapwood.forest, count=10_000))
+    planting = _until_shown(ops.sapwood.cook)
     row("10,000 trees", ms(planting))
     _saved("10,000 trees")
 

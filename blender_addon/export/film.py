@@ -17,7 +17,6 @@ from bpy.types import Context, Object
 
 from sapwood.assets import film
 from sapwood.assets.bark import pictured_maps
-from sapwood.assets.leaf_colors import pictured_material
 from sapwood.assets.parts import Material
 from sapwood.files import usd, usd_prims
 from sapwood.files.usd_prims import pxr
@@ -26,9 +25,7 @@ from sapwood.meshing.curves import Part
 from sapwood.meshing.leaves import Form, Leaves
 from sapwood.meshing.surface import check_size
 from sapwood.meshing.tables import NO_TABLE, Table
-from sapwood.util.arrays import Array
 from sapwood.util.atomic_write import replacing_with_side_files
-from sapwood.util.pictures import Picture
 
 from .. import versions
 from ..geonodes import bind, skin, wind
@@ -36,11 +33,11 @@ from ..geonodes.builder import GeometryBuilder
 from ..node_builder import Node
 from ..node_maths import Socket, maximum
 from ..nodes.tree import parts_of
-from ..output import attributes, geometry, meshes, modelling, tables
+from ..output import attributes, geometry, leaf_forms, meshes, modelling, tables
 from ..plant.plant import Plant
 from ..shading import materials as built_in
-from ..shading import textured
 from . import temporary
+from .usd_leaves import LeafInstancer, textured_look
 
 # The USD exporter holds all frames in memory.
 _MOST_USD_BYTES = 8e9
@@ -198,33 +195,6 @@ def _is_built_in(material: bpy.types.Material) -> bool:
     return material is None or built_in.TAG in material
 
 
-def _textured_look(stage: Any, material: Material, color: Array, folder: Path) -> Any:
-    """Its pictures are named by their content, as the artist may have others of the same names."""
-    files = {}
-    for role, png in zip(material.maps, textured.pngs([*material.maps.values()]), strict=True):
-        files[role] = f"textures/{material.name}_{role}_{zlib.crc32(png):08x}.png"
-        (folder / "textures").mkdir(exist_ok=True)
-        (folder / files[role]).write_bytes(png)
-    path = f"/root/Materials/{material.name}"
-    return usd_prims.material(stage, path, color, files, material.is_cutout)
-
-
-def _leaf_instancer(stage: Any, leaves: Leaves, picture: Picture | None, folder: Path) -> Any:
-    """Without its instances. Blender has written the forms that have the artist's materials."""
-    instancer = pxr("UsdGeom").PointInstancer.Define(stage, "/root/Leaves")
-    color = leaves.colors.mean(0, float)
-    looks = [usd_prims.material(stage, "/root/Materials/Leaves", color, {})]
-    if picture:
-        looks.append(
-            _textured_look(stage, pictured_material(picture, leaves.colors), color, folder)
-        )
-    for index, form in enumerate(leaves.full):
-        if not stage.GetPrimAtPath(path := f"/root/Leaves/Form{index}"):
-            usd.prototype(stage, path, form, leaves.colors[leaves.kinds == index], *looks)
-        instancer.CreatePrototypesRel().AddTarget(path)
-    return instancer
-
-
 def _name_textures_by_content(stage: Any, folder: Path) -> None:
     """Blender puts them in `textures`, where the artist may have others of the same names."""
     renamed = {}
@@ -283,27 +253,25 @@ def _write_usd(
     if _is_built_in(materials[0]):
         color = whole.wood.points["tint"][0, :3].astype(float)
         maps = pictured_maps(whole.bark_pictures, _BARK_PIXELS) if whole.bark_pictures else {}
-        look = _textured_look(stage, Material("Bark", maps), color, path.parent)
+        look = textured_look(stage, Material("Bark", maps), color, path.parent)
         for each in meshes_of_wood:
             usd_prims.bind(each, look)
-    instancer = spray_instancer = None
-    if len(leaves):
-        instancer = _leaf_instancer(stage, leaves, whole.leaf_picture, path.parent)
+    instancer, spray_instancer = LeafInstancer(stage, whole, own, path.parent), None
     if keeps_sprays:
         bark = pxr("UsdShade").MaterialBindingAPI(meshes_of_wood[0]).ComputeBoundMaterial()[0]
-        forms = instancer.GetPrototypesRel().GetTargets() if instancer else []
         sprays = film.Sprays.of(stored, leaves, own, _SIDES)
-        spray_instancer = usd.spray_instancer(stage, "/root/Sprays", sprays, forms, bark)
+        spray_instancer = usd.spray_instancer(
+            stage, "/root/Sprays", sprays, instancer.prototypes, bark
+        )
     points = _stand_in("Points", shown, collection, _instance_points)
-    for frame in frames if instancer or spray_instancer else ():
+    for frame in frames if len(leaves) or keeps_sprays or _changes_shape(plant) else ():
         if is_animated:
             scene.frame_set(frame)
         time, (loose, placed) = (
             frame if is_animated else None,
             _read_instances(points, plant, keeps_sprays),
         )
-        if instancer:
-            usd_prims.set_leaves(instancer, leaves.at(loose, own), loose.kinds, time)
+        instancer.set(loose, leaf_forms.read(plant.data), time)
         if spray_instancer:
             usd_prims.set_sprays(spray_instancer, placed, time)
     stage.GetRootLayer().Save()
@@ -329,7 +297,7 @@ def _write_alembic(
     _check_size(size, frames, shutil.disk_usage(path.parent).free, "the disk has")
 
     _stand_in("Wood", shown, collection, lambda b, p: _colored(b, _all_wood(b, p), False))
-    if len(leaves):
+    if len(leaves) or _changes_shape(plant):
         _stand_in(
             "Leaves", shown, collection, lambda b, p: _colored(b, _real(b, p, Part.LEAF), False)
         )

@@ -31,7 +31,7 @@ from ..plant import anchoring
 from ..plant.forest import HOLDERS, ORDER, SCHEDULE, STORED_SITE, Forest, members
 from ..plant.plant import is_plant
 from ..sources import inputs, shapes
-from . import floors, points, winds
+from . import floors, points, seasons, winds
 
 _NAMES = ("Forest Tree", "Forest Near", "Forest Far")
 # So small that it is not seen if Append puts it in a scene. With zero, wind has no direction.
@@ -142,6 +142,8 @@ def start_plan(forest: Forest) -> Task[Plan]:
 def plan(forest: Forest) -> Job | State:
     if forest.object.mode != "OBJECT":
         return State.EDITING
+    if forest.is_from_plan:
+        points.take_moves_into_schedule(forest.data, units.metre())
     if STORED_SITE in forest.data and forest.data[STORED_SITE] == _site_stamp(forest):
         return State.CURRENT
     return Job(f"plan {next(_plan_numbers)}", partial(start_plan, forest), _place)
@@ -194,6 +196,7 @@ def link_parts(forest: Forest) -> None:
     forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
     floors.link(forest)
     winds.link(forest)
+    seasons.link(forest)
 
 
 def unshare(forests: list[Forest]) -> None:

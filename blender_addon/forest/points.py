@@ -4,13 +4,14 @@ import bpy
 import numpy as np
 
 from sapwood.forest.planning import Plan
+from sapwood.forest.schedule import Schedule
 from sapwood.util import arrays
 from sapwood.util.arrays import Array
 
 from .. import undo
 from ..geonodes.forest import PLANTED, SIZE, SPREAD, TURN, VARIANT
 from ..output import attributes
-from ..plant.forest import PLAN
+from ..plant.forest import PLAN, SCHEDULE
 
 _ID = "tree_id"
 _LEAST_TO_FIT = 8
@@ -40,6 +41,24 @@ def _edits(mesh: bpy.types.Mesh) -> tuple[dict[str, Array], Array]:
         is_moved = _strays(rows[PLANTED], rows["position"])
     moved = {name: values[is_moved] for name, values in rows.items()}
     return moved, np.setdiff1d(planted, rows[_ID][~is_moved])
+
+
+def take_moves_into_schedule(mesh: bpy.types.Mesh, metre: float) -> None:
+    """A plan's plant that was moved sideways, or with all the others, has a new place in the plan.
+    So it follows the ground there. One that was lifted or copied stays an edit."""
+    rows = attributes.read_all(mesh, "POINT") if len(mesh.vertices) else {}
+    if not {_ID, PLANTED} <= rows.keys():
+        return
+    ids, now, before = rows[_ID], rows["position"], rows[PLANTED]
+    is_moved = (now != before).any(axis=1)
+    is_with_all = ~_strays(before, now) if is_moved.all() else False
+    is_taken = is_moved & (np.bincount(ids)[ids] == 1) & (is_with_all | (now[:, 2] == before[:, 2]))
+    if is_taken.any():
+        undo.require_full_read()
+        schedule = Schedule.of_table(np.array(mesh[SCHEDULE]))
+        schedule.places[ids[is_taken]] = now[is_taken] / metre
+        mesh[SCHEDULE] = schedule.as_table().ravel()
+        attributes.write(mesh, PLANTED, "POINT", np.where(is_taken[:, None], now, before))
 
 
 def write(mesh: bpy.types.Mesh, plan: Plan) -> None:

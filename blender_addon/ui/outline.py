@@ -1,10 +1,9 @@
 """Blender outlines every leaf of a selected plant, which makes it an orange blob.
 
-So Outline Selected is turned off while only plants and forests are selected, and restored for saving.
+So Outline Selected is turned off while only plants and forests are selected. A save restores it.
 """
 
 import itertools
-from collections.abc import Collection
 
 import bpy
 from bpy.app import handlers
@@ -32,7 +31,7 @@ def restore(*_: object) -> None:
             overlay.show_outline_selected |= bool(had)
 
 
-def _are_plants(selected: Collection[bpy.types.Object]) -> bool:
+def _are_plants(selected: list[bpy.types.Object]) -> bool:
     return bool(selected) and all(is_plant(each) or is_forest(each) for each in selected)
 
 
@@ -41,7 +40,7 @@ def _update(*_: object) -> None:
     if bpy.app.is_job_running("RENDER"):
         return
     selected = () if bpy.app.background else bpy.context.view_layer.objects.selected
-    if bpy.context.scene.sapwood_outline or not _are_plants(selected):
+    if bpy.context.scene.sapwood_outline or not _are_plants(list(selected)):
         restore()
         return
     for screen in (each for each in bpy.data.screens if _FORMER not in each):

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 from bpy_extras.io_utils import ImportHelper
+from mathutils import Vector
 
 from sapwood.files import planting_plans
 from sapwood.forest.schedule import MAX_YEARS
@@ -42,6 +44,10 @@ class SAPWOOD_OT_import_plan(Operator, ImportHelper):
         chosen = (each for each in finding.selected_objects(context) if each.type == "MESH")
         terrain = next((e for e in chosen if e.data.polygons and not is_forest(e)), None)
         site = planting.create(context, units.metre(), path.stem)
+        if terrain:
+            corners = np.array([terrain.matrix_world @ Vector(each) for each in terrain.bound_box])
+            site.object.location = table.origin_on(corners / units.metre()) * units.metre()
+            context.view_layer.update()
         site.data[SCHEDULE] = table.schedule.as_table().ravel()
         site.settings.source, site.settings.years_on = terrain, self.years
         for entry in table.entries:

@@ -65,13 +65,13 @@ def _prototype(
     return Scene(made.wood, name), made
 
 
-def _terrain(path: Path | None) -> Mesh | None:
+def _terrain(path: Path | None, plan: planting_plans.PlantingPlan) -> Mesh | None:
     if path is None:
         return None
     source = files.read(path)
     if not len(source.triangles):
         raise ValueError(f"{path}: a terrain must have faces")
-    return Mesh.of(source.vertices, source.triangles)
+    return Mesh.of(source.vertices - plan.origin_on(source.vertices), source.triangles)
 
 
 def site(arguments: argparse.Namespace) -> None:
@@ -84,7 +84,7 @@ def site(arguments: argparse.Namespace) -> None:
     table = planting_plans.read(arguments.plan, own | presets.PLANTABLE)
     for note in table.notes:
         print(f"sapwood: {note}", file=sys.stderr)
-    terrain, graphs = _terrain(arguments.terrain), list(map(_graph, table.entries))
+    terrain, graphs = _terrain(arguments.terrain, table), list(map(_graph, table.entries))
     crowns = list(_in_order(crown_of, graphs))
     plan = schedule.plan_of(table.schedule, crowns, arguments.years, Settings(), terrain)
     labels = [each.label(each.preset.replace("_", " ").title()) for each in table.entries]

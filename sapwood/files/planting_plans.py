@@ -68,6 +68,12 @@ class PlantingPlan(NamedTuple):
     schedule: Schedule
     entries: list[naming.Entry]
     notes: list[str]
+    origin: Doubles  # where its zero is on its map grid, in metres
+
+    def origin_on(self, terrain: Array) -> Doubles:
+        """That, if these points are on the same grid; or else zero."""
+        low, high = bounds(terrain[:, :2])
+        return self.origin * ((low <= self.origin[:2]) & (self.origin[:2] <= high)).all()
 
 
 class _Column(NamedTuple):
@@ -93,14 +99,20 @@ def _is_header(names: list[str]) -> bool:
     return {"x", "y"} <= found or {"longitude", "latitude"} <= found
 
 
+def _rank(name: str) -> int:
+    """Of columns that may hold English names. One that is just "Tree" may hold numbers."""
+    return 2 * bool(re.search("common|english", name, re.I)) + ("name" in name.lower())
+
+
 def _columns(header: list[str]) -> dict[str, _Column]:
     found: dict[str, _Column] = {}
     for index, (column, unit) in enumerate(map(_meaning, header)):
         if column in found and column != "english":
             both = f"{header[found[column].number]!r} and {header[index]!r}"
             raise ValueError(f"{both} both give the {column}: delete one")
-        # A column that says "common" wins over one that is just "Name" or "Tree".
-        if column and (column not in found or re.search("common|english", header[index], re.I)):
+        if column and (
+            column not in found or _rank(header[index]) > _rank(header[found[column].number])
+        ):
             found[column] = _Column(index, unit)
     if not header:
         raise ValueError("no header names the columns x and y, or longitude and latitude")
@@ -207,13 +219,15 @@ def _read(path: Path, species: Mapping[str, About]) -> PlantingPlan:
         _numbers(table, name, columns.get(name), decimal) for name in (*axes, "z", *_SIZES)
     )
     level = np.column_stack([x, y])
-    level, notes = _in_metres(table, level, axes[0] != "x" or _are_degrees(level, columns))
+    is_in_degrees = axes[0] != "x" or _are_degrees(level, columns)
+    first, (level, notes) = level[0], _in_metres(table, level, is_in_degrees)
+    origin = np.append((first - level[0]).round() * (not is_in_degrees), 0)
     if notes and not np.isnan(z).all():
         z -= np.nanmin(z)
     places, trunks = np.column_stack([level, np.nan_to_num(z)]), np.fmax(diameter, girth / np.pi)
     entries, kinds, unknown = naming.named(_names(table, columns), height, species)
     return PlantingPlan(
-        Schedule(places, kinds, height, spread, trunks, age), entries, notes + unknown
+        Schedule(places, kinds, height, spread, trunks, age), entries, notes + unknown, origin
     )
 
 

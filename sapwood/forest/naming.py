@@ -19,7 +19,7 @@ _MOST_STAND_INS = 12
 _LOW, _SHRUB, _TREE = 2.0, "BOX", "LIME"
 _STAND_IN_COLOR = (0.55, 0.08, 0.45)
 _CULTIVAR = re.compile(r"""['"`\u00b4\u2018-\u201e(\[].*|\b(cv|var|subsp|ssp|f)\..*""", re.S)
-_FILLER = {"x", "sp", "spp", "species", "tree", "common", "european"}
+_FILLER = {"x", "sp", "spp", "species", "common", "european"}
 
 
 class Entry(NamedTuple):
@@ -42,6 +42,7 @@ def _words(text: str) -> tuple[str, ...]:
     """Without accents. 'Maple, Norway' is put in order."""
     text = unicodedata.normalize("NFKD", " ".join(reversed(text.split(",", 1)))).casefold()
     words = re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", text))
+    words = words[:-1] if words[-1:] == ["tree"] else words
     return tuple(each for each in words if each not in _FILLER)
 
 
@@ -56,25 +57,28 @@ class _Index:
         }
         self.exact: dict[tuple[str, ...], str] = {}
         self.genera: dict[str, list[str]] = {}
+        self.last_words: dict[str, list[str]] = {}
         for key, about in species.items():
             for name in (about.name, about.latin, *about.synonyms):
                 self.exact.setdefault(_words(name), key)
             single = (each.casefold() for each in about.synonyms if " " not in each)
-            for word in {*_words(about.latin)[:1], *_words(about.name)[-1:], *single}:
+            for word in _words(about.latin)[:1]:
                 self.genera.setdefault(word, []).append(key)
+            for word in {*_words(about.name)[-1:], *single}:
+                self.last_words.setdefault(word, []).append(key)
         self.exact |= {_words(key): key for key in species if _words(key) not in self.exact}
         self.exact.pop((), None)
 
     def known(self, name: str) -> str | None:
         """A cultivar or an author may follow a name of several words."""
-        plain = _plain(name)
-        tries = (_words(name), plain, *(plain[:count] for count in (3, 2) if len(plain) > count))
+        plain, first = _plain(name), _plain(name.partition(",")[0])
+        tries = (_words(name), plain, *(e[:n] for e in (plain, first) for n in (3, 2) if e[1:]))
         return next((self.exact[each] for each in tries if each in self.exact), None)
 
     def of_genus(self, name: str, height: float) -> str | None:
         """By a Latin name's first word, or an English one's last. The nearest in size wins."""
-        words = _plain(name)
-        found = next((self.genera[e] for e in (*words[:1], *words[-1:]) if e in self.genera), [])
+        genus, last = "".join(_plain(name.partition(",")[0])[:1]), "".join(_plain(name)[-1:])
+        found = self.genera.get(genus) or self.last_words.get(last, [])
         wanted = 20 if np.isnan(height) else height
         return min(found, key=lambda key: abs(self.heights[key] - wanted), default=None)
 
@@ -92,12 +96,12 @@ def named(names: Sequence[tuple[str, ...]], heights: Array, species: Mapping[str
         shown = " ".join(own[0].split())[:80] if own else "No name"
         if key := next(filter(None, (index.of_genus(each, tallest[own]) for each in own)), None):
             entries[own] = Entry(key)
-            given = f"the nearest of its genus, {species[key].name or key}"
+            given = f"the nearest by name, {species[key].name or key}"
         else:
             label = shown if (stand_ins := stand_ins + 1) <= _MOST_STAND_INS else "Others"
             entries[own] = Entry(_SHRUB if tallest[own] < _LOW else _TREE, label)
             given = "a magenta stand-in"
-        notes.append(f"{shown!r} ({count:,}) is not known, and gets {given}")
+        notes.append(f"{shown!r} ({count:,}) was not known, and got {given}")
     numbers = {entry: number for number, entry in enumerate(dict.fromkeys(entries.values()))}
     return Named(list(numbers), np.array([numbers[entries[e]] for e in names], np.int32), notes)
 

@@ -306,3 +306,20 @@ def test_leaves_and_petals_fall_downwind_and_come_to_rest_on_the_ground(preset, 
     windy = len(artist.leaves(plant))
     plant.sapwood.wind = False
     assert len(artist.leaves(plant)) == windy
+
+
+@pytest.mark.parametrize("playhead", [1, 3])
+def test_film_usd_has_the_leaves_of_each_frame_of_a_keyed_season(tmp_path, playhead):
+    blow(plant := species(age=8))
+    scene, leaves = bpy.context.scene, nodes(plant)["Leaves"]
+    for frame, leaves.season in ((1, 0.5), (2, 0.8), (3, 1.0)):
+        leaves.keyframe_insert("season", frame=frame)
+    scene.frame_end = 3
+    scene.frame_set(playhead)
+    ops.export(filepath=str(path := tmp_path / "a.usdc"), target="USD")
+    pxr = extension.module("export.film").pxr
+    stage = pxr("Usd").Stage.Open(str(path))
+    instancer = pxr("UsdGeom").PointInstancer(stage.GetPrimAtPath("/root/Leaves"))
+    summer, autumn, winter = (set(instancer.GetProtoIndicesAttr().Get(e)) for e in (1, 2, 3))
+    assert summer and autumn - summer and not winter
+    assert max(autumn) < len(instancer.GetPrototypesRel().GetTargets())

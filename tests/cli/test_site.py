@@ -44,7 +44,7 @@ def test_glb_has_a_node_for_each_plant_and_few_meshes(tmp_path, capsys):
     rows = "".join(f"Unheard Of,{each},3,0.5\n" for each in range(9))
     (tmp_path / "plan.csv").write_text("species,x,y,height\n" + rows)
     assert main(["site", "plan.csv", "-o", "site.glb"]) == 0
-    assert "'Unheard Of' (9) is not known" in capsys.readouterr().err
+    assert "'Unheard Of' (9) was not known" in capsys.readouterr().err
     scene = trimesh.load("site.glb")
     places = {tuple(scene.graph[e][0][:3, 3].round(3)) for e in scene.graph.nodes_geometry}
     assert places == {(each, 0, -3) for each in range(9)}

@@ -65,6 +65,8 @@ def test_a_cultivar_or_another_spelling_is_its_species(read):
         "Betula pendula \u2018Youngii\u2019": "SILVER_BIRCH",
         "Platanus \u00d7 hispanica": "LONDON_PLANE",
         "Platanus x acerifolia": "LONDON_PLANE",
+        "Betula pendula, multi-stem": "SILVER_BIRCH",
+        "Apple tree": "APPLE",
         "Maple, Norway": "NORWAY_MAPLE",
         "Acer platanoides Crimson King": "NORWAY_MAPLE",
         "quercus  ROBUR f. fastigiata": "ENGLISH_OAK",
@@ -80,6 +82,8 @@ def test_an_unknown_name_is_listed_and_gets_its_genus_or_a_stand_in(read):
         *(("LIME", "Zelkova"), ("LIME", "Zelkova"), ("LIME", "No name")),
     ]
     assert len(plan.notes) == 4 and "'Zelkova' (2)" in plan.notes[0]
+    assert species_of(plan_of_names(read, ["Box elder"])) == [("LIME", "Box elder")]
+    assert species_of(read("Tree,Name,X,Y\nT1,Beech,1,1")) == [("BEECH", "")]
     many = plan_of_names(read, [f"Genus{each}" for each in range(500)])
     assert len(many.schedule.kinds) == len(many.notes) == 500 and len(many.entries) < 15
 
