@@ -27,7 +27,7 @@ from sapwood.meshing.surface import check_size
 from sapwood.meshing.tables import NO_TABLE, Table
 from sapwood.util.atomic_write import replacing_with_side_files
 
-from .. import versions
+from .. import units, versions
 from ..geonodes import bind, skin, wind
 from ..geonodes.builder import GeometryBuilder
 from ..node_builder import Node
@@ -247,6 +247,7 @@ def _write_usd(
     )
 
     stage = pxr("Usd").Stage.Open(str(layer))
+    geom.SetStageMetersPerUnit(stage, 1 / units.metre())  # newer Blenders leave the Unit Scale out
     _name_textures_by_content(stage, path.parent)
     geom.Scope.Define(stage, "/root/Materials")
     meshes_of_wood = stage.GetPrimAtPath(f"/root/{wood.name}").GetChildren()

@@ -20,7 +20,8 @@ from . import asset_objects, baking, mesh_copies, temporary
 
 
 def _write_fbx(context: Context, scene: Scene, path: Path, is_unreal: bool) -> None:
-    asset, group = scene.asset, f"SM_{plain_name(scene.name)}"
+    asset = assets.with_directx_normals(scene.asset) if is_unreal else scene.asset
+    group = f"SM_{plain_name(scene.name)}"
     names = [*scene.meshes, *scene.colliders, group, "Armature"]
     with (
         temporary.freed_names(bpy.data.objects, names),

@@ -29,6 +29,7 @@ from .pieces import Pieces
 from .rig import Rig, rig_of
 
 _THREADS = 2  # more would add to the memory that is needed, and save little
+_GREEN = np.array([0, 255, 0], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -156,3 +157,13 @@ def scaled(whole: Asset, factors: Array) -> Asset:
         rig and replace(rig, heads=rig.heads * factors, tails=rig.tails * factors),
         whole.kinds,
     )
+
+
+def with_directx_normals(whole: Asset) -> Asset:
+    """Unreal reads green in a normal map as pointing down the picture, unless it is in a glTF."""
+    flipped = {
+        each: replace(each, maps=each.maps | {"normal": each.maps["normal"] ^ _GREEN})
+        for each in whole.materials
+    }
+    made = [[replace(e, material=flipped[e.material]) for e in level] for level in whole.levels]
+    return whole._replace(levels=made)

@@ -6,19 +6,21 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..assets.parts import Part
+from ..assets.parts import Material, Part
 from ..util.arrays import as_srgb, rows
 from .scene import Scene
 
-_MAPS = {"color": "map_Kd", "roughness": "map_Pr", "normal": "map_Bump"}
+_MAPS = {"color": "map_Kd", "roughness": "map_Pr", "normal": "map_Bump", "opacity": "map_d"}
 
 
 def _material(scene: Scene, part: Part, folder: Path) -> str:
-    files = scene.write_textures(part.material, folder)
+    maps = dict(part.material.maps)
+    if part.material.is_cutout:  # most readers take this from its grey, and Blender from its alpha
+        maps["opacity"] = maps["color"][..., [3, 3, 3, 3]]
+    files = scene.write_textures(Material(part.material.name, maps), folder)
     color = "1 1 1" if files else "{:.4f} {:.4f} {:.4f}".format(*part.mean_color)
     lines = [f"newmtl {scene.material_name(part.material)}", f"Kd {color}", "Ks 0.1 0.1 0.1"]
     lines += [f"{word} {files[each]}" for each, word in _MAPS.items() if each in files]
-    lines += [f"map_d {files['color']}"] if part.material.is_cutout else []
     return "\n".join([*lines, "Ns 40", "illum 2", "", ""])
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,14 @@ def turned_y_up(values: Array, kind: AttributeKind) -> Array:
     return y_up(values) if kind in (AttributeKind.VECTOR, AttributeKind.DIRECTION) else values
 
 
+def _in_ascii(name: str) -> str:
+    """Without accents. A letter of another script becomes its code, as in u9ad8."""
+    letters = (
+        each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each)
+    )
+    return "".join(each if each.isascii() else f"u{ord(each):04x}" for each in letters)
+
+
 def file_names(
     names: Iterable[str], taken: Iterable[str], form: str, case: Callable[[str], str] = str
 ) -> dict[str, str]:
@@ -41,7 +50,7 @@ def file_names(
     used = set(taken)
     found: dict[str, str] = {}
     for name in names:
-        shown = form.format(case(plain_name(name)))
+        shown = form.format(case(plain_name(_in_ascii(name))))
         while shown in used:
             shown += "_"
         used.add(found.setdefault(name, shown))

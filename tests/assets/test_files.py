@@ -1,5 +1,6 @@
 """The command's assets, opened by other programs."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pxr import Usd, UsdGeom, UsdShade, UsdValidation
 
 from sapwood import files
 from sapwood.cli import main
+from sapwood.files.scene import file_names
 from tests.assets import gltf_rules
 from tests.plants import oak
 from tools import godot
@@ -116,6 +118,16 @@ def test_an_obj_has_its_materials_and_textures():
     path = grown("my tree.obj", "--textures --triangles 900")
     parts = trimesh.load(path).geometry.values()
     assert sorted(each.visual.material.image.size for each in parts) == [(128, 128), (256, 256)]
+    (name,) = re.findall("map_d (.+)", path.with_name("my_tree.mtl").read_text())
+    opacity, color = (
+        np.array(Image.open(path.with_name(e))) for e in (name, name.replace("opacity", "color"))
+    )
+    assert (opacity == color[..., 3:]).all()
+
+
+def test_attributes_in_any_script_keep_names_that_tell_them_apart():
+    names = file_names(["H\u00f6he", "\u9ad8\u3055", "\u6e7f\u5ea6"], [], "{}")
+    assert list(names.values()) == ["Hohe", "u9ad8u3055", "u6e7fu5ea6"]
 
 
 def test_an_stl_is_one_closed_piece_of_wood():

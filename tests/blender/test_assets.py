@@ -194,3 +194,23 @@ def test_blender_imports_what_the_package_writes(plant, name, tmp_path):
     assert max(shown(each)[:, 2].max() for each in meshes) == pytest.approx(5, abs=0.6)
     if name != "a.stl":
         assert {len(pixels(images_of(e.active_material)["color"])) for e in meshes} == {128, 256}
+
+
+def test_unreals_fbx_has_directx_normals(plant, tmp_path):
+    paths, found = {each: tmp_path / f"{each}.fbx" for each in ("UNITY", "UNREAL")}, []
+    for target, path in paths.items():
+        ops.export(filepath=str(path), target=target, budgets=(900, 400, 200), **SMALL)
+    for path in paths.values():
+        level = next(each for name, each in imported(path).items() if name.endswith("LOD0"))
+        found.append(pixels(images_of(level.data.materials[0])["normal"])[..., :3])
+    np.testing.assert_allclose(found[1], np.abs((0, 1, 0) - found[0]), atol=1e-3)
+
+
+def test_film_usd_has_its_true_size_from_a_scene_in_centimetres(plant, tmp_path):
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    ops.export(filepath=str(path := tmp_path / "a.usdc"), target="USD")
+    pxr = extension.module("export.film").pxr
+    geom, stage = pxr("UsdGeom"), pxr("Usd").Stage.Open(str(path))
+    box = geom.BBoxCache(1, ["default"]).ComputeWorldBound(stage.GetPrimAtPath("/root/Wood"))
+    metres = box.ComputeAlignedRange().GetMax()[2] * geom.GetStageMetersPerUnit(stage)
+    assert metres == pytest.approx(0.01 * artist.wood(plant)[:, 2].max(), rel=0.05)

@@ -170,6 +170,7 @@ def test_a_frozen_plant_takes_the_current_wind(release):
 def test_released_bark_looks_the_same_on_the_new_uvs(release, tmp_path):
     def look():
         plant = bpy.data.objects["Every Stage"]
+        plant.modifiers[0].show_render = False  # later winds move wood otherwise
         for each in bpy.data.objects:
             each.hide_render = each != plant
         bpy.context.scene.frame_set(10)
