@@ -101,13 +101,13 @@ def group():
     for node in nodes(plant()):
         node.select = node.name in ("Sprays", "Leaves")
     bpy.ops.ed.undo_push()
-    before = bits(plant())
+    before = look()
     yield from undoable(press("G", middle, ctrl=True), middle)
-    assert bits(plant()) == before and "Group" in nodes(plant())
+    assert bits(plant()) == before[0] and "Leaves" not in nodes(plant())
     for _ in range(2):
         was_inside = space.edit_tree.is_group
         yield from press("TAB", middle)
         assert space.edit_tree.is_group != was_inside
     yield from undoable(press("G", middle, ctrl=True, alt=True), middle)
-    assert bits(plant()) == before and "Group" not in nodes(plant())
+    assert look() == before
     done("group")
