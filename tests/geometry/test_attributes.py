@@ -132,7 +132,7 @@ def test_they_reach_exported_files(tmp_path):
         files.write(tree, tmp_path / f"a.{suffix}", triangles=5000)
     assert {"custom_file", "up", "wet\u00e9 x"} <= set(np.load(tmp_path / "a.npz"))
     table = trimesh.load(tmp_path / "a.ply", process=False).metadata["_ply_raw"]["vertex"]["data"]
-    assert np.corrcoef(table["z"], table["wet__x"])[0, 1] > 0.95 and (table["up_2"] == 1).all()
+    assert np.corrcoef(table["z"], table["wete_x"])[0, 1] > 0.95 and (table["up_2"] == 1).all()
     for part in trimesh.load(tmp_path / "a.glb", process=False).geometry.values():
         assert (part.vertex_attributes["_UP"] == (0, 1, 0)).all()
 
