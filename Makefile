@@ -92,6 +92,7 @@ bench: zip $(TOOLS)/core $(IN_BLENDER)
 	tools/in-blender benchmarks/make_mesh.py
 	tools/in-blender benchmarks/sites.py
 	tools/in-blender benchmarks/built_plants.py
+	tools/in-blender benchmarks/level_brightness.py
 
 gallery: zip $(IN_BLENDER)
 	tools/in-blender tools/gallery.py

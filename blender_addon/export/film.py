@@ -15,7 +15,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from sapwood.assets import film
+from sapwood.assets import film, velocities
 from sapwood.assets.bark import pictured_maps
 from sapwood.assets.parts import Material
 from sapwood.files import usd, usd_prims
@@ -25,6 +25,7 @@ from sapwood.meshing.curves import Part
 from sapwood.meshing.leaves import Form, Leaves
 from sapwood.meshing.surface import check_size
 from sapwood.meshing.tables import NO_TABLE, Table
+from sapwood.util.arrays import Array
 from sapwood.util.atomic_write import replacing_with_side_files
 
 from .. import units, versions
@@ -42,10 +43,12 @@ from .usd_leaves import LeafInstancer, textured_look
 # The USD exporter holds all frames in memory.
 _MOST_USD_BYTES = 8e9
 # For each frame and point of the wood. A plant that grows is smaller on most frames.
-_USD_BYTES, _USD_BYTES_IF_GROWING = 900, 240
+_USD_BYTES, _USD_BYTES_IF_GROWING = 900, 270
 _MOST_FULL_TRIANGLES = 2_000_000
 _BARK_PIXELS = 2048
 _SIDES = 12
+# Velocities are measured over this share of a frame, and no wood moves faster than this, in m/s.
+_MOMENT, _FASTEST = 1 / 256, 60
 # Blender's name for a mesh that nodes make. On a frame where they make none, it exports the
 # object's own mesh, which must have the same name to stay one mesh in the file.
 _MADE_MESH = "Mesh"
@@ -157,6 +160,11 @@ def _instance_points(b: GeometryBuilder, parts: Node) -> Socket:
 
 def _evaluated(made: Object) -> Object:
     return made.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+def _vertices(made: Object) -> Array:
+    mesh = _evaluated(made).data
+    return attributes.read(mesh, "position", "POINT", len(mesh.vertices), np.float32, 3)
 
 
 def _read_instances(points: Object, plant: Object, keeps_sprays: bool) -> tuple[Table, Table]:
@@ -272,9 +280,18 @@ def _write_usd(
             frame if is_animated else None,
             _read_instances(points, plant, keeps_sprays),
         )
-        instancer.set(loose, leaf_forms.read(plant.data), time)
+        written = instancer.set(loose, leaf_forms.read(plant.data), time)
         if spray_instancer:
             usd_prims.set_sprays(spray_instancer, placed, time)
+        if is_animated and _changes_shape(plant):
+            seconds, before = _MOMENT * scene.render.fps_base / scene.render.fps, _vertices(wood)
+            scene.frame_set(frame, subframe=_MOMENT)
+            later = _read_instances(points, plant, False)[0]
+            instancer.set_motion(written, loose, later, seconds, frame)
+            moves = velocities.of_vertices(
+                before, _vertices(wood), seconds, _FASTEST * units.metre()
+            )
+            usd_prims.set_velocities(geom.Mesh(meshes_of_wood[0]), moves, frame)
     stage.GetRootLayer().Save()
     del stage
     layer.replace(path)
@@ -337,6 +354,6 @@ def write(context: Context, plant: Object, path: Path) -> int:
             else:
                 _write_alembic(plant, collection, draft, frames)
     finally:
-        if scene.frame_current != now:
+        if (scene.frame_current, scene.frame_subframe) != (now, 0):
             scene.frame_set(now)
     return len(frames)

@@ -1,5 +1,6 @@
 """Writes a plant as one file for a game engine, at the origin and at its size in the scene."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -20,7 +21,10 @@ from . import asset_objects, baking, mesh_copies, temporary
 
 
 def _write_fbx(context: Context, scene: Scene, path: Path, is_unreal: bool) -> None:
-    asset = assets.with_directx_normals(scene.asset) if is_unreal else scene.asset
+    # In the engine's own units, or the exporter would put a scale on the armature.
+    asset = assets.scaled(scene.asset, np.ones(3), scene.units_per_metre)
+    asset = assets.with_directx_normals(asset) if is_unreal else asset
+    scene = replace(scene, asset=asset)
     group = f"SM_{plain_name(scene.name)}"
     names = [*scene.meshes, *scene.colliders, group, "Armature"]
     with (
@@ -29,10 +33,13 @@ def _write_fbx(context: Context, scene: Scene, path: Path, is_unreal: bool) -> N
     ):
         material_names = [scene.material_name(each) for each in asset.materials]
         levels = mesh_copies.of_asset(asset, list(scene.meshes), material_names)
-        made = levels + [asset_objects.collider(*each) for each in scene.colliders.items()]
+        colliders = [asset_objects.collider(*each) for each in scene.colliders.items()]
+        for each in colliders:  # Unity turns its renderer off; Unreal knows it by its name
+            each.hide_viewport = not is_unreal
+        made = levels + colliders
         if asset.rig:  # Unreal adds no bone for an object of this name
             made.append(asset_objects.armature(context, "Armature", asset.rig, levels))
-        elif is_unreal:
+        if is_unreal:
             made.append(bpy.data.objects.new(group, None))
             made[-1]["fbx_type"] = "LodGroup"
             for each in levels:
@@ -54,7 +61,8 @@ def _write_fbx(context: Context, scene: Scene, path: Path, is_unreal: bool) -> N
                 bake_anim_simplify_factor=0,
                 bake_anim_use_nla_strips=False,
                 bake_anim_use_all_actions=False,
-                apply_unit_scale=False,  # the asset is in metres already
+                apply_unit_scale=False,
+                global_scale=1 / scene.units_per_metre,
                 apply_scale_options="FBX_SCALE_NONE" if is_unreal else "FBX_SCALE_UNITS",
                 bake_space_transform=not asset.rig,
                 axis_forward="Y" if is_unreal else "-Z",

@@ -17,6 +17,7 @@ from . import asset_objects, baking
 
 # On a copy: the stamp of the plant that it was made from.
 MADE_FROM = "sapwood_made_from"
+_CARDS_A_RAY_PASSES = 256
 _OURS = [each.MODIFIER.tag for each in (bind, motion, plain_curves, skin, wind)]
 
 
@@ -67,6 +68,9 @@ def with_textures(context: Context, plant: Plant, settings: Settings) -> list[Ob
     asset = baking.asset(plant, settings, has_attributes=True)
     material_names = [f"{plant.name} {each.name}" for each in asset.materials]
     made = of_asset(asset, _names(plant, len(asset.levels)), material_names)
+    # Cycles shows black where a ray has passed more cards than this, and starts at 8.
+    if cycles := getattr(context.scene, "cycles", None):
+        cycles.transparent_max_bounces = max(cycles.transparent_max_bounces, _CARDS_A_RAY_PASSES)
     if asset.rig:
         made.append(asset_objects.armature(context, f"{plant.name} Rig", asset.rig, made))
     return made

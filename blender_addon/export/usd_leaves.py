@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sapwood.assets import velocities
 from sapwood.assets.leaf_colors import pictured_material
 from sapwood.assets.parts import Material
 from sapwood.files import usd, usd_prims
@@ -78,15 +79,25 @@ class LeafInstancer:
             self._define(leaves.colors)
         return replace(leaves, kinds=self._add(leaves, forms)[leaves.kinds])
 
-    def set(self, points: Table, forms: tuple[LeafForm, ...], time: int | None) -> None:
+    def set(self, points: Table, forms: tuple[LeafForm, ...], time: int | None) -> Leaves:
         if forms not in self._by_forms:
             self._by_forms[forms] = Leaves.of(WholePlant(self._plant.wood, forms=forms), self._own)
         leaves = self._by_forms[forms].at(points, self._own)
         if not (len(leaves) or self._prim):
             self._empty_times.append(time)
-            return
+            return leaves
         leaves = self._numbered(leaves, forms)
         while self._empty_times:
             none = leaves.subset(np.empty(0, np.intp))
             usd_prims.set_leaves(self._prim, none, points.kinds, self._empty_times.pop())
         usd_prims.set_leaves(self._prim, leaves, points.kinds, time)
+        return leaves
+
+    def set_motion(
+        self, leaves: Leaves, now: Table, later: Table, seconds: float, time: int
+    ) -> None:
+        """`leaves` are what `set` made of `now`."""
+        if self._prim:
+            ids = velocities.leaf_ids(now)[leaves.points]
+            moves = velocities.of_leaves(leaves, ids, later, seconds)
+            usd_prims.set_motion(self._prim, ids, *moves, time)

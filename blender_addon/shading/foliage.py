@@ -1,5 +1,13 @@
 """The shader of the built-in leaves, twigs, flowers and fruit."""
 
+from sapwood.assets.leaf_colors import (
+    GLOW,
+    THIN,
+    THIN_NEEDLE,
+    TWIG_COLOR,
+    UNDERSIDE_GAIN,
+    UNDERSIDE_PALLOR,
+)
 from sapwood.meshing.plant_parts import Tissue
 
 from ..node_builder import Builder
@@ -38,8 +46,8 @@ def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
     patches = b.add("ShaderNodeTexNoise", noise)
     shade = b.mix("VECTOR", b.remap(patches, (0.3, 0.7)), (0.8, 0.84, 0.9), (1.2, 1.14, 1))
     color = tint * shade
-    glow = color * (2, 2, 0.7) * (1 - 0.55 * veins)
-    paler = color * (1.15, 1.1, 1.1) + (0.035, 0.04, 0.035)
+    glow = color * GLOW * (1 - 0.55 * veins)
+    paler = color * tuple(1 + each for each in UNDERSIDE_GAIN) + UNDERSIDE_PALLOR
     color = b.mix("RGBA", is_under, color, paler)
     vein_color = color * (1.5, 1.35, 1) + (0.06, 0.06, 0.012)
     color = b.mix("RGBA", veins, color, vein_color)
@@ -48,7 +56,7 @@ def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
     shaded = tint * b.remap(along, (0, 0.5), (0.45, 1.25))
     stalk = tint * (0.3, 0.3, 0.1) + (0.1, 0.1, 0.02)
     others: dict[Tissue, Operand] = {
-        Tissue.WOOD: (0.085, 0.05, 0.028, 1),
+        Tissue.WOOD: (*TWIG_COLOR, 1),
         Tissue.STALK: stalk,
         Tissue.PETAL: petal,
         Tissue.SCALE: shaded,
@@ -59,7 +67,7 @@ def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
     thin = has[Tissue.BLADE] + has[Tissue.PETAL]
     if picture:
         color = b.mix("RGBA", has[Tissue.PICTURE], color, picture[0] * shade)
-        glow = b.mix("RGBA", has[Tissue.PICTURE], glow, color * (2, 2, 0.7))
+        glow = b.mix("RGBA", has[Tissue.PICTURE], glow, color * GLOW)
         thin += has[Tissue.PICTURE]
 
     roughness = is_under * 0.25 + b.remap(patches, (0.3, 0.7), (0.38, 0.5))
@@ -67,7 +75,7 @@ def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
     roughness += has[Tissue.SCALE] * 0.4
     surface = {"Base Color": color, "Roughness": roughness, "Specular IOR Level": 0.3}
     sides = {
-        0: thin * 0.33 + has[Tissue.NEEDLE] * 0.2,
+        0: thin * THIN + has[Tissue.NEEDLE] * THIN_NEEDLE,
         1: b.add("ShaderNodeBsdfPrincipled", surface),
         2: b.add("ShaderNodeBsdfTranslucent", {"Color": glow}),
     }

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from sapwood.assets.parts import TRANSLUCENCY, Material
+from sapwood.assets.parts import Material
 from sapwood.util.arrays import Array
 
 from .. import versions
@@ -37,21 +37,21 @@ def pngs(pictures: list[Array]) -> list[bytes]:
         bpy.data.batch_remove(made)
 
 
-def _build(b: Builder, images: dict[str, Image]) -> None:
+def _build(b: Builder, images: dict[str, Image], textures: Material) -> None:
     """Exporters read the active output, which has no more than they understand."""
     nodes = {name: b.node("ShaderNodeTexImage", image=each) for name, each in images.items()}
     color = nodes["color"]["Color"]
     shared: dict[str, Any] = {"Roughness": nodes["roughness"][0] if "roughness" in nodes else 0.8}
     shared["Normal"] = b.add("ShaderNodeNormalMap", {"Color": nodes["normal"][0]})
-    alpha = rounded(nodes["color"]["Alpha"]) if "translucency" in nodes else 1
+    alpha = rounded(nodes["color"]["Alpha"]) if textures.is_cutout else 1
     shade = b.add("ShaderNodeVertexColor", layer_name=OCCLUSION)
-    shaded = {"Base Color": color * shade, "Specular IOR Level": 0.1}
+    shaded = {"Base Color": color * shade, "Specular IOR Level": shade.xyz.y * 0.3}
     plain = b.add("ShaderNodeBsdfPrincipled", shared | {"Base Color": color, "Alpha": alpha})
     exported = b.node("ShaderNodeOutputMaterial", {"Surface": plain})
     surface = b.add("ShaderNodeBsdfPrincipled", shared | shaded)
-    if "translucency" in nodes:
-        glow = b.add("ShaderNodeBsdfTranslucent", {"Color": nodes["translucency"][0]})
-        surface = b.add("ShaderNodeMixShader", {0: TRANSLUCENCY, 1: surface, 2: glow})
+    if textures.is_cutout:
+        glow = b.add("ShaderNodeBsdfTranslucent", {"Color": shaded["Base Color"]})
+        surface = b.add("ShaderNodeMixShader", {0: textures.translucency, 1: surface, 2: glow})
         clear = b.add("ShaderNodeBsdfTransparent")
         surface = b.add("ShaderNodeMixShader", {0: alpha, 1: clear, 2: surface})
     for target in ("CYCLES", "EEVEE"):
@@ -71,10 +71,10 @@ def material(name: str, textures: Material) -> bpy.types.Material:
     made.diffuse_color = (*(textures.maps["color"][::8, ::8, :3].mean(axis=(0, 1)) / 255) ** 2.2, 1)
     images = {}
     for kind, pixels in textures.maps.items():
-        own = packed_image(f"{name}_{kind}", pixels, kind in ("color", "translucency"))
+        own = packed_image(f"{name}_{kind}", pixels, kind == "color")
         # FBX tells its embedded pictures apart by their paths.
         own.filepath_raw, images[kind] = f"//textures/{bpy.path.clean_name(own.name)}.png", own
     b = Builder(versions.shader_tree(made))
     b.tree.nodes.clear()
-    _build(b, images)
+    _build(b, images, textures)
     return made

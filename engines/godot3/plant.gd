@@ -20,6 +20,7 @@ func _ready() -> void:
 		return
 	_height = _levels[0].get_aabb().end.y
 	for level in _levels:
+		level.scale = _levels[0].scale  # the file hides the later ones from viewers
 		level.extra_cull_margin = 0.1 * _height
 		for surface in level.mesh.get_surface_count():
 			level.set_surface_material(surface, _with_wind(level.mesh.surface_get_material(surface)))

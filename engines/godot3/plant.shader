@@ -42,9 +42,8 @@ void vertex() {
 void fragment() {
 	vec4 color = texture(color_map, UV);
 	if (is_billboard) { // only the cards that face the eye show
-		vec3 up = INV_CAMERA_MATRIX[1].xyz;
 		vec3 face = normalize(cross(dFdx(VERTEX), dFdy(VERTEX)));
-		color.a *= smoothstep(0.7, 0.86, abs(dot(face, normalize(VIEW - up * dot(VIEW, up)))));
+		color.a *= smoothstep(0.45, 0.7, abs(dot(face, VIEW)));
 	}
 	// Mipmaps blur small leaves to a low alpha, which a fixed cutoff would drop. One that is random
 	// for each texel of the mipmap keeps the crown as dense from afar.
@@ -54,13 +53,9 @@ void fragment() {
 	if (color.a < mix(0.5, 0.02 + 0.96 * lot, min(0.5 * mip, 1.0))) {
 		discard;
 	}
-	ALBEDO = color.rgb * COLOR.rgb;
+	ALBEDO = color.rgb * COLOR.rgb * (is_card ? 0.65 : 1.0);
 	NORMALMAP = texture(normal_map, UV).rgb;
 	ROUGHNESS = 0.85;
 	SPECULAR = 0.2;
-	// Godot turns a back face's normal round, but a card's normal is the crown's from both sides.
-	if (is_card && !FRONT_FACING) {
-		NORMAL = -NORMAL;
-	}
 	TRANSMISSION = vec3(is_card ? 0.35 : 0.0);
 }

@@ -141,10 +141,10 @@ def untextured(models: Sequence[Model]) -> Asset:
     return Asset(made, [], None, models[0].kinds)
 
 
-def scaled(whole: Asset, factors: Array) -> Asset:
-    """A textured asset, by a positive factor along each axis."""
-    factors = factors.astype(np.float32)
+def scaled(whole: Asset, factors: Array, units_per_metre: float = 1) -> Asset:
+    """A textured asset, by a positive factor along each axis. Its wind stays in metres."""
     distances = np.array([*[factors.mean()] * 3, 1], np.float32)
+    factors = (factors * units_per_metre).astype(np.float32)
 
     def part(old: Part) -> Part:
         vertices, normals = old.vertices * factors, unit(old.normals / factors)

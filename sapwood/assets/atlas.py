@@ -10,11 +10,13 @@ from ..util.arrays import Array, as_srgb, rows, unit
 from ..util.randomness import uniform
 from . import leaf_colors
 from .cards import Cards
-from .parts import normal_map
+from .crown import Crown
+from .parts import normal_map, six_bits
 from .pieces import Pieces
 
-_MARGIN = 2  # texels round each tile
-_RELIEF = 0.6  # of the leaves' own tilt, in the normal map
+MARGIN = 2  # texels round each tile
+_ROUNDNESS = 0.7  # of a crown's normals, against its leaves'
+_RELIEF = 0.5  # of the leaves' own tilt, in the normal map
 
 
 class Grid(NamedTuple):
@@ -31,9 +33,17 @@ class Grid(NamedTuple):
 
     def uvs(self, tiles: Array) -> Array:
         """(n, 4, 2), in the order of `Cards.corners`."""
-        firsts = np.column_stack([tiles % self.across, tiles // self.across]) * self.tile + _MARGIN
-        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.tile - 2 * _MARGIN)
+        firsts = np.column_stack([tiles % self.across, tiles // self.across]) * self.tile + MARGIN
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.tile - 2 * MARGIN)
         return (firsts[:, None] + square) / self.size
+
+
+class Shown(NamedTuple):
+    """What is on a tile."""
+
+    card: int
+    pieces: Array
+    widths: Array | None = None  # see `Pieces.drawn`
 
 
 class _Texels(NamedTuple):
@@ -48,13 +58,13 @@ class _Texels(NamedTuple):
     cards: Array
 
 
-def _tile(pieces: Pieces, chosen: Array, cards: Cards, card: int, tile: int, grid: Grid) -> _Texels:
+def _tile(pieces: Pieces, cards: Cards, shown: Shown, tile: int, grid: Grid) -> _Texels:
     """With four samples a texel, of which the nearest gives its colour."""
-    size = grid.tile - 2 * _MARGIN
+    (card, chosen, widths), size = shown, grid.tile - 2 * MARGIN
     scales = np.append(2 * size / np.diff(cards.spans[card])[:, 0], [1])
     shifts = -cards.frames[card] @ cards.origins[card] - np.append(cards.spans[card, :, 0], [0])
     hits = pieces.drawn(
-        chosen, np.column_stack([cards.frames[card], shifts]) * scales[:, None], 2 * size
+        chosen, np.column_stack([cards.frames[card], shifts]) * scales[:, None], 2 * size, widths
     )
     is_hit = (hits.triangles >= 0).view(np.uint8).reshape(size, 2, size, 2)
     counts = is_hit[:, 0, :, 0] + is_hit[:, 0, :, 1] + is_hit[:, 1, :, 0] + is_hit[:, 1, :, 1]
@@ -63,7 +73,7 @@ def _tile(pieces: Pieces, chosen: Array, cards: Cards, card: int, tile: int, gri
     nearest = samples[np.arange(len(y)), hits.depths.take(samples).argmax(axis=1)]
     depths = hits.depths[nearest]
     depths = (depths - depths.min()) / (np.ptp(depths) or 1) if len(depths) else depths
-    row, column = (each * grid.tile + _MARGIN for each in divmod(tile, grid.across))
+    row, column = (each * grid.tile + MARGIN for each in divmod(tile, grid.across))
     return _Texels(
         (y + row) * grid.size + x + column,
         counts[y, x] / 4,
@@ -82,13 +92,17 @@ def _alphas(coverage: Array) -> Array:
     return np.rint(255 * np.interp(dithered, (0, cut, 1), (0, 0.5, 1))).astype(np.uint8)
 
 
+def _coarser(places: Array, size: int, step: int) -> Array:
+    """The same texels in a picture that is `step` times smaller."""
+    return places // size // step * math.ceil(size / step) + places % size // step
+
+
 def _padded(values: Array, places: Array, size: int, step: int = 4) -> Array:
     """An image of bytes in which empty texels have the colour of the nearest that are not, so that
     mipmaps get no fringes."""
     image = np.zeros((1, 1, values.shape[1]), np.uint8)
     if size > 1 and len(places):
-        coarse = math.ceil(size / step)
-        blocks = places // size // step * coarse + places % size // step
+        coarse, blocks = math.ceil(size / step), _coarser(places, size, step)
         counts = np.bincount(blocks)
         used = np.flatnonzero(counts)
         means = np.column_stack([np.bincount(blocks, each)[used] for each in values.T])
@@ -102,26 +116,33 @@ def _padded(values: Array, places: Array, size: int, step: int = 4) -> Array:
 def baked(
     pieces: Pieces,
     cards: Cards,
-    shown: Iterable[tuple[int, Array]],
+    shown: Iterable[Shown],
     grid: Grid,
-    shade: Array | None,
+    crown: Crown | None = None,
 ) -> dict[str, Array]:
-    """The maps of a Material. `shown` has each tile's card and pieces, which `shade` darkens."""
-    pieces = pieces.for_pixels_of(float(np.diff(cards.spans).mean()) / grid.tile)
-    tiles = (_tile(pieces, chosen, cards, card, i, grid) for i, (card, chosen) in enumerate(shown))
+    """The maps of a Material. With a `crown`, the pictures have its shade and its shape."""
+    tiles = (_tile(pieces, cards, each, tile, grid) for tile, each in enumerate(shown))
     texels = _Texels(*map(np.concatenate, zip(*tiles, strict=True)))
+    frames = rows(cards.frames.astype("f4"), texels.cards)
     normals = rows(unit(pieces.triangles.normals).astype(np.float32), texels.triangles)
     normals = np.einsum(
         "nij,nj->ni", rows(pieces.matrices[:, :, :3].copy(), texels.pieces), normals
     )
-    normals = unit(np.einsum("nij,nj->ni", rows(cards.frames.astype("f4"), texels.cards), normals))
+    normals = unit(np.einsum("nij,nj->ni", frames, normals))
     normals *= np.copysign(_RELIEF, normals[:, 2:])
     normals[:, 2] += 1 - _RELIEF
-    colors, glows = leaf_colors.of(pieces, texels.pieces, texels.triangles, texels.uvs)
-    light = 0.72 + 0.4 * texels.depths[:, None] if shade is None else rows(shade, texels.pieces)
-    values = np.hstack([as_srgb(colors * light), normal_map(normals), as_srgb(glows * light)])
-    image = _padded(values, texels.places, grid.size)
+    colors = np.add(*leaf_colors.of(pieces, texels.pieces, texels.triangles, texels.uvs))
+    # A card does not shade itself, as its leaves would each other.
+    colors *= 0.8 + 0.35 * texels.depths[:, None]
+    if crown:
+        places = rows(pieces.centres, texels.pieces)
+        colors *= crown.occlusion(places)
+        normals += _ROUNDNESS * np.einsum("nij,nj->ni", frames, crown.normals(places))
+        normals[:, 2] = normals[:, 2].clip(0.3)
     alpha = np.zeros((grid.size, grid.size), np.uint8)
     alpha.ravel()[texels.places] = _alphas(texels.coverage)
-    color = np.dstack([image[..., :3], alpha])
-    return {"color": color, "normal": image[..., 3:6], "translucency": image[..., 6:]}
+    color = np.dstack([_padded(as_srgb(colors), texels.places, grid.size), alpha])
+    normal = six_bits(
+        _padded(normal_map(normals), _coarser(texels.places, grid.size, 2), grid.size // 2)
+    )
+    return {"color": color, "normal": normal}

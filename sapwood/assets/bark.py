@@ -9,7 +9,7 @@ from ..skeleton.bark import BARK_KINDS, PATCH_COLORS, BarkPictures
 from ..util.arrays import Array, as_srgb, eased
 from ..util.pictures import Picture, resized
 from ..util.randomness import uniform
-from .parts import normal_map
+from .parts import normal_map, six_bits
 
 
 class Bark(NamedTuple):
@@ -89,7 +89,7 @@ def _mixed(first: Array, second: Array, shares: Array) -> Array:
 
 def maps_of(color: Array, roughness: Array, normals: Array) -> dict[str, Array]:
     rough = np.rint(255 * roughness.clip(0, 1)).astype(np.uint8)[..., None]
-    return {"color": as_srgb(color), "normal": normal_map(normals), "roughness": rough}
+    return {"color": six_bits(as_srgb(color)), "normal": normal_map(normals), "roughness": rough}
 
 
 def maps(bark: Bark, size: int) -> dict[str, Array]:

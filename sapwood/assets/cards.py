@@ -58,6 +58,9 @@ class Cards:
     def __len__(self) -> int:
         return len(self.origins)
 
+    def subset(self, chosen: Array) -> "Cards":
+        return Cards(**{name: each[chosen] for name, each in vars(self).items()})
+
     def corners(self) -> Array:
         """(n, 4, 3), anticlockwise from the least of both spans."""
         x, y = self.spans[:, 0, [0, 1, 1, 0], None], self.spans[:, 1, [0, 0, 1, 1], None]
@@ -159,7 +162,8 @@ def crossed(pieces: Pieces, clusters: Clusters, held_by: Array, seats: Array) ->
     points = held_by[stems]
     origins = rows(seats, points)
     y = unit(middles - origins + (0, 0, 1e-9))
-    level, rolls = across(y), np.pi * uniform(len(y), 2)[:, None]
+    # One lies about level, as leaves do.
+    level, rolls = across(y), (uniform(len(y), 2) - 0.5)[:, None]
     x = level * np.cos(rolls) + np.cross(y, level) * np.sin(rolls)
     sides = (x, np.cross(y, x))
     return joined([_cards_of(pieces, clusters, origins, each, y, points, stems) for each in sides])
@@ -192,14 +196,6 @@ def above(cards: Cards, wood: Array) -> Cards:
     heights = np.einsum("pnk,nk->pn", nearest.reshape(probes.shape) - probes, cards.frames[:, 2])
     lifts = np.clip(heights.max(axis=0), 0, 0.15 * norms(last - second))
     return replace(cards, origins=cards.origins + cards.frames[:, 2] * lifts[:, None])
-
-
-def billboard(pieces: Pieces, root: Array) -> tuple[Clusters, Cards]:
-    """Three upright cards through the root, each of which shows the whole plant."""
-    count, first = len(pieces.kinds), np.zeros(1, np.intp)
-    whole, up = Clusters(np.arange(count), np.array([0, count])), np.array([[0.0, 0, 1]])
-    sides = (np.array([[np.cos(each), np.sin(each), 0]]) for each in np.radians([0, 60, 120]))
-    return whole, joined([_cards_of(pieces, whole, root[None], x, up, first, first) for x in sides])
 
 
 def _features(pieces: Pieces, clusters: Clusters, cards: Cards) -> tuple[Array, Array]:

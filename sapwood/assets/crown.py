@@ -6,7 +6,7 @@ from ..util.arrays import Array, bounds, rows, unit
 from .pieces import Pieces
 
 _CELLS, _MARGIN = 40, 5
-_DARKEST = 0.3
+_DARKEST, _OPEN = 0.65, 0.7  # the least that it gives, and the light from which it gives 1
 # The share of the sky's light that comes from each side, along and against each axis.
 _LIGHT = ((0.14, 0.14), (0.14, 0.14), (0.4, 0.04))
 
@@ -50,7 +50,7 @@ class Crown:
 
     def occlusion(self, points: Array) -> Array:
         """A column: 1 in the open, and less in the crown's shade."""
-        return np.minimum(_DARKEST + self._sampled(self._light, points), 1)
+        return _DARKEST + (1 - _DARKEST) * np.minimum(self._sampled(self._light, points) / _OPEN, 1)
 
     def normals(self, points: Array) -> Array:
         radial = (points - self._middle) / self._extent

@@ -18,6 +18,7 @@ class Engine:
     material: str = "{name}_{each}"
     units_per_metre: float = 1
     is_y_up: bool = True
+    finds_levels_outside_the_scene: bool = True  # of a GLB
 
 
 ENGINES = {
@@ -25,7 +26,9 @@ ENGINES = {
         "SM_{name}_LOD{each}", "UCX_SM_{name}_LOD0_{each:02}", "M_{name}_{each}", 100, False
     ),
     "unity": Engine(),
-    "godot": Engine(collider="{name}_Collider{each}-convcolonly"),
+    "godot": Engine(
+        collider="{name}_Collider{each}-convcolonly", finds_levels_outside_the_scene=False
+    ),
 }
 
 

@@ -115,7 +115,8 @@ def film_of(
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
     wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
     if settings.textures or bark_pictures:
-        bark = Material("Bark", built_in_bark(limbs, settings.texture_size, bark_pictures)[0])
+        maps, tint = built_in_bark(limbs, settings.texture_size, bark_pictures)
+        bark = Material("Bark", maps, tint=tuple(tint.tolist()))
         wood = wood._replace(levels=[[replace(each, material=bark)] for (each,) in wood.levels])
     foliage = [_foliage(leaves, level, settings.leaves) for level in range(lods)]
     whole = Sprays.of(stored, leaves, own, settings.sides)

@@ -11,7 +11,11 @@ from .parts import Material
 from .pieces import BARK, Pieces
 
 _TRIANGLES_A_PATCH = 40  # about one leaf
+_NEEDLES_SHADE = 0.9  # those of a shoot shade each other, which a picture of it must show
 TWIG_COLOR = (0.085, 0.05, 0.028)
+# What light through a leaf multiplies its colour by, and the share of light that takes this way.
+GLOW, THIN, THIN_NEEDLE = (2, 2, 0.7), 0.33, 0.2
+UNDERSIDE_GAIN, UNDERSIDE_PALLOR = (0.15, 0.1, 0.1), (0.035, 0.04, 0.035)
 
 
 def _veins(u: Array, v: Array) -> Array:
@@ -20,41 +24,51 @@ def _veins(u: Array, v: Array) -> Array:
     return np.maximum(1 - eased(out, 0.004, 0.02), 0.6 * (1 - eased(between, 0.001, 0.014)))
 
 
+def _is_of(v: Array, tissue: Tissue) -> Mask:
+    return np.abs(v - tissue - 0.5 * (tissue >= 0)) < 0.7
+
+
 def _by_tissue(v: Array) -> Array:
     """For triangles whose mean v is this: what the tint is multiplied by, what is then added, and
-    what the colour is multiplied by when light shines through."""
-    table = np.zeros((len(v), 3, 3), np.float32)
-    table[:, 0] = 1
+    what the colour is multiplied by when light shines through; and the share of light that does."""
+    table = np.zeros((len(v), 10), np.float32)
+    table[:, :3] = 1
     for tissue, own in (
-        (Tissue.WOOD, ((0, 0, 0), TWIG_COLOR, (0, 0, 0))),
-        (Tissue.STALK, ((0.3, 0.3, 0.1), (0.1, 0.1, 0.02), (0, 0, 0))),
-        (Tissue.BLADE, ((1, 1, 1), (0, 0, 0), (2, 2, 0.7))),
-        (Tissue.NEEDLE, ((1, 1, 1), (0, 0, 0), (1.2, 1.2, 0.4))),
-        (Tissue.PETAL, ((1, 1, 1), (0, 0, 0), (1, 1, 1))),
+        (Tissue.WOOD, (0, 0, 0, *TWIG_COLOR, 0, 0, 0, 0)),
+        (Tissue.STALK, (0.3, 0.3, 0.1, 0.1, 0.1, 0.02, 0, 0, 0, 0)),
+        (Tissue.BLADE, (1, 1, 1, 0, 0, 0, *GLOW, THIN)),
+        (Tissue.NEEDLE, (*(_NEEDLES_SHADE,) * 3, 0, 0, 0, *GLOW, THIN_NEEDLE)),
+        (Tissue.PETAL, (1, 1, 1, 0, 0, 0, 1, 1, 1, THIN)),
     ):
-        table[np.abs(v - tissue - 0.5 * (tissue >= 0)) < 0.7] = own
+        table[_is_of(v, tissue)] = own
     return table
 
 
 def is_twig(form: Form) -> Mask:
     """By triangle of a built-in form: it is wood, and does not take the leaf's tint."""
-    return _by_tissue(form.uvs[1::3, 1])[:, 0, 0] == 0
+    return _is_of(form.uvs[1::3, 1], Tissue.WOOD)
 
 
 def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Array, Array]:
-    """At places on pieces: the colour in light from the front, and in light from behind."""
+    """At places on pieces: the light that is reflected, and the light that is passed on."""
     whole = pieces.triangles
     table = _by_tissue(whole.uvs[1::3, 1])
-    table[whole.materials == BARK] = ((1, 1, 1), (0, 0, 0), (0, 0, 0))
-    factors, extras, through = (rows(table[:, row].copy(), triangles) for row in range(3))
+    table[whole.materials == BARK] = (1, 1, 1, *(0,) * 7)
+    factors, extras, through, thin = (
+        rows(each.copy(), triangles) for each in np.split(table, (3, 6, 9), axis=1)
+    )
     randoms = uniform(256, 0).astype(np.float32)[
         (chosen * 37 + triangles // _TRIANGLES_A_PATCH) % 256
     ]
     colors = (rows(pieces.colors, chosen) * factors + extras) * (0.85 + 0.3 * randoms[:, None])
+    colors *= rows(pieces.shades, chosen)[:, None]
     if (gains := whole.triangle_gains) is not None:
         colors *= 1 + rows(gains, triangles)
-    veins = _veins(*uvs.T) * (through[:, 0] == 2)
+    is_blade = _is_of(whole.uvs[1::3, 1], Tissue.BLADE)[triangles]
+    veins = _veins(*uvs.T) * is_blade
     glows = colors * through * (1 - 0.55 * veins[:, None])
+    # A card is seen from both sides, so each leaf on it is half as pale as its underside.
+    colors += (colors * UNDERSIDE_GAIN + UNDERSIDE_PALLOR) * (0.5 * is_blade[:, None])
     for channel, gain, extra in zip(colors.T, (0.5, 0.35, 0), (0.06, 0.06, 0.012), strict=True):
         channel += veins * (channel * gain + extra)
     if picture := pieces.picture:
@@ -66,13 +80,13 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
         colors[own] = picture.recolored(
             as_linear(picture.pixels[v, u][None])[0, :, :3], colors[own]
         )
-        glows[own] = colors[own] * (2, 2, 0.7)
+        glows[own], thin[own] = colors[own] * GLOW, THIN
     for material, image in pieces.images.items():
         own = np.flatnonzero(whole.materials[triangles] == material)
         u, v = (uvs[own] % 1 * len(image)).astype(np.intp).clip(0, len(image) - 1).T
-        colors[own] = image[v, u, :3]
-        glows[own] = colors[own] * (whole.materials[triangles[own], None] != BARK) * 1.5
-    return colors, glows
+        colors[own] = glows[own] = image[v, u, :3]
+        thin[own] = THIN * (material != BARK)
+    return colors * (1 - thin), glows * thin
 
 
 def pictured_material(picture: Picture, colors: Array) -> Material:

@@ -13,7 +13,7 @@ from ..meshing.limbs import Limbs
 from ..meshing.settings import LEAST_BUDGET
 from ..util.arrays import Array, Floats, Mask, first_marked, rows, unit
 from ..util.randomness import uniform
-from . import atlas, cards
+from . import atlas, cards, impostor
 from .cards import Cards, Clusters
 from .coverage import Coverage
 from .crown import Crown
@@ -24,7 +24,7 @@ from .pieces import Pieces
 _CARDS_SHARE, _BARE_CARDS_SHARE = 0.67, 0.4
 # Few cards each get a picture. Many share a few sharp ones, since they are seen from near.
 _CARDS_TIMES_PICTURES, _LEAST_PICTURES, _LEAST_TILE = 400_000, 100, 24
-_MOST_TWIG_BEND = 0.3
+_MOST_TWIG_BEND, _LEAN = 0.3, 0.4
 _POINT = "\tpoint"  # no attribute of a user's has this name
 
 
@@ -54,7 +54,8 @@ def _wood(plant: Plant, triangles: int, is_welded: bool) -> tuple[Part, Array]:
     kept, sides = reduction.within(numbered, triangles, is_welded, is_limit=True)
     mesh = kept.mesh(sides, is_welded)
     vertices, points = rows(mesh.vertices, mesh.welds), mesh.attributes[_POINT][mesh.welds]
-    colors = np.repeat(plant.crown.occlusion(vertices), 3, axis=1)
+    # Milder than on cards, since most of what shades the wood is there to cast its own shadow.
+    colors = np.repeat(np.sqrt(plant.crown.occlusion(vertices)), 3, axis=1)
     if plant.bark_tint is not None:
         colors *= np.minimum(rows(limbs.colors, points) / np.maximum(plant.bark_tint, 1e-6), 1)
     normals = rows(mesh.normals, mesh.welds)
@@ -81,23 +82,39 @@ def _on_reduced_wood(values: Array, kept: Array) -> Array:
     return np.column_stack([np.interp(every, kept, column) for column in values[kept].T])
 
 
-def _shown(
-    limbs: Limbs, clusters: Clusters, every: Cards, models: Array
-) -> Iterator[tuple[int, Array]]:
+def _shown(limbs: Limbs, clusters: Clusters, every: Cards, models: Array) -> Iterator[atlas.Shown]:
+    """Many cards show the same wood as their stem, so each has it only as thick as its own twig."""
     for card in models:
         cluster, stem = every.clusters[card], [every.stems[card]]
         while stem[-1] != every.points[card]:
             stem.append(limbs.parents[stem[-1]])
         own = clusters.members[slice(*clusters.offsets[cluster : cluster + 2])]
-        yield card, np.append(own, np.array(stem[:-1], np.intp))
+        points = np.array(stem[:-1], np.intp)
+        widths = np.minimum(limbs.radii[stem[0]] / (limbs.radii[points] + 1e-30), 1)
+        yield atlas.Shown(card, np.append(own, points), np.append(np.ones(len(own)), widths))
 
 
-def _leaves(plant: Plant, every: Cards, uvs: Array, wind: Array, material: Material) -> Part:
+def _normals(plant: Plant, every: Cards) -> Array:
+    """A card's front faces out of the crown. Its normals only lean further that way, since a
+    two-sided material turns them round for its back, which must still face the eye."""
+    facing = every.frames[:, None, 2]
+    outward = plant.crown.normals(every.corners().reshape(-1, 3)).reshape(-1, 4, 3)
+    outward += 2 * plant.is_climber * facing
+    is_backward = np.sum(outward * facing, axis=(1, 2), keepdims=True) < 0
+    return unit((np.where(is_backward, -facing, facing) + _LEAN * outward).reshape(-1, 3))
+
+
+def _leaves(
+    plant: Plant,
+    every: Cards,
+    uvs: Array,
+    wind: Array,
+    material: Material,
+    normals: Array,
+    shades: Array,
+) -> Part:
     corners, points = every.corners().reshape(-1, 3), np.repeat(every.points, 4)
-    facing = np.repeat(every.frames[:, 2], 4, axis=0)
-    normals = unit(plant.crown.normals(corners) + 2 * plant.is_climber * facing)
-    # A card's front is the side to which its normals lean, as two-sided materials assume.
-    is_backward = np.einsum("ij,ij->i", normals, facing).reshape(-1, 4).sum(axis=1) < 0
+    is_backward = np.einsum("ij,ij->i", normals[::4], every.frames[:, 2]) < 0
     orders = np.array([(0, 1, 2, 0, 2, 3), (0, 2, 1, 0, 3, 2)])[1 * is_backward]
     return Part(
         "leaves",
@@ -106,7 +123,7 @@ def _leaves(plant: Plant, every: Cards, uvs: Array, wind: Array, material: Mater
         corners.astype(np.float32),
         normals.astype(np.float32),
         uvs.reshape(-1, 2).astype(np.float32),
-        np.repeat(plant.crown.occlusion(corners), 3, axis=1).astype(np.float32),
+        np.repeat(shades, 3, axis=1).astype(np.float32),
         wind.reshape(-1, 4).astype(np.float32),
         np.arange(len(corners), dtype=np.int32),
         points,
@@ -151,9 +168,12 @@ def level(plant: Plant, triangles: int, is_welded: bool, name: str, size: int) -
     models, tiles, placed = cards.shared(pieces, clusters, every, int(most**0.5) ** 2)
     placed = cards.above(placed, limbs.positions) if plant.is_climber else placed
     grid = atlas.Grid.holding(len(models), size)
-    maps = atlas.baked(pieces, every, _shown(limbs, clusters, every, models), grid, None)
+    drawn = pieces.for_pixels_of(float(np.diff(every.spans).mean()) / grid.tile)
+    maps = atlas.baked(drawn, every, _shown(limbs, clusters, every, models), grid)
+    material = Material(name, maps, plant.coverage.translucency)
     wind = _card_wind(plant, placed, kept)
-    part = _leaves(plant, placed, grid.uvs(tiles), wind, Material(name, maps))
+    shades = plant.crown.occlusion(placed.corners().reshape(-1, 3))
+    part = _leaves(plant, placed, grid.uvs(tiles), wind, material, _normals(plant, placed), shades)
     if plant.is_climber:
         return [wood, part]
     sideways = placed.spans[:, 0, [0, 1, 1, 0], None] * placed.frames[:, None, 0]
@@ -164,14 +184,18 @@ def billboard(plant: Plant, name: str, size: int) -> list[Part]:
     """A climber gets a few cards that lie on its wall."""
     if plant.is_climber:
         return level(plant, 2 * LEAST_BUDGET, False, name, size)
-    pieces, root = plant.pieces, plant.limbs.positions[0].astype(float)
-    whole, every = cards.billboard(pieces, root)
-    grid, shade = atlas.Grid.holding(len(every), size), plant.crown.occlusion(pieces.centres)
-    maps = atlas.baked(pieces, every, ((i, whole.members) for i in range(len(every))), grid, shade)
-    wind = np.zeros((len(every), 4, 4))
-    wind[:, 2:, 2] = plant.wind[:, 2].mean()
-    part = _leaves(plant, every, grid.uvs(np.arange(len(every))), wind, Material(name, maps))
-    return [replace(part, colors=np.ones_like(part.colors))]
+    views = impostor.views(plant.pieces, plant.limbs.positions[0])
+    grid, fixed = atlas.Grid(size, impostor.ACROSS), views.subset(impostor.FIXED)
+    drawn = plant.pieces.from_afar(float(np.diff(views.spans).mean()) / grid.tile)
+    shown = (atlas.Shown(each, np.arange(len(drawn.kinds))) for each in range(len(views)))
+    maps = atlas.baked(drawn, views, shown, grid, plant.crown)
+    material = Material(name, maps, plant.coverage.translucency)
+    heights, wind = fixed.corners()[..., 2], np.zeros((len(fixed), 4, 4))
+    wind[..., 2] = (heights - heights.min()) / np.ptp(heights) * plant.wind[:, 2].mean()
+    normals = np.repeat(fixed.frames[:, 2], 4, axis=0)
+    shades = np.repeat(impostor.SHADES, 4)[:, None]
+    part = _leaves(plant, fixed, grid.uvs(impostor.FIXED), wind, material, normals, shades)
+    return [plant.coverage.with_its_color(part)]
 
 
 def wind_levels(limbs: Limbs) -> Floats:

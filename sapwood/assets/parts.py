@@ -9,16 +9,19 @@ import numpy as np
 from ..geometry.attributes import Values, concatenated
 from ..util.arrays import Array, Floats, Ints, norms, rows, unit
 
-TRANSLUCENCY = 0.35  # the share of a card's diffuse light that comes from behind it
-
 
 @dataclass(frozen=True, eq=False)
 class Material:
     name: str
     # Bytes, with row 0 at v = 0. `color` is sRGB, and has alpha for a cutout. `normal` is in
-    # tangent space, with Y along v. Bark has `roughness`, and leaves have `translucency` in sRGB.
-    # With no maps, the vertex colours are the colour.
+    # tangent space, with Y along v. Bark has `roughness`. With no maps, the vertex colours are the
+    # colour.
     maps: dict[str, Array]
+    # The share of a card's colour that it passes on to its far side. The colour is the sum of both
+    # sides', so a reader that knows no translucency loses no light.
+    translucency: float = 0
+    # The vertex colour at which the picture shows as it is.
+    tint: tuple[float, ...] = (1, 1, 1)
 
     @property
     def is_cutout(self) -> bool:
@@ -54,9 +57,11 @@ class Part:
     @property
     def mean_color(self) -> Array:
         """By area, or the twigs' many vertices would outvote the trunk's."""
+        return np.average(rows(self.colors, self.triangles[:, 0]), axis=0, weights=self.areas())
+
+    def areas(self) -> Array:
         first, second, third = (rows(self.vertices, each) for each in self.triangles.T)
-        areas = norms(np.cross(second - first, third - first)).astype(float) + 1e-30
-        return np.average(rows(self.colors, self.triangles[:, 0]), axis=0, weights=areas)
+        return norms(np.cross(second - first, third - first)).astype(float) / 2 + 1e-30
 
     def tangents(self) -> Floats:
         """Along u, and as a fourth number the sign that makes normal × tangent run along v."""
@@ -99,5 +104,11 @@ class Hull(NamedTuple):
     triangles: Ints
 
 
+def six_bits(pixels: Array) -> Array:
+    """A graphics card's compression keeps no more, and the rest would double a PNG's size."""
+    return (np.minimum(pixels, 253) + 2) & np.uint8(0b11111100)
+
+
 def normal_map(normals: Array) -> Array:
-    return np.rint(127.5 + 127.5 * unit(normals.reshape(-1, 3)).reshape(normals.shape)).astype("u1")
+    directions = unit(normals.reshape(-1, 3)).reshape(normals.shape)
+    return six_bits(np.rint(127.5 + 127.5 * directions).astype("u1"))

@@ -14,9 +14,11 @@ from ..meshing.limbs import Limbs
 from ..meshing.plant_parts import Tissue, tube
 from ..util.arrays import Array, Floats, Ints, norms, rows, unit
 from ..util.pictures import Picture, resized
+from ..util.randomness import uniform
 
 BARK = 0  # the material's number
 _FINEST_COARSE = 0.1
+_THINNEST, _LEAST_KEPT = 0.4, 5000
 _MASK_SIDE = 256
 
 
@@ -110,6 +112,17 @@ class Pieces:
         leaves = norms(self.matrices[self.kinds > 0, :, 1])
         return self._coarse if len(leaves) and size > _FINEST_COARSE * leaves.mean() else self
 
+    def from_afar(self, pixel: float) -> "Pieces":
+        """Also, of the twigs that are far thinner than a pixel, a few wider ones stand for all."""
+        widths = 2 * norms(self.matrices[:, :, 0])
+        shares = np.where(self.kinds > 0, 1, np.minimum(widths / (_THINNEST * pixel), 1))
+        shares = np.maximum(shares, min(_LEAST_KEPT / len(shares), 1))
+        kept = np.flatnonzero(uniform(len(shares), 5) <= shares)
+        matrices = rows(self.matrices, kept)
+        matrices[:, :, ::2] /= shares[kept, None, None]
+        own = {name: rows(getattr(self, name), kept) for name in ("kinds", "colors", "points")}
+        return replace(self.for_pixels_of(pixel), matrices=matrices, **own)
+
     @cached_property
     def triangles(self) -> Form:
         """Those of all forms, one after the other."""
@@ -138,6 +151,13 @@ class Pieces:
         widths, lengths = (norms(self.matrices[:, :, axis]) for axis in (0, 1))
         return flat[self.kinds] * widths * lengths
 
+    @cached_property
+    def shades(self) -> Floats:
+        """By piece: twigs lie in the shade of their own leaves."""
+        radii = norms(self.matrices[:, :, 0]) * (self.kinds == 0)
+        is_twig = (self.kinds == 0) & (radii < 0.2 * radii.max()) & self.kinds.any()
+        return np.where(is_twig, 0.45, 1).astype(np.float32)
+
     def reach(self, chosen: Array, directions: Array) -> Array:
         """How far these extend from their centres, each along its own direction."""
         halves = rows(np.diff(self._boxes, axis=1)[:, 0] / 2, self.kinds[chosen])
@@ -160,10 +180,13 @@ class Pieces:
         corners, uvs = whole.corners.reshape(-1, 9), whole.uvs.reshape(-1, 6)
         return corners, uvs, offsets, masked_by, masks.ravel(), masks.shape[-1] or 1
 
-    def drawn(self, chosen: Array, view: Array, size: int) -> Hits:
-        """`view` is three rows of four, to x and y in pixels and to a depth toward the eye."""
+    def drawn(self, chosen: Array, view: Array, size: int, widths: Array | None = None) -> Hits:
+        """`view` is three rows of four, to x and y in pixels and to a depth toward the eye.
+        `widths` make each piece thinner."""
         matrices = view[:, :3].astype(np.float32) @ rows(self.matrices, chosen)
         matrices[:, :, 3] += view[:, 3]
+        if widths is not None:
+            matrices[:, :, ::2] *= widths[:, None, None]
         hits, uvs, depths = _core.rasterize(
             *self._for_the_core, self.kinds[chosen], matrices.reshape(-1, 12), size, size
         )

@@ -85,7 +85,10 @@ def _writer(arguments: argparse.Namespace, seed: int, **defaults: Any) -> Writer
     path = _numbered(arguments.output, seed, arguments.seeds)
     # Blender imports an OBJ as Y up, and the other formats as Z up or as they say.
     is_y_up = _is_input_y_up(arguments) if path.suffix.lower() == ".obj" else arguments.up == "y"
-    return Writer(path, is_y_up, **defaults | flags)
+    batch = (
+        arguments.output.stem.replace("{seed}", "all") if len(arguments.seeds or ()) > 1 else None
+    )
+    return Writer(path, is_y_up, batch=batch, **defaults | flags)
 
 
 def _check_paths(arguments: argparse.Namespace, seeds: list[int]) -> None:

@@ -4,24 +4,30 @@ and which Blender does not ship."""
 import json
 import struct
 from collections import defaultdict
-from typing import Any, BinaryIO
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
-from ..assets.parts import TRANSLUCENCY, Material, Part
+from ..assets.engines import Engine
+from ..assets.parts import Material, Part
 from ..assets.rig import Rig
 from ..util.arrays import Array, Doubles, unit
 from .scene import Scene, file_names, turned_y_up, y_up
 from .site import Site
 
-_VERTICES, _INDICES = 34962, 34963
+_VERTICES, _INDICES, _LINEAR, _TRILINEAR = 34962, 34963, 9729, 9987
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
-_EXTENSION = "KHR_materials_diffuse_transmission"
+_HIDDEN_SCALE = 1e-4
+_TRANSMISSION = "KHR_materials_diffuse_transmission"
 
 
 class _Document:
-    def __init__(self) -> None:
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.tree: dict[str, Any] = defaultdict(list)
         self._chunks: list[Any] = []
         self._size = 0
@@ -29,6 +35,10 @@ class _Document:
     def add(self, kind: str, **values: Any) -> int:
         self.tree[kind].append(values)
         return len(self.tree[kind]) - 1
+
+    def extension(self, name: str, **values: Any) -> dict[str, Any]:
+        self.tree["extensionsUsed"] = sorted({*self.tree["extensionsUsed"], name})
+        return {"extensions": {name: values}}
 
     def view(self, data: memoryview, **more: Any) -> int:
         start, padding = self._size, -data.nbytes % 4
@@ -51,22 +61,26 @@ class _Document:
             **bounds,
         )
 
-    def texture(self, name: str, png: bytes) -> dict[str, int]:
-        view = self.view(memoryview(png))
-        image = self.add("images", name=name, bufferView=view, mimeType="image/png")
-        return {"index": self.add("textures", source=image, sampler=0)}
+    def texture(self, image: int, has_mipmaps: bool) -> dict[str, int]:
+        sampler = {"magFilter": _LINEAR, "minFilter": _TRILINEAR if has_mipmaps else _LINEAR}
+        if sampler not in self.tree["samplers"]:
+            self.add("samplers", **sampler)
+        return {
+            "index": self.add(
+                "textures", source=image, sampler=self.tree["samplers"].index(sampler)
+            )
+        }
 
-    def write(self, file: BinaryIO, signature: str, top_nodes: list[int]) -> None:
-        if "textures" in self.tree:
-            self.add("samplers", magFilter=9729, minFilter=9987)  # linear, with mipmaps
+    def write(self, signature: str, top_nodes: list[int]) -> None:
         self.tree["scene"] = self.add("scenes", nodes=top_nodes)
         self.add("buffers", byteLength=self._size)
         tree = {"asset": {"version": "2.0", "generator": signature}, **self.tree}
         text = json.dumps(tree, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
         total = 28 + len(text) + self._size
-        file.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text)
-        file.writelines([struct.pack("<I4s", self._size, b"BIN"), *self._chunks])
+        with self.path.open("wb") as file:
+            file.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text)
+            file.writelines([struct.pack("<I4s", self._size, b"BIN"), *self._chunks])
 
 
 def _base_color(part: Part) -> Array:
@@ -74,12 +88,26 @@ def _base_color(part: Part) -> Array:
     return np.ones(3) if part.material.maps else part.colors.max(axis=0).clip(1e-4, 1)
 
 
+def _sources(document: _Document, scene: Scene, material: Material) -> list[dict[str, Any]]:
+    """Of its pictures, which are in the file unless others share them."""
+    if scene.shares(material):
+        names = scene.write_textures(material, document.path.parent).values()
+        return [{"uri": quote(each)} for each in names]
+    pngs = scene.encode([*material.maps.values()])
+    return [{"bufferView": document.view(memoryview(e)), "mimeType": "image/png"} for e in pngs]
+
+
 def _material(document: _Document, scene: Scene, part: Part) -> int:
     name, maps = scene.material_name(part.material), dict(part.material.maps)
     if "roughness" in maps:  # glTF reads it from green
         maps["roughness"] = maps["roughness"] * np.array([0, 1, 0], np.uint8)
-    pngs = zip(maps, scene.encode(list(maps.values())), strict=True)
-    found = {each: document.texture(f"{name}_{each}", png) for each, png in pngs}
+    found = {}
+    for role, source in zip(
+        maps, _sources(document, scene, replace(part.material, maps=maps)), strict=True
+    ):
+        image = document.add("images", name=f"{name}_{role}", **source)
+        # Mipmaps would blur small leaves to below the cutoff, and leave the crown bare.
+        found[role] = document.texture(image, not (part.material.is_cutout and role == "color"))
     surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": 0.8}
     more: dict[str, Any] = {"doubleSided": part.name == "leaves"}
     if maps:
@@ -88,13 +116,14 @@ def _material(document: _Document, scene: Scene, part: Part) -> int:
         surface["baseColorFactor"] = [*_base_color(part).tolist(), 1]
     if "roughness" in maps:
         surface |= {"metallicRoughnessTexture": found["roughness"], "roughnessFactor": 1}
-    if "translucency" in maps:
-        through = {
-            "diffuseTransmissionFactor": TRANSLUCENCY,
-            "diffuseTransmissionColorTexture": found["translucency"],
-        }
-        more |= {"alphaMode": "MASK", "extensions": {_EXTENSION: through}}
-        document.tree["extensionsUsed"] = [_EXTENSION]
+    if part.material.is_cutout:
+        more |= {"alphaMode": "MASK"} | document.extension(
+            _TRANSMISSION,
+            diffuseTransmissionFactor=part.material.translucency,
+            diffuseTransmissionColorTexture=found["color"],
+        )
+        # Godot drops that extension, and keeps these.
+        more["extras"] = {"translucency": part.material.translucency}
     return document.add("materials", name=name, pbrMetallicRoughness=surface, **more)
 
 
@@ -169,28 +198,47 @@ def _mesh(
     return document.add("meshes", name=name, primitives=primitives)
 
 
-def write(scene: Scene, file: BinaryIO, signature: str = "Sapwood") -> None:
+def _with_later_levels_hidden(document: _Document, levels: list[int], engine: Engine) -> list[int]:
+    """So that a viewer draws only the first. Returns the nodes that the scene keeps."""
+    nodes, (first, *later) = document.tree["nodes"], levels
+    if engine.finds_levels_outside_the_scene:
+        nodes[first] |= document.extension("MSFT_lod", ids=later)
+        return [first]
+    for node in (nodes[each] for each in later):
+        node |= document.extension("KHR_node_visibility", visible=False)
+        if "skin" not in node:  # for the viewers that lack that extension
+            node["scale"] = [_HIDDEN_SCALE] * 3
+    return levels
+
+
+def write(scene: Scene, path: Path) -> None:
     """The origin goes on the nodes, where it keeps the digits that float32 vertices would lose."""
-    document, rig = _Document(), scene.asset.rig
+    document, rig = _Document(path), scene.asset.rig
     place = {"translation": y_up(scene.origin).tolist()}
     materials: dict[Material, int] = {}
     tops = []
     if rig:
         _armature(document, rig, scene.origin)
-        tops.append(0)
     for name, parts in scene.meshes.items():
         mesh = _mesh(document, scene, name, parts, materials)
         tops.append(document.add("nodes", name=name, mesh=mesh, **({"skin": 0} if rig else place)))
+    if scene.engine and len(tops) > 1:
+        tops = _with_later_levels_hidden(document, tops, scene.engine)
+    if scene.colliders:
+        clear = {"baseColorFactor": [0, 0, 0, 0]}
+        look = document.add(
+            "materials", name="Collider", alphaMode="MASK", pbrMetallicRoughness=clear
+        )
     for name, hull in scene.colliders.items():
         shape = _geometry(document, {"POSITION": y_up(hull.vertices)}, hull.triangles)
-        mesh = document.add("meshes", name=name, primitives=[shape])
+        mesh = document.add("meshes", name=name, primitives=[shape | {"material": look}])
         tops.append(document.add("nodes", name=name, mesh=mesh, **place))
-    document.write(file, signature, tops)
+    document.write(scene.signature(path), [0] * bool(rig) + tops)
 
 
-def write_site(site: Site, file: BinaryIO) -> None:
+def write_site(site: Site, path: Path) -> None:
     """A node for each plant. Those share their meshes, which every reader understands."""
-    document, names = _Document(), []
+    document, names = _Document(path), []
     for scene, _ in site.prototypes:
         _mesh(document, scene, scene.name, scene.asset.levels[0], {})
         names.append(scene.name)
@@ -203,4 +251,4 @@ def write_site(site: Site, file: BinaryIO) -> None:
         )
         for mesh, at, turn, scale in rows
     ]
-    document.write(file, "Sapwood", [document.add("nodes", name=site.name, children=plants)])
+    document.write("Sapwood", [document.add("nodes", name=site.name, children=plants)])

@@ -57,6 +57,10 @@ def file_names(
     return found
 
 
+def _file_stem(name: str) -> str:
+    return "".join(each if each.isalnum() or each in "-." else "_" for each in name)
+
+
 def _png(pixels: Array) -> bytes:
     file = io.BytesIO()
     image = library("PIL.Image").fromarray(np.squeeze(pixels[::-1]))
@@ -85,6 +89,7 @@ class Scene:
     is_y_up: bool = False  # glTF always is
     encode: Callable[[list[Array]], list[bytes]] = _pngs  # as PNG, with row 0 at the bottom
     named: Path | None = None  # the file that the user asked for, beside which side files go
+    batch: str | None = None  # the name of many such files, which share the pictures of their bark
 
     @property
     def meshes(self) -> dict[str, list[Part]]:
@@ -122,15 +127,25 @@ class Scene:
 
     def side_file(self, label: str, suffix: str) -> str:
         """The name of a file that goes beside the main one. It is numbered if another has it."""
-        stem = "".join(each if each.isalnum() or each in "-." else "_" for each in self.name)
+        stem = _file_stem(self.name)
         name, number = stem + label + suffix, 1
         while self.named and not side_files.is_free(self.named.with_name(name), self.named):
             name = f"{stem}{label}_{(number := number + 1)}{suffix}"
         return name
 
+    def shares(self, material: Material) -> bool:
+        return self.batch is not None and not material.is_cutout
+
     def write_textures(self, material: Material, folder: Path) -> dict[str, str]:
         """Returns each map's file name."""
-        names = {each: self.side_file(f"_{material.name}_{each}", ".png") for each in material.maps}
-        for name, png in zip(names.values(), self.encode([*material.maps.values()]), strict=True):
-            (folder / name).write_bytes(_signed(png, self.signature(folder / name)))
+        names = {}
+        for role, png in zip(material.maps, self.encode([*material.maps.values()]), strict=True):
+            label = f"_{material.name}_{role}"
+            if self.shares(material):  # named by its content, so it replaces only its like
+                name = f"{_file_stem(self.batch or '')}{label}_{zlib.crc32(png):08x}.png"
+                (folder / name).write_bytes(png)
+            else:
+                name = self.side_file(label, ".png")
+                (folder / name).write_bytes(_signed(png, self.signature(folder / name)))
+            names[role] = name
         return names

@@ -16,6 +16,7 @@ from ..assets.parts import Material, Part
 from ..meshing.leaves import Form
 from ..util.arrays import Array
 from . import usd_prims as prims
+from . import usd_tints
 from .scene import Scene
 from .site import Site
 from .usd_prims import pxr
@@ -137,21 +138,30 @@ def _fill(stage: Any, root: Any, scene: Scene, film: Film | None, folder: Path) 
     levels, kinds = scene.asset.levels, scene.asset.kinds
     top = str(root.GetPath())
     pxr("UsdGeom").Scope.Define(stage, f"{top}/Materials")
-    looks: dict[str, Any] = {}
+    looks: dict[str, prims.Look] = {}
 
-    def add_look(material: Material, color: Any) -> None:
+    def add_look(material: Material, color: Array, part: Part | None = None) -> None:
         if material.name not in looks:
-            used = {n: each for n, each in material.maps.items() if n != "translucency"}
-            files = scene.write_textures(Material(material.name, used), folder)
+            files = scene.write_textures(material, folder)
+            tints = usd_tints.tints_of(part) if part and files else np.ones((1, 3))
             path = f"{top}/Materials/{prims.identifier(scene.material_name(material))}"
-            looks[material.name] = prims.material(stage, path, color, files, material.is_cutout)
+            made = [
+                prims.material(
+                    stage, f"{path}{index or ''}", color, files, material.is_cutout, tint
+                )
+                for index, tint in enumerate(tints.tolist())
+            ]
+            looks[material.name] = prims.Look(made, tints)
+
+    def darkest(name: str) -> Any:
+        return looks[name].materials[0] if name in looks else None
 
     def add_mesh(name: str, parts: list[Part]) -> None:
         own = [looks[part.material.name] for part in parts]
         prims.mesh(stage, f"{top}/{prims.identifier(name)}", parts, own, kinds)
 
     for part in (part for level in levels for part in level):
-        add_look(part.material, part.mean_color)
+        add_look(part.material, part.mean_color, part)
     if film and len(colors := leaf_colors(film.foliage[0].leaves, film.instances)):
         add_look(Material("leaves", {}), colors.mean(axis=0, dtype=float))
         if film.leaf_picture:
@@ -161,12 +171,18 @@ def _fill(stage: Any, root: Any, scene: Scene, film: Film | None, folder: Path) 
             if scene.engine:
                 add_mesh(list(scene.meshes)[index], level)
             elif film and film.limbs:
-                prims.curves(stage, f"{top}/Wood", film.limbs, looks[level[0].material.name], kinds)
+                prims.curves(
+                    stage,
+                    f"{top}/Wood",
+                    film.limbs,
+                    looks[level[0].material.name].materials[-1],
+                    kinds,
+                )
             else:
                 for part in level:
                     add_mesh(part.name.title(), [part])
             if film:
-                own = looks[level[0].material.name], looks.get("leaves"), looks.get("LeafPicture")
+                own = [darkest(each) for each in (level[0].material.name, "leaves", "LeafPicture")]
                 _add_foliage(stage, top, film, index, own, scene)
     _colliders(stage, top, scene)
 

@@ -2,7 +2,7 @@
 or the one in Blender."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,26 @@ from ..meshing.limbs import Limbs
 from ..meshing.tables import Table
 from ..util.arrays import Array, rows
 from ..util.libraries import library
+from . import usd_tints
 from .scene import file_names
 
-_OWN_PRIMVARS = ("st", "st1", "st2", "displayColor", "displayOpacity", "normals", "widths")
+_OWN_PRIMVARS = (
+    "st",
+    "st1",
+    "st2",
+    "displayColor",
+    "displayOpacity",
+    "normals",
+    "widths",
+    "occlusion",
+)
+
+
+class Look(NamedTuple):
+    """A part's materials. A textured one has one for each of its tints."""
+
+    materials: list[Any]
+    tints: Array
 
 
 def pxr(module: str) -> Any:
@@ -78,9 +95,8 @@ def bare_mesh(stage: Any, path: str, vertices: Array, triangles: Array) -> Any:
     return made
 
 
-def mesh(stage: Any, path: str, parts: Sequence[Part], looks: Sequence[Any], kinds: Kinds) -> None:
-    """`looks` has each part's material."""
-    whole, owners = merged(parts)
+def mesh(stage: Any, path: str, parts: Sequence[Part], looks: Sequence[Look], kinds: Kinds) -> None:
+    whole, _ = merged(parts)
     chosen, triangles = whole.welded()
     made = bare_mesh(stage, path, rows(whole.vertices, chosen), triangles)
     made.CreateNormalsAttr(_packed("Vec3f", rows(whole.normals, chosen)))
@@ -91,11 +107,24 @@ def mesh(stage: Any, path: str, parts: Sequence[Part], looks: Sequence[Any], kin
         set_primvar(made, name, rows(pairs, chosen), "TexCoord2f")
     set_primvar(made, "displayColor", rows(whole.colors, chosen), "Color3f")
     _set_attributes(made, {n: rows(each, chosen) for n, each in whole.attributes.items()}, kinds)
-    bind(made, looks[0])
-    bindings = pxr("UsdShade").MaterialBindingAPI(made)
-    for index, part in enumerate(parts if len(parts) > 1 else ()):
-        faces = _packed("Int", np.flatnonzero(owners == index), np.int32)
-        bind(bindings.CreateMaterialBindSubset(part.name, faces), looks[index])
+    if whole.material.maps:
+        shades = map(usd_tints.occlusion_of, parts, (each.tints for each in looks))
+        set_primvar(made, "occlusion", np.concatenate([*shades])[chosen])
+    _bind_faces(made, parts, looks)
+
+
+def _bind_faces(mesh: Any, parts: Sequence[Part], looks: Sequence[Look]) -> None:
+    bind(mesh, looks[0].materials[-1])
+    if sum(len(each.materials) for each in looks) == 1:
+        return
+    bindings, first = pxr("UsdShade").MaterialBindingAPI(mesh), 0
+    for part, look in zip(parts, looks, strict=True):
+        labels = usd_tints.labels_of(part, look.tints)
+        for label in np.unique(labels).tolist():
+            faces = _packed("Int", first + np.flatnonzero(labels == label), np.int32)
+            subset = bindings.CreateMaterialBindSubset(f"{part.name}{label or ''}", faces)
+            bind(subset, look.materials[label])
+        first += len(part)
 
 
 def curves(stage: Any, path: str, limbs: Limbs, look: Any, kinds: Kinds) -> None:
@@ -138,6 +167,17 @@ def set_sprays(instancer: Any, points: Table, time: Any = None) -> None:
     _set_attributes(instancer, {name: points[name] for name in points.kinds}, points.kinds, time)
 
 
+def set_motion(instancer: Any, ids: Array, velocities: Array, spins: Array, time: int) -> None:
+    """`spins` are in degrees a second."""
+    instancer.CreateIdsAttr().Set(_packed("Int64", ids, np.int64), time)
+    instancer.CreateAngularVelocitiesAttr().Set(_packed("Vec3f", spins), time)
+    set_velocities(instancer, velocities, time)
+
+
+def set_velocities(prim: Any, velocities: Array, time: int) -> None:
+    prim.CreateVelocitiesAttr().Set(_packed("Vec3f", velocities), time)
+
+
 def _shader(material: Any, name: str, kind: str, **inputs: tuple[str, Any]) -> Any:
     """Each input is a type, and a value or the output that it is connected to."""
     shade = pxr("UsdShade")
@@ -149,7 +189,9 @@ def _shader(material: Any, name: str, kind: str, **inputs: tuple[str, Any]) -> A
     return made
 
 
-def _textured(material: Any, files: Mapping[str, str], is_cutout: bool) -> dict[str, Any]:
+def _textured(
+    material: Any, files: Mapping[str, str], is_cutout: bool, tint: Sequence[float]
+) -> dict[str, Any]:
     reader = _shader(material, "UV", "UsdPrimvarReader_float2", varname=("String", "st"))
     shared = {"st": ("Float2", reader.CreateOutput("result", _type("Float2")))}
     shared |= dict.fromkeys(("wrapS", "wrapT"), ("Token", "repeat"))
@@ -158,8 +200,18 @@ def _textured(material: Any, files: Mapping[str, str], is_cutout: bool) -> dict[
         source = {"file": ("Asset", f"./{files[name]}"), "sourceColorSpace": ("Token", space)}
         return _shader(material, name.title(), "UsdUVTexture", **shared, **source, **more)
 
-    color = texture("color", "sRGB")
-    inputs = {"diffuseColor": ("Color3f", color.CreateOutput("rgb", _type("Float3")))}
+    color = texture("color", "sRGB", scale=("Float4", (*tint, 1)))
+    shade = _shader(
+        material,
+        "Occlusion",
+        "UsdPrimvarReader_float",
+        varname=("String", "occlusion"),
+        fallback=("Float", 1),
+    )
+    inputs = {
+        "diffuseColor": ("Color3f", color.CreateOutput("rgb", _type("Float3"))),
+        "occlusion": ("Float", shade.CreateOutput("result", _type("Float"))),
+    }
     if "normal" in files:
         signed = {"scale": ("Float4", (2, 2, 2, 1)), "bias": ("Float4", (-1, -1, -1, 0))}
         normal = texture("normal", "raw", **signed)
@@ -172,12 +224,17 @@ def _textured(material: Any, files: Mapping[str, str], is_cutout: bool) -> dict[
 
 
 def material(
-    stage: Any, path: str, color: Array, files: Mapping[str, str], is_cutout: bool = False
+    stage: Any,
+    path: str,
+    color: Array,
+    files: Mapping[str, str],
+    is_cutout: bool = False,
+    tint: Sequence[float] = (1, 1, 1),
 ) -> Any:
     """Without texture files it shows displayColor; or `color`, where that cannot be read."""
     made, plain = pxr("UsdShade").Material.Define(stage, path), tuple(color.tolist())
     if files:
-        inputs = _textured(made, files, is_cutout)
+        inputs = _textured(made, files, is_cutout, tint)
     else:
         reading = {"varname": ("String", "displayColor"), "fallback": ("Float3", plain)}
         reader = _shader(made, "Tint", "UsdPrimvarReader_float3", **reading)

@@ -33,11 +33,7 @@ _SUFFIXES = (*_MESHES, ".svg", ".swc", ".csv", ".npz")
 
 
 def _write_scene(scene: Scene, path: Path) -> None:
-    if path.suffix.lower() == ".glb":
-        with path.open("wb") as file:
-            gltf.write(scene, file, scene.signature(path))
-    else:
-        (obj if path.suffix.lower() == ".obj" else usd).write(scene, path)
+    {".glb": gltf, ".obj": obj}.get(path.suffix.lower(), usd).write(scene, path)
 
 
 def write_scene(scene: Scene, path: Path) -> None:
@@ -56,11 +52,10 @@ def check_site_path(path: Path) -> None:
 def write_site(site: Site, path: Path) -> None:
     check_site_path(path)
     with replacing_with_side_files(path) as draft:
-        if path.suffix.lower() != ".glb":
+        if path.suffix.lower() == ".glb":
+            gltf.write_site(site, draft)
+        else:
             usd.write_site(site, draft, path)
-            return
-        with draft.open("wb") as file:
-            gltf.write_site(site, file)
 
 
 class Writer:
@@ -74,11 +69,13 @@ class Writer:
         curves: bool = False,
         drawing: str | None = None,
         millimetres: float | None = None,
+        batch: str | None = None,
         **mesh_settings: Any,
     ) -> None:
         self.path, self.suffix, self.is_y_up = path, path.suffix.lower(), is_y_up
         self.engine: Engine | None = None if engine is None else engine_named(engine)
         self.curves, self.drawing, self.millimetres = curves, drawing, millimetres
+        self.batch = batch  # see `Scene`
         self.settings = Settings(**mesh_settings, has_billboard=bool(self.engine))
         count = 1 if self.engine or self.suffix in usd.SUFFIXES else self.settings.mesh_count
         levels = [path.with_stem(f"{path.stem}_LOD{level}") for level in range(count)]
@@ -172,7 +169,14 @@ class Writer:
 
     def _write_film(self, skeleton: Skeleton, paths: list[Path]) -> Sequence[int]:
         made, (path,) = film(skeleton, self.settings, self.curves), paths
-        scene = Scene(made.wood, path.stem, skeleton.origin, is_y_up=self.is_y_up, named=self.path)
+        scene = Scene(
+            made.wood,
+            path.stem,
+            skeleton.origin,
+            is_y_up=self.is_y_up,
+            named=self.path,
+            batch=self.batch,
+        )
         usd.write(scene, path, made)
         return made.counts()[:1]
 
@@ -186,7 +190,15 @@ class Writer:
             whole = assets.untextured(meshing.models(plant, self.settings))
         for level, path in enumerate(paths):
             own = whole._replace(levels=whole.levels[level : level + 1]) if paths[1:] else whole
-            scene = Scene(own, path.stem, skeleton.origin, self.engine, is_y_up, named=self.path)
+            scene = Scene(
+                own,
+                path.stem,
+                skeleton.origin,
+                self.engine,
+                is_y_up,
+                named=self.path,
+                batch=self.batch,
+            )
             _write_scene(scene, path)
         return whole.counts()[: len(paths)]
 

@@ -91,6 +91,7 @@ class Leaves:
     gives: Floats
     kinds: Ints
     layers: Array
+    points: Array  # in the table that they are from
     # By kind: as Blender shows it, with two triangles a leaf, and as one such leaf.
     full: Sequence[Form]
     simple: Sequence[Form]
@@ -102,7 +103,7 @@ class Leaves:
         forms, own = plant.forms, [form for form in own_forms if len(form)]
         none = np.empty(0, np.float32)
         bare = cls(
-            *(none, none, none, none, none, np.empty(0, np.int32), none),
+            *(none, none, none, none, none, np.empty(0, np.int32), none, none),
             [*(Form.built_in(form, False) for form in forms), *own],
             [*(Form.built_in(form, True) for form in forms), *own],
             [*(Form.built_in(form._replace(leaves=1), True) for form in forms), *own],
@@ -126,6 +127,7 @@ class Leaves:
             gives=points["sway"][:, 0],
             kinds=kinds,
             layers=points["layer"],
+            points=np.arange(len(points)),
             attributes={name: points[name] for name in points.kinds},
         )
         order = np.arange(len(points)) if order is None else order

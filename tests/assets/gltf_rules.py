@@ -4,6 +4,7 @@ against the specification's rules on data, which neither covers."""
 import json
 import struct
 import subprocess
+from urllib.parse import unquote
 
 import jsonschema
 import numpy as np
@@ -62,7 +63,7 @@ def _check_primitive(glb, primitive):
     triangles = indices.reshape(-1, 3)
     assert (triangles != np.roll(triangles, 1, axis=1)).all()
     assert all(each.strides[0] % 4 == 0 and each.dtype != "u4" for each in columns.values())
-    if "material" not in primitive:
+    if "NORMAL" not in columns:  # a collider
         return
     _assert_unit(columns["NORMAL"])
     assert 0 <= columns["COLOR_0"].min() <= columns["COLOR_0"].max() <= 1
@@ -85,7 +86,12 @@ def checked(path):
     for primitive in glb.primitives:
         _check_primitive(glb, primitive)
     for image in glb.tree.get("images", ()):
-        png = glb.view(image["bufferView"])
+        is_beside = "uri" in image
+        png = (
+            path.with_name(unquote(image["uri"])).read_bytes()
+            if is_beside
+            else glb.view(image["bufferView"])
+        )
         width, height = struct.unpack_from(">II", png, 16)
         assert png[1:4] == b"PNG" and width.bit_count() == height.bit_count() == 1
     for animation in glb.tree.get("animations", ()):

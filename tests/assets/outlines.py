@@ -1,4 +1,4 @@
-"""A plant's outline from the side, as a game draws it."""
+"""A plant's outline from the side and from above, as a game draws it."""
 
 import numpy as np
 
@@ -23,6 +23,12 @@ def views(pieces):
         flat = pieces.centres @ axes.T
         middle, scale = (flat.min(0) + flat.max(0)) / 2, 0.92 / np.ptp(flat[:, :2], axis=0).max()
         yield np.column_stack([axes * scale, 0.5 - middle * scale]) * PIXELS * SAMPLES
+
+
+def from_above(pieces):
+    low, high = pieces.centres.min(0), pieces.centres.max(0)
+    scale = 0.92 / (high - low).max()
+    return np.column_stack([np.eye(3) * scale, 0.5 - (low + high) / 2 * scale]) * PIXELS * SAMPLES
 
 
 def _coverage(is_hit):

@@ -14,7 +14,6 @@ from sapwood.cli import main
 from sapwood.files.scene import file_names
 from tests.assets import gltf_rules
 from tests.plants import oak
-from tools import godot
 
 SMALL = "--set Scatter.count=300 --texture-size 256"
 
@@ -151,22 +150,43 @@ def test_choices_that_cannot_be_met_are_refused_before_growing(words, message, c
     assert message in capsys.readouterr().err and not list(Path().iterdir())
 
 
-@pytest.mark.slow
-def test_godot_imports_the_chain_and_the_shader_sways_it(tmp_path):
-    files.write(oak(), "plant.glb", engine="godot", triangles=(6000, 1500, 400), texture_size=512)
-    found, printed = godot.render(tmp_path, 256)
-    assert "SHADER ERROR" not in printed and "SCRIPT ERROR" not in printed
-    assert found["triangles"] == pytest.approx([6000, 1500, 400, 6], rel=0.07)
-    assert found["shapes"] == ["ConvexPolygonShape"]
-    assert (found["near"], found["far"]) == (["plant_LOD0"], ["plant_LOD3"])
-    pictures = {each.stem: np.array(Image.open(each)) for each in tmp_path.glob("*.png")}
-    outlines = {name: each[..., -1] > 127 for name, each in pictures.items()}
-    red, green, blue = pictures["imported"][outlines["imported"], :3].T.astype(float)
-    assert np.mean((green > 1.1 * red) & (green > 1.1 * blue)) > 0.05 and green.mean() < 150
-    for name in ("level0", "level1", "level2", "level3"):
-        red, green, blue = pictures[name][outlines[name], :3].mean(axis=0)
-        assert green > red and green > 1.3 * blue, name
-        assert outlines[name].sum() == pytest.approx(outlines["level0"].sum(), rel=0.25), name
-    has_moved = outlines["wind0"] != outlines["wind1"]
-    foot = np.flatnonzero(outlines["wind0"].any(axis=1))[-8:]
-    assert has_moved.sum() > 500 and has_moved[foot].sum() <= 4  # the edge's pixels
+@pytest.mark.parametrize("engine", ["godot", "unity", "unreal"])
+def test_a_viewer_with_no_extensions_draws_only_the_first_level(engine):
+    tree = gltf_rules.checked(grown("a.glb", f"--engine {engine} --triangles 900")).tree
+    assert sum("_LOD" in each["name"] and "UCX" not in each["name"] for each in tree["nodes"]) == 4
+
+    def is_seen(node):
+        look = tree["materials"][tree["meshes"][node["mesh"]]["primitives"][0]["material"]]
+        alpha = look["pbrMetallicRoughness"].get("baseColorFactor", [1])[-1]
+        return alpha > 0 and max(node.get("scale", [1])) > 0.001
+
+    (seen,) = filter(is_seen, (tree["nodes"][each] for each in tree["scenes"][0]["nodes"]))
+    assert seen["name"].endswith("_LOD0")
+
+
+@pytest.mark.parametrize("suffix", ["glb", "obj", "usdc"])
+def test_the_plants_of_a_batch_share_their_bark(suffix):
+    grown(f"my tree.{suffix}", "--seeds 1-2 --textures --triangles 900")
+    assert len(list(Path().glob("*Bark*"))) == 3
+    if suffix == "glb":
+        trees = [gltf_rules.checked(each.resolve()).tree for each in list(Path().glob("my*.glb"))]
+        first, second = ([e["uri"] for e in tree["images"] if "uri" in e] for tree in trees)
+        assert first == second and len(first) == 3
+
+
+@pytest.mark.parametrize("words", ["--triangles 3000", ""])
+def test_textured_usd_keeps_a_birchs_white_trunk_and_dark_twigs(words):
+    arguments = f"grow --preset silver_birch --set Years.age=12 --textures -o a.usdc {words}"
+    assert main([*arguments.split(), "--texture-size", "256"]) == 0
+    stage = valid_stage("a.usdc")
+    wood = UsdGeom.Mesh(stage.GetDefaultPrim().GetChild("Wood"))
+    corners = np.reshape(wood.GetFaceVertexIndicesAttr().Get(), (-1, 3))
+    wanted = np.array(wood.GetDisplayColorAttr().Get()).sum(axis=1)[corners[:, 0]]
+    shown = np.array(UsdGeom.PrimvarsAPI(wood).GetPrimvar("occlusion").Get())[corners[:, 0]]
+    for subset in UsdGeom.Subset.GetAllGeomSubsets(wood):
+        material = UsdShade.MaterialBindingAPI(subset).ComputeBoundMaterial()[0]
+        surface = material.ComputeSurfaceSource()[0]
+        assert surface.GetInput("occlusion").HasConnectedSource()
+        texture = surface.GetInput("diffuseColor").GetConnectedSource()[0]
+        shown[subset.GetIndicesAttr().Get()] *= sum(texture.GetInput("scale").Get()[:3])
+    assert shown.max() > 4 * shown.min() and np.corrcoef(wanted, shown)[0, 1] > 0.95

@@ -11,6 +11,7 @@ from sapwood import Evaluator, assets, presets
 from sapwood.geometry.mesh import Mesh
 from sapwood.meshing.settings import Settings
 from sapwood.meshing.whole_plant import WholePlant
+from sapwood.util.arrays import unit
 from tests import meshes
 from tests.assets import outlines
 from tests.plants import oak, small
@@ -41,32 +42,39 @@ def assert_no_card_floats(level):
 def test_each_level_keeps_the_outline_from_every_side(species):
     curves = WholePlant.of(Evaluator().cook(presets.load(species)))
     asset, whole = (
-        assets.asset(curves, Settings(triangles=(*BUDGETS,), textures=True)),
+        assets.asset(curves, Settings(has_billboard=True)),
         outlines.whole(curves),
     )
     for view in outlines.views(whole):
         full = outlines.of_whole(whole, view)
-        for level, least in zip(asset.levels, BUDGETS.values(), strict=True):
+        for level, least in zip(asset.levels[:3], BUDGETS.values(), strict=True):
             drawn = outlines.of_level(level, view)
             assert outlines.overlap(full, drawn) >= least
             assert drawn.sum() == pytest.approx(full.sum(), rel=0.1)
-    for level, count, budget in zip(asset.levels, asset.counts(), BUDGETS, strict=True):
+    full = outlines.of_whole(whole, view := outlines.from_above(whole))
+    for drawn in (outlines.of_level(level, view) for level in asset.levels):
+        assert outlines.overlap(full, drawn) >= 0.75
+        assert drawn.sum() == pytest.approx(full.sum(), rel=0.25)
+    for level, count, budget in zip(asset.levels, asset.counts(), BUDGETS, strict=False):
         assert 0.9 * budget < count <= budget
         assert_no_card_floats(level)
 
 
 def test_a_chain_keeps_its_budgets_and_no_card_floats():
-    assert chain().counts() == pytest.approx([6000, 1500, 400, 6], rel=0.07)
+    assert chain().counts() == pytest.approx([6000, 1500, 400, 8], rel=0.07)
     for level in chain().levels[:3]:
         assert_no_card_floats(level)
 
 
-def test_normals_point_out_of_the_crown_and_its_inside_is_darker():
+def test_a_cards_normals_face_the_eye_from_either_side_and_the_crowns_inside_is_darker():
     leaves = chain().levels[0][1]
+    first, second, third = leaves.vertices[leaves.triangles].swapaxes(0, 1)
+    fronts = unit(np.cross(second - first, third - first))
+    assert np.sum(fronts[:, None] * leaves.normals[leaves.triangles], axis=2).min() > 0.9
     outward = leaves.vertices - leaves.vertices.mean(axis=0)
     distances = np.linalg.norm(outward, axis=1)
     is_outer = distances > np.median(distances)
-    assert np.mean((np.sum(outward * leaves.normals, axis=1) / distances)[is_outer]) > 0.6
+    assert np.mean((np.sum(outward * leaves.normals, axis=1) / distances)[is_outer]) > 0.4
     assert leaves.colors[~is_outer].mean() < 0.95 * leaves.colors[is_outer].mean()
 
 

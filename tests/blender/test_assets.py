@@ -12,7 +12,7 @@ from tests.blender.artist import ball, grow, ops, select, set_input, values
 from tests.blender.inspection import gaps
 from tests.blender.test_meshes import made
 from tests.blender.test_motion import blocks, brought_back, shown
-from tools import extension
+from tools import extension, lighting
 
 SMALL = {"texture_size": "256"}
 
@@ -39,21 +39,27 @@ def rendered(path):
 def test_a_textured_copy_renders_as_the_plant_does_after_reopening(plant, tmp_path):
     artist.set_up_camera()
     bpy.context.scene.world = bpy.data.worlds.new("Grey")
-    bpy.context.scene.cycles.samples, bpy.context.scene.cycles.transparent_max_bounces = 16, 64
+    bpy.context.scene.cycles.samples = 16
     artist.add("Sun", bpy.data.lights.new("Sun", "SUN")).rotation_euler.x = 1.2
     before = rendered(tmp_path / "plant.png")
     mesh = made(plant, textures=True, triangles=4000, hide_plant=True, texture_size="1024").data
     assert 3800 < len(mesh.polygons) <= 4000 and not mesh.validate() and mesh.has_custom_normals
     assert [set(images_of(each)) for each in mesh.materials] == [
         {"color", "normal", "roughness"},
-        {"color", "normal", "translucency"},
+        {"color", "normal"},
     ]
     artist.reopen(tmp_path / "a.blend")
     after = rendered(tmp_path / "mesh.png")
     first, second = (each[..., 3] > 0.5 for each in (before, after))
     assert np.sum(first & second) / np.sum(first | second) > 0.75
     colors = [each[first & second][:, :3].mean(axis=0) for each in (before, after)]
-    np.testing.assert_allclose(*colors, rtol=0.3)
+    np.testing.assert_allclose(*colors, rtol=0.12)
+
+
+def test_each_level_is_as_bright_as_the_whole_tree(tmp_path):
+    ops.grow(preset="SILVER_BIRCH")
+    ratios = lighting.against_the_plant(bpy.context.object, (20_000, 1500), 64, tmp_path)
+    np.testing.assert_allclose(ratios, 1, atol=0.15)
 
 
 def test_a_second_textured_copy_shares_the_materials(plant):
@@ -151,8 +157,10 @@ def test_one_file_has_the_chain_and_a_collider_at_the_plants_size(
     back = imported(tmp_path / name)
     levels = [back[level.format(each)] for each in range(4)]
     counts = [len(each.data.polygons) for each in levels]
-    assert counts == pytest.approx([2000, 800, 300, 6], rel=0.05) and back[collider].type == "MESH"
+    assert counts == pytest.approx([2000, 800, 300, 8], rel=0.05) and back[collider].type == "MESH"
     for each in levels:
+        if target == "GODOT":  # as its script does
+            each.scale, each.hide_viewport = (1, 1, 1), False
         points = shown(each)
         assert points[:, 2].max() == pytest.approx(height, rel=0.15)
         assert np.abs(points.mean(axis=0)[:2]).max() < 1.5 and len(each.data.uv_layers) == 3
@@ -162,14 +170,15 @@ def test_one_file_has_the_chain_and_a_collider_at_the_plants_size(
 
 
 @pytest.mark.parametrize(
-    ("target", "name", "first"), [("GODOT", "a.glb", 0), ("UNITY", "a.fbx", 2)]
+    ("target", "name", "first"),
+    [("GODOT", "a.glb", 0), ("UNITY", "a.fbx", 2), ("UNREAL", "a.fbx", 2)],
 )
 def test_a_rigged_file_moves_as_the_rigged_copy_does(plant, target, name, first, tmp_path):
     sent = assert_loops(made(plant, textures=True, triangles=900, bones=12, **SMALL))
     select(plant)
     path = tmp_path / name
     ops.export(filepath=str(path), target=target, budgets=(900, 400, 200), bones=12, **SMALL)
-    there = assert_loops(imported(path)["a_LOD0"], first)
+    there = assert_loops(imported(path)["SM_a_LOD0" if target == "UNREAL" else "a_LOD0"], first)
     assert gaps(there, sent).max() < 0.002
 
 
@@ -204,6 +213,47 @@ def test_unreals_fbx_has_directx_normals(plant, tmp_path):
         level = next(each for name, each in imported(path).items() if name.endswith("LOD0"))
         found.append(pixels(images_of(level.data.materials[0])["normal"])[..., :3])
     np.testing.assert_allclose(found[1], np.abs((0, 1, 0) - found[0]), atol=1e-3)
+
+
+def fbx_models(path):
+    """By name: its properties and its parent's name."""
+    top = {
+        e.id: e for e in importlib.import_module("io_scene_fbx.parse_fbx").parse(str(path))[0].elems
+    }
+    models = {e.props[0]: e for e in top[b"Objects"].elems if e.id == b"Model"}
+    names = {key: e.props[1].partition(b"\0")[0].decode() for key, e in models.items()}
+    parents = {
+        e.props[1]: names[e.props[2]] for e in top[b"Connections"].elems if e.props[2] in names
+    }
+    return {
+        names[key]: (
+            {
+                p.props[0].decode(): p.props[4:]
+                for e in model.elems
+                for p in e.elems
+                if p.id == b"P"
+            },
+            parents.get(key),
+        )
+        for key, model in models.items()
+    }
+
+
+def test_unreals_rigged_fbx_has_a_lod_group_and_no_scale(plant, tmp_path):
+    path = tmp_path / "a.fbx"
+    ops.export(filepath=str(path), target="UNREAL", budgets=(900, 400, 200), bones=12, **SMALL)
+    models = fbx_models(path)
+    assert b"LodGroup" in path.read_bytes()
+    assert {models[f"SM_a_LOD{each}"][1] for each in range(4)} == {"SM_a"}
+    for properties, _ in models.values():
+        assert properties.get("Lcl Scaling", [1] * 3) == pytest.approx([1] * 3, abs=1e-4)
+
+
+def test_unitys_collider_is_not_drawn(plant, tmp_path):
+    ops.export(filepath=str(tmp_path / "a.fbx"), target="UNITY", budgets=(900, 400, 200), **SMALL)
+    models = fbx_models(tmp_path / "a.fbx")
+    hidden = [name for name, (own, _) in models.items() if own.get("Visibility") == [0]]
+    assert hidden == ["a_Collider0"]
 
 
 def test_film_usd_has_its_true_size_from_a_scene_in_centimetres(plant, tmp_path):

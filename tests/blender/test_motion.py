@@ -183,6 +183,28 @@ def test_keyed_growth_reaches_the_cache(plant, name, tmp_path):
         np.testing.assert_allclose(shown(wood_in(back), frame), points, atol=1e-4)
 
 
+def test_a_growing_plant_in_usd_has_the_ids_and_velocities_of_its_motion(plant, tmp_path):
+    blow(plant, Strength=4.0, Flutter=2.0, Speed=0.25)
+    for frame, growth in ((1, 0.9), (200, 1.0)):
+        key_input(plant, "Growth", growth, frame)
+    ops.export(filepath=str(tmp_path / "a.usdc"), target="USD")
+    _stage, mesh, leaves = stage_of(tmp_path / "a.usdc")
+    ids = [np.array(leaves.GetIdsAttr().Get(frame)) for frame in (2, 3)]
+    _, now, later = np.intersect1d(*ids, return_indices=True)
+    assert len(now) > 0.9 * len(ids[0]) == 0.9 * len(set(ids[0])) > 100
+    start, ahead, end = (
+        np.array(leaves.ComputeInstanceTransformsAtTime(*each))
+        for each in ((2, 2), (2.999, 2), (3, 3))
+    )
+    for part in (np.s_[:, 3, :3], np.s_[:, :3, :3]):
+        missed, moved = (np.abs(end[later] - each[now])[part].mean() for each in (ahead, start))
+        assert missed < 0.4 * moved
+    start, ahead, end = (
+        np.array(mesh.ComputePointsAtTime(*each)) for each in ((2, 2), (2.999, 2), (3, 3))
+    )
+    assert gaps(ahead, end).mean() < 0.4 * gaps(start, end).mean()
+
+
 def test_an_artists_own_leaf_goes_into_usd_with_its_material(plant, tmp_path):
     bpy.ops.mesh.primitive_plane_add()
     bpy.context.object.data.materials.append(bpy.data.materials.new("Paint"))
