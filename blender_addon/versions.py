@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import ID, NodeSocket, NodeTree
@@ -46,22 +46,27 @@ def emptied_curves(curves: Any) -> bpy.types.Curves:
     return fresh
 
 
+def keyed_curves(player: bpy.types.AnimData | bpy.types.NlaStrip) -> Iterator[bpy.types.FCurve]:
+    """Those of its action."""
+    if player.action is None:
+        return
+    if bpy.app.version < (4, 4):
+        yield from player.action.fcurves
+    elif (slot := cast(Any, player).action_slot) is not None:
+        for layer in cast(Any, player.action).layers:
+            for bag in filter(None, (strip.channelbag(slot) for strip in layer.strips)):
+                yield from bag.fcurves
+
+
 def fcurves(block: ID) -> Iterator[bpy.types.FCurve]:
     """The drivers of a datablock, and the keyed channels of its action and its NLA strips."""
     animation = block.animation_data
     if animation is None:
         return
     yield from animation.drivers
-    strips = (strip for track in animation.nla_tracks for strip in track.strips)
-    for player in (animation, *strips):
-        if player.action is None:
-            continue
-        if bpy.app.version < (4, 4):
-            yield from player.action.fcurves
-        elif player.action_slot is not None:
-            for layer in player.action.layers:
-                for bag in filter(None, (s.channelbag(player.action_slot) for s in layer.strips)):
-                    yield from bag.fcurves
+    yield from keyed_curves(animation)
+    for strip in (strip for track in animation.nla_tracks for strip in track.strips):
+        yield from keyed_curves(strip)
 
 
 def is_keyed(block: ID) -> bool:

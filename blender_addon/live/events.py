@@ -115,7 +115,7 @@ def _before_frame_change(scene: Scene, *_: object) -> None:
     if is_rendering or changes.is_own_write() or not all_trees():
         return
     if not (bpy.context.screen and bpy.context.screen.is_animation_playing):
-        for each in (e for e in scene.objects if e.animation_data and e.animation_data.action):
+        for each in (e for e in scene.objects if e.animation_data):
             if each.is_editable and wind.is_in_use(each):
                 upkeep.after_value(each, "wind")
 

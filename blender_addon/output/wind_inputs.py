@@ -3,6 +3,8 @@
 None of those needs Python, so a render needs neither the add-on nor scripts.
 """
 
+from itertools import chain
+
 import bpy
 import numpy as np
 from bpy.types import FCurve, Object
@@ -13,6 +15,7 @@ from sapwood.wind.response import Breeze
 
 from .. import units, versions
 from ..geonodes import wind
+from ..sources import keyed_values
 
 _MOST_SAMPLES = 4000
 # Those that a forest hands on to its trees.
@@ -52,29 +55,35 @@ def _follow(owner: Object, name: str, leader: Object, path: str) -> None:
             target.id, target.data_path = leader, own
 
 
-def _keyed_frames(speed: FCurve, loop: int, scene: bpy.types.Scene) -> tuple[Array, float]:
+def _frames(owner: Object, loop: int, scene: bpy.types.Scene) -> Array:
+    """Those of the scene, and those that the keys span."""
+    path = wind.modifier_for(owner).input_path(owner, "Speed")
+    keyed = (e.range() for e in versions.fcurves(owner) if e.data_path == path and not e.driver)
+    ends = (0, scene.frame_start, scene.frame_end, scene.frame_start + loop, *chain(*keyed))
+    first, last = int(min(ends)) - 2, int(max(ends)) + 2
+    return np.arange(first, last + 1, (last - first) // _MOST_SAMPLES + 1)
+
+
+def _keyed_frames(frames: Array, speeds: Array, start: int, loop: int) -> tuple[Array, float]:
     """Rows of a frame and the one that the motion has got to, at a Speed that is also returned.
     That is the mean over a loop, which therefore closes."""
-    ends = (0, scene.frame_start, scene.frame_end, scene.frame_start + loop, *speed.range())
-    first, last = int(min(ends)) - 2, int(max(ends)) + 2
-    frames = np.arange(first, last + 1, step := (last - first) // _MOST_SAMPLES + 1)
-    speeds = np.array([max(speed.evaluate(each + step / 2), 0) for each in frames[:-1]])
-    passed = np.append(0, np.cumsum(speeds) * step)
-    zero, start, end = np.interp((0, scene.frame_start, scene.frame_start + loop), frames, passed)
-    mean = max((end - start) / loop, 1e-3) if loop else 1.0
+    passed = np.append(0, np.cumsum(speeds.clip(0) * np.diff(frames)))
+    zero, before, after = np.interp((0, start, start + loop), frames, passed)
+    mean = max((after - before) / loop, 1e-3) if loop else 1.0
     return np.column_stack([frames, (passed - zero) / mean]).astype(np.float32), mean
 
 
 def _follow_keyed_speed(owner: Object, scene: bpy.types.Scene) -> None:
     """The time times a keyed Speed would race. What counts is the sum of the Speed so far."""
     modifier = wind.modifier_for(owner)
-    path = modifier.input_path(owner, "Speed")
-    keyed = (e for e in versions.fcurves(owner) if e.data_path == path and not (e.driver or e.mute))
-    if (speed := next(keyed, None)) is None:
+    loop, path = modifier.get_input(owner, "Loop"), modifier.input_path(owner, "Speed")
+    frames = _frames(owner, loop, scene)
+    speeds = keyed_values.on_frames(owner, path or "", (frames[:-1] + frames[1:]) / 2, 1.0)
+    if speeds is None:
         _set(owner, "Keyed Frame", None)
         _set(owner, "Keyed Speed", 0.0)
         return
-    keys, mean = _keyed_frames(speed, modifier.get_input(owner, "Loop"), scene)
+    keys, mean = _keyed_frames(frames, speeds, scene.frame_start, loop)
     _set(owner, "Keyed Speed", float(np.float32(mean)))
     for curve in _drivers(owner, "Keyed Frame"):
         curve.keyframe_points.foreach_get(

@@ -6,7 +6,7 @@ from tests.blender import artist
 from tests.blender.artist import ball, grow, nodes, ops, select, set_input, values, wait
 from tests.blender.test_forests import young_birches
 from tests.blender.test_lifecycle import disabled
-from tools import extension
+from tools import extension, studio
 
 
 def modifier_of(owner):
@@ -238,6 +238,65 @@ def test_a_keyed_speed_does_not_race_and_still_loops(tmp_path):
     blow(plant, Loop=40)
     key(plant, "Speed", {1: 0.5, 21: 2.0, 41: 0.5})
     np.testing.assert_allclose(*track(plant, (1, 41)), atol=1e-4)
+
+
+def push_down(plant, start, **settings):
+    animation = plant.animation_data
+    strip = animation.nla_tracks.new().strips.new("Speed", start, animation.action)
+    animation.action = None
+    for name, value in settings.items():
+        setattr(strip, name, value)
+
+
+def lead(plant):
+    """By a keyed property of another object."""
+    plant.animation_data.action, leader = None, artist.add("Leader")
+    for frame, leader["pace"] in ((1, 0.5), (30, 2.0)):
+        leader.keyframe_insert('["pace"]', frame=frame)
+    driver = plant.driver_add(modifier_of(plant).input_path(plant, "Speed")).driver
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id, target.data_path = leader, '["pace"]'
+
+
+@pytest.mark.parametrize(
+    "rearrange",
+    [
+        lambda plant: push_down(plant, 25, scale=1.5),
+        lambda plant: push_down(plant, 10, repeat=2.0, use_reverse=True),
+        lambda plant: push_down(plant, 20, extrapolation="NOTHING", blend_in=8),
+        lambda plant: push_down(plant, 5, blend_type="ADD"),
+        lead,
+    ],
+)
+def test_a_speed_from_a_strip_or_a_driver_is_summed_as_blender_plays_it(plant, rearrange):
+    blow(plant)
+    key(plant, "Speed", {1: 0.5, 21: 2.0})
+    rearrange(plant)
+    plant.modifiers["Sapwood"].show_viewport, passed = False, 0
+    for frame in range(80):
+        bpy.context.scene.frame_set(frame, subframe=0.5)
+        passed += modifier_of(plant).get_input(plant, "Speed")
+    bpy.context.scene.frame_set(80)
+    assert modifier_of(plant).get_input(plant, "Keyed Frame") == pytest.approx(passed, abs=0.01)
+
+
+def test_a_blurred_frame_is_the_mean_of_its_moments(tmp_path):
+    blow(species(season=0.82), Wind_Speed=20.0)
+    studio.daylight()
+    studio.aim_at_plant(bpy.context.object)
+    scene = bpy.context.scene
+    scene.render.film_transparent, scene.cycles.max_bounces = True, 0
+
+    def outline(frame, samples):
+        scene.frame_set(int(frame), subframe=frame % 1)
+        studio.render(path := tmp_path / f"{frame}_{samples}.png", 96, samples)
+        return np.array(bpy.data.images.load(str(path)).pixels[:])[3::4]
+
+    moments = [outline(each, 32) for each in (49.6, 49.8, 50, 50.2, 50.4)]
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+    blurred = outline(50, 128)
+    missed, sharp = (np.abs(blurred - each).mean() for each in (np.mean(moments, 0), moments[2]))
+    assert missed < 0.7 * sharp
 
 
 def test_a_forests_keyed_wind_does_not_depend_on_the_playhead():
