@@ -43,7 +43,7 @@ class LeafInstancer:
         self._numbers: dict[LeafForm | int, int] = {}
         self._prim: Any = None
         self._looks: list[Any] = []
-        self._empty_times: list[int | None] = []
+        self._empty_times: list[int] = []
         if len(first):
             self._numbered(first, plant.forms)
 
@@ -84,12 +84,14 @@ class LeafInstancer:
             self._by_forms[forms] = Leaves.of(WholePlant(self._plant.wood, forms=forms), self._own)
         leaves = self._by_forms[forms].at(points, self._own)
         if not (len(leaves) or self._prim):
-            self._empty_times.append(time)
+            self._empty_times += [] if time is None else [time]
             return leaves
         leaves = self._numbered(leaves, forms)
-        while self._empty_times:
-            none = leaves.subset(np.empty(0, np.intp))
-            usd_prims.set_leaves(self._prim, none, points.kinds, self._empty_times.pop())
+        none = leaves.subset(np.empty(0, np.intp))
+        for each in self._empty_times:
+            usd_prims.set_leaves(self._prim, none, points.kinds, each)
+            usd_prims.set_motion(self._prim, none.kinds, none.positions, none.positions, each)
+        self._empty_times.clear()
         usd_prims.set_leaves(self._prim, leaves, points.kinds, time)
         return leaves
 

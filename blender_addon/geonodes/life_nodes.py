@@ -74,4 +74,5 @@ def past_leaves(b: GeometryBuilder, limbs: Socket, points: Socket, growth: Socke
         value = b.sample(real, b.attribute(name, data_type), index, data_type)
         value = value * size if name == "leaf_size" else value
         cloud = b.store(cloud, name, value, data_type, "POINT")
+    cloud = b.store(cloud, "part", Part.LEAF, "INT", "POINT")
     return b.store(cloud, "growth_time", -1, "FLOAT", "POINT")

@@ -145,7 +145,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 9, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 10, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

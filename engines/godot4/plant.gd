@@ -8,6 +8,7 @@ const SHADER = preload("plant.gdshader")
 const FADE = 0.1
 
 static var _wind := Vector3(1, 0, 0)
+static var _is_wind_set := false
 static var _materials := {}
 
 ## Of all plants, in the world. A length of 1 is a fresh breeze.
@@ -15,6 +16,10 @@ static var _materials := {}
 	get:
 		return _wind
 	set(value):
+		# What a scene has stored must not undo what the game has set since.
+		if _is_wind_set and not is_inside_tree():
+			return
+		_is_wind_set = is_inside_tree()
 		_wind = value
 		for material: ShaderMaterial in _materials.values():
 			material.set_shader_parameter("wind", value)

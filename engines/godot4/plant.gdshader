@@ -1,4 +1,4 @@
-// Wind, lighting and LODs for a Sapwood plant in Godot 4.3 and later. plant.gd sets the uniforms.
+// Wind, lighting and LODs for a Sapwood plant in Godot 4.4 and later. plant.gd sets the uniforms.
 shader_type spatial;
 render_mode cull_disabled;
 
@@ -18,7 +18,7 @@ const float VIEWS = 5.0; // across an impostor's picture
 const float MARGIN = 2.0; // texels round each view
 
 varying flat vec2 shown; // the range of a pixel's random number in which it shows this level
-varying flat vec3 eye; // the direction to it
+varying flat vec3 eye; // the direction to it, as if the impostor's box were a cube
 varying vec3 place; // in the plant's space, before the wind
 
 // The gusts and the swinging of Sapwood's Wind modifier. A real tree's rate is about 11 m over its
@@ -53,10 +53,11 @@ void vertex() {
 	if (impostor_size.y > 0.0) { // its first card turns to the eye; the others go
 		bool is_ortho = PROJECTION_MATRIX[3][3] > 0.5;
 		vec3 seen_from = (inward * INV_VIEW_MATRIX[is_ortho ? 2 : 3]).xyz;
-		vec3 toward = normalize(is_ortho ? seen_from : seen_from - impostor_middle);
+		vec3 toward = normalize((is_ortho ? seen_from : seen_from - impostor_middle) / impostor_size);
 		eye = toward;
-		vec3 corner = (VERTEX - impostor_middle) * facing(NORMAL) * float(NORMAL.x > 0.5);
-		VERTEX = impostor_middle + facing(toward) * vec3(corner.xy, 0.0);
+		vec3 normal = normalize(NORMAL * impostor_size);
+		vec3 corner = (VERTEX - impostor_middle) / impostor_size * facing(normal) * float(normal.x > 0.5);
+		VERTEX = impostor_middle + facing(toward) * vec3(corner.xy, 0.0) * impostor_size;
 	}
 	place = VERTEX;
 
@@ -90,7 +91,7 @@ vec2 impostor_uv(vec3 offset, vec3 toward, vec2 chance, out bool is_inside) {
 	grid = view / (VIEWS - 1.0) * 2.0 - 1.0;
 	level = vec2(grid.x - grid.y, grid.x + grid.y) * 0.5;
 	vec3 from = normalize(vec3(level.x, 1.0 - abs(level.x) - abs(level.y), -level.y));
-	vec2 flat_offset = (offset * facing(from)).xy / impostor_size.y;
+	vec2 flat_offset = (offset / impostor_size * facing(from)).xy;
 	is_inside = max(abs(flat_offset.x), abs(flat_offset.y)) < 0.5;
 	float texels = float(textureSize(color_map, 0).x);
 	float tile = floor(texels / VIEWS);

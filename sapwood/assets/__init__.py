@@ -105,13 +105,17 @@ def asset(
         maps, tint = painting.result()
         plant = levels.Plant(limbs, pieces, Material("Bark", maps), tint, crown, coverage)
         jobs, budget = [], 0
+        # It takes longest, and so starts first.
+        last = (
+            [pool.submit(levels.billboard, plant, "Billboard", half)]
+            if settings.has_billboard
+            else []
+        )
         for index in range(settings.mesh_count):
             budget = settings.budget(index, budget) or 0
             name, size = (f"Leaves_LOD{index}", half) if index else ("Leaves", 2 * half)
             jobs.append(pool.submit(levels.level, plant, budget, settings.welded, name, size))
-        if settings.has_billboard:
-            jobs.append(pool.submit(levels.billboard, plant, "Billboard", half))
-        made = [job.result() for job in jobs]
+        made = [job.result() for job in jobs + last]
     rig = rig_of(beams, settings.bones, breeze or Breeze()) if settings.bones else None
     return Asset(made, colliders(limbs), rig, whole.wood.kinds)
 

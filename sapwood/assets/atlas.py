@@ -135,9 +135,9 @@ def baked(
     # A card does not shade itself, as its leaves would each other.
     colors *= 0.8 + 0.35 * texels.depths[:, None]
     if crown:
-        places = rows(pieces.centres, texels.pieces)
-        colors *= crown.occlusion(places)
-        normals += _ROUNDNESS * np.einsum("nij,nj->ni", frames, crown.normals(places))
+        colors *= rows(crown.occlusion(pieces.centres), texels.pieces)
+        outward = rows(crown.normals(pieces.centres).astype("f4"), texels.pieces)
+        normals += _ROUNDNESS * np.einsum("nij,nj->ni", frames, outward)
         normals[:, 2] = normals[:, 2].clip(0.3)
     alpha = np.zeros((grid.size, grid.size), np.uint8)
     alpha.ravel()[texels.places] = _alphas(texels.coverage)

@@ -42,10 +42,11 @@ class Crown:
     def _sampled(self, grid: Array, points: Array) -> Array:
         at = np.clip((points - self._low) / self._cell, 0, _CELLS - 1.001)
         below, total = at.astype(np.intp), np.zeros((len(points), grid.shape[3]))
-        for corner in np.ndindex(2, 2, 2):
-            shares = np.abs(1 - np.array(corner) - (at - below)).prod(axis=1)
-            cells = (below + corner) @ (_CELLS**2, _CELLS, 1)
-            total += rows(grid.reshape(_CELLS**3, -1), cells) * shares[:, None]
+        strides, (x, y, z) = (_CELLS**2, _CELLS, 1), ((1 - e, e) for e in (at - below).T.copy())
+        cells = below @ strides
+        for i, j, k in np.ndindex(2, 2, 2):
+            corners = rows(grid.reshape(_CELLS**3, -1), cells + np.dot((i, j, k), strides))
+            total += corners * (x[i] * y[j] * z[k])[:, None]
         return total
 
     def occlusion(self, points: Array) -> Array:

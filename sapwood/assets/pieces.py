@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -120,7 +120,9 @@ class Pieces:
         kept = np.flatnonzero(uniform(len(shares), 5) <= shares)
         matrices = rows(self.matrices, kept)
         matrices[:, :, ::2] /= shares[kept, None, None]
-        own = {name: rows(getattr(self, name), kept) for name in ("kinds", "colors", "points")}
+        own: dict[str, Any] = {
+            name: rows(getattr(self, name), kept) for name in ("kinds", "colors", "points")
+        }
         return replace(self.for_pixels_of(pixel), matrices=matrices, **own)
 
     @cached_property

@@ -15,7 +15,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 def leaf_ids(points: Table) -> Array:
     """From what neither wind nor Growth changes. Those that are alike in that go by order."""
     keys = np.zeros(len(points), np.uint64)
-    for name in ("leaf_lot", "root_distance", "layer"):
+    for name in ("leaf_lot", "root_distance", "layer", "birth", "branch_order"):
         keys = (keys + points[name].view(np.uint32)) * _ODD
     order = np.argsort(keys, kind="stable")
     keys[order] += (np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])).astype("u8")

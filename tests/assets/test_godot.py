@@ -3,20 +3,27 @@
 import numpy as np
 import pytest
 
-from sapwood import Evaluator, files, presets
+from sapwood import Evaluator, assets, presets
+from sapwood.assets.engines import ENGINES
+from sapwood.files.scene import Scene
+from sapwood.files.writing import write_scene
+from sapwood.meshing.settings import Settings
+from sapwood.meshing.whole_plant import WholePlant
 from tools import godot
 
 pytestmark = pytest.mark.slow
-BUDGETS, PLANTS = (6000, 1500, 400), ["oak", "rigged"]
+BUDGETS, PLANTS = (6000, 1500, 400), ["oak", "stretched_and_rigged"]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("godot")
-    plant = Evaluator().cook(presets.load("ENGLISH_OAK"))
-    for name, bones in zip(PLANTS, (0, 12), strict=True):
-        path = made / f"{name}.glb"
-        files.write(plant, path, engine="godot", triangles=BUDGETS, texture_size=1024, bones=bones)
+    plant = WholePlant.of(Evaluator().cook(presets.load("ENGLISH_OAK")))
+    settings = Settings(triangles=BUDGETS, texture_size=1024, has_billboard=True, bones=12)
+    rigged = assets.asset(plant, settings)
+    stretched = assets.scaled(rigged, np.array([1.3, 0.7, 1]))
+    for name, each in zip(PLANTS, (rigged._replace(rig=None), stretched), strict=True):
+        write_scene(Scene(each, name, engine=ENGINES["godot"]), made / f"{name}.glb")
     godot.import_all(made)
     return made
 
@@ -53,7 +60,7 @@ def test_without_the_script_the_crown_is_full_and_not_black_from_behind(folder):
         godot.area_and_brightness(godot.picture(folder, f"oak_{each}_against"))
         for each in ("imported", 0)
     )
-    assert plain == pytest.approx(scripted, rel=0.2)
+    assert plain[0] == pytest.approx(scripted[0], rel=0.1) and plain[1] > 0.85 * scripted[1]
 
 
 @pytest.mark.usefixtures("found")

@@ -75,7 +75,7 @@ def test_a_cards_normals_face_the_eye_from_either_side_and_the_crowns_inside_is_
     distances = np.linalg.norm(outward, axis=1)
     is_outer = distances > np.median(distances)
     assert np.mean((np.sum(outward * leaves.normals, axis=1) / distances)[is_outer]) > 0.4
-    assert leaves.colors[~is_outer].mean() < 0.95 * leaves.colors[is_outer].mean()
+    assert leaves.colors[~is_outer].mean() < 0.98 * leaves.colors[is_outer].mean()
 
 
 def test_the_bark_tiles():

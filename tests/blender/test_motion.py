@@ -9,7 +9,7 @@ from tests.blender.artist import ball, grow, key_input, ops, select, set_input, 
 from tests.blender.inspection import gaps
 from tests.blender.test_lifecycle import disabled
 from tests.blender.test_meshes import output, shown_leaves
-from tests.blender.test_wind import blow
+from tests.blender.test_wind import blow, species
 from tools import extension
 
 FORMS = ["MESH", "CURVE", "SKELETON"]
@@ -203,6 +203,30 @@ def test_a_growing_plant_in_usd_has_the_ids_and_velocities_of_its_motion(plant, 
         np.array(mesh.ComputePointsAtTime(*each)) for each in ((2, 2), (2.999, 2), (3, 3))
     )
     assert gaps(ahead, end).mean() < 0.4 * gaps(start, end).mean()
+
+
+def test_a_young_species_leaves_are_not_in_its_wood(tmp_path):
+    plant, counts = species(age=8), []
+    for growth in (0.74, 1.0):
+        set_input(plant, "Growth", growth)
+        ops.export(filepath=str(path := tmp_path / f"{growth}.usdc"), target="USD")
+        _stage, mesh, leaves = stage_of(path)
+        counts.append(len(mesh.GetPointsAttr().Get()))
+        assert len(leaves.GetPositionsAttr().Get()) > 20
+    assert counts[0] < 2 * counts[1]
+
+
+def test_frames_before_the_first_leaf_have_no_ids_or_velocities(tmp_path):
+    leaves = artist.nodes(species("CHERRY", 6))["Leaves"]
+    for frame, leaves.season in ((1, 0.0), (2, 0.5)):
+        leaves.keyframe_insert("season", frame=frame)
+    bpy.context.scene.frame_end = 2
+    bpy.context.scene.frame_set(1)
+    ops.export(filepath=str(tmp_path / "a.usdc"), target="USD")
+    _stage, _, instancer = stage_of(tmp_path / "a.usdc")
+    for frame in (1, 2):
+        own = (instancer.GetPositionsAttr(), instancer.GetIdsAttr(), instancer.GetVelocitiesAttr())
+        assert len({len(each.Get(frame)) for each in own}) == 1
 
 
 def test_an_artists_own_leaf_goes_into_usd_with_its_material(plant, tmp_path):

@@ -38,8 +38,8 @@ func _imported(name: String) -> AABB:
 func _at_level(name: String, level: float) -> Node3D:
 	var plant := planted(name)
 	plant.first_switch = DISTANCE / pow(2, level - 0.5)
-	plant.wind = Vector3.ZERO
 	view.add_child(plant)
+	plant.wind = Vector3.ZERO
 	return plant
 
 
