@@ -5,17 +5,20 @@ simulated, and a loop closes if the numbers repeat.
 """
 
 import math
+from collections.abc import Mapping
 
 from sapwood.meshing.curves import WOOD_GROWN_AT, Part
 from sapwood.meshing.falling_leaves import GRID_SIDE
 
-from ..node_maths import Operand, Socket, floor, maximum, minimum, rounded, sin
+from ..node_maths import Operand, Socket, floor, length, maximum, minimum, rounded, sin
 from .builder import GeometryBuilder, as_group
 from .wind_nodes import Air
 
 # So many are let go each second, and each lasts for this many: it falls, lies, and shrinks away.
 _RATE, _LIFE = 40, 32
 _FALL_SPEED, _DRIFT, _SWING = 1.3, 0.2, 0.3  # in m/s; over the wind's speed; in metres
+# The inputs that hold a keyed wind, at even steps of time.
+DRIFTS: list[str] = [f"Drift {each}" for each in range(12)]
 _LOOKS = {"tint": "FLOAT_COLOR", "prototype": "INT", "layer": "INT"}
 
 
@@ -48,9 +51,17 @@ def _number_and_age(b: GeometryBuilder, air: Air) -> tuple[Socket, Socket]:
     return b.switch("FLOAT", air.loop, in_loop, number), (released - number) / _RATE
 
 
-def points(b: GeometryBuilder, sources: Socket, air: Air, amount: Socket) -> Socket:
+def _velocity(b: GeometryBuilder, air: Air, inputs: Mapping[str, Socket], time: Socket) -> Socket:
+    """Of the wind at a leaf's own time. With that of the frame, it would slide where it lies."""
+    steps, keyed = (time - inputs["Drift Start"]) / inputs["Drift Step"], inputs[DRIFTS[0]]
+    for index, name in enumerate(DRIFTS[1:]):
+        keyed = b.mix("VECTOR", steps - index, keyed, inputs[name])
+    return b.switch("VECTOR", inputs["Drift Step"], keyed, air.wind.along * air.wind.speed)
+
+
+def points(b: GeometryBuilder, sources: Socket, air: Air, inputs: Mapping[str, Socket]) -> Socket:
     """As the skin's leaves. Their number never changes: one that is not there has no size."""
-    number, age = _number_and_age(b, air)
+    (number, age), amount = _number_and_age(b, air), inputs["Falling"]
     draws, more = (
         b.node("ShaderNodeTexWhiteNoise", {"Vector": b.combine(number, each, 0)})["Color"]
         for each in (0, 1)
@@ -63,8 +74,8 @@ def points(b: GeometryBuilder, sources: Socket, air: Air, amount: Socket) -> Soc
     start, size = own("fall_start", "FLOAT_VECTOR"), own("leaf_size")
     height = maximum((start - _on_ground(b, sources, start)).xyz.z / air.metre, 0.1)
     seconds = minimum(height / ((weight * 0.5 + 0.75) * _FALL_SPEED), 0.7 * _LIFE)
-    spread = (more - 0.5) * (air.wind.speed * 0.1 + 0.4)
-    drift = air.wind.along * (air.wind.speed * _DRIFT * air.wind.steadiness) + spread
+    drift = _velocity(b, air, inputs, number / _RATE + seconds / 2) * (air.wind.steadiness * _DRIFT)
+    drift += (more - 0.5) * (length(drift) * 0.5 + 1.2 - 0.8 * air.wind.steadiness)
     end = _on_ground(b, sources, drift * (seconds * air.metre) + start) + size * (0, 0, 0.15)
 
     def eased(value: Socket, low: Operand, high: Operand) -> Socket:

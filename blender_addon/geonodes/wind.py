@@ -51,6 +51,11 @@ INPUTS: Inputs = {
     ),
     "Bones": ("Object", "A plant's bones, or the trunks of a forest's variants", _hidden()),
     "Falling Leaves": ("Object", "Where they start, and the ground", _hidden()),
+    "Drift Start": ("Float", "With keys on the wind: the second of its first sample", _hidden()),
+    "Drift Step": ("Float", "The seconds from one sample to the next; 0 with no keys", _hidden()),
+    **{
+        each: ("Vector", "A sample of the wind, in m/s", _hidden()) for each in falling_nodes.DRIFTS
+    },
 }
 # In the order of the panel.
 SHOWN = ("Wind Speed", "Direction", "Strength", "Speed", "Flutter", "Falling", "Loop")
@@ -66,7 +71,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         curves = wind_nodes.with_flutter(b, curves, bones, air, inputs["Flutter"])
     with b.grouped("Falling Leaves"):
         sources = b.geometry_of(inputs["Falling Leaves"])
-        falling = falling_nodes.points(b, sources, air, inputs["Falling"])
+        falling = falling_nodes.points(b, sources, air, inputs)
     return b.join(curves, falling)
 
 
@@ -75,9 +80,9 @@ def _build_for_forest(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socke
     return wind_nodes.with_tilts(b, inputs["Geometry"], trunks, wind_nodes.Air.of(b, inputs))
 
 
-MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 5, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 6, INPUTS, _build)
 FOREST_MODIFIER = Modifier(
-    "Sapwood Forest Wind", "sapwood_forest_wind", 2, INPUTS, _build_for_forest
+    "Sapwood Forest Wind", "sapwood_forest_wind", 3, INPUTS, _build_for_forest
 )
 
 

@@ -14,11 +14,10 @@ from sapwood.stages import Trait
 
 from .. import migrations, runtime, undo, versions
 from ..cook.states import Event, State
-from ..geonodes import wind
 from ..nodes import changes, images, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree, all_trees, parts_of
-from ..output import children
+from ..output import children, wind_inputs
 from ..plant import finding, handles, looping
 from ..plant.forest import forests
 from ..plant.plant import families
@@ -115,8 +114,8 @@ def _before_frame_change(scene: Scene, *_: object) -> None:
     if is_rendering or changes.is_own_write() or not all_trees():
         return
     if not (bpy.context.screen and bpy.context.screen.is_animation_playing):
-        for each in (e for e in scene.objects if e.animation_data):
-            if each.is_editable and wind.is_in_use(each):
+        for each in scene.objects:
+            if wind_inputs.may_be_keyed(each) and each.is_editable:
                 upkeep.after_value(each, "wind")
 
 

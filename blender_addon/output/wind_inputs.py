@@ -3,21 +3,19 @@
 None of those needs Python, so a render needs neither the add-on nor scripts.
 """
 
-from itertools import chain
-
 import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 from mathutils import Vector
 
-from sapwood.util.arrays import Array
 from sapwood.wind.response import Breeze
 
 from .. import units, versions
 from ..geonodes import wind
-from ..sources import keyed_values
+from ..geonodes.falling_nodes import DRIFTS
+from ..sources import keyed_wind
 
-_MOST_SAMPLES = 4000
+_STEADY = 1e-3  # in m/s: a wind that changes by less has not changed
 # Those that a forest hands on to its trees.
 _OF_A_FOREST = (*wind.SHOWN, "Field Strength", "Keyed Frame", "Keyed Speed")
 
@@ -55,35 +53,13 @@ def _follow(owner: Object, name: str, leader: Object, path: str) -> None:
             target.id, target.data_path = leader, own
 
 
-def _frames(owner: Object, loop: int, scene: bpy.types.Scene) -> Array:
-    """Those of the scene, and those that the keys span."""
-    path = wind.modifier_for(owner).input_path(owner, "Speed")
-    keyed = (e.range() for e in versions.fcurves(owner) if e.data_path == path and not e.driver)
-    ends = (0, scene.frame_start, scene.frame_end, scene.frame_start + loop, *chain(*keyed))
-    first, last = int(min(ends)) - 2, int(max(ends)) + 2
-    return np.arange(first, last + 1, (last - first) // _MOST_SAMPLES + 1)
-
-
-def _keyed_frames(frames: Array, speeds: Array, start: int, loop: int) -> tuple[Array, float]:
-    """Rows of a frame and the one that the motion has got to, at a Speed that is also returned.
-    That is the mean over a loop, which therefore closes."""
-    passed = np.append(0, np.cumsum(speeds.clip(0) * np.diff(frames)))
-    zero, before, after = np.interp((0, start, start + loop), frames, passed)
-    mean = max((after - before) / loop, 1e-3) if loop else 1.0
-    return np.column_stack([frames, (passed - zero) / mean]).astype(np.float32), mean
-
-
 def _follow_keyed_speed(owner: Object, scene: bpy.types.Scene) -> None:
     """The time times a keyed Speed would race. What counts is the sum of the Speed so far."""
-    modifier = wind.modifier_for(owner)
-    loop, path = modifier.get_input(owner, "Loop"), modifier.input_path(owner, "Speed")
-    frames = _frames(owner, loop, scene)
-    speeds = keyed_values.on_frames(owner, path or "", (frames[:-1] + frames[1:]) / 2, 1.0)
-    if speeds is None:
+    if (progress := keyed_wind.progress(owner, scene)) is None:
         _set(owner, "Keyed Frame", None)
         _set(owner, "Keyed Speed", 0.0)
         return
-    keys, mean = _keyed_frames(frames, speeds, scene.frame_start, loop)
+    keys, mean = progress
     _set(owner, "Keyed Speed", float(np.float32(mean)))
     for curve in _drivers(owner, "Keyed Frame"):
         curve.keyframe_points.foreach_get(
@@ -98,6 +74,30 @@ def _follow_keyed_speed(owner: Object, scene: bpy.types.Scene) -> None:
     linear = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value
     curve.keyframe_points.foreach_set("interpolation", [linear] * len(keys))
     curve.update()
+
+
+def _follow_keyed_drift(owner: Object, field: Object | None, scene: bpy.types.Scene) -> None:
+    modifier, step = wind.MODIFIER, 0.0
+    has_leaves = modifier.get_input(owner, "Falling Leaves") and modifier.input_path(
+        owner, DRIFTS[-1]
+    )
+    if has_leaves and any(map(versions.is_keyed, filter(None, (owner, field)))):
+        drift = keyed_wind.drift(owner, field, scene, len(DRIFTS))
+        if np.ptp(drift.velocities, axis=0).max() > _STEADY:
+            step = float(np.float32(drift.step))
+            modifier.set_input(owner, "Drift Start", float(np.float32(drift.start)))
+            for name, each in zip(DRIFTS, drift.velocities.tolist(), strict=True):
+                if not np.allclose(modifier.get_input(owner, name), each, atol=_STEADY):
+                    modifier.set_input(owner, name, each)
+    modifier.set_input(owner, "Drift Step", step)
+
+
+def may_be_keyed(owner: Object) -> bool:
+    """The drivers that Sapwood adds do not count."""
+    own = owner.animation_data
+    return bool(
+        own and wind.is_in_use(owner) and (own.action or own.nla_tracks or _drivers(owner, "Speed"))
+    )
 
 
 def _is_whole(owner: Object) -> bool:
@@ -119,6 +119,7 @@ def update(owner: Object) -> None:
         _set(owner, "Field Strength", 1.0)
     _set(owner, "Metre", units.metre())
     _follow_keyed_speed(owner, scenes[0])
+    _follow_keyed_drift(owner, field, scenes[0])
 
 
 def hand_on(forest: Object, trees: list[Object]) -> None:

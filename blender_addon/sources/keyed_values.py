@@ -14,7 +14,15 @@ _MOST_DRIVERS = 8  # in a chain, which may be a cycle
 
 
 def _curve(curves: Iterable[FCurve], path: str) -> FCurve | None:
-    return next((each for each in curves if each.data_path == path and not each.mute), None)
+    """The `path` of a vector's part ends in its index."""
+    return next(
+        (
+            e
+            for e in curves
+            if path in (e.data_path, f"{e.data_path}[{e.array_index}]") and not e.mute
+        ),
+        None,
+    )
 
 
 def _sampled(curve: FCurve, frames: Array) -> Array:

@@ -367,6 +367,30 @@ def test_leaves_and_petals_fall_downwind_and_come_to_rest_on_the_ground(preset, 
     assert len(artist.leaves(plant)) == windy
 
 
+@pytest.mark.parametrize("by_a_field", [False, True])
+def test_fallen_leaves_lie_still_while_a_keyed_wind_rises(by_a_field):
+    blow(plant := species(age=20, season=0.82), Wind_Speed=12.0)
+    bpy.context.scene.frame_end = 900
+    if by_a_field:
+        bpy.ops.object.effector_add(type="WIND", rotation=(0, np.pi / 2, 0))
+        field = bpy.context.scene.sapwood_force_field = bpy.context.object
+        for frame, field.field.strength in ((300, 0), (600, 1)):
+            field.field.keyframe_insert("strength", frame=frame)
+        wait()
+    else:
+        key(plant, "Wind Speed", {300: 0.0, 600: 12.0})
+
+    def moves(frame):
+        now, soon = falling(plant, frame), falling(plant, frame + 6)
+        is_there = np.minimum(*(np.linalg.norm(e[:, :3, 0], axis=1) for e in (now, soon))) > 0.005
+        return (soon - now)[is_there, :3, 3] * 4, now[is_there, 2, 3]
+
+    shifts, heights = moves(450)
+    assert np.sum(heights < 0.03) > 30 and np.percentile(np.abs(shifts[heights < 0.03]), 95) < 1e-3
+    calm, windy = (shifts[heights > 1, 0].mean() for shifts, heights in map(moves, (100, 800)))
+    assert abs(calm) < 0.3 and windy == pytest.approx(2.4, abs=0.4)
+
+
 @pytest.mark.parametrize("playhead", [1, 3])
 def test_film_usd_has_the_leaves_of_each_frame_of_a_keyed_season(tmp_path, playhead):
     blow(plant := species(age=8))
