@@ -21,6 +21,7 @@ _BIAS = 1.5  # in pixels: what lies no farther behind the nearest surface is lit
 # Leaves shade each other more finely than these pictures show, and a flat card does not.
 _FINE_SHADE, _IMPOSTOR_SHADE = 0.83, 0.81
 _SAMPLE = 200
+_GLOSS = 1.04  # leaves have highlights, which matt cards lack
 _LINEAR = as_linear(np.arange(256, dtype=np.uint8).repeat(4).reshape(1, 256, 4))[0, :, 0]
 
 
@@ -105,9 +106,11 @@ class Coverage:
         ]
         self._area = _area([each.depths for each in drawings])
         reflected, passed = _light(coarse, drawings) * self._gain_of_detail(pieces, size)
-        self._albedo = reflected + passed
+        self._albedo = (reflected + passed) * _GLOSS
         # Light from behind passes two crossed cards where it would pass one leaf.
-        self.translucency = round(min(1.6 * float(passed.sum() / self._albedo.sum()), 0.5), 2)
+        self.translucency = round(
+            min(1.6 * float(passed.sum() / (reflected + passed).sum()), 0.5), 2
+        )
         self._lit, blocks = _lit_share(self._views, [e.depths for e in drawings]), _PIXELS // _BLOCK
         # By piece: how much sky shows round it. Where none does, it cannot change the outline.
         self.exposure = np.zeros(len(pieces.kinds))

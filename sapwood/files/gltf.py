@@ -22,7 +22,7 @@ _VERTICES, _INDICES, _LINEAR, _TRILINEAR = 34962, 34963, 9729, 9987
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _HIDDEN_SCALE = 1e-4
-_TRANSMISSION = "KHR_materials_diffuse_transmission"
+_CARDS_SPECULAR = 0.3  # a card would mirror more sky than its leaves, which hide each other
 
 
 class _Document:
@@ -36,9 +36,9 @@ class _Document:
         self.tree[kind].append(values)
         return len(self.tree[kind]) - 1
 
-    def extension(self, name: str, **values: Any) -> dict[str, Any]:
+    def extend(self, owner: dict[str, Any], name: str, **values: Any) -> None:
         self.tree["extensionsUsed"] = sorted({*self.tree["extensionsUsed"], name})
-        return {"extensions": {name: values}}
+        owner.setdefault("extensions", {})[name] = values
 
     def view(self, data: memoryview, **more: Any) -> int:
         start, padding = self._size, -data.nbytes % 4
@@ -117,8 +117,11 @@ def _material(document: _Document, scene: Scene, part: Part) -> int:
     if "roughness" in maps:
         surface |= {"metallicRoughnessTexture": found["roughness"], "roughnessFactor": 1}
     if part.material.is_cutout:
-        more |= {"alphaMode": "MASK"} | document.extension(
-            _TRANSMISSION,
+        more["alphaMode"] = "MASK"
+        document.extend(more, "KHR_materials_specular", specularFactor=_CARDS_SPECULAR)
+        document.extend(
+            more,
+            "KHR_materials_diffuse_transmission",
             diffuseTransmissionFactor=part.material.translucency,
             diffuseTransmissionColorTexture=found["color"],
         )
@@ -202,10 +205,10 @@ def _with_later_levels_hidden(document: _Document, levels: list[int], engine: En
     """So that a viewer draws only the first. Returns the nodes that the scene keeps."""
     nodes, (first, *later) = document.tree["nodes"], levels
     if engine.finds_levels_outside_the_scene:
-        nodes[first] |= document.extension("MSFT_lod", ids=later)
+        document.extend(nodes[first], "MSFT_lod", ids=later)
         return [first]
     for node in (nodes[each] for each in later):
-        node |= document.extension("KHR_node_visibility", visible=False)
+        document.extend(node, "KHR_node_visibility", visible=False)
         if "skin" not in node:  # for the viewers that lack that extension
             node["scale"] = [_HIDDEN_SCALE] * 3
     return levels
