@@ -221,8 +221,8 @@ def _write_usd(
     versions.expose_usd()
     geom, (whole, own, materials) = pxr("UsdGeom"), modelling.read(Plant(plant))
     leaves, scene, shown = Leaves.of(whole, own), context.scene, _in_full(plant)
-    stored = geometry.read_stored(plant.data)
-    keeps_sprays = len(stored.spray_wood) > 0 and not _changes_shape(plant)
+    stored, changes_shape = geometry.read_stored(plant.data), _changes_shape(plant)
+    keeps_sprays = len(stored.spray_wood) > 0 and not changes_shape
 
     def wood_mesh(b: GeometryBuilder, parts: Node) -> Socket:
         return _colored(b, parts["Mesh"] if keeps_sprays else _all_wood(b, parts), True)
@@ -239,7 +239,7 @@ def _write_usd(
             (made := _form_object(f"Form{index}", form, materials)).parent = holder
             collection.objects.link(made)
     limbs = stored.limbs if keeps_sprays else whole.wood
-    size = (_USD_BYTES_IF_GROWING if _changes_shape(plant) else _USD_BYTES) * int(limbs.sizes.sum())
+    size = (_USD_BYTES_IF_GROWING if changes_shape else _USD_BYTES) * int(limbs.sizes.sum())
     size += 50 * len(stored.instances if keeps_sprays else leaves)
     _check_size(size, frames, _MOST_USD_BYTES, "Blender may hold")
     is_animated, layer = len(frames) > 1, path.with_name("plant" + path.suffix.lower())
@@ -273,7 +273,7 @@ def _write_usd(
             stage, "/root/Sprays", sprays, instancer.prototypes, bark
         )
     points = _stand_in("Points", shown, collection, _instance_points)
-    for frame in frames if len(leaves) or keeps_sprays or _changes_shape(plant) else ():
+    for frame in frames if len(leaves) or keeps_sprays or changes_shape else ():
         if is_animated:
             scene.frame_set(frame)
         time, (loose, placed) = (
@@ -283,7 +283,7 @@ def _write_usd(
         written = instancer.set(loose, leaf_forms.read(plant.data), time)
         if spray_instancer:
             usd_prims.set_sprays(spray_instancer, placed, time)
-        if is_animated and _changes_shape(plant):
+        if is_animated and changes_shape:
             seconds, before = _MOMENT * scene.render.fps_base / scene.render.fps, _vertices(wood)
             scene.frame_set(frame, subframe=_MOMENT)
             later = _read_instances(points, plant, False)[0]

@@ -14,7 +14,7 @@ from .crown import Crown
 from .parts import normal_map, six_bits
 from .pieces import Pieces
 
-MARGIN = 2  # texels round each tile
+_MARGIN = 2  # texels round each tile
 _ROUNDNESS = 0.7  # of a crown's normals, against its leaves'
 _RELIEF = 0.5  # of the leaves' own tilt, in the normal map
 
@@ -33,8 +33,8 @@ class Grid(NamedTuple):
 
     def uvs(self, tiles: Array) -> Array:
         """(n, 4, 2), in the order of `Cards.corners`."""
-        firsts = np.column_stack([tiles % self.across, tiles // self.across]) * self.tile + MARGIN
-        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.tile - 2 * MARGIN)
+        firsts = np.column_stack([tiles % self.across, tiles // self.across]) * self.tile + _MARGIN
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.tile - 2 * _MARGIN)
         return (firsts[:, None] + square) / self.size
 
 
@@ -60,7 +60,7 @@ class _Texels(NamedTuple):
 
 def _tile(pieces: Pieces, cards: Cards, shown: Shown, tile: int, grid: Grid) -> _Texels:
     """With four samples a texel, of which the nearest gives its colour."""
-    (card, chosen, widths), size = shown, grid.tile - 2 * MARGIN
+    (card, chosen, widths), size = shown, grid.tile - 2 * _MARGIN
     scales = np.append(2 * size / np.diff(cards.spans[card])[:, 0], [1])
     shifts = -cards.frames[card] @ cards.origins[card] - np.append(cards.spans[card, :, 0], [0])
     hits = pieces.drawn(
@@ -73,7 +73,7 @@ def _tile(pieces: Pieces, cards: Cards, shown: Shown, tile: int, grid: Grid) -> 
     nearest = samples[np.arange(len(y)), hits.depths.take(samples).argmax(axis=1)]
     depths = hits.depths[nearest]
     depths = (depths - depths.min()) / (np.ptp(depths) or 1) if len(depths) else depths
-    row, column = (each * grid.tile + MARGIN for each in divmod(tile, grid.across))
+    row, column = (each * grid.tile + _MARGIN for each in divmod(tile, grid.across))
     return _Texels(
         (y + row) * grid.size + x + column,
         counts[y, x] / 4,

@@ -2,13 +2,12 @@
 
 import itertools
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
 from ..util.arrays import Array, as_srgb, diagonal, rows
-from ..util.pictures import as_linear
+from ..util.pictures import LINEAR
 from . import leaf_colors
 from .parts import Part, six_bits
 from .pieces import Hits, Pieces
@@ -22,18 +21,9 @@ _BIAS = 1.5  # in pixels: what lies no farther behind the nearest surface is lit
 _FINE_SHADE, _IMPOSTOR_SHADE = 0.83, 0.81
 _SAMPLE = 200
 _GLOSS = 1.04  # leaves have highlights, which matt cards lack
-_LINEAR = as_linear(np.arange(256, dtype=np.uint8).repeat(4).reshape(1, 256, 4))[0, :, 0]
 
 
-class _Drawing(NamedTuple):
-    """By pixel."""
-
-    triangles: Array
-    uvs: Array
-    depths: Array
-
-
-def _drawn(part: Part, view: Array) -> _Drawing:
+def _drawn(part: Part, view: Array) -> Hits:
     alpha = part.material.maps["color"][..., -1]
     hits, uvs, depths = _core.rasterize(
         rows(part.vertices, part.triangles).reshape(-1, 9),
@@ -47,17 +37,17 @@ def _drawn(part: Part, view: Array) -> _Drawing:
         _PIXELS,
         _PIXELS,
     )
-    return _Drawing(hits[:, 1], uvs, depths)
+    return Hits(hits[:, 0], hits[:, 1], uvs, depths)
 
 
-def _seen(part: Part, own: list[_Drawing], others: list[_Drawing]) -> tuple[Array, Array]:
+def _seen(part: Part, own: list[Hits], others: list[Hits]) -> tuple[Array, Array]:
     """Its texture's colour and its vertices', on the pixels where it is in front."""
-    triangles, uvs, depths = map(np.concatenate, zip(*own, strict=True))
+    _, triangles, uvs, depths = map(np.concatenate, zip(*own, strict=True))
     pixels = np.flatnonzero(depths > np.concatenate([each.depths for each in others]))
     picture = part.material.maps["color"]
     u, v = (rows(uvs, pixels) % 1 * len(picture)).astype(np.intp).clip(0, len(picture) - 1).T
     shades = rows(part.colors, rows(part.triangles, triangles[pixels])).mean(axis=1)
-    return _LINEAR[picture[v, u, :3]], shades
+    return LINEAR[picture[v, u, :3]], shades
 
 
 def _lit_share(views: list[Array], depths: list[Array]) -> float:
@@ -85,7 +75,7 @@ def _light(pieces: Pieces, drawings: list[Hits]) -> Array:
 def _recolored(part: Part, wanted: Array, own: Array) -> Part:
     color = part.material.maps["color"].copy()
     for channel, gain in enumerate(np.clip(wanted / (own + 1e-9), _LEAST_GAIN, _MOST_GAIN)):
-        color[..., channel] = six_bits(as_srgb(_LINEAR * gain)).take(color[..., channel])
+        color[..., channel] = six_bits(as_srgb(LINEAR * gain)).take(color[..., channel])
     return replace(
         part, material=replace(part.material, maps=part.material.maps | {"color": color})
     )
@@ -130,7 +120,7 @@ class Coverage:
         )
         return np.clip(full / simple, _LEAST_GAIN, _MOST_GAIN)
 
-    def _drawings(self, part: Part) -> list[_Drawing]:
+    def _drawings(self, part: Part) -> list[Hits]:
         return [_drawn(part, view) for view in self._views]
 
     def matched(self, wood: Part, cards: Part, sideways: Array) -> Part:
@@ -149,7 +139,7 @@ class Coverage:
             cards = at(1 + (limit - 1) * float(np.clip((self._area - own) / change, 0, 1)))
         return self._as_bright(wood, behind, cards)
 
-    def _as_bright(self, wood: Part, behind: list[_Drawing], cards: Part) -> Part:
+    def _as_bright(self, wood: Part, behind: list[Hits], cards: Part) -> Part:
         """What differs in colour is made up in the texture. What differs in shadow is made up in
         the vertex colours, since not every renderer draws shadows."""
         drawings = self._drawings(cards)
@@ -168,7 +158,7 @@ class Coverage:
 
     def with_its_color(self, impostor: Part) -> Part:
         picture = impostor.material.maps["color"]
-        colors = _LINEAR[picture[picture[..., 3] > 127, :3]]
+        colors = LINEAR[picture[picture[..., 3] > 127, :3]]
         return _recolored(
             impostor, _IMPOSTOR_SHADE * self._albedo * len(colors), colors.sum(axis=0)
         )
@@ -178,5 +168,5 @@ def _area(depths: list[Array]) -> int:
     return sum(int(np.sum(each > _NOTHING)) for each in depths)
 
 
-def _nearest(first: list[_Drawing], second: list[_Drawing]) -> list[Array]:
+def _nearest(first: list[Hits], second: list[Hits]) -> list[Array]:
     return [np.maximum(a.depths, b.depths) for a, b in zip(first, second, strict=True)]

@@ -17,7 +17,7 @@ FIXED = np.array([14, 23, 21, 12])
 SHADES = np.array([1, 1, 1, 0.6])
 
 
-def directions() -> Array:
+def _directions() -> Array:
     """Toward the eye, by tile. The rim of the grid is the horizon, and its middle the zenith."""
     v, u = np.mgrid[-1 : 1 : ACROSS * 1j, -1 : 1 : ACROSS * 1j].reshape(2, -1)
     x, y = (u - v) / 2, (u + v) / 2
@@ -26,7 +26,7 @@ def directions() -> Array:
 
 def views(pieces: Pieces, root: Array) -> Cards:
     """Squares of one size, about a point over the root, so that the trunks of all meet."""
-    middle, out = np.append(root[:2], np.mean(bounds(pieces.centres), axis=0)[2]), directions()
+    middle, out = np.append(root[:2], np.mean(bounds(pieces.centres), axis=0)[2]), _directions()
     x = unit(np.cross((0, 0, 1), out) + np.array([1e-6, 0, 0]))
     frames = np.stack([x, np.cross(out, x), out], axis=1)
     offsets = pieces.centres - middle

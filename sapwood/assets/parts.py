@@ -105,7 +105,7 @@ class Hull(NamedTuple):
 
 
 def six_bits(pixels: Array) -> Array:
-    """A graphics card's compression keeps no more, and the rest would double a PNG's size."""
+    """A graphics card's compression keeps no more, and the rest would only make a PNG larger."""
     return (np.minimum(pixels, 253) + 2) & np.uint8(0b11111100)
 
 

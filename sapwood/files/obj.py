@@ -37,7 +37,7 @@ def _write_geometry(scene: Scene, file: BinaryIO) -> None:
             np.savetxt(file, table, "v %.8f %.8f %.8f %.3f %.3f %.3f")
             np.savetxt(file, part.uvs, "vt %.6g %.6g")
             columns, corner = [triangles + vertices, part.triangles + wedges], " %d/%d"
-            if part.material.maps:  # a card's normals are the crown's
+            if part.material.maps:  # a card's normals are not its face's
                 np.savetxt(file, scene.turned(part.normals), "vn %.4f %.4f %.4f")
                 columns, corner = [*columns, columns[1]], " %d/%d/%d"
             np.savetxt(file, np.dstack(columns).reshape(len(part), -1), "f" + corner * 3)

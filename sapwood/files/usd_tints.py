@@ -3,6 +3,7 @@ part's faces are shared among a few materials, and what is left is their `occlus
 
 import numpy as np
 
+from .. import _core
 from ..assets.parts import Part
 from ..util.arrays import Array, rows
 
@@ -15,7 +16,7 @@ def _relative(part: Part) -> Array:
 
 
 def _nearest(roots: Array, others: Array) -> Array:
-    return np.argmin(np.square(others).sum(axis=1) - 2 * roots @ others.T, axis=1)
+    return _core.nearest_points(others.astype(np.float32), roots.astype(np.float32))
 
 
 def _by_face(part: Part) -> Array:

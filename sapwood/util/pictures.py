@@ -39,10 +39,13 @@ def _fitted(height: int, width: int, side: int) -> tuple[int, int]:
     return max(height * side // max(height, width), 1), max(width * side // max(height, width), 1)
 
 
+_CODES = np.arange(256) / 255
+# By sRGB byte.
+LINEAR = np.where(_CODES < 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4).astype("f4")
+
+
 def as_linear(pixels: Pixels) -> Floats:
-    codes = np.arange(256) / 255
-    table = np.where(codes < 0.04045, codes / 12.92, ((codes + 0.055) / 1.055) ** 2.4)
-    return np.dstack([table[pixels[..., :3]], codes[pixels[..., 3]]]).astype(np.float32)
+    return np.dstack([LINEAR[pixels[..., :3]], _CODES[pixels[..., 3]]]).astype(np.float32)
 
 
 class Picture:
