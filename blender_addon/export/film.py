@@ -93,6 +93,7 @@ def _in_full(plant: Object) -> Object:
         "Viewport Leaves": 1.0,
         "Hide Wood": False,
         "Hide Leaves": False,
+        "Cache": None,
     }
     for name, value in shown.items():
         skin.set_input(copy, name, value)

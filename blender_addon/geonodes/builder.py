@@ -14,6 +14,9 @@ class GeometryBuilder(Builder):
     def attribute(self, name: str | Socket, data_type: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
+    def constant(self, value: float) -> Socket:
+        return self.add("ShaderNodeMath", {0: value, 1: 0})
+
     def store(
         self, geometry: Socket, name: str | Socket, value: Operand, data_type: str, domain: str
     ) -> Socket:
@@ -88,6 +91,13 @@ class GeometryBuilder(Builder):
         geometries = {"Points": ("GEOMETRY", points), "Source": ("GEOMETRY", source)}
         arguments = {**geometries, "Index": ("INT", index), "Name": ("STRING", name)}
         return self.call(f"Sample {data_type.replace('_', ' ').title()}", build, arguments)
+
+    def find(self, geometry: Socket, values: Socket, wanted: Socket) -> Socket:
+        """The index of the point whose value is nearest. Nodes can only search along a line."""
+        placing = {0: geometry, "Position": self.combine(values, 0, 0)}
+        line = self.add("GeometryNodeSetPosition", placing)
+        finding = {0: line, "Sample Position": self.combine(wanted, 0, 0)}
+        return self.add("GeometryNodeSampleNearest", finding)
 
     def at_index(self, value: Socket, index: Socket) -> Socket:
         """The number at another point of the same geometry."""

@@ -1,16 +1,29 @@
 """Geometry Nodes that put an instance on every point of a leaf or a spray."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sapwood.meshing.curves import WOOD_GROWN_AT
+from sapwood.meshing.curves import WOOD_GROWN_AT, Part
 from sapwood.meshing.instances import OF_ITS_WOOD
 from sapwood.meshing.tables import COLUMNS
 from sapwood.skeleton.layers import Layer
 
-from ..node_maths import Socket, atan2, cos, cross, dot, floor, length, normalized, sign, sin
+from ..node_maths import (
+    Socket,
+    atan2,
+    cos,
+    cross,
+    distance,
+    dot,
+    floor,
+    length,
+    normalized,
+    sign,
+    sin,
+)
 from . import bind
 from .builder import GeometryBuilder, as_group
+from .wind_attributes import FLUTTER_COSINE, FLUTTER_SINE, PUSH, SHIFT, TURN
 
 # How the modifier's inputs for the artist's own objects begin.
 LAYER_NAMES = {
@@ -38,11 +51,7 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     anchor, point_id = b.attribute("anchor", "INT"), b.attribute("point_id", "INT")
     count = b.size(wood, "CURVE")
     ids = b.sample(wood, point_id, b.add("GeometryNodeInputIndex"), "INT")
-    # Nodes cannot look a number up, but they can find the nearest of points along a line.
-    line = b.add("GeometryNodePoints", {"Count": count, "Position": b.combine(ids, 0, 0)})
-    index = b.add(
-        "GeometryNodeSampleNearest", {0: line, "Sample Position": b.combine(anchor, 0, 0)}
-    )
+    index = b.find(b.add("GeometryNodePoints", {"Count": count}), ids, anchor)
     points = b.only(points, b.equals(b.sample(wood, point_id, index, "INT"), anchor))
     return b.store(points, "anchor", index, "INT", "POINT")
 
@@ -71,6 +80,13 @@ def shift_of_wood(b: GeometryBuilder, wood: Socket) -> Socket:
 
 
 @as_group
+def deformation(b: GeometryBuilder, wood: Socket) -> Socket:
+    """Zero if nothing but the wind has moved the wood."""
+    swayed = b.attribute("written_position", "FLOAT_VECTOR") + b.attribute(SHIFT, "FLOAT_VECTOR")
+    return b.statistic(wood, distance(b.add("GeometryNodeInputPosition"), swayed), "Sum")
+
+
+@as_group
 def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
     """Moved as their wood has been."""
     anchor = b.attribute("anchor", "INT")
@@ -82,10 +98,10 @@ def seated(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
 
 def flutter(b: GeometryBuilder, wood: Socket, random: Socket, is_rigid: Socket | None) -> Socket:
     """Wind leaves a sine and a cosine on the wood, from which each leaf gets its own phase."""
-    lead, anchor = random * 999, b.attribute("anchor", "INT")
+    lead, anchor = random * 100, b.attribute("anchor", "INT")
     sine, cosine = (
         b.sample(wood, b.attribute(name, "FLOAT_VECTOR"), anchor, "FLOAT_VECTOR")
-        for name in ("flutter_sine", "flutter_cosine")
+        for name in (FLUTTER_SINE, FLUTTER_COSINE)
     )
     waves = sine * cos(lead) + cosine * sin(lead)
     if is_rigid is None:
@@ -94,22 +110,20 @@ def flutter(b: GeometryBuilder, wood: Socket, random: Socket, is_rigid: Socket |
     return b.switch("VECTOR", is_rigid, rocking, waves * (1, 1, 0))
 
 
-def fluttering(
-    b: GeometryBuilder, rotation: Socket, wood: Socket, is_rigid: Socket | None
-) -> Socket:
-    """`is_rigid` is None within a spray's prototype, which cannot know where the wind is from."""
-    is_on_the_plant = b.attribute("layer") < Layer.FALLEN
-    turns = flutter(b, wood, b.attribute("leaf_lot"), is_rigid) * is_on_the_plant
-    turned = b.add("FunctionNodeRotateRotation", {0: rotation, 1: turns}, rotation_space="LOCAL")
-    if is_rigid is not None:
-        push = b.attribute("wind_push", "FLOAT_VECTOR")
-        push = b.sample(wood, push, b.attribute("anchor", "INT"), "FLOAT_VECTOR")
-        push *= is_on_the_plant * sign(is_rigid)
-        axis = cross(b.add("FunctionNodeRotateVector", {0: (0, 1, 0), 1: rotation}), push)
-        lean = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: length(axis)})
-        turned = b.add("FunctionNodeRotateRotation", {0: turned, 1: lean})
-    has_wind = b.attribute("flutter_sine", "FLOAT_VECTOR").beside("Exists")
-    return b.switch("ROTATION", b.sample(wood, has_wind, 0, "BOOLEAN"), turned, rotation)
+def _with_wind(b: GeometryBuilder, wood: Socket, windy: Socket, still: Socket) -> Socket:
+    has_wind = b.sample(wood, b.attribute(SHIFT, "FLOAT_VECTOR").beside("Exists"), 0, "BOOLEAN")
+    return b.switch("ROTATION", has_wind, windy, still)
+
+
+def _turned(b: GeometryBuilder, rotation: Socket, by: Socket, space: str = "GLOBAL") -> Socket:
+    return b.add("FunctionNodeRotateRotation", {0: rotation, 1: by}, rotation_space=space)
+
+
+def fluttering(b: GeometryBuilder, wood: Socket) -> Socket:
+    """A leaf's rotation within a spray's prototype, which cannot know where the wind is from."""
+    rest = b.attribute("leaf_rotation", "QUATERNION")
+    turned = _turned(b, rest, flutter(b, wood, b.attribute("leaf_lot"), None), "LOCAL")
+    return _with_wind(b, wood, turned, rest)
 
 
 def prototypes(b: GeometryBuilder, collection: Socket) -> Socket:
@@ -144,41 +158,47 @@ def forms(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Forms:
 
 
 @as_group
-def turned_with_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
+def turned_with_wood(b: GeometryBuilder, wood: Socket, is_deformed: Socket) -> Socket:
     """A point's rotation in wind and under Bind. All but leaves also turn with their segments."""
-    anchor, is_rigid = (
-        b.attribute("anchor", "INT"),
-        b.attribute("spray") + b.attribute("is_attached"),
-    )
-    rest = fluttering(b, b.attribute("leaf_rotation", "QUATERNION"), wood, is_rigid)
+    anchor, rest = b.attribute("anchor", "INT"), b.attribute("leaf_rotation", "QUATERNION")
+    is_on_the_plant = b.attribute("layer") < Layer.FALLEN
+    is_rigid = sign(b.attribute("spray") + b.attribute("is_attached"))
+
+    def of_wood(value: Socket, data_type: str = "FLOAT_VECTOR", at: Socket = anchor) -> Socket:
+        return b.sample(wood, value, at, data_type)
 
     def direction(position: Socket) -> Socket:
-        ends = (anchor, anchor - 1)
-        end, start = (b.sample(wood, position, each, "FLOAT_VECTOR") for each in ends)
-        return normalized(end - start)
+        return normalized(of_wood(position) - of_wood(position, at=anchor - 1))
 
-    before = direction(b.attribute("written_position", "FLOAT_VECTOR"))
+    turns = flutter(b, wood, b.attribute("leaf_lot"), is_rigid) * is_on_the_plant
+    fluttered = _turned(b, rest, turns, "LOCAL")
+    along = b.add("FunctionNodeRotateVector", {0: (0, 1, 0), 1: rest})
+    axis = cross(along, of_wood(b.attribute(PUSH, "FLOAT_VECTOR"))) * is_on_the_plant
+    lean = b.add("FunctionNodeQuaternionToRotation", dict(enumerate((2, *axis.xyz))))
+    leaning = _turned(b, fluttered, lean)
+    turn = of_wood(b.attribute(TURN, "QUATERNION"), "QUATERNION")
+    swayed = b.switch("ROTATION", is_rigid, _turned(b, leaning, turn), fluttered)
+    swayed = _with_wind(b, wood, swayed, rest)
+
+    # What is left of a segment's bend is the work of other modifiers, or of the artist.
+    written = b.attribute("written_position", "FLOAT_VECTOR")
+    before = direction(written + b.attribute(SHIFT, "FLOAT_VECTOR"))
     now = direction(b.add("GeometryNodeInputPosition"))
     axis = cross(before, now)
-    angle = atan2(length(axis), dot(before, now))
-    bend = b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: angle})
-    bent = b.add("FunctionNodeRotateRotation", {0: rest, 1: bend})
+    angle = atan2(length(axis), dot(before, now)) * is_rigid
+    bent = _turned(b, swayed, b.add("FunctionNodeAxisAngleToRotation", {0: axis, 1: angle}))
     is_bound, turn = _bound_turn(b, wood)
-    bound = b.add("FunctionNodeRotateRotation", {0: rest, 1: turn})
-    has_any = b.statistic(points, is_rigid, "Sum")
-    free = b.switch("ROTATION", has_any, b.switch("ROTATION", is_rigid, bent, rest), rest)
-    return b.switch("ROTATION", is_bound, bound, free)
+    free = b.switch("ROTATION", is_deformed, bent, swayed)
+    return b.switch("ROTATION", is_bound, _turned(b, swayed, turn), free)
 
 
-@as_group
-def _rotation(b: GeometryBuilder, points: Socket, wood: Socket, camera: Socket) -> Socket:
-    rest = turned_with_wood(b, points, wood)
+def _facing(b: GeometryBuilder, points: Socket, rest: Socket, camera: Socket) -> Socket:
     eye = b.node("GeometryNodeObjectInfo", {0: camera}, transform_space="RELATIVE")
     sight = eye["Location"] - b.add("GeometryNodeInputPosition")
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
     turned = b.switch("ROTATION", b.attribute("faces_camera", "BOOLEAN"), turned, rest)
     # A switch on a single value skips the other side's work; one on a field does not.
-    has_any = b.statistic(points, b.attribute("faces_camera"), "Sum")
+    has_any = b.sample(points, b.attribute("faces_camera").beside("Exists"), 0, "BOOLEAN")
     return b.switch("ROTATION", has_any, turned, rest)
 
 
@@ -196,33 +216,49 @@ def opened_size(b: GeometryBuilder, growth: Socket) -> Socket:
     return b.attribute("leaf_size") * b.remap(age, (0, 0.999 - WOOD_GROWN_AT))
 
 
+def points_of(b: GeometryBuilder, holder: Socket) -> Socket:
+    """With their `part`, as `instances.parts_of` gives it."""
+    is_leaf = sign(b.attribute("leaf_size")) > sign(b.attribute("growth_end"))
+    is_dot = b.attribute("anchor", "INT") < 0
+    part = b.switch("INT", is_leaf, Part.LEAF, is_dot * Part.DOT)
+    return b.store(b.geometry_of(holder), "part", part, "INT", "POINT")
+
+
+def is_shown(b: GeometryBuilder, growth: Socket, share: Socket) -> Socket:
+    thinning = b.switch("FLOAT", b.attribute("is_attached"), VIEWPORT_LEAVES, 1)
+    return opened_size(b, growth) * (b.attribute("leaf_lot") * thinning < share)
+
+
+def shown(
+    b: GeometryBuilder, points: Socket, wood: Socket, growth: Socket, share: Socket
+) -> Socket:
+    """The points of the leaves and sprays that are there, with the attributes of their wood."""
+    # A spray's leaves open and are thinned within its prototype. While it grows, its wood is real.
+    is_grown = 1 - (growth < 1)
+    is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened_size(b, growth))
+    is_there = b.switch("FLOAT", b.attribute("spray", "INT"), is_there, is_shown(b, growth, share))
+    return _with_values_of_wood(b, seated(b, b.only(points, is_there), wood), wood)
+
+
 def leaves(
     b: GeometryBuilder,
     points: Socket,
     past: Socket,
     inputs: Mapping[str, Socket],
     leaf_forms: Forms,
-    spray_forms: Socket,
-    shown_share: Socket,
+    spray_forms: Sequence[Socket],
+    is_deformed: Socket,
 ) -> Socket:
-    """With the sprays. `past` has more leaves, which are in their places already."""
-    wood, growth, spray = inputs["Geometry"], inputs["Growth"], b.attribute("spray", "INT")
-    opened = opened_size(b, growth)
-    lot = b.attribute("leaf_lot") * b.switch(
-        "FLOAT", b.attribute("is_attached"), VIEWPORT_LEAVES, 1
-    )
-    is_shown = opened * (lot < shown_share)
-    # A spray's leaves open and are thinned within its prototype. While it grows, its wood is real.
-    is_grown = 1 - (growth < 1)
-    is_there = b.switch("FLOAT", b.attribute("growth_end"), is_grown, opened)
-    shown = seated(b, b.only(points, b.switch("FLOAT", spray, is_there, is_shown)), wood)
+    """With the sprays. `points` are `shown`. `past` has more leaves, in their places already."""
+    wood, spray = inputs["Geometry"], b.attribute("spray", "INT")
+    opened = opened_size(b, inputs["Growth"])
     among_sprays = b.size(leaf_forms.instances, "INSTANCES") - 1 + spray
     instancing = {
-        "Points": b.join(_with_values_of_wood(b, shown, wood), b.only(past, is_shown)),
-        "Instance": b.join(leaf_forms.instances, spray_forms),
+        "Points": b.join(points, past),
+        "Instance": b.join(leaf_forms.instances, *spray_forms),
         "Pick Instance": True,
         "Instance Index": b.switch("INT", spray, among_sprays, leaf_forms.number),
-        "Rotation": _rotation(b, shown, wood, inputs["Camera"]),
+        "Rotation": _facing(b, points, turned_with_wood(b, wood, is_deformed), inputs["Camera"]),
         "Scale": b.switch("FLOAT", spray, b.attribute("leaf_size"), opened),
     }
     # No node may edit these instances: that would make them copies, and no longer the objects.

@@ -43,7 +43,9 @@ class Modifier:
             group.interface.remove(group.interface.items_tree[name])
         b = GeometryBuilder(group)
         given = b.node("NodeGroupInput").raw.outputs
-        result = self.build(b, {each.name: Socket(b, each) for each in given})
+        # Blender lists the attributes of all geometry that passes a socket of the outermost tree.
+        with b.grouped(self.name.removeprefix("Sapwood ")):
+            result = self.build(b, {each.name: Socket(b, each) for each in given})
         b.node("NodeGroupOutput", {0: result})
         b.arrange()
         return group

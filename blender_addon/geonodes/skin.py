@@ -8,11 +8,12 @@ from bpy.types import Object
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import NO_PROTOTYPE
 
-from ..node_maths import Socket, sign
+from ..node_maths import Socket
 from ..shading import materials
-from . import bind, leaf_nodes, life_nodes, motion, spray_nodes, surface_nodes, tube_nodes
+from . import leaf_nodes, life_nodes, motion, spray_nodes, surface_nodes, tube_nodes
 from .builder import GeometryBuilder
 from .modifiers import Inputs, Modifier
+from .skin_cache import Cached
 
 _HIDDEN = {"hide_in_modifier": True}
 
@@ -57,12 +58,8 @@ INPUTS: Inputs = {
     "Spray Wood": ("Object", "The wood of the sprays' prototypes", _HIDDEN),
     "Spray Leaves": ("Object", "The leaves of the sprays' prototypes", _HIDDEN),
     "Shed Wood": ("Object", "The branches that the tree has shed", _HIDDEN),
+    "Cache": ("Object", "With Wind: the parts of the skin that it does not change", _HIDDEN),
 }
-
-_NOT_ON_TUBES = (
-    *("part", "node", "sway", "point_id", "written_position", "wood_points"),
-    *("flutter_sine", "flutter_cosine", "wind_push", "wind_bone", bind.ROTATION),
-)
 
 
 def _dots(b: GeometryBuilder, points: Socket, inputs: Mapping[str, Socket]) -> Socket:
@@ -94,22 +91,15 @@ def _inner_curves(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     return b.add("GeometryNodeSetCurveRadius", {0: limbs, "Radius": radius})
 
 
-def _points(b: GeometryBuilder, holder: Socket) -> Socket:
-    """With their `part`, as `instances.parts_of` gives it."""
-    is_leaf = sign(b.attribute("leaf_size")) > sign(b.attribute("growth_end"))
-    is_dot = b.attribute("anchor", "INT") < 0
-    part = b.switch("INT", is_leaf, Part.LEAF, is_dot * Part.DOT)
-    return b.store(b.geometry_of(holder), "part", part, "INT", "POINT")
-
-
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     in_viewport, growth = b.add("GeometryNodeIsViewport"), inputs["Growth"]
     sides = b.switch("INT", in_viewport, inputs["Viewport Sides"], inputs["Render Sides"])
     shown_share = b.switch("FLOAT", in_viewport, inputs["Viewport Leaves"], 1)
     given = b.node("GeometryNodeSeparateComponents", {0: inputs["Geometry"]})
-    curves, falling, points = given[1], given["Point Cloud"], _points(b, inputs["Instances"])
+    curves, falling = given[1], given["Point Cloud"]
+    points = leaf_nodes.points_of(b, inputs["Instances"])
     inputs = {**inputs, "Geometry": curves}
-    limbs, is_young = b.without(curves, *_NOT_ON_TUBES), growth < 1
+    limbs, is_young = tube_nodes.plain(b, curves), growth < 1
     with b.grouped("Real Sprays"):
         sprays = leaf_nodes.seated(b, b.only(points, b.attribute("growth_end")), curves)
         prototypes = b.geometry_of(inputs["Spray Wood"])
@@ -121,22 +111,36 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         young = b.switch("GEOMETRY", has_lived, with_shed, every_twig)
         past = life_nodes.past_leaves(b, young, points, growth)
         past = b.join(b.when(has_lived * is_young, past), falling)
+        past = b.only(past, leaf_nodes.is_shown(b, growth, shown_share))
+    with b.grouped("Cached Parts"):
+        deformation = leaf_nodes.deformation(b, curves)
+        cached = Cached.of(b, inputs, deformation)
+
+    def cached_or(part: Socket, made: Socket) -> Socket:
+        return b.switch("GEOMETRY", cached.fits, part, made)
+
     with b.grouped("Thick Wood"):
-        surface, presence = surface_nodes.thick_wood(b, inputs)
+        surface, presence = surface_nodes.thick_wood(b, curves, inputs["Thick Wood"], growth)
+        surface = surface_nodes.finished(b, surface, inputs["Bark Relief"] > in_viewport)
     with b.grouped("Wood"):
-        shown = b.without(b.switch("GEOMETRY", is_young, young, limbs), "internode", "leaf_gain")
+        shown = b.switch("GEOMETRY", is_young, young, limbs)
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)
-        wood = b.join(*(b.with_material(e, inputs["Bark Material"]) for e in (*tubes, surface)))
+        wood = b.with_material(b.join(*tubes, surface), inputs["Bark Material"])
+        wood = b.without(cached_or(cached.wood, wood), "anchor", "anchor_back")
     with b.grouped("Leaf Forms"):
         forms = leaf_nodes.forms(b, inputs)
     with b.grouped("Spray Wood"):
-        spray_wood = spray_nodes.wood(b, inputs, sides)
+        spray_wood = cached_or(cached.spray_wood, spray_nodes.wood(b, inputs, sides))
     with b.grouped("Spray Leaves"):
-        spray_forms = b.join(spray_wood, spray_nodes.leaves(b, inputs, forms, shown_share))
+        spray_leaves = spray_nodes.leaves(b, inputs, forms, shown_share, cached.fits)
     with b.grouped("Leaves"):
-        leaves = leaf_nodes.leaves(b, points, past, inputs, forms, spray_forms, shown_share)
+        shown = cached_or(cached.points, leaf_nodes.shown(b, points, curves, growth, shown_share))
+        spray_forms = (spray_wood, spray_leaves)
+        leaves = leaf_nodes.leaves(b, shown, past, inputs, forms, spray_forms, deformation)
     with b.grouped("Dots"):
-        dots = _dots(b, points, inputs)
+        table = b.geometry_of(inputs["Instances"])  # any dots are last in it
+        last = b.sample(table, b.attribute("anchor", "INT"), b.size(table, "MESH") - 1, "INT")
+        dots = b.when(last < 0, _dots(b, points, inputs))
     return b.join(
         b.switch("GEOMETRY", inputs["Hide Wood"], motion.carrier(b, curves, growth), wood),
         b.unless(inputs["Hide Leaves"], leaves),
@@ -145,7 +149,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
 
 
-MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 10, INPUTS, _build, ("Viewport Twigs",))
+MODIFIER = Modifier("Sapwood Skin", "sapwood_skin", 11, INPUTS, _build, ("Viewport Twigs",))
 find, input_property = MODIFIER.find, MODIFIER.input_property
 get_input, set_input = MODIFIER.get_input, MODIFIER.set_input
 

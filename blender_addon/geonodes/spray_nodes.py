@@ -37,7 +37,7 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
         "Instance": b.add("GeometryNodeSplitToInstances", splitting, domain="CURVE"),
         "Pick Instance": True,
         "Instance Index": b.attribute("spray", "INT") - 1,
-        "Rotation": leaf_nodes.turned_with_wood(b, points, wood),
+        "Rotation": leaf_nodes.turned_with_wood(b, wood, leaf_nodes.deformation(b, wood)),
         "Scale": b.attribute("leaf_size"),
     }
     real = b.add(
@@ -82,15 +82,23 @@ def _for_each(
     return end["Geometry"]
 
 
+def _shown_leaves(b: GeometryBuilder, every: Socket, growth: Socket, share: Socket) -> Socket:
+    return b.only(every, leaf_nodes.opened_size(b, growth) * (b.attribute("leaf_lot") < share))
+
+
 def leaves(
-    b: GeometryBuilder, inputs: Mapping[str, Socket], forms: leaf_nodes.Forms, shown_share: Socket
+    b: GeometryBuilder,
+    inputs: Mapping[str, Socket],
+    forms: leaf_nodes.Forms,
+    shown_share: Socket,
+    is_cached: Socket,
 ) -> Socket:
     """An instance of each prototype's leaves, in order. Blender pays for each nested instance, so
-    the built-in ones are made real. The artist's own may be heavy, and stay instances."""
+    the built-in ones are made real. The artist's own may be heavy, and stay instances. So do all
+    while the skin is cached: Blender then moves them, and makes no mesh on each frame."""
     every, index = b.geometry_of(inputs["Spray Leaves"]), b.add("GeometryNodeInputIndex")
     size, spray = leaf_nodes.opened_size(b, inputs["Growth"]), b.attribute("spray", "INT")
-    is_shown = b.attribute("leaf_lot") < shown_share
-    shown = b.only(every, size * is_shown)
+    shown = _shown_leaves(b, every, inputs["Growth"], shown_share)
 
     def own(value: Socket, data_type: str) -> Socket:
         return b.sample(shown, value, index, data_type)
@@ -101,13 +109,12 @@ def leaves(
     gain = own(b.attribute("tint_gain", "FLOAT_VECTOR"), "FLOAT_VECTOR")
     bare = b.store(b.without(bare, "radius"), "tint_gain", gain, "FLOAT_VECTOR", "POINT")
     is_built_in = own(forms.number < forms.built_in, "BOOLEAN")
-    rest = b.attribute("leaf_rotation", "QUATERNION")
     instancing = {
         "Points": b.store(bare, "is_built_in", is_built_in, "BOOLEAN", "POINT"),
         "Instance": forms.instances,
         "Pick Instance": True,
         "Instance Index": own(forms.number, "INT"),
-        "Rotation": own(leaf_nodes.fluttering(b, rest, inputs["Geometry"], None), "QUATERNION"),
+        "Rotation": own(leaf_nodes.fluttering(b, inputs["Geometry"]), "QUATERNION"),
         "Scale": own(size, "FLOAT"),
     }
     placed = b.add("GeometryNodeInstanceOnPoints", instancing)
@@ -120,4 +127,20 @@ def leaves(
 
     last = b.size(every, "MESH") - 1
     first, last = (b.sample(every, spray, at, "INT") for at in (0, last))
-    return _for_each(b, first, last, real)
+    splitting = {0: placed, "Group ID": own(spray, "INT")}
+    nested = b.add("GeometryNodeSplitToInstances", splitting, domain="INSTANCE")
+    return b.switch("GEOMETRY", is_cached, nested, _for_each(b, first, last, real))
+
+
+def without_bare_ones(b: GeometryBuilder, points: Socket, holder: Socket, share: Socket) -> Socket:
+    """Without the instances of prototypes that show no leaf. The others are numbered anew."""
+    every, index = b.geometry_of(holder), b.add("GeometryNodeInputIndex")
+    spray, first = b.attribute("spray", "INT"), b.sample(every, b.attribute("spray"), 0, "FLOAT")
+    shown = _shown_leaves(b, every, b.constant(1), share)
+    is_next = spray > b.at_index(spray, index - 1) * sign(index)
+    number = b.add("GeometryNodeAccumulateField", {0: is_next}) + (first - 1)
+    leaf = b.find(shown, spray, spray)
+    has_leaves = b.equals(b.sample(shown, spray, leaf, "INT"), spray)
+    is_leafy = sign(spray) > sign(b.attribute("growth_end"))
+    renumbered = b.switch("INT", is_leafy, b.sample(shown, number, leaf, "INT"), spray)
+    return b.store(b.only(points, 1 - (is_leafy > has_leaves)), "spray", renumbered, "INT", "POINT")

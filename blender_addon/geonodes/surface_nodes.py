@@ -1,7 +1,5 @@
 """Geometry Nodes that show the stored surface of a plant's thick wood."""
 
-from collections.abc import Mapping
-
 from sapwood.meshing.curves import WOOD_GROWN_AT
 from sapwood.meshing.thick_wood import TINT_BLURS
 
@@ -55,20 +53,21 @@ def _with_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     return b.without(b.join(fine, parts[1]), "smooth_normal")
 
 
-def _without_relief(b: GeometryBuilder, surface: Socket) -> Socket:
+def without_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     marks = b.attribute("bark_marks", "FLOAT_VECTOR") * (1, 1, 0)
     return b.store(surface, "bark_marks", marks, "FLOAT_VECTOR", "POINT")
 
 
-def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket, Socket]:
+def thick_wood(
+    b: GeometryBuilder, wood: Socket, holder: Socket, growth: Socket
+) -> tuple[Socket, Socket]:
     """Returns it, and how far it has appeared. It swells out of the tubes at the end of Growth,
     and gives way to them if points of the wood were added or deleted by hand."""
-    wood = inputs["Geometry"]
-    stored = b.geometry_of(inputs["Thick Wood"])
+    stored = b.geometry_of(holder)
     written = b.sample(wood, b.attribute("wood_points", "INT"), 0, "INT") * sign(
         b.size(stored, "MESH")
     )
-    presence = b.remap(inputs["Growth"], (WOOD_GROWN_AT, 1))
+    presence = b.remap(growth, (WOOD_GROWN_AT, 1))
     presence *= b.equals(written, b.size(wood, "CURVE"))
 
     surface = b.add(
@@ -79,9 +78,8 @@ def thick_wood(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> tuple[Socket
     offset = b.add("GeometryNodeInputNormal") * sunk
     young = b.add("GeometryNodeSetPosition", {0: surface, "Offset": offset})
     surface = b.switch("GEOMETRY", presence < 1, young, surface)
-    surface = b.without(surface, "anchor", "anchor_back", "wood_points")
-    has_relief = inputs["Bark Relief"] > b.add("GeometryNodeIsViewport")
-    surface = b.switch(
-        "GEOMETRY", has_relief, _with_relief(b, surface), _without_relief(b, surface)
-    )
-    return b.when(presence, surface), presence
+    return b.when(presence, b.without(surface, "wood_points")), presence
+
+
+def finished(b: GeometryBuilder, surface: Socket, has_relief: Socket) -> Socket:
+    return b.switch("GEOMETRY", has_relief, _with_relief(b, surface), without_relief(b, surface))

@@ -4,10 +4,20 @@ import math
 
 from .. import versions
 from ..node_maths import Socket, ceil, clamped_ratio, cos, is_near, maximum, minimum, rounded, sin
+from . import bind, wind_attributes
 from .builder import GeometryBuilder, as_group
 
 # Limbs thinner than this share of the thickest get a third of the sides.
 _THIN = 0.1
+_NOT_ON_TUBES = (
+    *("part", "node", "sway", "point_id", "written_position", "wood_points"),
+    *(*wind_attributes.ALL, bind.ROTATION),
+)
+
+
+def plain(b: GeometryBuilder, curves: Socket) -> Socket:
+    """Without the attributes that only move them."""
+    return b.without(curves, *_NOT_ON_TUBES)
 
 
 @as_group
@@ -122,15 +132,11 @@ def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
 
 
 def wood(
-    b: GeometryBuilder,
-    limbs: Socket,
-    growth: Socket,
-    sides: Socket,
-    presence: Socket,
+    b: GeometryBuilder, limbs: Socket, growth: Socket | None, sides: Socket, presence: Socket
 ) -> list[Socket]:
     """The thick tubes and the thin. `presence` is how far thick wood's surface has appeared."""
+    limbs = b.without(limbs, "internode", "leaf_gain")
     limbs = b.add("GeometryNodeCurveSplineType", {0: limbs}, spline_type="POLY")
-    is_young = growth < 1
     limbs = _with_texture_space(b, limbs)
     first = b.first_point()
     base = b.at_index(b.add("GeometryNodeInputRadius"), first)
@@ -140,7 +146,8 @@ def wood(
     thick, thin = b.separate(limbs, is_thick)
 
     def so_far(group: Socket) -> Socket:
-        group = b.switch("GEOMETRY", is_young, grown(b, group, growth), group)
+        if growth is not None:
+            group = b.switch("GEOMETRY", growth < 1, grown(b, group, growth), group)
         return b.without(group, "leaf_span", "shed_time")
 
     return [

@@ -68,7 +68,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         bones = wind_nodes.turned_bones(b, b.geometry_of(inputs["Bones"]), air)
     with b.grouped("Swayed Wood"):
         curves = wind_nodes.swayed(b, inputs["Geometry"], bones)
-        curves = wind_nodes.with_flutter(b, curves, bones, air, inputs["Flutter"])
+        curves = wind_nodes.with_flutter(b, curves, air, inputs["Flutter"])
     with b.grouped("Falling Leaves"):
         sources = b.geometry_of(inputs["Falling Leaves"])
         falling = falling_nodes.points(b, sources, air, inputs)
@@ -80,7 +80,7 @@ def _build_for_forest(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socke
     return wind_nodes.with_tilts(b, inputs["Geometry"], trunks, wind_nodes.Air.of(b, inputs))
 
 
-MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 6, INPUTS, _build)
+MODIFIER = Modifier("Sapwood Wind", "sapwood_wind", 7, INPUTS, _build)
 FOREST_MODIFIER = Modifier(
     "Sapwood Forest Wind", "sapwood_forest_wind", 3, INPUTS, _build_for_forest
 )

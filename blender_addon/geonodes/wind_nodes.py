@@ -10,9 +10,8 @@ from .. import node_maths
 from ..node_maths import Socket, cross, dot, fract, length, normalized, rounded, sign
 from .builder import GeometryBuilder, as_group
 from .forest import SIZE, TILT, VARIANT
+from .wind_attributes import BONE, FLUTTER_COSINE, FLUTTER_SINE, PUSH, ROCKING, SHIFT, TURN
 
-# On the wood: the row of its bone.
-BONE = "wind_bone"
 _NODES = Maths(*(getattr(node_maths, name) for name in Maths._fields))
 # In radians: how far a leaf pitches and twists in the strongest wind. Half is reached at this load.
 _PITCH, _TWIST, _HALF_FLUTTER = 0.6, 2.1, 1.8
@@ -97,32 +96,24 @@ def swayed(b: GeometryBuilder, curves: Socket, bones: Socket) -> Socket:
     """By where its points were written, so that it adds to a Bind or an edit by hand."""
     row = b.attribute(BONE, "INT")
     turn = b.sample(bones, b.attribute("turn", "QUATERNION"), row, "QUATERNION")
-    offset = _moved(b, _vector(b, "written_position"), turn)
-    offset += b.sample(bones, _vector(b, "shift"), row, "FLOAT_VECTOR")
-    return b.add("GeometryNodeSetPosition", {0: curves, "Offset": offset})
+    curves = b.store(curves, TURN, turn, "QUATERNION", "POINT")
+    shift = _moved(b, _vector(b, "written_position"), b.attribute(TURN, "QUATERNION"))
+    shift += b.sample(bones, _vector(b, "shift"), row, "FLOAT_VECTOR")
+    curves = b.store(curves, SHIFT, shift, "FLOAT_VECTOR", "POINT")
+    return b.add("GeometryNodeSetPosition", {0: curves, "Offset": _vector(b, SHIFT)})
 
 
-def with_flutter(
-    b: GeometryBuilder, curves: Socket, bones: Socket, air: Air, flutter: Socket
-) -> Socket:
-    """Stores, for each limb, how its leaves turn and its sprays lean and rock. The skin applies
-    that. X and Y of a flutter are a leaf's pitch and twist, and Z is how far a spray rocks."""
-    last = b.add("GeometryNodePointsOfCurve", {"Sort Index": -1})
-
-    def at_tip(name: str) -> Socket:
-        reading = {"Index": last, "Value": b.attribute(name, "INT")}
-        return b.add("GeometryNodeFieldAtIndex", reading, data_type="INT")
-
-    rate, give, _ = b.sample(bones, _vector(b, "rocking"), at_tip(BONE), "FLOAT_VECTOR").xyz
-    curves = b.store(curves, "wind_push", air.load, "FLOAT", "CURVE")
-    load, lot = b.attribute("wind_push"), fract(at_tip("point_id") * 0.618)
+def with_flutter(b: GeometryBuilder, curves: Socket, air: Air, flutter: Socket) -> Socket:
+    """Stores, for each limb, how its leaves turn and its sprays lean and rock."""
+    rate, give, lot = _vector(b, ROCKING).xyz
+    curves, load = b.store(curves, PUSH, air.load, "FLOAT", "CURVE"), b.attribute(PUSH)
     push = limited(_NODES, air.wind.along * (load * give), _MOST_PUSH)
     rates = b.combine(1.3, 1.9, rate) * (lot * (0.8, 0.8, 0.4) + (1, 1, 0.8))
     reach = load / (load + _HALF_FLUTTER) * (_PITCH, _TWIST, 0) + length(push) * (0, 0, 0.4)
-    for name, lead in (("flutter_sine", 0), ("flutter_cosine", math.pi / 2)):
+    for name, lead in ((FLUTTER_SINE, 0), (FLUTTER_COSINE, math.pi / 2)):
         turns = air.wind.clock.wave(rates, lead) * reach * flutter
         curves = b.store(curves, name, turns, "FLOAT_VECTOR", "CURVE")
-    return b.store(curves, "wind_push", push * air.wind.steadiness, "FLOAT_VECTOR", "CURVE")
+    return b.store(curves, PUSH, push * air.wind.steadiness, "FLOAT_VECTOR", "CURVE")
 
 
 def with_tilts(b: GeometryBuilder, trees: Socket, trunks: Socket, air: Air) -> Socket:

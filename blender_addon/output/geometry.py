@@ -7,7 +7,7 @@ from sapwood.meshing.layout import Layout
 
 from ..plant.forest import ORDER
 from ..plant.plant import Plant
-from . import curves, leaf_forms, tables, thick_wood, wind_bones, wind_inputs
+from . import curves, leaf_forms, skin_caches, tables, thick_wood, wind_bones, wind_inputs
 
 # Checksums: of all that the Curves holds; and of the instances, on the blocks that they tint.
 _LIMBS, _TINTS = "sapwood_limbs", "sapwood_tints"
@@ -29,6 +29,7 @@ def write(plant: Plant, layout: Layout) -> None:
     if is_forced or plant.data.get(_LIMBS) != layout.limbs_checksum:
         curves.write(plant.data, stored.limbs)[_LIMBS] = layout.limbs_checksum
         wind_bones.forget(plant.data)
+        skin_caches.remove(plant.data)
     data = plant.data
     for name in tables.INPUTS:
         if name in layout.tables_in_use:
@@ -53,6 +54,7 @@ def link_parts(plant: Plant) -> None:
         leaf_forms.link(plant)
         stamp = f"{plant.data.get(_LIMBS)} {plant.data.get(_TINTS)}"
         wind_bones.update(plant, stamp, read_stored)
+        skin_caches.update(plant, f"{plant.data.get(_LIMBS)} {plant.data.get(thick_wood.STAMP)}")
     for each in plant.objects if ORDER not in plant.object else ():
         wind_inputs.update(each)
 
@@ -63,6 +65,7 @@ def remove_parts(data: bpy.types.Curves) -> None:
     leaf_forms.remove(data)
     thick_wood.remove(data)
     wind_bones.remove(data)
+    skin_caches.remove(data)
 
 
 def read_stored(data: bpy.types.Curves) -> Stored:

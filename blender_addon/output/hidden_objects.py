@@ -12,12 +12,12 @@ OURS = "sapwood_instances"
 RENDERED = "sapwood_rendered"
 _SETTINGS = (
     *("instances", "prototypes", "thick_wood", "rest_shape"),
-    *("spray_wood", "spray_leaves", "shed_wood", "falling_leaves", "bones"),
+    *("spray_wood", "spray_leaves", "shed_wood", "falling_leaves", "bones", "skin_cache"),
 )
 
 
-def new(name: str, mesh: bpy.types.Mesh | None = None) -> Object:
-    made = bpy.data.objects.new(name, mesh or bpy.data.meshes.new(name))
+def new(name: str, data: bpy.types.Mesh | bpy.types.Curves | None = None) -> Object:
+    made = bpy.data.objects.new(name, data or bpy.data.meshes.new(name))
     made[OURS], made.scale = True, (0, 0, 0)
     return made
 

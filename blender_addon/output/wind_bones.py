@@ -16,7 +16,7 @@ from sapwood.wind.beams import Beams
 
 from .. import units
 from ..geonodes import wind
-from ..geonodes.wind_nodes import BONE
+from ..geonodes.wind_attributes import BONE, ROCKING
 from ..plant.plant import Plant
 from . import attributes, tables
 
@@ -25,9 +25,8 @@ _COUNT = 1000
 _MADE_FROM, TRUNK = "sapwood_bones_made_from", "sapwood_trunk"
 
 
-def _walk(beams: Beams) -> tuple[Table, Array]:
+def _walk(own: bones.Bones) -> tuple[Table, Array]:
     """The table, and each point's row."""
-    own = bones.bones_of(beams, _COUNT, moves_all=True)
     entries, exits = own.walk()
     order, ways = np.empty(2 * len(entries), np.intp), np.ones(2 * len(entries))
     order[entries] = order[exits] = np.arange(len(entries))
@@ -38,7 +37,6 @@ def _walk(beams: Beams) -> tuple[Table, Array]:
         "give": own.gives,
         "rate": own.rates,
         "phase": own.phases,
-        "rocking": np.pad(bones.rocking_of(beams, own), ((0, 0), (0, 1))),
     }
     columns = {name: rows(each, order) for name, each in columns.items()} | {"way": ways}
     return Table({n: e.astype(np.float32) for n, e in columns.items()}), entries[own.by_point]
@@ -52,7 +50,12 @@ def _write(data: bpy.types.Curves, stored: Stored) -> None:
         written = wood.points | {"position": wood.points["written_position"]}
         carried = loads.of_stored(stored, wood.points["point_id"][is_limb])
         beams = Beams(Limbs.of(replace(wood, points=written)), carried, units.metre())
-        table, by_point[is_limb] = _walk(beams)
+        own = bones.bones_of(beams, _COUNT, moves_all=True)
+        table, by_point[is_limb] = _walk(own)
+        rocking = np.zeros((len(is_limb), 3), np.float32)
+        rocking[is_limb, :2] = rows(bones.rocking_of(beams, own), own.by_point)
+        rocking[:, 2] = wood.points["point_id"] * 0.618 % 1
+        attributes.write(data, ROCKING, "CURVE", rows(rocking, np.cumsum(wood.sizes) - 1))
         data[TRUNK] = float(beams.rates[beams.limbs.girths.argmax()]), beams.lean
         attributes.write(data, BONE, "POINT", by_point)
     tables.write(data, "bones", table, is_forced=False)
@@ -61,13 +64,14 @@ def _write(data: bpy.types.Curves, stored: Stored) -> None:
 
 def remove(data: bpy.types.Curves) -> None:
     tables.remove(data, "bones")
-    attributes.remove(data, BONE)
+    for name in (BONE, ROCKING):
+        attributes.remove(data, name)
     data.pop(_MADE_FROM, None)
 
 
 def update(plant: Plant, stamp: str, read: Callable[[bpy.types.Curves], Stored]) -> None:
     """`stamp` stands for all that is stored."""
-    data, stamp = plant.data, f"{stamp} {units.metre()}"
+    data, stamp = plant.data, f"{stamp} {units.metre()} {wind.MODIFIER.version}"
     if data.library or plant.object.mode != "OBJECT":
         return
     if not any(map(wind.is_in_use, plant.objects)):

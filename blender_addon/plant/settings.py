@@ -132,6 +132,7 @@ class SapwoodCurves(bpy.types.PropertyGroup):
     shed_wood: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     falling_leaves: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     bones: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    skin_cache: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
     prototypes: PointerProperty(type=bpy.types.Collection, options={"HIDDEN"})
     # Hashes of what the geometry was cooked from, and of the geometry as it was written.
     stamp: StringProperty(options={"HIDDEN"})

@@ -34,6 +34,7 @@ def _veins(b: Builder, uv: Socket) -> Socket:
 def shader(b: Builder, picture: tuple[Socket, Socket] | None = None) -> Socket:
     """`picture` is the colour and the alpha of the leaves that are cut from one."""
     tint = bark.tint(b)
+    tint += tint * attribute(b, "tint_gain", "INSTANCER")  # of a spray's leaf that is not real
     uv, geometry = attribute(b, "UVMap"), b.node("ShaderNodeNewGeometry")
     v = uv.xyz.y
     has = {each: is_near(v, each + 0.5 * (each >= 0), 0.7) for each in Tissue}

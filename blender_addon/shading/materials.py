@@ -13,7 +13,7 @@ from . import bark as bark_nodes
 from . import foliage
 
 # Raise this with any change to a material, and new plants will not reuse an older file's.
-_VERSION = 4
+_VERSION = 5
 TAG, _AS_BUILT = "sapwood_material", "sapwood_state_as_built"
 _PLAIN_TYPES = ("BOOLEAN", "ENUM", "STRING")
 

@@ -63,7 +63,7 @@ _OWNED_ELSEWHERE = """
     shed_time leaf_span layer covered grain bark_look bark_marks bark_repeats bark_v bark_ring
     bark_pattern wood_points smooth_normal bind_rotation limb_id moved_position plant_growth
     leaf_rotation leaf_size leaf_lot faces_camera spray growth_end growth_share tint_gain leaf_gain
-    wind_bone wind_push fall_start fall_share
+    wind_bone wind_rocking wind_shift wind_turn wind_push made_for fall_start fall_share
     internode is_built_in is_attached UVMap PivotXY PivotZStiffness id curve_type cyclic
     resolution tilt normal_mode custom_normal
     knots_mode nurbs_order nurbs_weight handle_left handle_right handle_type_left handle_type_right

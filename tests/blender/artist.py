@@ -197,15 +197,23 @@ def in_a_render(look):
     return seen[0]
 
 
-def _evaluated(plant, depsgraph=None):
+def instances(plant, depsgraph=None):
     for each in (depsgraph or bpy.context.evaluated_depsgraph_get()).object_instances:
         if each.is_instance and each.parent.original == plant:
             yield each
 
 
+def skin_anew(plant):
+    """In wind, on each frame, as a render does: no skin is cached after another modifier."""
+    if "Other" not in plant.modifiers:
+        plant.modifiers.new("Other", "NODES")
+        plant.modifiers.move(len(plant.modifiers) - 1, 0)
+        wait()
+
+
 def tubes(plant, depsgraph=None):
     """A copy of the skinned wood, or None."""
-    for each in _evaluated(plant, depsgraph):
+    for each in instances(plant, depsgraph):
         data = each.object.data
         if each.object.type == "MESH" and "thickness" in data.attributes and len(data.vertices):
             return data.copy()
@@ -220,7 +228,7 @@ def leaves(plant):
     """Each leaf's matrix in the world, and its number of faces."""
     return [
         (np.array(each.matrix_world), len(each.object.data.polygons))
-        for each in _evaluated(plant)
+        for each in instances(plant)
         if each.object.type == "MESH"
         and "thickness" not in each.object.data.attributes
         and not _is_dot(each)
@@ -228,10 +236,10 @@ def leaves(plant):
 
 
 def dots(plant):
-    clouds = (each.object.data for each in _evaluated(plant) if each.object.type == "POINTCLOUD")
+    clouds = (each.object.data for each in instances(plant) if each.object.type == "POINTCLOUD")
     cloud = next((values(cloud, "position") for cloud in clouds), np.empty((0, 3)))
     inward = plant.matrix_world.inverted()
-    balls = [inward @ each.matrix_world.translation for each in _evaluated(plant) if _is_dot(each)]
+    balls = [inward @ each.matrix_world.translation for each in instances(plant) if _is_dot(each)]
     return np.concatenate([cloud, np.reshape(balls, (-1, 3))])
 
 

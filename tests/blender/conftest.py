@@ -13,6 +13,7 @@ WHAT_DIFFERS = {
     "test_door": "handlers in a render, and where keys are stored",
     "test_skin": "modifier inputs, and the radius of Curve to Mesh",
     "test_wind": "Geometry Nodes",
+    "test_skin_cache": "Geometry Nodes, and where an add-on's properties are stored",
     "test_bind": "Geometry Nodes",
     "test_sprays": "Geometry Nodes",
     "test_close_ups": "shader nodes",

@@ -82,7 +82,7 @@ def test_growth_makes_the_output_grow(plant, form, tmp_path):
 def test_a_plant_at_rest_shows_nothing_of_its_own_beside_a_live_mesh(plant):
     live = output(plant, "MESH")
     np.testing.assert_array_equal(shown(live), artist.in_world(live, values(live.data, "position")))
-    assert not list(artist._evaluated(plant))
+    assert not list(artist.instances(plant))
 
 
 def brought_back(path):
@@ -101,6 +101,7 @@ def wood_in(objects):
 
 
 def wood_of(plant, frame):
+    artist.skin_anew(plant)
     bpy.context.scene.frame_set(frame)
     set_input(plant, "Viewport Sides", 12)
     return artist.in_world(plant, values(artist.tubes(plant), "position"))

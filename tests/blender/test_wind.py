@@ -347,8 +347,9 @@ def test_leaves_and_petals_fall_downwind_and_come_to_rest_on_the_ground(preset, 
     bpy.ops.mesh.primitive_plane_add(size=200, rotation=(0, 0.1, 0))
     select(plant, bpy.context.object)
     ops.direct(role="GROUND")
+    blow(plant, Falling=0.0)
     count = len(artist.leaves(plant))
-    blow(plant, Wind_Speed=6.0)
+    blow(plant, Wind_Speed=6.0, Falling=1.0)
     assert len(artist.leaves(plant)) == count + 1280
     now, soon = falling(plant, 100), falling(plant, 106)
     is_there = np.minimum(*(np.linalg.norm(e[:, :3, 0], axis=1) for e in (now, soon))) > 0.005
@@ -363,7 +364,7 @@ def test_leaves_and_petals_fall_downwind_and_come_to_rest_on_the_ground(preset, 
     nodes(plant)["Leaves"].season = 0.5
     wait()
     windy = len(artist.leaves(plant))
-    plant.sapwood.wind = False
+    blow(plant, Falling=0.0)
     assert len(artist.leaves(plant)) == windy
 
 
