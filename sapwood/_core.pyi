@@ -121,6 +121,7 @@ def rasterize(
     mask_size: int,
     kinds: Ints,
     matrices: Floats,
+    view: Floats,
     width: int,
     height: int,
     /,

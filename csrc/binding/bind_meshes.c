@@ -127,11 +127,11 @@ static PyObject *simplify(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *corners, *uvs, *offsets, *masked_by, *masks, *copied, *placed;
+    PyObject *corners, *uvs, *offsets, *masked_by, *masks, *copied, *placed, *seen;
     sw_forms forms;
     sw_picture picture;
-    if (!PyArg_ParseTuple(args, "OOOOOiOOii", &corners, &uvs, &offsets, &masked_by, &masks,
-                          &forms.mask_size, &copied, &placed, &picture.width, &picture.height)) {
+    if (!PyArg_ParseTuple(args, "OOOOOiOOOii", &corners, &uvs, &offsets, &masked_by, &masks,
+                          &forms.mask_size, &copied, &placed, &seen, &picture.width, &picture.height)) {
         return NULL;
     }
     sw_call call = {0};
@@ -144,6 +144,8 @@ static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
     const int32_t *kinds = sw_take(&call, copied, (sw_column){"kinds", NPY_INT32, 0}, &count);
     const float *matrices =
         sw_take(&call, placed, (sw_column){"matrices", NPY_FLOAT32, 12}, &count);
+    int32_t view_rows = 3;
+    const float *view = sw_take(&call, seen, (sw_column){"view", NPY_FLOAT32, 4}, &view_rows);
     const int32_t sizes[] = {size, picture.width, picture.height};
     for (size_t i = 0; i < 3; i++) {
         sw_require(&call, sizes[i] > 0 && sizes[i] <= MOST_PIXELS, "sizes", "must be 1 to 8192");
@@ -159,7 +161,7 @@ static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
     picture.uvs = sw_make(&call, NPY_FLOAT32, pixels, 2);
     picture.depths = sw_make(&call, NPY_FLOAT32, pixels, 0);
     if (!call.failed) {
-        SW_WITHOUT_GIL(sw_rasterize(&forms, kinds, matrices, count, picture));
+        SW_WITHOUT_GIL(sw_rasterize(&forms, kinds, matrices, count, view, picture));
     }
     return sw_finish(&call);
 }

@@ -42,7 +42,7 @@ class Shown(NamedTuple):
     """What is on a tile."""
 
     card: int
-    pieces: Array
+    pieces: Array | None = None  # or else all
     widths: Array | None = None  # see `Pieces.drawn`
 
 
@@ -77,7 +77,7 @@ def _tile(pieces: Pieces, cards: Cards, shown: Shown, tile: int, grid: Grid) -> 
     return _Texels(
         (y + row) * grid.size + x + column,
         counts[y, x] / 4,
-        chosen[hits.places[nearest]],
+        hits.places[nearest] if chosen is None else chosen[hits.places[nearest]],
         hits.triangles[nearest],
         rows(hits.uvs, nearest),
         depths,

@@ -149,8 +149,9 @@ def _middles(pieces: Pieces, clusters: Clusters) -> tuple[Array, Array]:
     """Each one's centre of area, and the point of the limbs that carries the piece nearest it."""
     places = rows(pieces.centres, clusters.members)
     middles = clusters.means(places, pieces.areas[clusters.members] + 1e-30)
-    order = np.lexsort([norms(places - rows(middles, clusters.labels)), clusters.labels])
-    return middles, pieces.points[clusters.members[order[clusters.offsets[:-1]]]]
+    gaps, starts = norms(places - rows(middles, labels := clusters.labels)), clusters.offsets[:-1]
+    nearest = np.flatnonzero(gaps == np.minimum.reduceat(gaps, starts)[labels])
+    return middles, pieces.points[clusters.members[nearest[np.searchsorted(nearest, starts)]]]
 
 
 def crossed(pieces: Pieces, clusters: Clusters, held_by: Array, seats: Array) -> Cards:

@@ -33,7 +33,8 @@ def _drawn(part: Part, view: Array) -> Hits:
         alpha.ravel(),
         len(alpha),
         np.zeros(1, np.int32),
-        view.astype(np.float32).reshape(1, 12),
+        np.eye(3, 4, dtype=np.float32).reshape(1, 12),
+        view.astype(np.float32),
         _PIXELS,
         _PIXELS,
     )
@@ -91,9 +92,7 @@ class Coverage:
             middle = np.array([(each.min() + each.max()) / 2 for each in axes @ pieces.centres.T])
             self._views.append(np.column_stack([axes, 0.5 - middle]) * _PIXELS)
         coarse = pieces.from_afar(size / _PIXELS)
-        drawings = [
-            coarse.drawn(np.arange(len(coarse.kinds)), view, _PIXELS) for view in self._views
-        ]
+        drawings = [coarse.drawn(None, view, _PIXELS) for view in self._views]
         self._area = _area([each.depths for each in drawings])
         reflected, passed = _light(coarse, drawings) * self._gain_of_detail(pieces, size)
         self._albedo = (reflected + passed) * _GLOSS

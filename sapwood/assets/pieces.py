@@ -182,14 +182,17 @@ class Pieces:
         corners, uvs = whole.corners.reshape(-1, 9), whole.uvs.reshape(-1, 6)
         return corners, uvs, offsets, masked_by, masks.ravel(), masks.shape[-1] or 1
 
-    def drawn(self, chosen: Array, view: Array, size: int, widths: Array | None = None) -> Hits:
-        """`view` is three rows of four, to x and y in pixels and to a depth toward the eye.
-        `widths` make each piece thinner."""
-        matrices = view[:, :3].astype(np.float32) @ rows(self.matrices, chosen)
-        matrices[:, :, 3] += view[:, 3]
+    def drawn(
+        self, chosen: Array | None, view: Array, size: int, widths: Array | None = None
+    ) -> Hits:
+        """Those, or else all. `view` is three rows of four, to x and y in pixels and to a depth
+        toward the eye. `widths` make each piece thinner."""
+        kinds, matrices = self.kinds, self.matrices.reshape(-1, 12)
+        if chosen is not None:
+            kinds, matrices = rows(kinds, chosen), rows(matrices, chosen)
         if widths is not None:
-            matrices[:, :, ::2] *= widths[:, None, None]
+            matrices[:, ::2] *= widths[:, None]
         hits, uvs, depths = _core.rasterize(
-            *self._for_the_core, self.kinds[chosen], matrices.reshape(-1, 12), size, size
+            *self._for_the_core, kinds, matrices, view.astype(np.float32), size, size
         )
         return Hits(hits[:, 0], hits[:, 1], uvs, depths)

@@ -36,9 +36,7 @@ def _coverage(is_hit):
 
 
 def of_whole(pieces, view):
-    return _coverage(
-        pieces.drawn(np.arange(len(pieces.kinds)), view, PIXELS * SAMPLES).triangles >= 0
-    )
+    return _coverage(pieces.drawn(None, view, PIXELS * SAMPLES).triangles >= 0)
 
 
 def of_level(level, view):
@@ -53,7 +51,8 @@ def of_level(level, view):
             alpha.ravel(),
             len(alpha),
             np.int32([0]),
-            np.float32(view).reshape(1, 12),
+            np.eye(3, 4, dtype="f").reshape(1, 12),
+            np.float32(view),
             *[PIXELS * SAMPLES] * 2,
         )
         is_hit = is_hit | (hits[:, 0] >= 0)

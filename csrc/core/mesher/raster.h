@@ -20,9 +20,9 @@ typedef struct {
     float *uvs, *depths;
 } sw_picture;
 
-/* A matrix is three rows of four, from a form's space to x and y in pixels and to depth. Whatever
- * is not finite is left out. */
+/* A matrix is three rows of four. Each copy's places it, and `view` leads from there to x and y in
+ * pixels and to depth. Whatever is not finite is left out. */
 void sw_rasterize(const sw_forms *forms, const int32_t *kinds, const float *matrices, int32_t count,
-                  sw_picture picture);
+                  const float *view, sw_picture picture);
 
 #endif
