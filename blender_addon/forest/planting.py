@@ -23,6 +23,7 @@ from ..cook.cook import Job
 from ..cook.states import Event, State
 from ..editing import making
 from ..geonodes import forest as forest_nodes
+from ..geonodes import skin
 from ..nodes import changes, grouping, translation
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import FOREST, SapwoodTree
@@ -146,7 +147,13 @@ def plan(forest: Forest) -> Job | State:
         points.take_moves_into_schedule(forest.data, units.metre())
     if STORED_SITE in forest.data and forest.data[STORED_SITE] == _site_stamp(forest):
         return State.CURRENT
-    return Job(f"plan {next(_plan_numbers)}", partial(start_plan, forest), _place)
+
+    def start() -> Task[Plan]:
+        task = start_plan(forest)
+        skin.MODIFIER.group()  # its trees' nodes are built while the worker plans
+        return task
+
+    return Job(f"plan {next(_plan_numbers)}", start, _place)
 
 
 def _update_trees(forest: Forest, plan: Plan) -> None:
