@@ -100,11 +100,10 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     points = leaf_nodes.points_of(b, inputs["Instances"])
     inputs = {**inputs, "Geometry": curves}
     limbs, is_young = tube_nodes.plain(b, curves), growth < 1
-    with b.grouped("Real Sprays"):
+    with b.grouped("Earlier Years"):
         sprays = leaf_nodes.seated(b, b.only(points, b.attribute("growth_end")), curves)
         prototypes = b.geometry_of(inputs["Spray Wood"])
         every_twig = b.join(limbs, spray_nodes.real_wood(b, sprays, prototypes, curves))
-    with b.grouped("Earlier Years"):
         has_lived = b.sample(limbs, b.attribute("leaf_span"), 0, "FLOAT")
         shed = b.geometry_of(inputs["Shed Wood"])
         with_shed = life_nodes.with_shed_limbs(b, every_twig, shed, curves, growth)
@@ -112,26 +111,22 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         past = life_nodes.past_leaves(b, young, points, growth)
         past = b.join(b.when(has_lived * is_young, past), falling)
         past = b.only(past, leaf_nodes.is_shown(b, growth, shown_share))
-    with b.grouped("Cached Parts"):
-        deformation = leaf_nodes.deformation(b, curves)
-        cached = Cached.of(b, inputs, deformation)
+    deformation = leaf_nodes.deformation(b, curves)
+    cached = Cached.of(b, inputs, deformation)
 
     def cached_or(part: Socket, made: Socket) -> Socket:
         return b.switch("GEOMETRY", cached.fits, part, made)
 
-    with b.grouped("Thick Wood"):
+    with b.grouped("Wood"):
         surface, presence = surface_nodes.thick_wood(b, curves, inputs["Thick Wood"], growth)
         surface = surface_nodes.finished(b, surface, inputs["Bark Relief"] > in_viewport)
-    with b.grouped("Wood"):
         shown = b.switch("GEOMETRY", is_young, young, limbs)
         tubes = tube_nodes.wood(b, shown, growth, sides, presence)
         wood = b.with_material(b.join(*tubes, surface), inputs["Bark Material"])
         wood = b.without(cached_or(cached.wood, wood), "anchor", "anchor_back")
-    with b.grouped("Leaf Forms"):
-        forms = leaf_nodes.forms(b, inputs)
-    with b.grouped("Spray Wood"):
+    forms = leaf_nodes.forms(b, inputs)
+    with b.grouped("Sprays"):
         spray_wood = cached_or(cached.spray_wood, spray_nodes.wood(b, inputs, sides))
-    with b.grouped("Spray Leaves"):
         spray_leaves = spray_nodes.leaves(b, inputs, forms, shown_share, cached.fits)
     with b.grouped("Leaves"):
         shown = cached_or(cached.points, leaf_nodes.shown(b, points, curves, growth, shown_share))

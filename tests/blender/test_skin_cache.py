@@ -42,7 +42,8 @@ def is_cached(plant):
 )
 def test_a_cached_skin_shows_what_one_made_anew_does(preset, season):
     if season:
-        assert (plant := species(preset, 32, season)).data.sapwood.spray_wood.data.vertices
+        plant = species(preset, 32, season)
+        assert plant.data.sapwood.spray_wood.data.vertices
     else:
         ops.grow(preset=preset)
         plant = bpy.context.object
@@ -96,7 +97,8 @@ def test_it_follows_cooks_and_settings_and_goes_with_the_wind():
     set_input(plant, "Viewport Sides", 5)
     wait()
     assert is_cached(plant) and counts == (len(bpy.data.objects), len(bpy.data.hair_curves))
-    assert (tints := values(artist.tubes(plant), "tint"))[:, 0].max() > 0.9
+    tints = values(artist.tubes(plant), "tint")
+    assert tints[:, 0].max() > 0.9
     plant.sapwood.wind = False
     np.testing.assert_array_equal(values(artist.tubes(plant), "tint"), tints)
     assert len(bpy.data.hair_curves) == 1 and plant.data.sapwood.skin_cache is None
