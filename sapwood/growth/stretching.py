@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..skeleton import Skeleton
+from ..skeleton.rebuilding import with_positions, with_settings
 from ..util.arrays import Array, Vector, bounds, rows, unit
 from ..util.randomness import stream, uniform
 
@@ -16,7 +17,7 @@ _MOST_AMONG_OBSTACLES = 1.12
 
 def height_of(tree: Skeleton) -> float:
     """Of the tallest plant."""
-    return float((tree.positions[:, 2] - tree.positions[tree.plant_ids, 2]).max())
+    return float((tree.positions[:, 2] - rows(tree.positions[:, 2], tree.plant_ids)).max())
 
 
 def widths_of(tree: Skeleton) -> Array:
@@ -46,7 +47,7 @@ def thickened(tree: Skeleton, girth: float) -> Skeleton:
     thinnest = tree.radii.min()
     shares = (tree.radii - thinnest) / np.maximum(tree.at_root(tree.radii) - thinnest, 1e-30)
     factors = 1 + (girth - 1) * np.sqrt(np.minimum(shares, 1))
-    return replace(tree, radii=(tree.radii * factors).astype(np.float32))
+    return with_settings(tree, radii=(tree.radii * factors).astype(np.float32))
 
 
 def _with_true_twigs(tree: Skeleton, stretch: Vector) -> Skeleton:
@@ -56,7 +57,7 @@ def _with_true_twigs(tree: Skeleton, stretch: Vector) -> Skeleton:
     )
     shares = np.clip(2 - 2 * tree.tip_distances / (length or 1), 0, 1)
     moves = tree.sum_from_root(tree.segments * (1 / np.array(stretch) - 1) * shares[:, None])
-    return replace(tree, positions=(tree.positions + moves).astype(np.float32))
+    return with_positions(tree, tree.positions + moves)
 
 
 def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float | None) -> Skeleton:
@@ -74,16 +75,19 @@ def to_size(tree: Skeleton, stretch: Vector, height: float | None, width: float 
     if tree.barriers:
         factors[factors > _MOST_AMONG_OBSTACLES] = 1
     roots = rows(tree.positions, tree.plant_ids).astype(np.float64)
-    return replace(tree, positions=(roots + (tree.positions - roots) * factors).astype(np.float32))
+    return with_positions(tree, roots + (tree.positions - roots) * factors)
 
 
 def swept(tree: Skeleton, sweep: float, height: float, seed: int) -> Skeleton:
     """Bowed to one side and then another, up to this height. The crown above stays in place."""
     shares = np.clip((tree.positions[:, 2] - tree.at_root(tree.positions[:, 2])) / height, 0, 1)
-    bow = 6.75 * shares * (1 - shares) * (1 - shares)
+    low = np.flatnonzero(shares < 1)
+    shares, plants = shares[low], tree.plant_ids[low]
+    bow = 0.035 * sweep * height * (6.75 * shares * (1 - shares) * (1 - shares))
     draws = uniform(6 * (tree.plant_ids.max() + 1), stream(seed, "sweep")).reshape(-1, 2, 3) - 0.5
-    first, second = (rows(unit(draws[:, each] * (1, 1, 0)), tree.plant_ids) for each in (0, 1))
-    moves = (first + second * (1 - 4 * shares)[:, None] * 0.8) * (0.035 * sweep * height * bow)[
-        :, None
-    ]
-    return replace(tree, positions=tree.positions + moves.astype(np.float32))
+    first, second = (rows(unit(draws[:, each] * (1, 1, 0)), plants) for each in (0, 1))
+    positions = tree.positions.copy()
+    for axis in (0, 1):
+        moves = (first[:, axis] + second[:, axis] * (1 - 4 * shares) * 0.8) * bow
+        positions[low, axis] += moves.astype(np.float32)
+    return with_positions(tree, positions)

@@ -19,7 +19,7 @@ from ..geometry.surfaces import Surface
 from ..skeleton import Skeleton, history
 from ..skeleton.clearance import uncrossed
 from ..skeleton.grafting import with_scanned_radii
-from ..skeleton.rebuilding import cut_back, with_attributes
+from ..skeleton.rebuilding import cut_back, with_attributes, with_positions, with_settings
 from ..util.arrays import Array, Doubles, Floats, Ints, Vector, as_vector, norms, rows
 from ..util.randomness import stream
 from ..util.work import Work
@@ -161,7 +161,11 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
     at, parents, radii, ids, years, times, is_dead, light, to_light = _core.years_read(grown.stand)
     stock, scale = site.stock, site.scale
     old, new = len(stock), len(parents) - len(stock)
-    positions = (at * (np.float64(scale) * np.array(site.stretch)) + site.origin).astype(np.float32)
+    positions = np.empty_like(at)
+    for axis, factor in enumerate(
+        np.float64(scale) * np.array(site.stretch)
+    ):  # faster than by rows
+        positions[:, axis] = at[:, axis].astype(np.float64) * factor + site.origin[axis]
     positions[:old] = stock.positions
     own = {"id": ids, "year": years, "time": times * np.float32(scale), "dead": is_dead}
     own |= {"light": light, "to_light": to_light}
@@ -202,7 +206,7 @@ def _with_smoothed_kinks(tree: Skeleton) -> Skeleton:
         between = before + (rows(positions, onward[:count]) - before) * shares[:count]
         weights = np.minimum(passes[:count] - done, 1).astype(np.float32)[:, None] / 2
         positions[moving[:count]] = own + (between - own) * weights
-    return replace(tree, positions=uncrossed(tree, positions) if tree.barriers else positions)
+    return with_positions(tree, uncrossed(tree, positions) if tree.barriers else positions)
 
 
 def _with_shaped_ends(tree: Skeleton, flare: float) -> Skeleton:
@@ -211,7 +215,9 @@ def _with_shaped_ends(tree: Skeleton, flare: float) -> Skeleton:
     foot = 1 + tree.root_distances / (2.5 * tree.at_root(tree.radii))
     radii = tree.radii * (1 + flare / (foot * foot * foot))
     radii[tree.is_tip & (tree.attributes["dead"] > 0)] *= 0.35
-    return with_attributes(replace(tree, radii=radii.astype(np.float32)), pipe_radius=tree.radii)
+    return with_attributes(
+        with_settings(tree, radii=radii.astype(np.float32)), pipe_radius=tree.radii
+    )
 
 
 def grown(site: Site, age: int) -> Work[Skeleton]:

@@ -83,10 +83,7 @@ def separate(value: Mesh | Points | Skeleton, last: StoredWood | None = None) ->
     """It uses the `last` wood again if that is the value's too."""
     if not isinstance(value, Skeleton):
         return Stored(stacked_wood([]), (), Table.of(_dots(value, NO_PROTOTYPE)))
-    tree = value
-    if tree.sprays and not spray_leaves.can_be_instanced(tree):
-        tree = replace(tree, sprays=None)
-    wood = last if last and last.is_wood_of(tree) else wood_of(tree)
+    tree, wood = value, wood_of(value, last)
     batches: list[Batch] = []
     prototypes: list[Batch] = []
     loose = None

@@ -1,11 +1,15 @@
 """A result with all that Blender needs to store it, and checksums that tell what has changed."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..geometry import Mesh, Points
+from ..skeleton import Skeleton
 from ..util.arrays import checksum
-from .instances import Stored
+from .instances import Stored, separate
 from .stored_surface import StoredSurface, surface_of
+from .stored_wood import wood_of
 
 
 class Layout(NamedTuple):
@@ -16,13 +20,31 @@ class Layout(NamedTuple):
     limbs_checksum: str  # of all that the limbs hold
 
     @classmethod
-    def of(cls, stored: Stored, last: "Layout | None" = None) -> "Layout":
+    def of_result(cls, value: Mesh | Points | Skeleton, last: "Layout | None") -> "Layout":
         """What has not changed since the `last` is not made again."""
+        old = last and last.stored.wood
+        wood = wood_of(value, old) if isinstance(value, Skeleton) else None
+        if wood is None:
+            return cls.of(separate(value))
+        if last and wood is old:
+            return cls._of(separate(value, wood), last.surface, last)
+        with ThreadPoolExecutor(1) as pool:  # the core works outside the interpreter's lock
+            surface = pool.submit(surface_of, wood.limbs, last and last.surface)
+            return cls._of(separate(value, wood), surface.result())
+
+    @classmethod
+    def of(cls, stored: Stored) -> "Layout":
+        return cls._of(stored, surface_of(stored.limbs))
+
+    @classmethod
+    def _of(
+        cls, stored: Stored, surface: StoredSurface | None, alike: "Layout | None" = None
+    ) -> "Layout":
+        """`alike` has the same points."""
         limbs = stored.limbs
-        if last and limbs.points is last.stored.limbs.points:
-            surface, shape, points = last.surface, last.shape_checksum, last.limbs_checksum
+        if alike:
+            shape, points = alike.shape_checksum, alike.limbs_checksum
         else:
-            surface = surface_of(limbs, last and last.surface)
             points = checksum(*limbs.points.values())
             shape = checksum(limbs.points["position"], limbs.points["radius"])
         rest = checksum(limbs.sizes, *limbs.curves.values(), *(limbs.close_up or [0])[1:])

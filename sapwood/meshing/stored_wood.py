@@ -1,14 +1,15 @@
 """A plant's wood as Blender stores it: limbs as curves, sprays' prototypes and shed branches."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..skeleton import Skeleton, sway
 from ..skeleton.layers import attached_leaves
 from ..skeleton.sprays import Sprays, sprays_of
-from ..util.arrays import Array, Ints, Mask, rows
-from . import curves, shed_limbs, spray_wood
+from ..util.arrays import Array, Floats, Ints, Mask, rows
+from . import curves, shed_limbs, spray_leaves, spray_wood
 from .age_marks import close_up_of
 from .curves import Batch, Curves, Layout, LimbPoints
 from .tables import NO_TABLE, Table
@@ -35,12 +36,24 @@ def _have_one_load(*trees: Skeleton) -> bool:
 class StoredWood:
     skeleton: Skeleton
     limbs: Curves
-    # By node: the point of the limbs that ends its stretch of wood, or -1 within a spray.
+    # By node: the point of the limbs that ends its stretch of wood, or that carries its spray.
     anchors: Ints
     sprays: Sprays | None
-    spray_instances: Batch | None
-    prototypes: Table
-    shed: Table
+    swaying: Floats
+
+    @cached_property
+    def spray_instances(self) -> Batch | None:
+        tree, sprays = self.skeleton, self.sprays
+        return spray_wood.instances(tree, sprays, self.anchors[sprays.firsts]) if sprays else None
+
+    @cached_property
+    def prototypes(self) -> Table:
+        tree, sprays = self.skeleton, self.sprays
+        return spray_wood.prototypes(tree, sprays, self.swaying) if sprays else NO_TABLE
+
+    @cached_property
+    def shed(self) -> Table:
+        return shed_limbs.table_of(self.skeleton, self.anchors, self.sprays)
 
     def is_wood_of(self, other: Skeleton) -> bool:
         """Stages hand on the arrays that they leave alone, so this compares no values."""
@@ -81,7 +94,12 @@ def _anchors(count: int, limbs: LimbPoints, is_kept: Mask) -> Ints:
     return anchors
 
 
-def wood_of(tree: Skeleton) -> StoredWood:
+def wood_of(tree: Skeleton, last: StoredWood | None = None) -> StoredWood:
+    """The `last`, if that is this tree's too."""
+    if tree.sprays and not spray_leaves.can_be_instanced(tree):
+        tree = replace(tree, sprays=None)
+    if last and last.is_wood_of(tree):
+        return last
     limbs, sprays, close_up = LimbPoints.of(tree), sprays_of(tree), close_up_of(tree)
     swaying, is_kept = sway.at_nodes(tree), np.ones(len(limbs.nodes), bool)
     if sprays:
@@ -92,13 +110,8 @@ def wood_of(tree: Skeleton) -> StoredWood:
     kept = limbs.only(is_kept) if sprays else limbs
     wood = stacked_wood([kept.batch(tree, swaying), curves.joins(tree, swaying)])
     wood = replace(wood, close_up=close_up)
-    if not sprays:
-        shed = shed_limbs.table_of(tree, anchors)
-        return StoredWood(tree, wood, anchors, None, None, NO_TABLE, shed)
-    wood.curves["internode"] = np.full(len(wood.sizes), sprays.internode, np.float32)
-    spray_anchors = np.append(anchors[tree.parents[sprays.firsts]], np.int32(-1))
-    every = np.maximum(anchors, rows(spray_anchors, sprays.owners))
-    shed = shed_limbs.table_of(tree, every, sprays)
-    instances = spray_wood.instances(tree, sprays, spray_anchors[:-1])
-    prototypes = spray_wood.prototypes(tree, sprays, swaying)
-    return StoredWood(tree, wood, anchors, sprays, instances, prototypes, shed)
+    if sprays:
+        wood.curves["internode"] = np.full(len(wood.sizes), sprays.internode, np.float32)
+        spray_anchors = np.append(anchors[tree.parents[sprays.firsts]], np.int32(-1))
+        anchors = np.maximum(anchors, rows(spray_anchors, sprays.owners))
+    return StoredWood(tree, wood, anchors, sprays, swaying)

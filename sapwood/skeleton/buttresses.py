@@ -124,11 +124,14 @@ def _with_chains(tree: Skeleton, every: list[_Chains]) -> Skeleton:
     parts = (_nodes_of(tree, chains, first) for chains, first in zip(every, firsts, strict=False))
     positions, parents, origins, times, radii = map(np.concatenate, zip(*parts, strict=True))
     longer = append_nodes(tree, positions, parents, origins)
+    normals = np.zeros((len(longer), 3), np.float32)
+    normals[len(tree) :, 2] = 1  # what clings does not sway
+    if "normal" in tree.attributes:
+        normals[: len(tree)] = tree.normals
     own = {
         "time": np.append(tree.times, times.astype(np.float32)),
         "bare": np.append(tree.is_bare, np.ones(len(radii), bool)),
-        # What clings does not sway.
-        "normal": np.vstack([tree.normals, np.tile(np.array([0, 0, 1], "f"), (len(radii), 1))]),
+        "normal": normals,
     }
     if "pipe_radius" in tree.attributes:
         own["pipe_radius"] = np.append(tree.attributes["pipe_radius"], radii)

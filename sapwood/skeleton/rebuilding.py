@@ -111,6 +111,12 @@ def move_nodes(old: Skeleton, positions: Array) -> Skeleton:
     return _with_measures_of(old, moved, _TOPOLOGY_MEASURES)
 
 
+def with_positions(old: Skeleton, positions: Array) -> Skeleton:
+    """Nothing else moves."""
+    moved = replace(old, positions=positions.astype(np.float32, copy=False))
+    return _with_measures_of(old, moved, _TOPOLOGY_MEASURES)
+
+
 def append_nodes(old: Skeleton, positions: Array, parents: Array, origins: Array) -> Skeleton:
     """Adds nodes with fresh ids. Each takes its other values from the old node `origins` names."""
     checks.room_for(len(old) + len(parents), checks.MAX_NODES, "nodes")

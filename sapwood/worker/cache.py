@@ -13,7 +13,6 @@ from ..geometry import Mesh
 from ..graph import Graph, GraphError
 from ..graph.evaluator import Evaluator, Report, Status
 from ..meshing.curves import check_showable
-from ..meshing.instances import separate
 from ..meshing.layout import Layout
 from ..skeleton import Skeleton
 from ..stages.declaration import Value
@@ -61,7 +60,7 @@ class Cache:
         except GraphError as error:
             return Cooked(evaluator.reports, error)
         yield Status(target, 1)
-        layout = self._layout = Layout.of(separate(value, last and last.stored.wood), last)
+        layout = self._layout = Layout.of_result(value, last)
         self._finished = {**self._finished, stamp: evaluator}
         return Cooked(evaluator.reports, layout.to_send())
 
