@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import Context
+from bpy.types import ID, Context
 
 _KINDS = (
     "objects",
     "meshes",
+    "hair_curves",
     "armatures",
     "actions",
     "materials",
@@ -17,11 +18,20 @@ _KINDS = (
     "node_groups",
     "collections",
 )
+_USERS = {"OBJECT", "MESH", "CURVES", "MATERIAL", "NODETREE", "COLLECTION"}
+
+
+def _unneeded(new: set[ID]) -> set[ID]:
+    """Not those that an older block uses: a plant that has keys is cooked on each frame."""
+    users = bpy.data.user_map(subset=new, value_types=_USERS)
+    while needed := {each for each in new if users[each] - new}:
+        new = new - needed
+    return new
 
 
 @contextmanager
 def collection(context: Context) -> Iterator[bpy.types.Collection]:
-    """One in the scene. It goes afterwards, with all else that was made meanwhile."""
+    """One in the scene. It goes afterwards, with all else that was made for the export."""
     before = {each.session_uid for kind in _KINDS for each in getattr(bpy.data, kind)}
     active, made = context.view_layer.objects.active, bpy.data.collections.new("Sapwood Export")
     context.scene.collection.children.link(made)
@@ -29,7 +39,7 @@ def collection(context: Context) -> Iterator[bpy.types.Collection]:
         yield made
     finally:
         blocks = (each for kind in _KINDS for each in getattr(bpy.data, kind))
-        bpy.data.batch_remove([each for each in blocks if each.session_uid not in before])
+        bpy.data.batch_remove(_unneeded({e for e in blocks if e.session_uid not in before}))
         context.view_layer.objects.active = active
 
 

@@ -407,3 +407,23 @@ def test_film_usd_has_the_leaves_of_each_frame_of_a_keyed_season(tmp_path, playh
     summer, autumn, winter = (set(instancer.GetProtoIndicesAttr().Get(e)) for e in (1, 2, 3))
     assert summer and autumn - summer and not winter
     assert max(autumn) < len(instancer.GetPrototypesRel().GetTargets())
+
+
+@pytest.mark.parametrize(("target", "name"), [("USD", "a.usdc"), ("ALEMBIC", "a.abc")])
+def test_a_film_export_leaves_what_its_cooks_made_for_the_plant(tmp_path, target, name):
+    blow(plant := species(age=8))
+    scene, own = bpy.context.scene, nodes(plant)
+    for frame, own["Leaves"].season, own["Years"].age in ((1, 0.3, 7), (3, 0.8, 8)):
+        own["Leaves"].keyframe_insert("season", frame=frame)
+        own["Years"].keyframe_insert("age", frame=frame)
+    scene.frame_end = 3
+    scene.frame_set(3)
+
+    def state():
+        wait()
+        kinds = (bpy.data.objects, bpy.data.meshes, bpy.data.hair_curves, bpy.data.node_groups)
+        return len(artist.leaves(plant)), *map(len, kinds)
+
+    before = state()
+    ops.export(filepath=str(tmp_path / name), target=target)
+    assert state() == before and before[0] > 100
