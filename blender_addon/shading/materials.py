@@ -46,31 +46,22 @@ def is_untouched(material: bpy.types.Material) -> bool:
     return material.name.startswith(name) and color == str(solid) and is_as_built(material)
 
 
-def _new(name: str, build: Callable[[Builder], Socket]) -> bpy.types.Material:
+def built(
+    name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket], key: str = ""
+) -> bpy.types.Material:
+    tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}{key}"
+    for material in bpy.data.materials:
+        # One with a key serves only some plants, so an edited copy of it is not handed on.
+        if material.get(TAG) == tag and not material.library and (not key or is_as_built(material)):
+            return material
     material = bpy.data.materials.new(name)
+    material.diffuse_color = (*solid_color, 1)
     material.roughness = 0.8
     b = Builder(versions.shader_tree(material))
     b.tree.nodes.clear()
     b.node("ShaderNodeOutputMaterial", {"Surface": build(b)}).raw.is_active_output = True
     b.arrange()
-    material[_AS_BUILT] = state_of(material)
-    return material
-
-
-def built(
-    name: str, solid_color: tuple[float, ...], build: Callable[[Builder], Socket], key: str = ""
-) -> bpy.types.Material:
-    tag = f"{name} {_VERSION} {[round(each, 1) for each in solid_color]}{key}"
-    local = [each for each in bpy.data.materials if not each.library]
-    for material in local:
-        # One with a key serves only some plants, so an edited copy of it is not handed on.
-        if material.get(TAG) == tag and (not key or is_as_built(material)):
-            return material
-    # One of another colour has the same nodes, and a copy shares their groups.
-    others = (each for each in local if not key and version_of(each, name) == _VERSION)
-    other = next(filter(is_untouched, others), None)
-    material = other.copy() if other else _new(name, build)
-    material.name, material[TAG], material.diffuse_color = name, tag, (*solid_color, 1)
+    material[TAG], material[_AS_BUILT] = tag, state_of(material)
     return material
 
 
