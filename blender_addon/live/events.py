@@ -7,7 +7,7 @@ from typing import cast
 
 import bpy
 from bpy.app import handlers
-from bpy.types import ID, Depsgraph, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from sapwood import GraphError
 from sapwood.stages import Trait
@@ -17,10 +17,10 @@ from ..cook.states import Event, State
 from ..nodes import changes, images, translation, widgets
 from ..nodes.stage_nodes import nodes_of
 from ..nodes.tree import SapwoodTree, all_trees, parts_of
-from ..output import children, wind_inputs
+from ..output import children, skin_caches, wind_inputs
 from ..plant import finding, handles, looping
 from ..plant.forest import forests
-from ..plant.plant import families
+from ..plant.plant import Plant, families, is_plant
 from ..sources import hidden_inputs, inputs
 from . import door, gltf_export, timer, upkeep, watching
 from .cooking import ForestSubject, PlantSubject
@@ -89,6 +89,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     # A node's value flags the scene too, but its cook will look the scene over.
     is_tweak = len(tweaked) == len(blocks) > 0 and not any(map(_is_animated, tweaked))
     if moved or is_relinked or (depsgraph.id_type_updated("SCENE") and not is_tweak):
+        for each in (e for e in moved if isinstance(e, Object) and blocks[e] and is_plant(e)):
+            skin_caches.forget_if_edited(Plant(each))
         _after_objects_change(moved, is_relinked)
 
 

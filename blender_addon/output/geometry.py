@@ -29,7 +29,7 @@ def write(plant: Plant, layout: Layout) -> None:
     if is_forced or plant.data.get(_LIMBS) != layout.limbs_checksum:
         curves.write(plant.data, stored.limbs)[_LIMBS] = layout.limbs_checksum
         wind_bones.forget(plant.data)
-        skin_caches.remove(plant.data)
+        skin_caches.forget(plant.data)
     data = plant.data
     for name in tables.INPUTS:
         if name in layout.tables_in_use:

@@ -131,7 +131,8 @@ static PyObject *rasterize(PyObject *Py_UNUSED(module), PyObject *args) {
     sw_forms forms;
     sw_picture picture;
     if (!PyArg_ParseTuple(args, "OOOOOiOOOii", &corners, &uvs, &offsets, &masked_by, &masks,
-                          &forms.mask_size, &copied, &placed, &seen, &picture.width, &picture.height)) {
+                          &forms.mask_size, &copied, &placed, &seen, &picture.width,
+                          &picture.height)) {
         return NULL;
     }
     sw_call call = {0};

@@ -30,10 +30,10 @@ def uncached(plant):
 def is_cached(plant):
     """By a mark on the cache's own curves."""
     copy = plant.data.sapwood.skin_cache.data
-    if "mark" not in copy.attributes:
-        copy.attributes.new("mark", "FLOAT", "POINT")
+    if ".mark" not in copy.attributes:
+        copy.attributes.new(".mark", "FLOAT", "POINT")
         copy.update_tag()
-    return "mark" in artist.tubes(plant).attributes
+    return ".mark" in artist.tubes(plant).attributes
 
 
 @pytest.mark.parametrize(
@@ -82,12 +82,12 @@ def test_the_skin_itself_notices_a_cache_that_is_stale(change, tmp_path):
     with disabled():
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
         plant, holder = (e for e in bpy.data.objects if e.type == "CURVES")
-        holder.data.attributes.new("mark", "FLOAT", "POINT")
+        holder.data.attributes.new(".mark", "FLOAT", "POINT")
         holder.data.update_tag()
-        assert "mark" in artist.tubes(plant).attributes
+        assert ".mark" in artist.tubes(plant).attributes
         change(plant)
         plant.data.update_tag()
-        assert "mark" not in artist.tubes(plant).attributes
+        assert ".mark" not in artist.tubes(plant).attributes
 
 
 def test_it_follows_cooks_and_settings_and_goes_with_the_wind():
@@ -116,3 +116,19 @@ def test_a_duplicate_keeps_its_own_settings(linked):
     wait()
     np.testing.assert_array_equal(shown(plant)[0], before)
     assert is_cached(plant) and is_cached(copy) != linked and len(shown(copy)[0]) != len(before)
+
+
+def test_a_colour_that_is_set_by_hand_shows():
+    blow(plant := species())
+    plant.data.attributes["tint"].data.foreach_set("color", [1, 0, 0, 1] * len(plant.data.points))
+    plant.data.update_tag()
+    wait()
+    assert np.allclose(values(artist.tubes(plant), "tint"), (1, 0, 0, 1)) and is_cached(plant)
+
+
+def test_a_part_that_is_split_off_has_none():
+    ops.grow(preset="BAMBOO")
+    blow(bpy.context.object)
+    ops.split_plants()
+    parts = [e for e in bpy.context.scene.objects if e.type == "CURVES" and not e.sapwood.graph]
+    assert parts and not any(each.data.sapwood.skin_cache for each in parts)

@@ -111,8 +111,8 @@ static void draw(const sw_forms *forms, int32_t copy, int32_t triangle, const fl
             vfloat b = v_mul(v_sub(v_mul(dx, v_all(cy)), v_all(dy * cx)), per_area);
             vfloat c = v_mul(v_sub(v_all(bx * dy), v_mul(v_all(by), dx)), per_area);
             vfloat a = v_sub(v_sub(v_all(1), b), c);
-            vfloat depth = v_add(v_add(v_mul(a, v_all(z[0])), v_mul(b, v_all(z[1]))),
-                                 v_mul(c, v_all(z[2])));
+            vfloat depth =
+                v_add(v_add(v_mul(a, v_all(z[0])), v_mul(b, v_all(z[1]))), v_mul(c, v_all(z[2])));
             size_t pixel = (size_t)row * (size_t)picture.width + (size_t)column;
             vmask is_inside = m_and(m_and(v_at_most(least_share, a), v_at_most(least_share, b)),
                                     m_and(v_at_most(least_share, c), is_within));
