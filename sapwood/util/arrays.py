@@ -17,8 +17,6 @@ Mask = NDArray[np.bool_]
 Vector = tuple[float, float, float]
 
 _FOLD = 256
-# Ids are looked up in a table if it is at most this many times longer than they are.
-_SPARSEST_TABLE = 64
 
 
 def as_vector(values: ArrayLike) -> Vector:
@@ -42,10 +40,6 @@ def at(values: Any, indices: Array) -> Any:
 
 def indices_of(ids: Array, wanted: Array) -> Array:
     """Where each wanted number first is among `ids`, or -1."""
-    if len(ids) and 0 <= ids.min() <= (last := int(ids.max())) < _SPARSEST_TABLE * len(ids):
-        table = np.full(last + 2, -1, np.int32)
-        table[ids[::-1]] = np.arange(len(ids), dtype=np.int32)[::-1]
-        return table[wanted.clip(-1, last + 1)].astype(np.intp)
     order = np.argsort(ids, kind="stable")
     found = order[np.minimum(np.searchsorted(ids, wanted, sorter=order), len(ids) - 1)]
     return np.where(ids[found] == wanted, found, -1)
