@@ -125,17 +125,15 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
         wood = b.with_material(b.join(*tubes, surface), inputs["Bark Material"])
         wood = b.without(cached_or(cached.wood, wood), "anchor", "anchor_back")
     forms = leaf_nodes.forms(b, inputs)
-    with b.grouped("Sprays"):
+    with b.grouped("Leaves and Sprays"):
         spray_wood = cached_or(cached.spray_wood, spray_nodes.wood(b, inputs, sides))
         spray_leaves = spray_nodes.leaves(b, inputs, forms, shown_share, cached.fits)
-    with b.grouped("Leaves"):
         shown = cached_or(cached.points, leaf_nodes.shown(b, points, curves, growth, shown_share))
         spray_forms = (spray_wood, spray_leaves)
         leaves = leaf_nodes.leaves(b, shown, past, inputs, forms, spray_forms, deformation)
-    with b.grouped("Dots"):
-        table = b.geometry_of(inputs["Instances"])  # any dots are last in it
-        last = b.sample(table, b.attribute("anchor", "INT"), b.size(table, "MESH") - 1, "INT")
-        dots = b.when(last < 0, _dots(b, points, inputs))
+    table = b.geometry_of(inputs["Instances"])  # any dots are last in it
+    last = b.sample(table, b.attribute("anchor", "INT"), b.size(table, "MESH") - 1, "INT")
+    dots = b.when(last < 0, _dots(b, points, inputs))
     return b.join(
         b.switch("GEOMETRY", inputs["Hide Wood"], motion.carrier(b, curves, growth), wood),
         b.unless(inputs["Hide Leaves"], leaves),

@@ -29,7 +29,7 @@ MAX_SHOWN_POINTS = 10_000_000
 _NEVER = 2.0
 # A point is dropped if the wood's surface then moves by less than this share of its radius plus an
 # internode. One segment replaces at most this many, so that it still bends in wind.
-_BEND_TOLERANCE, _MOST_MERGED = 0.1, 8
+_BEND_TOLERANCE, _MOST_MERGED = 0.085, 6
 
 
 class Part(IntEnum):
