@@ -213,7 +213,8 @@ def _with_values_of_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> So
 
 def opened_size(b: GeometryBuilder, growth: Socket) -> Socket:
     age = growth - b.attribute("growth_time")
-    return b.attribute("leaf_size") * b.remap(age, (0, 0.999 - WOOD_GROWN_AT))
+    size = b.attribute("leaf_size")
+    return b.switch("FLOAT", growth < 1, size * b.remap(age, (0, 0.999 - WOOD_GROWN_AT)), size)
 
 
 def points_of(b: GeometryBuilder, holder: Socket) -> Socket:

@@ -83,9 +83,13 @@ def turned_bones(b: GeometryBuilder, bones: Socket, air: Air) -> Socket:
 
     way = b.attribute("way")
     own = air.wind.turn(air.load, _vector(b, "give"), b.attribute("rate"), b.attribute("phase"))
-    bones = b.store(bones, "own", own * way, "FLOAT_VECTOR", "POINT")
-    bones = b.store(bones, "whole", summed(own := _vector(b, "own")), "FLOAT_VECTOR", "POINT")
-    of_parent = _rotation(b, _vector(b, "whole") - own * (way > 0))
+    # It is worked out once, on the row where the bone is entered.
+    entering = {0: bones, "Selection": way, "Name": "own", "Value": own}
+    bones = b.add("GeometryNodeStoreNamedAttribute", entering, data_type="FLOAT_VECTOR")
+    reading = {"Index": b.attribute("entry", "INT"), "Value": (own := _vector(b, "own"))}
+    of_entry = b.add("GeometryNodeFieldAtIndex", reading, data_type="FLOAT_VECTOR")
+    bones = b.store(bones, "whole", summed(of_entry * way), "FLOAT_VECTOR", "POINT")
+    of_parent = _rotation(b, _vector(b, "whole") - own)
     shift = summed(_moved(b, _vector(b, "from_parent"), of_parent) * way)
     bones = b.store(bones, "turn", _rotation(b, _vector(b, "whole")), "QUATERNION", "POINT")
     shift -= _moved(b, b.add("GeometryNodeInputPosition"), b.attribute("turn", "QUATERNION"))

@@ -95,6 +95,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def _cook_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if not any(map(_is_animated, all_trees())):
+        return
     is_render, plants = depsgraph.mode == "RENDER", []
     for tree, family in families().items():
         due = [each for each in family if is_render or each.settings.auto_update]

@@ -37,6 +37,7 @@ def _walk(own: bones.Bones) -> tuple[Table, Array]:
         "give": own.gives,
         "rate": own.rates,
         "phase": own.phases,
+        "entry": entries,
     }
     columns = {name: rows(each, order) for name, each in columns.items()} | {"way": ways}
     return Table({n: e.astype(np.float32) for n, e in columns.items()}), entries[own.by_point]
