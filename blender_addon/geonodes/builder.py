@@ -99,9 +99,14 @@ class GeometryBuilder(Builder):
         finding = {0: line, "Sample Position": self.combine(wanted, 0, 0)}
         return self.add("GeometryNodeSampleNearest", finding)
 
-    def at_index(self, value: Socket, index: Socket) -> Socket:
-        """The number at another point of the same geometry."""
-        return self.add("GeometryNodeFieldAtIndex", {"Index": index, "Value": value})
+    def has(self, geometry: Socket, attribute: Socket) -> Socket:
+        """Whether it has this named attribute, as a single value."""
+        return self.sample(geometry, attribute.beside("Exists"), 0, "BOOLEAN")
+
+    def at_index(self, value: Socket, index: Socket, data_type: str = "FLOAT") -> Socket:
+        """The value at another point of the same geometry."""
+        inputs = {"Index": index, "Value": value}
+        return self.add("GeometryNodeFieldAtIndex", inputs, data_type=data_type)
 
     def size(self, geometry: Socket, component: str) -> Socket:
         """The number of points, or of instances."""

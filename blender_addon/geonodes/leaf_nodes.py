@@ -59,7 +59,7 @@ def _found_again(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:
 def _bound_turn(b: GeometryBuilder, wood: Socket) -> tuple[Socket, Socket]:
     """Whether the plant is bound to a surface, and how that has turned the wood at an anchor."""
     turn = b.attribute(bind.ROTATION, "QUATERNION")
-    is_bound = b.sample(wood, turn.beside("Exists"), 0, "BOOLEAN")
+    is_bound = b.has(wood, turn)
     return is_bound, b.sample(wood, turn, b.attribute("anchor", "INT"), "QUATERNION")
 
 
@@ -111,8 +111,7 @@ def flutter(b: GeometryBuilder, wood: Socket, random: Socket, is_rigid: Socket |
 
 
 def _with_wind(b: GeometryBuilder, wood: Socket, windy: Socket, still: Socket) -> Socket:
-    has_wind = b.sample(wood, b.attribute(SHIFT, "FLOAT_VECTOR").beside("Exists"), 0, "BOOLEAN")
-    return b.switch("ROTATION", has_wind, windy, still)
+    return b.switch("ROTATION", b.has(wood, b.attribute(SHIFT, "FLOAT_VECTOR")), windy, still)
 
 
 def _turned(b: GeometryBuilder, rotation: Socket, by: Socket, space: str = "GLOBAL") -> Socket:
@@ -198,8 +197,7 @@ def _facing(b: GeometryBuilder, points: Socket, rest: Socket, camera: Socket) ->
     turned = b.add("FunctionNodeAlignRotationToVector", {0: rest, "Vector": sight}, axis="Z")
     turned = b.switch("ROTATION", b.attribute("faces_camera", "BOOLEAN"), turned, rest)
     # A switch on a single value skips the other side's work; one on a field does not.
-    has_any = b.sample(points, b.attribute("faces_camera").beside("Exists"), 0, "BOOLEAN")
-    return b.switch("ROTATION", has_any, turned, rest)
+    return b.switch("ROTATION", b.has(points, b.attribute("faces_camera")), turned, rest)
 
 
 def _with_values_of_wood(b: GeometryBuilder, points: Socket, wood: Socket) -> Socket:

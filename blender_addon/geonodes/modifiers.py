@@ -43,7 +43,7 @@ class Modifier:
             group.interface.remove(group.interface.items_tree[name])
         b = GeometryBuilder(group)
         given = b.node("NodeGroupInput").raw.outputs
-        # Blender lists the attributes of all geometry that passes a socket of the outermost tree.
+        # In a group, since Blender slowly logs the geometry at each socket of the outermost tree.
         with b.grouped(self.name.removeprefix("Sapwood ")):
             result = self.build(b, {each.name: Socket(b, each) for each in given})
         b.node("NodeGroupOutput", {0: result})

@@ -104,9 +104,9 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     plant = b.geometry_of(inputs["Plant"])
     wood = _placed(b, b.node("GeometryNodeSeparateComponents", {0: plant})["Mesh"], _MOVED)
     growth = b.attribute(_GROWTH)
-    is_moving = b.sample(wood, growth.beside("Exists"), 0, "BOOLEAN")
+    is_moving = b.has(wood, growth)
     growth = b.sample(wood, growth, 0, "FLOAT")
-    has_anchors = b.sample(own, b.attribute("anchor", "INT").beside("Exists"), 0, "BOOLEAN")
+    has_anchors = b.has(own, b.attribute("anchor", "INT"))
     mesh = _moved_mesh(
         b, b.switch("GEOMETRY", has_anchors, own, _anchored(b, own, wood)), wood, growth
     )

@@ -34,7 +34,7 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     with b.grouped("Still Wood"):
         surface, presence = surface_nodes.thick_wood(b, curves, inputs["Thick Wood"], grown)
         limbs = b.store(curves, "anchor", b.add("GeometryNodeInputIndex"), "INT", "POINT")
-        tubes = tube_nodes.wood(b, tube_nodes.plain(b, limbs), None, sides, presence)
+        tubes = tube_nodes.wood(b, tube_nodes.plain(b, limbs), grown, sides, presence)
         wood = b.join(*tubes, surface_nodes.without_relief(b, surface))
         wood = b.with_material(wood, inputs["Bark Material"])
     with b.grouped("Still Sprays"):

@@ -82,10 +82,6 @@ def _for_each(
     return end["Geometry"]
 
 
-def _shown_leaves(b: GeometryBuilder, every: Socket, growth: Socket, share: Socket) -> Socket:
-    return b.only(every, leaf_nodes.opened_size(b, growth) * (b.attribute("leaf_lot") < share))
-
-
 def leaves(
     b: GeometryBuilder,
     inputs: Mapping[str, Socket],
@@ -98,7 +94,7 @@ def leaves(
     while the skin is cached: Blender then moves them, and makes no mesh on each frame."""
     every, index = b.geometry_of(inputs["Spray Leaves"]), b.add("GeometryNodeInputIndex")
     size, spray = leaf_nodes.opened_size(b, inputs["Growth"]), b.attribute("spray", "INT")
-    shown = _shown_leaves(b, every, inputs["Growth"], shown_share)
+    shown = b.only(every, leaf_nodes.is_shown(b, inputs["Growth"], shown_share))
 
     def own(value: Socket, data_type: str) -> Socket:
         return b.sample(shown, value, index, data_type)
@@ -136,7 +132,7 @@ def without_bare_ones(b: GeometryBuilder, points: Socket, holder: Socket, share:
     """Without the instances of prototypes that show no leaf. The others are numbered anew."""
     every, index = b.geometry_of(holder), b.add("GeometryNodeInputIndex")
     spray, first = b.attribute("spray", "INT"), b.sample(every, b.attribute("spray"), 0, "FLOAT")
-    shown = _shown_leaves(b, every, b.constant(1), share)
+    shown = b.only(every, leaf_nodes.is_shown(b, b.constant(1), share))
     is_next = spray > b.at_index(spray, index - 1) * sign(index)
     number = b.add("GeometryNodeAccumulateField", {0: is_next}) + (first - 1)
     leaf = b.find(shown, spray, spray)

@@ -28,15 +28,10 @@ def grown(b: GeometryBuilder, limbs: Socket, growth: Socket) -> Socket:
     is_first = b.add("GeometryNodeCurveEndpointSelection", {"Start Size": 1, "End Size": 0})
     before = b.add("GeometryNodeOffsetPointInCurve", {"Offset": -1}).beside("Point Index")
     before = b.switch("INT", is_first, b.add("GeometryNodeInputIndex"), before)
-
-    def previous(value: Socket, data_type: str) -> Socket:
-        inputs = {"Index": before, "Value": value}
-        return b.add("GeometryNodeFieldAtIndex", inputs, data_type=data_type)
-
-    started = previous(time, "FLOAT")
+    started = b.at_index(time, before)
     span = maximum(time - started, 1e-09)
     share = clamped_ratio(growth - started, span)
-    reached = b.mix("VECTOR", share, previous(position, "FLOAT_VECTOR"), position)
+    reached = b.mix("VECTOR", share, b.at_index(position, before, "FLOAT_VECTOR"), position)
     # Shed wood has its radius when it falls, and the rest at the end.
     falls = b.attribute("shed_time")
     life = b.switch("FLOAT", falls, falls, 1) - time
@@ -132,7 +127,7 @@ def _uncovered(b: GeometryBuilder, limbs: Socket, presence: Socket) -> Socket:
 
 
 def wood(
-    b: GeometryBuilder, limbs: Socket, growth: Socket | None, sides: Socket, presence: Socket
+    b: GeometryBuilder, limbs: Socket, growth: Socket, sides: Socket, presence: Socket
 ) -> list[Socket]:
     """The thick tubes and the thin. `presence` is how far thick wood's surface has appeared."""
     limbs = b.without(limbs, "internode", "leaf_gain")
@@ -146,8 +141,7 @@ def wood(
     thick, thin = b.separate(limbs, is_thick)
 
     def so_far(group: Socket) -> Socket:
-        if growth is not None:
-            group = b.switch("GEOMETRY", growth < 1, grown(b, group, growth), group)
+        group = b.switch("GEOMETRY", growth < 1, grown(b, group, growth), group)
         return b.without(group, "leaf_span", "shed_time")
 
     return [

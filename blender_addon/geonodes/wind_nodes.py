@@ -86,8 +86,8 @@ def turned_bones(b: GeometryBuilder, bones: Socket, air: Air) -> Socket:
     # It is worked out once, on the row where the bone is entered.
     entering = {0: bones, "Selection": way, "Name": "own", "Value": own}
     bones = b.add("GeometryNodeStoreNamedAttribute", entering, data_type="FLOAT_VECTOR")
-    reading = {"Index": b.attribute("entry", "INT"), "Value": (own := _vector(b, "own"))}
-    of_entry = b.add("GeometryNodeFieldAtIndex", reading, data_type="FLOAT_VECTOR")
+    own = _vector(b, "own")
+    of_entry = b.at_index(own, b.attribute("entry", "INT"), "FLOAT_VECTOR")
     bones = b.store(bones, "whole", summed(of_entry * way), "FLOAT_VECTOR", "POINT")
     of_parent = _rotation(b, _vector(b, "whole") - own)
     shift = summed(_moved(b, _vector(b, "from_parent"), of_parent) * way)

@@ -161,10 +161,8 @@ def _skeleton(site: Site, grown: checkpoints.Grown) -> Skeleton:
     at, parents, radii, ids, years, times, is_dead, light, to_light = _core.years_read(grown.stand)
     stock, scale = site.stock, site.scale
     old, new = len(stock), len(parents) - len(stock)
-    positions = np.empty_like(at)
-    for axis, factor in enumerate(
-        np.float64(scale) * np.array(site.stretch)
-    ):  # faster than by rows
+    positions, factors = np.empty_like(at), np.float64(scale) * np.array(site.stretch)
+    for axis, factor in enumerate(factors):  # faster than by rows of three
         positions[:, axis] = at[:, axis].astype(np.float64) * factor + site.origin[axis]
     positions[:old] = stock.positions
     own = {"id": ids, "year": years, "time": times * np.float32(scale), "dead": is_dead}
