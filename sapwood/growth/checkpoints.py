@@ -14,6 +14,8 @@ MAX_BYTES = 300_000_000  # for each life
 MAX_LIVES = 3
 # Every this many years a stand is kept, and so are all those this near to the age in use.
 _INTERVAL = 3
+# Far below that age only every this many, since fresh memory costs a third as much as growing.
+_FAR_INTERVAL = 12
 
 
 class Grown(NamedTuple):
@@ -71,6 +73,7 @@ def grow_to(age: int, key: Any, start: Callable[[], object]) -> Work[Grown]:
         yield (year / age) ** 3
         year, stand = year + 1, _core.years_next(stand)
         life.shed[year] = _core.years_shed(stand)
-        life.stands[year] = stand
-        life.thin(age)
+        if year % _FAR_INTERVAL == 0 or age - year < _FAR_INTERVAL:
+            life.stands[year] = stand
+            life.thin(age)
     return Grown(stand, year, [life.shed[each] for each in range(1, year + 1)])
