@@ -8,6 +8,7 @@ from bpy.types import ID, Object
 from sapwood.meshing.curves import Part
 from sapwood.meshing.instances import Stored, parts_of
 from sapwood.meshing.leaf_meshes import leaf_mesh, tint_gains
+from sapwood.meshing.plant_parts import as_quads
 from sapwood.skeleton.foliage import LeafForm
 from sapwood.util.arrays import distinct_rows, rows
 
@@ -54,10 +55,10 @@ def _model(mesh: bpy.types.Mesh, form: LeafForm) -> None:
         ball.to_mesh(mesh)
         ball.free()
     else:
-        corners, uvs = leaf_mesh(form)
-        firsts, triangles = distinct_rows(corners)
-        meshes.set_faces(mesh, rows(corners, firsts), triangles.reshape(-1, 3))
-        attributes.write(mesh, "UVMap", "CORNER", uvs)
+        corners, uvs = leaf = leaf_mesh(form)
+        (firsts, vertices), (kept, sizes) = distinct_rows(corners), as_quads(leaf)
+        meshes.set_faces(mesh, rows(corners, firsts), vertices[kept], sizes)
+        attributes.write(mesh, "UVMap", "CORNER", rows(uvs, kept))
         if (gains := tint_gains(form)) is not None:
             attributes.write(mesh, "tint_gain", "POINT", rows(gains, firsts))
         mesh.update(calc_edges=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..geometry.rotations import rotated
-from ..util.arrays import Array, Floats, cross
+from ..util.arrays import Array, Floats, Ints, Mask, cross, dots
 
 
 class Tissue(IntEnum):
@@ -23,6 +23,13 @@ class Tissue(IntEnum):
     SKIN = 6
     SCALE = 8
     PICTURE = 10  # the artist's leaf, whose own v is what is over
+
+
+TWIG_COLOR = (0.085, 0.05, 0.028)  # of `Tissue.WOOD`, which takes no tint
+
+
+def is_of(v: Array, tissue: Tissue) -> Mask:
+    return np.abs(v - tissue - 0.5 * (tissue >= 0)) < 0.7
 
 
 class LeafMesh(NamedTuple):
@@ -63,6 +70,21 @@ def grid_mesh(points: Array, uvs: Array) -> LeafMesh:
     return LeafMesh(
         corners[has_area].reshape(-1, 3), uvs.reshape(index.size, -1)[triangles[has_area].ravel()]
     )
+
+
+def as_quads(mesh: LeafMesh) -> tuple[Array, Ints]:
+    """Joins the pairs that `grid_mesh` makes, since Blender pays for each corner. Their shared edge
+    is the first diagonal, where Blender cuts a quad. Returns the corners that stay, and sizes."""
+    values = np.hstack(mesh).reshape(-1, 3, 5)
+    first, second, third = mesh.corners.reshape(-1, 3, 3).transpose(1, 0, 2)
+    normals = cross(second - first, third - first)
+    is_pair = (values[:-1, ::2] == values[1:, :2]).all(axis=(1, 2))
+    is_pair &= dots(normals[:-1], normals[1:]) > 0  # it would cut a folded one the other way
+    is_second = np.append([False], is_pair)
+    is_second[1:] &= ~is_second[:-1]
+    is_kept = np.column_stack([~is_second, ~is_second, np.ones_like(is_second)])
+    sizes = 3 + np.roll(is_second, -1)[~is_second]
+    return np.flatnonzero(is_kept), sizes.astype(np.int32)
 
 
 def tube(path: ArrayLike, radii: ArrayLike, tissue: Tissue, sides: int = 3) -> LeafMesh:

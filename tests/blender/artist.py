@@ -227,7 +227,7 @@ def _is_dot(instance):
 def leaves(plant):
     """Each leaf's matrix in the world, and its number of faces."""
     return [
-        (np.array(each.matrix_world), len(each.object.data.polygons))
+        (np.array(each.matrix_world), len(each.object.data.loop_triangles))
         for each in instances(plant)
         if each.object.type == "MESH"
         and "thickness" not in each.object.data.attributes

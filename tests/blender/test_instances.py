@@ -40,7 +40,7 @@ def test_make_instances_real_gives_one_small_mesh_for_each_leaf(plant, is_own):
     made = set(bpy.context.scene.objects) - before
     meshes = [each for each in made if each.type == "MESH"]
     assert len(meshes) == len(expected) > 100 and len(made) <= len(meshes) + 1
-    assert {len(each.data.polygons) for each in meshes} == {expected[0][1]}
+    assert {len(each.data.loop_triangles) for each in meshes} == {expected[0][1]}
     assert min(each.scale.x for each in meshes) > 0
     assert is_own or meshes[0]["tint"][1] > meshes[0]["tint"][2]
     nodes(plant)["Leaves"].shape = "IVY"
