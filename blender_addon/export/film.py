@@ -129,8 +129,7 @@ def _follower(name: str, plant: Object, collection: bpy.types.Collection) -> Obj
 def _instances(b: GeometryBuilder, parts: Node, *wanted: Part) -> Socket:
     part = b.attribute("part", "INT")
     is_wanted = maximum(*(b.equals(part, each) for each in (wanted * 2)[:2]))
-    chosen = {0: parts["Instances"], "Selection": is_wanted}
-    return b.add("GeometryNodeSeparateGeometry", chosen, domain="INSTANCE")
+    return b.only(parts["Instances"], is_wanted, "INSTANCE")
 
 
 def _real(b: GeometryBuilder, parts: Node, part: Part) -> Socket:

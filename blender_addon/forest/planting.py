@@ -21,7 +21,7 @@ from sapwood.worker.client import Task, can_leave_process
 from .. import units
 from ..cook.cook import Job
 from ..cook.states import Event, State
-from ..editing import making
+from ..editing import looks, making
 from ..geonodes import forest as forest_nodes
 from ..geonodes import skin
 from ..nodes import changes, grouping, translation
@@ -150,7 +150,11 @@ def plan(forest: Forest) -> Job | State:
 
     def start() -> Task[Plan]:
         task = start_plan(forest)
-        skin.MODIFIER.group()  # its trees' nodes are built while the worker plans
+        # Its trees' nodes are built while the worker plans.
+        skin.MODIFIER.group()
+        in_use = {each.tree for each in forest.trees}
+        for tree in (each for each, _ in _species(forest) if each not in in_use):
+            looks.materials_for(tree)
         return task
 
     return Job(f"plan {next(_plan_numbers)}", start, _place)
@@ -201,6 +205,9 @@ def link_parts(forest: Forest) -> None:
     for name, collection in zip(forest_nodes.LEVELS, forest.collections, strict=False):
         forest_nodes.MODIFIER.set_input(forest.object, name, collection)
     forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
+    lenses = [scene.camera and scene.camera.data for scene in forest.object.users_scene]
+    is_panorama = any(getattr(each, "type", "") == "PANO" for each in lenses)
+    forest_nodes.MODIFIER.set_input(forest.object, "Looks Ahead", not is_panorama)
     floors.link(forest)
     winds.link(forest)
     seasons.link(forest)

@@ -15,8 +15,6 @@ from . import winds
 
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
 _NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
-# If trees count for several, fewer are whole. So the near stand-ins are finer, by up to this.
-_MOST_FINER = 4
 _TREES_A_JOB = 2
 _MADE_FROM = "sapwood_made_from"
 
@@ -24,7 +22,7 @@ _MADE_FROM = "sapwood_made_from"
 def follow_up(forest: Forest) -> Job | None:
     """Makes those of the next few trees that have changed."""
     trees, weight = forest.trees, forest.tree_weight
-    budgets = min(_NEAR * min(weight, _MOST_FINER), _ALL_NEAR // max(len(trees), 1)), _FAR
+    budgets = min(_NEAR, _ALL_NEAR // max(len(trees), 1)), _FAR
     due = [
         (index, stamp)
         for index, (tree, near) in enumerate(

@@ -33,11 +33,10 @@ class GeometryBuilder(Builder):
         """In the object's own space."""
         return self.node("GeometryNodeObjectInfo", {0: picked})["Geometry"]
 
-    def separate(self, curves: Socket, selection: Socket) -> list[Socket]:
-        """The selected curves, and the others."""
-        inputs = {0: curves, "Selection": selection}
-        node = self.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
-        return [node[0], node[1]]
+    def separate(self, geometry: Socket, selection: Socket, domain: str) -> list[Socket]:
+        """What is selected, and the rest."""
+        selected = self.only(geometry, selection, domain)
+        return [selected, selected.beside("Inverted")]
 
     def equals(self, value: Socket, number: int | Socket) -> Socket:
         """Exact up to 2²⁴, which is more than the points that a plant may have."""
@@ -116,8 +115,9 @@ class GeometryBuilder(Builder):
 
         return self.call(f"{component.title()} Size", build, {"Geometry": ("GEOMETRY", geometry)})
 
-    def only(self, points: Socket, selection: Socket) -> Socket:
-        return self.add("GeometryNodeSeparateGeometry", {0: points, "Selection": selection})
+    def only(self, geometry: Socket, selection: Socket, domain: str = "POINT") -> Socket:
+        inputs = {0: geometry, "Selection": selection}
+        return self.add("GeometryNodeSeparateGeometry", inputs, domain=domain)
 
     def curves_through(self, vertices: Socket, group: Socket) -> Socket:
         """One for each group of a mesh's vertices, with their `radius`."""
@@ -131,6 +131,20 @@ class GeometryBuilder(Builder):
         first = self.add("GeometryNodePointsOfCurve")
         # Read on points, newer versions take a point's index for that of a curve.
         return self.add("GeometryNodeFieldOnDomain", {0: first}, domain="CURVE", data_type="INT")
+
+    def for_each(self, first: Operand, count: Socket, make: Callable[[Socket], Socket]) -> Socket:
+        """An instance of what is made for each of so many numbers, even if that is empty."""
+        end = self.node("GeometryNodeRepeatOutput")
+        start = self.node("GeometryNodeRepeatInput")
+        start.raw.pair_with_output(end.raw)
+        end.raw.repeat_items.new("INT", "Number")
+        self.feed(start.raw.inputs["Iterations"], count)
+        self.feed(start.raw.inputs["Number"], first)
+        number = start["Number"]
+        made = self.add("GeometryNodeGeometryToInstance", {0: make(number)})
+        self.feed(end.raw.inputs["Geometry"], self.join(start["Geometry"], made))
+        self.feed(end.raw.inputs["Number"], number + 1)
+        return end["Geometry"]
 
     def statistic(
         self, geometry: Socket, value: Operand, which: str, domain: str = "POINT"

@@ -1,6 +1,6 @@
 """Geometry Nodes that build the prototypes of a plant's sprays."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from ..node_maths import Socket, sign
 from . import leaf_nodes, tube_nodes
@@ -64,24 +64,6 @@ def real_wood(b: GeometryBuilder, points: Socket, prototypes: Socket, wood: Sock
     )
 
 
-def _for_each(
-    b: GeometryBuilder, first: Socket, last: Socket, make: Callable[[Socket], Socket]
-) -> Socket:
-    """An instance of what is made for each number, even if that is empty."""
-    end = b.node("GeometryNodeRepeatOutput")
-    start = b.node("GeometryNodeRepeatInput")
-    start.raw.pair_with_output(end.raw)
-    end.raw.repeat_items.new("INT", "Number")
-    count = (last - (first - 1)) * sign(first)
-    b.feed(start.raw.inputs["Iterations"], count)
-    b.feed(start.raw.inputs["Number"], first)
-    number = start["Number"]
-    made = b.add("GeometryNodeGeometryToInstance", {0: make(number)})
-    b.feed(end.raw.inputs["Geometry"], b.join(start["Geometry"], made))
-    b.feed(end.raw.inputs["Number"], number + 1)
-    return end["Geometry"]
-
-
 def leaves(
     b: GeometryBuilder,
     inputs: Mapping[str, Socket],
@@ -116,8 +98,7 @@ def leaves(
     placed = b.add("GeometryNodeInstanceOnPoints", instancing)
 
     def real(number: Socket) -> Socket:
-        chosen = {0: placed, "Selection": b.equals(own(spray, "INT"), number)}
-        some = b.add("GeometryNodeSeparateGeometry", chosen, domain="INSTANCE")
+        some = b.only(placed, b.equals(own(spray, "INT"), number), "INSTANCE")
         realizing = {0: some, "Selection": b.attribute("is_built_in", "BOOLEAN")}
         return b.add("GeometryNodeRealizeInstances", realizing)
 
@@ -125,7 +106,8 @@ def leaves(
     first, last = (b.sample(every, spray, at, "INT") for at in (0, last))
     splitting = {0: placed, "Group ID": own(spray, "INT")}
     nested = b.add("GeometryNodeSplitToInstances", splitting, domain="INSTANCE")
-    return b.switch("GEOMETRY", is_cached, nested, _for_each(b, first, last, real))
+    each_real = b.for_each(first, (last - (first - 1)) * sign(first), real)
+    return b.switch("GEOMETRY", is_cached, nested, each_real)
 
 
 def without_bare_ones(b: GeometryBuilder, points: Socket, holder: Socket, share: Socket) -> Socket:

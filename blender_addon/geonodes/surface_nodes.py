@@ -45,7 +45,7 @@ def _with_relief(b: GeometryBuilder, surface: Socket) -> Socket:
     surface = b.store(surface, "smooth_normal", normal, "FLOAT_VECTOR", "POINT")
     is_rough = bark.relief * b.attribute("bark", "FLOAT_VECTOR").xyz.y
     is_rough = b.add("GeometryNodeFieldOnDomain", {0: is_rough}, domain="FACE")
-    parts = b.node("GeometryNodeSeparateGeometry", {0: surface, 1: is_rough}, domain="FACE")
+    parts = b.separate(surface, is_rough, "FACE")
     fine = b.add("GeometryNodeSubdivideMesh", {0: parts[0], "Level": _RELIEF_LEVELS})
     height = bark.surface * bark.scale * bark.relief
     offset = b.attribute("smooth_normal", "FLOAT_VECTOR") * height

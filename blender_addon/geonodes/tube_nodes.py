@@ -138,7 +138,7 @@ def wood(
     thinnest = b.statistic(limbs, base, "Max", "CURVE") * _THIN
     is_thick = base > thinnest
     is_thick = maximum(is_thick, b.at_index(b.attribute("covered"), first))
-    thick, thin = b.separate(limbs, is_thick)
+    thick, thin = b.separate(limbs, is_thick, "CURVE")
 
     def so_far(group: Socket) -> Socket:
         group = b.switch("GEOMETRY", growth < 1, grown(b, group, growth), group)

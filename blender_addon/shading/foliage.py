@@ -4,11 +4,10 @@ from sapwood.assets.leaf_colors import (
     GLOW,
     THIN,
     THIN_NEEDLE,
-    TWIG_COLOR,
     UNDERSIDE_GAIN,
     UNDERSIDE_PALLOR,
 )
-from sapwood.meshing.plant_parts import Tissue
+from sapwood.meshing.plant_parts import TWIG_COLOR, Tissue
 
 from ..node_builder import Builder
 from ..node_maths import Operand, Socket, fract, is_near, maximum, ping_pong

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..meshing.leaves import Form
-from ..meshing.plant_parts import Tissue
+from ..meshing.plant_parts import TWIG_COLOR, Tissue, is_of
 from ..util.arrays import Array, Mask, as_srgb, eased, rows
 from ..util.pictures import Picture, as_linear
 from ..util.randomness import uniform
@@ -12,7 +12,6 @@ from .pieces import BARK, Pieces
 
 _TRIANGLES_A_PATCH = 40  # about one leaf
 _NEEDLES_SHADE = 0.9  # those of a shoot shade each other, which a picture of it must show
-TWIG_COLOR = (0.085, 0.05, 0.028)
 # What light through a leaf multiplies its colour by, and the share of light that takes this way.
 GLOW, THIN, THIN_NEEDLE = (2, 2, 0.7), 0.33, 0.2
 UNDERSIDE_GAIN, UNDERSIDE_PALLOR = (0.15, 0.1, 0.1), (0.035, 0.04, 0.035)
@@ -22,10 +21,6 @@ def _veins(u: Array, v: Array) -> Array:
     out = np.abs(u - 0.5)
     between = np.abs((v - 0.9 * out + 0.045 * (u < 0.5)) % 0.13 - 0.065)
     return np.maximum(1 - eased(out, 0.004, 0.02), 0.6 * (1 - eased(between, 0.001, 0.014)))
-
-
-def _is_of(v: Array, tissue: Tissue) -> Mask:
-    return np.abs(v - tissue - 0.5 * (tissue >= 0)) < 0.7
 
 
 def _by_tissue(v: Array) -> Array:
@@ -40,13 +35,13 @@ def _by_tissue(v: Array) -> Array:
         (Tissue.NEEDLE, (*(_NEEDLES_SHADE,) * 3, 0, 0, 0, *GLOW, THIN_NEEDLE)),
         (Tissue.PETAL, (1, 1, 1, 0, 0, 0, 1, 1, 1, THIN)),
     ):
-        table[_is_of(v, tissue)] = own
+        table[is_of(v, tissue)] = own
     return table
 
 
 def is_twig(form: Form) -> Mask:
     """By triangle of a built-in form: it is wood, and does not take the leaf's tint."""
-    return _is_of(form.uvs[1::3, 1], Tissue.WOOD)
+    return is_of(form.uvs[1::3, 1], Tissue.WOOD)
 
 
 def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Array, Array]:
@@ -64,7 +59,7 @@ def of(pieces: Pieces, chosen: Array, triangles: Array, uvs: Array) -> tuple[Arr
     colors *= rows(pieces.shades, chosen)[:, None]
     if (gains := whole.triangle_gains) is not None:
         colors *= 1 + rows(gains, triangles)
-    is_blade = _is_of(whole.uvs[1::3, 1], Tissue.BLADE)[triangles]
+    is_blade = is_of(whole.uvs[1::3, 1], Tissue.BLADE)[triangles]
     veins = _veins(*uvs.T) * is_blade
     glows = colors * through * (1 - 0.55 * veins[:, None])
     # A card is seen from both sides, so each leaf on it is half as pale as its underside.

@@ -11,9 +11,10 @@ import numpy as np
 
 from ..assets.engines import plain_name
 from ..assets.film import Film, Foliage, Sprays, leaf_colors
-from ..assets.leaf_colors import TWIG_COLOR, is_twig, pictured_material
+from ..assets.leaf_colors import is_twig, pictured_material
 from ..assets.parts import Material, Part
 from ..meshing.leaves import Form
+from ..meshing.plant_parts import TWIG_COLOR
 from ..util.arrays import Array
 from . import usd_prims as prims
 from . import usd_tints

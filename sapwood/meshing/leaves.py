@@ -14,7 +14,7 @@ from ..skeleton.layers import Layer, layer_of
 from ..util.arrays import Array, Floats, Ints, diagonal, norms, rows
 from .copies import Copies, Shape
 from .leaf_meshes import leaf_mesh, tint_gains
-from .plant_parts import Tissue
+from .plant_parts import Tissue, is_of
 from .surface import check_size
 from .tables import Table
 from .whole_plant import WholePlant
@@ -60,7 +60,7 @@ class Form:
     @property
     def is_pictured(self) -> Array:
         """By triangle."""
-        return (self.materials == 1) & (np.abs(self.uvs[1::3, 1] - Tissue.PICTURE - 0.5) < 0.7)
+        return (self.materials == 1) & is_of(self.uvs[1::3, 1], Tissue.PICTURE)
 
     @property
     def area(self) -> float:

@@ -13,6 +13,8 @@ from .copies import Copies
 from .curves import opaque
 from .surface import Edges, Surface, edges_of, stiffness
 
+LEAVES_IN_ONE = "leaves_in_one"  # on a stand-in's faces; 0 on its limbs
+
 
 class Layer(NamedTuple):
     name: str
@@ -130,10 +132,12 @@ def _sized(draft: Draft) -> tuple[_Joiner, Edges]:
     return _Joiner(sizes, leaves), edges
 
 
-def light(draft: Draft) -> MeshLayers:
+def light(draft: Draft, leaves_in_one: int) -> MeshLayers:
     """With only what shows from afar."""
     join, edges = _sized(draft)
-    layers = chain(_uv_map(join, draft.wood), _shape(join, draft.wood, edges))
+    counts = np.zeros(len(draft.wood), np.int32)
+    marks = join.layer(LEAVES_IN_ONE, "FACE", counts, lambda c: np.full(len(c), leaves_in_one))
+    layers = chain(_uv_map(join, draft.wood), _shape(join, draft.wood, edges), [marks])
     return MeshLayers(join.sizes, layers, {}, [], 0)
 
 

@@ -29,7 +29,7 @@ def _bends(limbs: Limbs) -> Array:
     return norms(offsets - chords * np.clip(shares, 0, 1)[:, None])
 
 
-def _patches(limbs: Limbs) -> Array:
+def patches_of(limbs: Limbs) -> Array:
     """The side of a square as large as each limb and its descendants, seen from the side."""
     hosts = np.where(limbs.anchors < 0, -1, limbs.owners[limbs.anchors]).astype(np.int32)
     areas = np.bincount(limbs.owners, 2 * limbs.radii * limbs.lengths) * (
@@ -52,14 +52,14 @@ def _with_hosts(limbs: Limbs, has_limb: Mask) -> Mask:
 
 def largest(limbs: Limbs, count: int) -> Limbs:
     """About this many limbs, with all their points: a quick first cut."""
-    patches = _patches(limbs)
+    patches = patches_of(limbs)
     has_limb = patches >= np.sort(patches)[-min(max(count, 1), len(patches))]
     return limbs.subset(_with_hosts(limbs, has_limb), np.ones(len(limbs.radii), bool))
 
 
 class _Reducer:
     def __init__(self, limbs: Limbs) -> None:
-        self.limbs, self.bends, self.patches = limbs, _bends(limbs), _patches(limbs)
+        self.limbs, self.bends, self.patches = limbs, _bends(limbs), patches_of(limbs)
         # Wood that clings must not cut through the corners that it goes round.
         self.clearances = np.where(limbs.is_clinging, limbs.radii.max(), np.inf)
         # Without dither, all twigs would gain a side at once, and the count would jump.

@@ -28,7 +28,7 @@ def stand_in_meshes(
     """By tree and by budget."""
 
     def meshes(stored: Stored, forms: Sequence[Form]) -> list[MeshLayers]:
-        return [mesh_layers.light(each).made_ahead() for each in stand_ins(stored, budgets, forms)]
+        return [mesh_layers.light(*each).made_ahead() for each in stand_ins(stored, budgets, forms)]
 
     with ThreadPoolExecutor() as pool:
         return list(pool.map(meshes, *zip(*trees, strict=True)))

@@ -16,6 +16,7 @@ WHAT_DIFFERS = {
     "test_skin_cache": "Geometry Nodes, and where an add-on's properties are stored",
     "test_bind": "Geometry Nodes",
     "test_sprays": "Geometry Nodes",
+    "test_far_trees": "Geometry Nodes",
     "test_close_ups": "shader nodes",
     "test_pictures": "the same, and packed Images",
     "test_assets": "the exporters, baking and USD's package",

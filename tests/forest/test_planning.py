@@ -9,8 +9,10 @@ from sapwood.forest import Settings, Species
 from sapwood.forest.species import Crown
 from sapwood.geometry import Paint
 from sapwood.graph.variations import Variation
+from sapwood.meshing.combining import combine
 from sapwood.meshing.instances import separate
 from sapwood.meshing.leaves import Leaves
+from sapwood.meshing.limbs import Limbs
 from sapwood.meshing.stand_ins import stand_ins
 from sapwood.meshing.whole_plant import WholePlant
 from tests import meshes
@@ -180,10 +182,40 @@ def test_stand_ins_keep_their_budgets_and_the_leaf_area():
     curves = WholePlant.of(oak())
     leaves = Leaves.of(curves)
     whole = np.sum(np.array([form.area for form in leaves.simple])[leaves.kinds] * leaves.sizes**2)
-    near, far = stand_ins(separate(oak()), (8000, 800))
+    (near, leaves_in_one), (far, _) = stand_ins(separate(oak()), (8000, 800))
+    assert leaves_in_one == leaves.costs(leaves.simple).sum() // len(near.built().leaves) > 1
     assert (near.triangle_count, far.triangle_count) == pytest.approx((8000, 800), rel=0.03)
     built = near.built().leaves
     a, b, c = built.vertices[built.triangles].transpose(1, 0, 2)
     assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(
         whole, rel=0.02
     )
+
+
+def test_a_bare_stand_in_has_the_area_of_the_twigs_that_it_drops():
+    graph = presets.load("ENGLISH_OAK")
+    graph.set("Years", age=35)
+    graph.set("Leaves", season=1)
+    graph.mute("Litter")
+    stored = separate(Evaluator().cook(graph))
+    ((near, leaves_in_one),) = stand_ins(stored, (8000,))
+
+    def area(surface):
+        a, b, c = surface.vertices[surface.triangles].transpose(1, 0, 2)
+        return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+
+    limbs, built = Limbs.of(combine(stored).wood), near.built()
+    whole = 2 * np.pi * np.sum(limbs.lengths * limbs.radii)
+    assert leaves_in_one == 1 and not built.leaves.materials.any()
+    # A flat triangle has two sides.
+    assert area(built.wood) < 0.7 * whole
+    assert area(built.wood) + 2 * area(built.leaves) == pytest.approx(whole, rel=0.1)
+
+
+def test_a_stand_ins_leaves_have_some_of_the_twigs_colour():
+    graph = presets.load("NORWAY_SPRUCE")
+    graph.set("Years", age=15)
+    stored = separate(tree := Evaluator().cook(graph))
+    ((near, _),) = stand_ins(stored, (8000,))
+    red, green, _ = near.built().leaves.colors.mean(axis=0) / tree.foliage.colors.mean(axis=0)
+    assert 0.4 < green < 0.7 and red > 1.2 * green
