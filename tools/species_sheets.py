@@ -34,7 +34,7 @@ def _lower_to_eye_level(camera: Any) -> None:
     """The lens is shifted and not tilted, so the whole crown is upright against the sky."""
     middle, distance = camera.location.z - 0.06 * camera.location.y, -camera.location.y
     camera.location.z, camera.rotation_euler = 1.7, (math.pi / 2, 0, 0)
-    camera.data.lens = 51
+    camera.data.lens = 47
     camera.data.shift_y = (middle - 1.7) / distance * camera.data.lens / camera.data.sensor_width
 
 

@@ -67,6 +67,15 @@ def test_the_habit_is_that_of_scanned_trees(name):
     assert faults([grown(name, seed) for seed in range(10)]) == {}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", presets.SPECIES)
+def test_no_crown_is_a_flat_fan(name):
+    """Two-ranked buds on steep, straight limbs put a whole tree in one plane."""
+    for seed in (1, 2):
+        narrow, wide = np.linalg.eigvalsh(np.cov(grown(name, seed).foliage.positions[:, :2].T))
+        assert np.sqrt(narrow / wide) > 0.65
+
+
 def test_the_measures_tell_a_crown_that_was_only_filled():
     assert {"curl", "fork_radius", "spread"} <= faults(
         [Evaluator().cook(presets.load("OAK"))]

@@ -164,7 +164,7 @@ class Years(Stage):
             "ALTERNATE": "One at a time, in a spiral, as on an oak",
             "OPPOSITE": "In crossed pairs, as on a maple",
             "WHORLED": "A ring of limbs each year, with paired twigs, as on a spruce",
-            "TWO_RANKED": "One at a time, left and right, as on a beech",
+            "TWO_RANKED": "One at a time, left and right, as on a lime",
         },
     )
     whorl: int = p.integer(
