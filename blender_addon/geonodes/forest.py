@@ -7,12 +7,11 @@ render the next ones fade into their stand-ins.
 from collections.abc import Mapping
 from typing import Any
 
-from sapwood.meshing.mesh_layers import LEAVES_IN_ONE
-
-from ..node_maths import Socket, ceil, dot, floor, fract, length, maximum, minimum, normalized, sign
+from ..node_maths import Socket, ceil, dot, floor, length, maximum, minimum, normalized
 from .builder import GeometryBuilder
 from .leaf_nodes import prototypes
 from .modifiers import Inputs, Modifier
+from .stand_in_nodes import fading_trees, with_finer_leaves
 
 # The attributes of its points.
 VARIANT, TURN, SIZE, SPREAD, TILT = "variant", "turn", "size", "spread", "tilt"
@@ -21,10 +20,6 @@ PLANTED = "planted_position"
 LEVELS = ("Trees", "Near Stand-ins", "Far Stand-ins")
 # Past the whole trees, this share more fade into their stand-ins: by number, or by distance.
 _FADING = 0.2
-_GOLDEN_RATIO = 1.618034
-# A render cuts each leaf of a near stand-in into so many, and all variants into so many faces.
-_MOST_PIECES, _MOST_FACES = 8, 1_200_000
-_CLOUD = 1.5  # its width, over the root of the area of a large leaf's face
 # In a render, a tree beside or behind the camera ranks as so many times farther than one in view.
 _FARTHER_BEHIND, _COSINE_IN_VIEW = 3, 0.8
 
@@ -70,59 +65,6 @@ def _on_rendered_ground(b: GeometryBuilder, points: Socket, terrain: Socket) -> 
     return b.add("GeometryNodeSetPosition", moving)
 
 
-def _one_of(b: GeometryBuilder, instances: Socket, number: Socket) -> Socket:
-    return b.only(instances, b.equals(b.add("GeometryNodeInputIndex"), number), "INSTANCE")
-
-
-def _with_finer_leaves(b: GeometryBuilder, stand_ins: Socket) -> Socket:
-    """Each large leaf becomes a cloud of small ones, of the same area. No file has to hold them."""
-    variants, wanted = b.size(stand_ins, "INSTANCES"), b.attribute(LEAVES_IN_ONE, "INT")
-
-    def finer(number: Socket) -> Socket:
-        mesh = b.add("GeometryNodeRealizeInstances", {0: _one_of(b, stand_ins, number)})
-        leaves, rest = b.separate(mesh, wanted > 1, "FACE")
-        room = (variants * b.statistic(leaves, 1, "Sum", "FACE")) ** -1 * _MOST_FACES
-        count = minimum(b.sample(leaves, wanted, 0, "INT"), floor(room))
-        count = maximum(minimum(count, _MOST_PIECES), 1)
-        reach = b.statistic(leaves, b.add("GeometryNodeInputMeshFaceArea"), "Mean", "FACE") ** 0.5
-        small = b.add("GeometryNodeScaleElements", {0: leaves, "Scale": count**-0.5})
-        copying = {"Points": b.add("GeometryNodePoints", {"Count": count}), "Instance": small}
-        copies = b.add("GeometryNodeInstanceOnPoints", copying)
-        copies = b.add("GeometryNodeRealizeInstances", {0: copies})
-        drawing = {"W": b.add("GeometryNodeInputMeshIsland")}
-        draws = b.node("ShaderNodeTexWhiteNoise", drawing, noise_dimensions="1D")["Color"]
-        offset = (draws - (0.5, 0.5, 0.5)) * (reach * _CLOUD)
-        return b.join(rest, b.add("GeometryNodeSetPosition", {0: copies, "Offset": offset}))
-
-    return b.for_each(0, variants, finer)
-
-
-def _faded(b: GeometryBuilder, tree: Socket, stand_in: Socket, progress: Socket) -> Socket:
-    """The stand-in's wood, that share of its leaves, and the other share of the tree's sprays. So
-    the leaf area stays, and no material need be transparent."""
-    tree = b.add("GeometryNodeRealizeInstances", {0: tree, "Realize All": False, "Depth": 1})
-    sprays = b.node("GeometryNodeSeparateComponents", {0: tree})["Instances"]
-    sprays = b.add("GeometryNodeSetID", {0: sprays})  # or motion blur would mix them up
-    sprays = b.only(sprays, b.attribute("leaf_lot") > progress, "INSTANCE")
-    lot = fract(b.add("GeometryNodeInputMeshIsland") * _GOLDEN_RATIO)
-    is_shown = lot * sign(b.attribute(LEAVES_IN_ONE)) < progress + 1e-6
-    mesh = b.add("GeometryNodeRealizeInstances", {0: stand_in})
-    return b.join(b.only(mesh, is_shown, "FACE"), sprays)
-
-
-def _fading_trees(
-    b: GeometryBuilder, points: Socket, progress: Socket, levels: list[Socket]
-) -> Socket:
-    """An instance for each of these points."""
-
-    def faded(number: Socket) -> Socket:
-        variant = b.sample(points, b.attribute(VARIANT, "INT"), number, "INT")
-        tree, stand_in = (_one_of(b, each, variant) for each in levels[:2])
-        return _faded(b, tree, stand_in, b.sample(points, progress, number, "FLOAT"))
-
-    return b.for_each(0, b.size(points, "MESH"), faded)
-
-
 def _progress(value: Socket, start: Socket, end: Socket) -> Socket:
     return (value - start) / maximum(end - start, 1e-6)
 
@@ -159,11 +101,12 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     )
     is_fading = (progress < 1) * (rank < last) * is_near > is_whole + in_viewport
     levels = [prototypes(b, inputs[name]) for name in LEVELS]
-    levels[1] = b.switch("GEOMETRY", in_viewport, levels[1], _with_finer_leaves(b, levels[1]))
-    levels.append(_fading_trees(b, b.only(points, is_fading), progress, levels))
+    levels[1] = b.switch("GEOMETRY", in_viewport, levels[1], with_finer_leaves(b, levels[1]))
+    variant = b.attribute(VARIANT, "INT")
+    levels.append(fading_trees(b, b.only(points, is_fading), variant, progress, levels))
     level = b.switch("FLOAT", is_whole, 0, 2 - is_near + 2 * is_fading)
     among_fading = b.add("GeometryNodeAccumulateField", {0: is_fading}) - 1
-    index = b.switch("INT", is_fading, among_fading, b.attribute(VARIANT, "INT"))
+    index = b.switch("INT", is_fading, among_fading, variant)
     index += level * b.size(levels[0], "INSTANCES")
     turning = {0: b.combine(0, 0, b.attribute(TURN)), 1: b.attribute(TILT, "FLOAT_VECTOR")}
     instancing = {
