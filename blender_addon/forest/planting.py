@@ -200,14 +200,18 @@ def _place(forest: Forest, task: Task[Plan]) -> State | None:
     return None
 
 
+def _is_in_a_panorama(forest: Forest) -> bool:
+    scenes = forest.object.users_scene
+    cameras = (each.camera for scene in scenes for each in (scene, *scene.timeline_markers))
+    return any(each and each.type == "CAMERA" and each.data.type == "PANO" for each in cameras)
+
+
 def link_parts(forest: Forest) -> None:
     """Points its modifier at its collections, and gives its trees its wind."""
     for name, collection in zip(forest_nodes.LEVELS, forest.collections, strict=False):
         forest_nodes.MODIFIER.set_input(forest.object, name, collection)
     forest_nodes.MODIFIER.set_input(forest.object, "Terrain", forest.settings.source)
-    lenses = [scene.camera and scene.camera.data for scene in forest.object.users_scene]
-    is_panorama = any(getattr(each, "type", "") == "PANO" for each in lenses)
-    forest_nodes.MODIFIER.set_input(forest.object, "Looks Ahead", not is_panorama)
+    forest_nodes.MODIFIER.set_input(forest.object, "Looks Ahead", not _is_in_a_panorama(forest))
     floors.link(forest)
     winds.link(forest)
     seasons.link(forest)

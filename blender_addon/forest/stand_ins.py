@@ -9,12 +9,15 @@ from sapwood.worker.client import Task
 from .. import undo
 from ..cook.cook import Job
 from ..geonodes import forest as forest_nodes
+from ..geonodes import stand_in_nodes
 from ..output import geometry, meshes, modelling
 from ..plant.forest import Forest, members
 from . import winds
 
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
 _NEAR, _FAR, _ALL_NEAR = 16_000, 800, 800_000
+# A render cuts a near one's leaves into up to so many pieces, and all into about so many faces.
+_MOST_PIECES, _ALL_PIECES = 8, 1_500_000
 _TREES_A_JOB = 2
 _MADE_FROM = "sapwood_made_from"
 
@@ -44,10 +47,15 @@ def _write(
 ) -> None:
     undo.require_full_read()
     forest_nodes.MODIFIER.set_input(forest.object, "Tree Weight", float(weight))
+    pieces = min(max(_ALL_PIECES // (_NEAR * max(len(forest.trees), 1)), 1), _MOST_PIECES)
     for (index, stamp), made in zip(due, task.result(), strict=True):
         materials = modelling.looks(forest.trees[index])[1]
         for collection, layers in zip(forest.collections[1:], made, strict=True):
             for holder in members(collection)[index : index + 1]:
                 meshes.write_light(holder.data, layers, materials)
                 holder[_MADE_FROM] = stamp
+        for holder in members(forest.settings.near)[index : index + 1]:
+            stand_in_nodes.MODIFIER.ensure(holder, "Finer Leaves")
+            stand_in_nodes.MODIFIER.set_input(holder, "Pieces", pieces)
+            holder.modifiers[0].show_viewport = False
     winds.link(forest)

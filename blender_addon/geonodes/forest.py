@@ -11,16 +11,16 @@ from ..node_maths import Socket, ceil, dot, floor, length, maximum, minimum, nor
 from .builder import GeometryBuilder
 from .leaf_nodes import prototypes
 from .modifiers import Inputs, Modifier
-from .stand_in_nodes import fading_trees, with_finer_leaves
+from .stand_in_nodes import fading_trees
 
 # The attributes of its points.
 VARIANT, TURN, SIZE, SPREAD, TILT = "variant", "turn", "size", "spread", "tilt"
 # Where a tree was planted, on the terrain as the viewport has it.
 PLANTED = "planted_position"
 LEVELS = ("Trees", "Near Stand-ins", "Far Stand-ins")
-# Past the whole trees, this share more fade into their stand-ins: by number, or by distance.
+# Past the whole trees, at most this share more fade into their stand-ins, by number and distance.
 _FADING = 0.2
-# In a render, a tree beside or behind the camera ranks as so many times farther than one in view.
+# In a render, a tree beside or behind the camera counts as so many times farther than one in view.
 _FARTHER_BEHIND, _COSINE_IN_VIEW = 3, 0.8
 
 
@@ -65,10 +65,6 @@ def _on_rendered_ground(b: GeometryBuilder, points: Socket, terrain: Socket) -> 
     return b.add("GeometryNodeSetPosition", moving)
 
 
-def _progress(value: Socket, start: Socket, end: Socket) -> Socket:
-    return (value - start) / maximum(end - start, 1e-6)
-
-
 def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     active = {0: b.add("GeometryNodeInputActiveCamera")}
     camera = b.node("GeometryNodeObjectInfo", active, transform_space="RELATIVE")
@@ -87,21 +83,18 @@ def _build(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     def most(kind: str) -> Socket:
         return b.switch("INT", in_viewport, inputs[f"Viewport {kind}"], inputs[f"Render {kind}"])
 
-    def depth_at(place: Socket) -> Socket:
+    def depth_at(place: Socket, limit: Socket) -> Socket:
         """Unlike a tree's rank, it changes smoothly as the camera moves."""
-        own = b.sample(points, depth, place, "FLOAT")
-        return b.switch("FLOAT", place < b.size(points, "MESH"), own, 1e18)
+        own = minimum(b.sample(points, depth, place, "FLOAT"), limit)
+        return b.switch("FLOAT", place < b.size(points, "MESH"), own, limit)
 
     count, limit = ceil(most("Trees") / inputs["Tree Weight"]), inputs["Detail Distance"]
-    last = count + floor(count * _FADING)
-    is_whole, is_near = (length(sight) < limit) * (rank < count), rank < most("Stand-ins")
-    progress = maximum(
-        _progress(length(sight), limit, limit * (1 + _FADING)),
-        _progress(depth, depth_at(count), depth_at(last)),
-    )
-    is_fading = (progress < 1) * (rank < last) * is_near > is_whole + in_viewport
+    is_whole, is_near = (depth < limit) * (rank < count), rank < most("Stand-ins")
+    last = b.statistic(points, is_whole, "Sum") + floor(count * _FADING)
+    start, end = depth_at(count, limit), depth_at(last, limit * (1 + _FADING))
+    progress = (depth - start) / (end - start)
+    is_fading = (depth < end) * is_near > is_whole + in_viewport
     levels = [prototypes(b, inputs[name]) for name in LEVELS]
-    levels[1] = b.switch("GEOMETRY", in_viewport, levels[1], with_finer_leaves(b, levels[1]))
     variant = b.attribute(VARIANT, "INT")
     levels.append(fading_trees(b, b.only(points, is_fading), variant, progress, levels))
     level = b.switch("FLOAT", is_whole, 0, 2 - is_near + 2 * is_fading)

@@ -1,42 +1,37 @@
 """Geometry Nodes that refine a forest's near stand-ins for a render, and fade trees into them."""
 
+from collections.abc import Mapping
+
 from sapwood.meshing.mesh_layers import LEAVES_IN_ONE
 
-from ..node_maths import Socket, floor, fract, maximum, minimum, sign
+from ..node_maths import Socket, fract, minimum, sign
 from .builder import GeometryBuilder
+from .modifiers import Inputs, Modifier
 
-# A leaf is cut into at most so many pieces, and all variants' into at most so many faces.
-_MOST_PIECES, _MOST_FACES = 8, 1_200_000
 # The width of the pieces' cloud, over the root of the area of one of the leaf's faces.
 _CLOUD = 1.5
 _GOLDEN_RATIO = 1.618034
+INPUTS: Inputs = {"Pieces": ("Int", "The most that a leaf is cut into", {"min_value": 1})}
 
 
 def _one_of(b: GeometryBuilder, instances: Socket, number: Socket) -> Socket:
     return b.only(instances, b.equals(b.add("GeometryNodeInputIndex"), number), "INSTANCE")
 
 
-def with_finer_leaves(b: GeometryBuilder, stand_ins: Socket) -> Socket:
+def _with_finer_leaves(b: GeometryBuilder, inputs: Mapping[str, Socket]) -> Socket:
     """Each large leaf becomes a cloud of small ones, of the same area. No file has to hold them."""
-    variants, wanted = b.size(stand_ins, "INSTANCES"), b.attribute(LEAVES_IN_ONE, "INT")
-
-    def finer(number: Socket) -> Socket:
-        mesh = b.add("GeometryNodeRealizeInstances", {0: _one_of(b, stand_ins, number)})
-        leaves, rest = b.separate(mesh, wanted > 1, "FACE")
-        room = (variants * b.statistic(leaves, 1, "Sum", "FACE") / _MOST_FACES) ** -1
-        count = minimum(b.sample(leaves, wanted, 0, "INT"), floor(room))
-        count = maximum(minimum(count, _MOST_PIECES), 1)
-        reach = b.statistic(leaves, b.add("GeometryNodeInputMeshFaceArea"), "Mean", "FACE") ** 0.5
-        small = b.add("GeometryNodeScaleElements", {0: leaves, "Scale": count**-0.5})
-        copying = {"Points": b.add("GeometryNodePoints", {"Count": count}), "Instance": small}
-        copies = b.add("GeometryNodeInstanceOnPoints", copying)
-        copies = b.add("GeometryNodeRealizeInstances", {0: copies})
-        drawing = {"W": b.add("GeometryNodeInputMeshIsland")}
-        draws = b.node("ShaderNodeTexWhiteNoise", drawing, noise_dimensions="1D")["Color"]
-        offset = (draws - (0.5, 0.5, 0.5)) * (reach * _CLOUD)
-        return b.join(rest, b.add("GeometryNodeSetPosition", {0: copies, "Offset": offset}))
-
-    return b.for_each(0, variants, finer)
+    wanted = b.attribute(LEAVES_IN_ONE, "INT")
+    leaves, rest = b.separate(inputs["Geometry"], wanted > 1, "FACE")
+    count = minimum(b.sample(leaves, wanted, 0, "INT"), inputs["Pieces"])
+    reach = b.statistic(leaves, b.add("GeometryNodeInputMeshFaceArea"), "Mean", "FACE") ** 0.5
+    small = b.add("GeometryNodeScaleElements", {0: leaves, "Scale": count**-0.5})
+    copying = {"Points": b.add("GeometryNodePoints", {"Count": count}), "Instance": small}
+    copies = b.add("GeometryNodeInstanceOnPoints", copying)
+    copies = b.add("GeometryNodeRealizeInstances", {0: copies})
+    drawing = {"W": b.add("GeometryNodeInputMeshIsland")}
+    draws = b.node("ShaderNodeTexWhiteNoise", drawing, noise_dimensions="1D")["Color"]
+    offset = (draws - (0.5, 0.5, 0.5)) * (reach * _CLOUD)
+    return b.join(rest, b.add("GeometryNodeSetPosition", {0: copies, "Offset": offset}))
 
 
 def _faded(b: GeometryBuilder, tree: Socket, stand_in: Socket, progress: Socket) -> Socket:
@@ -63,3 +58,7 @@ def fading_trees(
         return _faded(b, tree, stand_in, b.sample(points, progress, number, "FLOAT"))
 
     return b.for_each(0, b.size(points, "MESH"), faded)
+
+
+# On each stand-in and not in the forest, since Blender's exporters know only instances of objects.
+MODIFIER = Modifier("Sapwood Stand-in", "sapwood_stand_in", 1, INPUTS, _with_finer_leaves)

@@ -15,7 +15,7 @@ from sapwood.graph.migrations import FORMAT_VERSION
 from sapwood.stages import Trait
 
 from .. import undo, versions
-from ..geonodes import bind, floor, forest, motion, skin, skin_cache, wind
+from ..geonodes import bind, floor, forest, motion, skin, skin_cache, stand_in_nodes, wind
 from ..geonodes.modifiers import AT_REST, Modifier
 from ..nodes import changes, syncing
 from ..nodes.tree import SapwoodTree, all_trees
@@ -25,7 +25,9 @@ from ..plant.plant import Plant
 from ..shading import materials
 from . import format_1, format_2
 
-_MODIFIERS = tuple(each.MODIFIER for each in (skin, skin_cache, wind, motion, bind, forest, floor))
+_MODIFIERS = tuple(
+    each.MODIFIER for each in (skin, skin_cache, wind, motion, bind, forest, floor, stand_in_nodes)
+)
 _MODIFIERS += (wind.FOREST_MODIFIER,)
 # On a graph: when its nodes last got their sockets. Any other file may have had other stages.
 _SYNCED = "sapwood_synced"

@@ -32,7 +32,7 @@ from ..nodes import drawing, properties, translation
 from ..nodes.stage_nodes import first_node
 from ..output import particles
 from ..plant import finding
-from ..plant.forest import Forest, active_forest
+from ..plant.forest import Forest, active_forest, is_forest
 from ..plant.plant import Plant
 from .base import Operator, PlantOperator, hide, select_only
 from .panels import Tab, modifier_inputs, say
@@ -52,7 +52,10 @@ _TARGETS = {
     "ALEMBIC": ("Film: Alembic", "Wood and real leaves, as they move", (".abc",)),
 }
 _FILM = ("USD", "ALEMBIC")
-_LOSING_EXPORTERS = ("EXPORT_SCENE_OT_fbx", *(f"WM_OT_{e}_export" for e in ("obj", "ply", "stl")))
+_LOSING_EXPORTERS = (
+    "EXPORT_SCENE_OT_fbx",
+    *(f"WM_OT_{each}_export" for each in ("obj", "ply", "stl", "usd", "alembic")),
+)
 
 
 def _is_skinned(candidate: Object) -> bool:
@@ -334,10 +337,11 @@ class SAPWOOD_PT_other_exporters(bpy.types.Panel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         exporter = getattr(getattr(context.space_data, "active_operator", None), "bl_idname", "")
-        return exporter in _LOSING_EXPORTERS and any(map(_is_skinned, context.scene.objects))
+        plants = (each for each in context.scene.objects if _is_skinned(each) or is_forest(each))
+        return exporter in _LOSING_EXPORTERS and any(plants)
 
     def draw(self, context: Context) -> None:
-        text = "This exporter can leave out plants or leaves. Press Make Mesh first"
+        text = "This exporter can leave out wood or leaves. Press Make Mesh first"
         say(self.layout, context, f"{text}, or use File, Export, Sapwood Plant", "ERROR")
 
 

@@ -67,3 +67,26 @@ def test_a_render_keeps_the_trees_in_view_whole(kind, share_ahead):
 
     ys = np.array([*artist.in_a_render(places)])[:, 1]
     assert len(ys) == 30 and share_ahead[0] < np.mean(ys > 0) <= share_ahead[1]
+
+
+def test_few_trees_fade_at_once_when_all_are_just_past_the_detail_distance():
+    bpy.ops.mesh.primitive_grid_add(size=10)
+    forest = young_birches(80)
+    set_input(forest, "Render Trees", 50)
+    artist.set_up_camera().location.y = -160
+
+    def own_meshes(depsgraph):
+        meshes = (each.object.data for each in artist.instances(forest, depsgraph))
+        return {e.as_pointer() for e in meshes if "leaves_in_one" in e.attributes}
+
+    assert len(artist.in_a_render(own_meshes)) == 10 + 1
+
+
+def test_blenders_own_exporter_gets_the_stand_ins(tmp_path):
+    bpy.ops.mesh.primitive_grid_add(size=10)
+    young_birches(3)
+    path = str(tmp_path / "a.abc")
+    bpy.ops.wm.alembic_export(filepath=path, start=1, end=1, as_background_job=False)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.alembic_import(filepath=path, as_background_job=False)
+    assert sum(len(e.data.polygons) > 5000 for e in bpy.data.objects if e.type == "MESH") == 3
