@@ -71,6 +71,13 @@ class _Seen(NamedTuple):
         return ((colors + (self.twig_color - colors) * share) * shade).astype(np.float32)
 
 
+def _few_needles(form: Form) -> Form:
+    """A conifer's single leaf is a whole shoot. So few of those fit that they would leave gaps."""
+    if not is_of(form.uvs[1::3, 1], Tissue.NEEDLE).all():
+        return form
+    return Form(form.corners[:6], form.uvs[:6], form.materials[:2], form.layer)
+
+
 def _twigs(limbs: Limbs, kept: int, count: int) -> list[Copies]:
     """Thin triangles with the area of all but so many of the largest limbs, and along those."""
     sizes = reduction.patches_of(limbs)
@@ -100,7 +107,8 @@ def stand_ins(
     # Leaves hide the twigs of their sprays.
     stoutest = limbs = Limbs.of((plant if is_leafy else combine(stored)).wood)
     if is_leafy and not any(is_attached(form.shape) for form in stored.forms):
-        leaves = replace(leaves, colors=seen.mixed(leaves.colors))
+        single = list(map(_few_needles, leaves.single))
+        leaves = replace(leaves, colors=seen.mixed(leaves.colors), single=single)
         real = int(leaves.costs(leaves.simple).sum())
     made = []
     for budget in budgets:
