@@ -73,7 +73,7 @@ def grow_to(age: int, key: Any, start: Callable[[], object]) -> Work[Grown]:
         yield (year / age) ** 3
         year, stand = year + 1, _core.years_next(stand)
         life.shed[year] = _core.years_shed(stand)
-        if year % _FAR_INTERVAL == 0 or age - year < _FAR_INTERVAL:
+        if year % _FAR_INTERVAL == 0 or age - year <= _FAR_INTERVAL:
             life.stands[year] = stand
             life.thin(age)
     return Grown(stand, year, [life.shed[each] for each in range(1, year + 1)])
