@@ -17,6 +17,9 @@ _SLABS = (0.2, 0.12, 0.07)
 # A trunk has at least these shares of the slab's height, of the largest piece's points, and of the
 # thickest trunk's radius.
 _LEAST_RISE, _LEAST_POINTS, _LEAST_RADIUS = 0.3, 0.02, 0.2
+# One that starts high in the slab has this share of the most points for an area of bark. With
+# fewer, its circle is one through a few twigs.
+_LEAST_DENSITY = 0.2
 
 
 def without_strays(points: Floats) -> Floats:
@@ -40,6 +43,7 @@ def _trunks(points: Floats, links: Ints, lengths: Floats, share: float) -> list[
     groups = _core.label_groups(links[is_low], len(points))
     sizes = np.bincount(groups)
     found: list[tuple[Array, Array, float]] = []
+    densest = 0.0
     for group in np.argsort(-sizes, kind="stable")[
         : np.sum(sizes > max(_LEAST_POINTS * sizes.max(), 20))
     ]:
@@ -50,7 +54,9 @@ def _trunks(points: Floats, links: Ints, lengths: Floats, share: float) -> list[
         # Two sides of one trunk are apart too, if each was scanned from one place.
         is_new = all(np.hypot(*(middle - at)) > 1.5 * (radius + other) for _, at, other in found)
         if is_upright and is_new and 0 < radius < slab:
-            found.append((foot, middle, radius))
+            densest = max(densest, density := len(own) / (radius * np.ptp(rises[own])))
+            if rises[own].min() < slab / 2 or density > _LEAST_DENSITY * densest:
+                found.append((foot, middle, radius))
     # A branch that hangs to the ground is far thinner than a trunk.
     thickest = max((radius for _, _, radius in found), default=0)
     return [foot for foot, _, radius in found if radius > _LEAST_RADIUS * thickest]
