@@ -111,7 +111,7 @@ def test_the_artists_object_or_collection_replaces_the_leaves(plant):
     bpy.ops.mesh.primitive_cube_add(location=(50, 0, 0))
     cube = bpy.context.object
     set_input(plant, "Leaf Object", cube)
-    assert [faces for _, faces in leaves(plant)] == [6] * count
+    assert [triangles for _, triangles in leaves(plant)] == [12] * count
     assert max(matrix[0, 3] for matrix, _ in leaves(plant)) < 3
 
     bpy.ops.mesh.primitive_plane_add()
@@ -120,9 +120,9 @@ def test_the_artists_object_or_collection_replaces_the_leaves(plant):
         kinds.objects.link(each)
     set_input(plant, "Leaf Object", None)
     set_input(plant, "Leaf Collection", kinds)
-    faces = [faces for _, faces in leaves(plant)]
-    assert faces.count(1) + faces.count(6) == count
-    assert faces.count(1) == pytest.approx(count / 2, rel=0.25)
+    triangles = [each for _, each in leaves(plant)]
+    assert triangles.count(2) + triangles.count(12) == count
+    assert triangles.count(2) == pytest.approx(count / 2, rel=0.25)
 
 
 def test_leaves_face_the_camera_wherever_it_goes(plant):
