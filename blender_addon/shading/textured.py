@@ -23,7 +23,7 @@ def packed_image(name: str, pixels: Array, is_color: bool = True) -> Image:
     height, width, channels = pixels.shape
     made = bpy.data.images.new(name, width, height, alpha=channels == 4, is_data=not is_color)
     values = np.ones((height, width, 4), np.float32)
-    values[..., : max(channels, 3)] = pixels / np.float32(255)
+    np.divide(pixels, np.float32(255), out=values[..., : max(channels, 3)])
     made.pixels.foreach_set(values.ravel())
     made.pack()
     return made

@@ -1,7 +1,7 @@
 """Draws cards into the tiles of one texture."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from .pieces import Pieces
 
 _MARGIN = 2  # texels round each tile
 _ROUNDNESS = 0.7  # of a crown's normals, against its leaves'
+_BATCH = 20_000  # texels
 _RELIEF = 0.5  # of the leaves' own tilt, in the normal map
 
 
@@ -94,23 +95,37 @@ def _alphas(coverage: Array) -> Array:
 
 def _coarser(places: Array, size: int, step: int) -> Array:
     """The same texels in a picture that is `step` times smaller."""
-    return places // size // step * math.ceil(size / step) + places % size // step
+    row = places // size
+    return row // step * math.ceil(size / step) + (places - row * size) // step
 
 
-def _padded(values: Array, places: Array, size: int, step: int = 4) -> Array:
+def _padded(colors: Array, places: Array, size: int, step: int = 4) -> Array:
     """An image of bytes in which empty texels have the colour of the nearest that are not, so that
-    mipmaps get no fringes."""
-    image = np.zeros((1, 1, values.shape[1]), np.uint8)
+    mipmaps get no fringes. It has a fourth channel, so that numpy moves a texel as one number."""
+    image = np.zeros((1, 1), np.uint32)
     if size > 1 and len(places):
         coarse, blocks = math.ceil(size / step), _coarser(places, size, step)
         counts = np.bincount(blocks)
         used = np.flatnonzero(counts)
-        means = np.column_stack([np.bincount(blocks, each)[used] for each in values.T])
-        image = _padded(means / counts[used, None], used, coarse, 2)
+        means = np.column_stack([np.bincount(blocks, each)[used] for each in colors.T])
+        image = _padded(means / counts[used, None], used, coarse, 2).view(np.uint32)[..., 0]
     times = size if len(image) == 1 else step
-    image = np.ascontiguousarray(image.repeat(times, 0).repeat(times, 1)[:size, :size])
-    image.reshape(size * size, -1)[places] = values
-    return image
+    image = np.ascontiguousarray(image.repeat(times, 1).repeat(times, 0)[:size, :size])
+    texels = np.zeros((len(places), 4), np.uint8)
+    texels[:, :3] = colors
+    image.ravel()[places] = texels.view(np.uint32)[:, 0]
+    return image[..., None].view(np.uint8)
+
+
+def _in_batches(tiles: Iterable[_Texels]) -> Iterator[_Texels]:
+    """Joined, until each is large enough to repay numpy's calls. It still fits in the cache."""
+    waiting: list[_Texels] = []
+    for each in tiles:
+        if sum(len(tile.places) for tile in waiting) > _BATCH:
+            yield _Texels(*map(np.concatenate, zip(*waiting, strict=True)))
+            waiting.clear()
+        waiting.append(each)
+    yield _Texels(*map(np.concatenate, zip(*waiting, strict=True)))
 
 
 def baked(
@@ -121,28 +136,31 @@ def baked(
     crown: Crown | None = None,
 ) -> dict[str, Array]:
     """The maps of a Material. With a `crown`, the pictures have its shade and its shape."""
-    tiles = (_tile(pieces, cards, each, tile, grid) for tile, each in enumerate(shown))
-    texels = _Texels(*map(np.concatenate, zip(*tiles, strict=True)))
-    frames = rows(cards.frames.astype("f4"), texels.cards)
-    normals = rows(unit(pieces.triangles.normals).astype(np.float32), texels.triangles)
-    normals = np.einsum(
-        "nij,nj->ni", rows(pieces.matrices[:, :, :3].copy(), texels.pieces), normals
-    )
-    normals = unit(np.einsum("nij,nj->ni", frames, normals))
-    normals *= np.copysign(_RELIEF, normals[:, 2:])
-    normals[:, 2] += 1 - _RELIEF
-    colors = np.add(*leaf_colors.of(pieces, texels.pieces, texels.triangles, texels.uvs))
-    # A card does not shade itself, as its leaves would each other.
-    colors *= 0.8 + 0.35 * texels.depths[:, None]
+    card_frames, axes = cards.frames.astype("f4"), pieces.matrices[:, :, :3].reshape(-1, 9)
+    faces = unit(pieces.triangles.normals).astype(np.float32)
     if crown:
-        colors *= rows(crown.occlusion(pieces.centres), texels.pieces)
-        outward = rows(crown.normals(pieces.centres).astype("f4"), texels.pieces)
-        normals += _ROUNDNESS * np.einsum("nij,nj->ni", frames, outward)
-        normals[:, 2] = normals[:, 2].clip(0.3)
-    alpha = np.zeros((grid.size, grid.size), np.uint8)
-    alpha.ravel()[texels.places] = _alphas(texels.coverage)
-    color = np.dstack([_padded(as_srgb(colors), texels.places, grid.size), alpha])
-    normal = six_bits(
-        _padded(normal_map(normals), _coarser(texels.places, grid.size, 2), grid.size // 2)
-    )
-    return {"color": color, "normal": normal}
+        shades, outward = crown.occlusion(pieces.centres), crown.normals(pieces.centres).astype("f")
+
+    def shaded(texels: _Texels) -> tuple[Array, ...]:
+        frames, own = rows(card_frames, texels.cards), rows(axes, texels.pieces).reshape(-1, 3, 3)
+        normals = np.einsum("nij,nj->ni", own, rows(faces, texels.triangles))
+        normals = unit(np.einsum("nij,nj->ni", frames, normals))
+        normals *= np.copysign(_RELIEF, normals[:, 2:])
+        normals[:, 2] += 1 - _RELIEF
+        colors = np.add(*leaf_colors.of(pieces, texels.pieces, texels.triangles, texels.uvs))
+        # A card does not shade itself, as its leaves would each other.
+        colors *= 0.8 + 0.35 * texels.depths[:, None]
+        if crown:
+            colors *= rows(shades, texels.pieces)
+            normals += _ROUNDNESS * np.einsum("nij,nj->ni", frames, rows(outward, texels.pieces))
+            normals[:, 2] = normals[:, 2].clip(0.3)
+        return texels.places, texels.coverage, as_srgb(colors), normal_map(normals)
+
+    tiles = (_tile(pieces, cards, each, tile, grid) for tile, each in enumerate(shown))
+    batches = map(shaded, _in_batches(tiles))
+    places, coverage, colors, normals = map(np.concatenate, zip(*batches, strict=True))
+    color = _padded(colors, places, grid.size)
+    alphas = color[..., 3]
+    alphas[:], alphas.flat[places] = 0, _alphas(coverage)
+    normal = _padded(normals, _coarser(places, grid.size, 2), grid.size // 2)
+    return {"color": color, "normal": six_bits(normal[..., :3])}

@@ -1,6 +1,8 @@
 """A tiling picture of the built-in bark. It follows Blender's material, without what depends on
 height or facing. One tile is a unit of length on the trunk."""
 
+import functools
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -39,19 +41,22 @@ class _Pattern:
     def _count(self, rate: float) -> int:
         return int(np.clip(round(rate * self.ridges), 2, self.size))
 
-    def _octave(self, around: float, along: float) -> Array:
-        grid = self._randoms(self._count(along), self._count(around))
+    def _octave(self, around: float, along: float, weight: float) -> Array:
+        grid = weight * self._randoms(self._count(along), self._count(around))
         for _ in range(2):
-            grid = grid.T
+            grid = grid.T.copy()
             at = np.arange(self.size, dtype=np.float32) * (len(grid) / self.size)
             below, shares = at.astype(np.intp), eased(at % 1, 0, 1)[:, None]
-            grid = grid[below] * (1 - shares) + np.roll(grid, -1, axis=0)[below] * shares
+            rises = (np.roll(grid, -1, axis=0) - grid)[below]
+            rises *= shares
+            grid = np.add(rises, grid[below], out=rises)
         return grid
 
     def noise(self, around: float, along: float, octaves: int = 3) -> Array:
         weights = [0.6**each for each in range(octaves)]
-        layers = (w * self._octave(around * 2**i, along * 2**i) for i, w in enumerate(weights))
-        return np.asarray(sum(layers)) / sum(weights)
+        shares = enumerate(each / sum(weights) for each in weights)
+        layers = (self._octave(around * 2**i, along * 2**i, share) for i, share in shares)
+        return functools.reduce(operator.iadd, layers)
 
     def cells(self, around: float, along: float, warp: Array) -> tuple[Array, Array]:
         """About how far it is to the edge of a cell, and a random number for the cell."""

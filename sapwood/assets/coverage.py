@@ -23,22 +23,20 @@ _SAMPLE = 200
 _GLOSS = 1.04  # leaves have highlights, which matt cards lack
 
 
-def _drawn(part: Part, view: Array) -> Hits:
+def _drawn(part: Part, views: list[Array]) -> list[Hits]:
     alpha = part.material.maps["color"][..., -1]
-    hits, uvs, depths = _core.rasterize(
-        rows(part.vertices, part.triangles).reshape(-1, 9),
-        rows(part.uvs, part.triangles).reshape(-1, 6),
+    alone = (
+        rows(part.vertices, part.triangles.ravel()).reshape(-1, 9),
+        rows(part.uvs, part.triangles.ravel()).reshape(-1, 6),
         np.array([0, len(part)], np.int32),
         np.full(len(part), 0 if part.material.is_cutout else -1, np.int32),
         alpha.ravel(),
         len(alpha),
         np.zeros(1, np.int32),
         np.eye(3, 4, dtype=np.float32).reshape(1, 12),
-        view.astype(np.float32),
-        _PIXELS,
-        _PIXELS,
     )
-    return Hits(hits[:, 0], hits[:, 1], uvs, depths)
+    drawings = (_core.rasterize(*alone, each.astype("f"), _PIXELS, _PIXELS) for each in views)
+    return [Hits(hits[:, 0], hits[:, 1], uvs, depths) for hits, uvs, depths in drawings]
 
 
 def _seen(part: Part, own: list[Hits], others: list[Hits]) -> tuple[Array, Array]:
@@ -76,7 +74,7 @@ def _light(pieces: Pieces, drawings: list[Hits]) -> Array:
 def _recolored(part: Part, wanted: Array, own: Array) -> Part:
     color = part.material.maps["color"].copy()
     for channel, gain in enumerate(np.clip(wanted / (own + 1e-9), _LEAST_GAIN, _MOST_GAIN)):
-        color[..., channel] = six_bits(as_srgb(LINEAR * gain)).take(color[..., channel])
+        color[..., channel] = six_bits(as_srgb(LINEAR * gain))[color[..., channel]]
     return replace(
         part, material=replace(part.material, maps=part.material.maps | {"color": color})
     )
@@ -119,18 +117,15 @@ class Coverage:
         )
         return np.clip(full / simple, _LEAST_GAIN, _MOST_GAIN)
 
-    def _drawings(self, part: Part) -> list[Hits]:
-        return [_drawn(part, view) for view in self._views]
-
     def matched(self, wood: Part, cards: Part, sideways: Array) -> Part:
         """`sideways` leads from the line that each card is attached by to each of its corners."""
-        behind = self._drawings(wood)
+        behind = _drawn(wood, self._views)
 
         def at(width: float) -> Part:
             return replace(cards, vertices=(cards.vertices + sideways * (width - 1)).astype("f4"))
 
         def area(part: Part) -> int:
-            return _area(_nearest(self._drawings(part), behind))
+            return _area(_nearest(_drawn(part, self._views), behind))
 
         own = area(cards)
         limit = _MOST_WIDTH if own < self._area else _LEAST_WIDTH
@@ -141,7 +136,7 @@ class Coverage:
     def _as_bright(self, wood: Part, behind: list[Hits], cards: Part) -> Part:
         """What differs in colour is made up in the texture. What differs in shadow is made up in
         the vertex colours, since not every renderer draws shadows."""
-        drawings = self._drawings(cards)
+        drawings = _drawn(cards, self._views)
         (bark, tints), (colors, shades) = (
             _seen(wood, behind, drawings),
             _seen(cards, drawings, behind),

@@ -160,10 +160,13 @@ class Pieces:
         is_twig = (self.kinds == 0) & (radii < 0.2 * radii.max()) & self.kinds.any()
         return np.where(is_twig, 0.45, 1).astype(np.float32)
 
+    def _matrices_of(self, chosen: Array) -> Floats:
+        return rows(self.matrices.reshape(-1, 12), chosen).reshape(-1, 3, 4)
+
     def reach(self, chosen: Array, directions: Array) -> Array:
         """How far these extend from their centres, each along its own direction."""
         halves = rows(np.diff(self._boxes, axis=1)[:, 0] / 2, self.kinds[chosen])
-        turned = np.einsum("ni,nij->nj", directions, rows(self.matrices, chosen)[:, :, :3])
+        turned = np.einsum("ni,nij->nj", directions, self._matrices_of(chosen)[:, :, :3])
         return norms(turned * halves) * 1.1
 
     @cached_property

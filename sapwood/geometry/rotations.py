@@ -17,7 +17,8 @@ def rotated(quaternions: Array, vectors: Array) -> Array:
 def product(second: Array, first: Array) -> Array:
     """The rotation that applies `first` and then `second`."""
     w1, v1, w2, v2 = first[..., :1], first[..., 1:], second[..., :1], second[..., 1:]
-    w = w1 * w2 - np.sum(v1 * v2, axis=-1, keepdims=True)
+    x, y, z = np.moveaxis(v1 * v2, -1, 0)  # faster than a sum over rows of three
+    w = w1 * w2 - (x + y + z)[..., None]
     return np.concatenate([w, w2 * v1 + w1 * v2 + cross(v2, v1)], axis=-1)
 
 

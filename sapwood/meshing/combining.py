@@ -42,45 +42,48 @@ def seated(stored: Stored) -> Table:
     return Table(own, table.kinds)
 
 
-def _copies(instances: Columns, prototypes: Table) -> tuple[Columns, Columns]:
-    """For each point of each instance's prototype: the instance's values, and its own, placed."""
+def _taken(table: Table, chosen: Array) -> Columns:
+    """With every built-in column. Many are zero, and those cost nothing until they are read."""
+    used = {name: each for name, each in table.columns.items() if name in table.kinds or each.any()}
+    own = Table({"position": table["position"], **used}).in_order(chosen)
+    return {name: own[name] for name in (*COLUMNS, *table.kinds)}
+
+
+def _copies(instances: Table, prototypes: Table) -> tuple[Array, Columns]:
+    """For each point of each instance's prototype: the instance, and its own values, placed."""
     counts = np.bincount(prototypes["spray"], minlength=instances["spray"].max(initial=0) + 1)
-    sizes = counts[instances["spray"]]
-    points = np.repeat((np.cumsum(counts) - counts)[instances["spray"]], sizes) + ranks_within(
-        sizes
-    )
+    sizes, firsts = counts[instances["spray"]], (np.cumsum(counts) - counts)[instances["spray"]]
     numbers = np.repeat(np.arange(len(sizes)), sizes)
-    outer = taken(instances, numbers) | {"number": numbers}
-    inner = {name: rows(prototypes[name], points) for name in (*COLUMNS, *prototypes.kinds)}
-    offsets = rotations.rotated(outer["leaf_rotation"], inner["position"])
-    inner["position"] = outer["position"] + offsets * outer["leaf_size"][:, None]
-    inner["tint"] = outer["tint"] * np.pad(1 + inner["tint_gain"], ((0, 0), (0, 1)), "maximum")
-    inner["tint"][:, 3] = 1
-    return outer, inner
+    inner = _taken(prototypes, np.repeat(firsts, sizes) + ranks_within(sizes))
+    names = ("position", "leaf_rotation", "leaf_size", "tint")
+    places, turns, scales, tints = (rows(instances[name], numbers) for name in names)
+    inner["position"] = places + rotations.rotated(turns, inner["position"]) * scales[:, None]
+    inner["tint"] = curves.opaque(tints[:, :3] * (1 + inner["tint_gain"]))
+    return numbers, inner
 
 
 def real_leaves(instances: Table, prototypes: Table, growth: float = 1) -> Table:
     """The leaves that are on no spray, and then those of each spray, as far as they have opened."""
-    columns = {name: instances[name] for name in (*COLUMNS, *instances.kinds)}
-    loose = taken(columns, np.flatnonzero(columns["spray"] == 0))
-    outer, inner = _copies(columns, prototypes)
+    loose = np.flatnonzero(instances["spray"] == 0)
+    numbers, inner = _copies(instances, prototypes)
+    both = _taken(instances, np.append(loose, numbers))
+    placed = {name: each[len(loose) :] for name, each in both.items()}
+    for name in ("position", "tint", "prototype"):
+        placed[name][:] = inner[name]
     opened = eased(growth - inner["growth_time"], 0, 0.999 - curves.WOOD_GROWN_AT)
-    placed = outer | {name: inner[name] for name in ("position", "tint", "prototype")}
-    placed["leaf_rotation"] = rotations.product(outer["leaf_rotation"], inner["leaf_rotation"])
-    placed["leaf_size"] = outer["leaf_size"] * inner["leaf_size"] * opened
-    placed["leaf_lot"] = (outer["leaf_lot"] + inner["leaf_lot"]) % 1
-    both = {
-        name: np.concatenate([each, placed[name]], dtype=each.dtype) for name, each in loose.items()
-    }
+    placed["leaf_rotation"][:] = rotations.product(placed["leaf_rotation"], inner["leaf_rotation"])
+    placed["leaf_size"][:] = placed["leaf_size"] * inner["leaf_size"] * opened
+    placed["leaf_lot"][:] = (placed["leaf_lot"] + inner["leaf_lot"]) % 1
     return Table(both, instances.kinds)
 
 
-def _with_spray_wood(stored: Stored, instances: Columns) -> Curves:
+def _with_spray_wood(stored: Stored, instances: Table) -> Curves:
     """A spray on a limb's end carries that limb on."""
     limbs = stored.limbs
-    outer, inner = _copies(instances, stored.spray_wood)
-    if not len(numbers := outer["number"]):
+    numbers, inner = _copies(instances, stored.spray_wood)
+    if not len(numbers):
         return limbs
+    outer = _taken(instances, numbers)
     starts = np.flatnonzero(np.diff(inner["limb_id"], prepend=-1) | np.diff(numbers, prepend=-1))
     is_base = inner["node"] == 0
     fresh = numbers * np.int64(inner["node"].max() + 1) + inner["node"]
@@ -130,6 +133,6 @@ def combine(stored: Stored) -> WholePlant:
     if not len(stored.limbs.sizes):
         return WholePlant(stored.limbs)
     instances = seated(stored)
-    wood = _with_spray_wood(stored, instances.columns)
+    wood = _with_spray_wood(stored, instances)
     leaves = real_leaves(instances, stored.spray_leaves)
     return WholePlant(wood, leaves, stored.forms).with_shared_attributes()

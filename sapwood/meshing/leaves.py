@@ -178,16 +178,16 @@ class Leaves:
             for each in (self.simple, forms)
         )
         growth = np.sqrt(before.sum() / (after[:count].sum() or 1))
-        largest = np.maximum(_LARGEST_CARD * diagonal(self.positions), self.sizes)
-        sizes = np.minimum(self.sizes * growth, largest).astype(np.float32)
+        few = self.subset(np.arange(count))
+        largest = np.maximum(_LARGEST_CARD * diagonal(self.positions), few.sizes)
+        sizes = np.minimum(few.sizes * growth, largest).astype(np.float32)
         # Each grows about its middle, or the crown would swell.
         old, new = (
-            np.array([form.corners.mean(axis=0) for form in each])[self.kinds]
+            np.array([form.corners.mean(axis=0) for form in each])[few.kinds]
             for each in (self.simple, forms)
         )
-        shifts = rotated(self.rotations, old * self.sizes[:, None] - new * sizes[:, None])
-        large = replace(self, positions=self.positions + shifts, sizes=sizes)
-        return Budgeted(large.subset(np.arange(count)), forms)
+        shifts = rotated(few.rotations, old * few.sizes[:, None] - new * sizes[:, None])
+        return Budgeted(replace(few, positions=few.positions + shifts, sizes=sizes), forms)
 
 
 class Budgeted(NamedTuple):

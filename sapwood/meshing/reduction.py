@@ -65,6 +65,10 @@ class _Reducer:
         # Without dither, all twigs would gain a side at once, and the count would jump.
         self.dither = uniform(len(limbs.sizes), 1)
 
+    def least_triangles(self, tolerance: float) -> int:
+        """Far quicker than `at`: a limb has at least two points and three sides."""
+        return 12 * int(np.count_nonzero(self.patches >= _LEAST_PATCH * tolerance))
+
     def at(self, tolerance: float) -> tuple[Limbs, Ints]:
         limbs = self.limbs
         has_limb = _with_hosts(limbs, self.patches >= _LEAST_PATCH * tolerance)
@@ -86,6 +90,9 @@ def within(
     best, least_miss = reducer.at(math.exp(high)), math.inf
     for _ in range(_MOST_TRIES):
         middle = (low + high) / 2
+        if reducer.least_triangles(math.exp(middle)) > 2 * triangles + 12:
+            low = middle
+            continue
         kept, sides = reducer.at(math.exp(middle))
         miss = kept.count(sides, is_welded) / triangles - 1
         if abs(miss) <= least_miss and not (is_limit and miss > 0):

@@ -41,7 +41,7 @@ def at(values: Any, indices: Array) -> Any:
 def indices_of(ids: Array, wanted: Array) -> Array:
     """Where each wanted number first is among `ids`, or -1."""
     order = np.argsort(ids, kind="stable")
-    found = order[np.minimum(np.searchsorted(ids, wanted, sorter=order), len(ids) - 1)]
+    found = order[np.minimum(np.searchsorted(ids[order], wanted), len(ids) - 1)]
     return np.where(ids[found] == wanted, found, -1)
 
 
