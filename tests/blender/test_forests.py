@@ -93,10 +93,12 @@ def test_trees_with_many_instances_count_for_several():
     assert levels(forest)["Tree"] == 4
     while len(own.mix) > 1:
         own.mix.remove(1)
-    own.ages, own.variants = (44, 44), 1
+    own.ages, own.variants = (34, 34), 1
     own.mix[0].graph.nodes["Sprays"].mute = True
     select(forest)
     ops.cook()
+    (tree,) = own.trees.objects
+    assert 12_000 < len(tree.data.sapwood.instances.data.vertices) < 28_000
     assert levels(forest)["Tree"] == 2
 
 
