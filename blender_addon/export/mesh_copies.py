@@ -68,9 +68,10 @@ def with_textures(context: Context, plant: Plant, settings: Settings) -> list[Ob
     asset = baking.asset(plant, settings, has_attributes=True)
     material_names = [f"{plant.name} {each.name}" for each in asset.materials]
     made = of_asset(asset, _names(plant, len(asset.levels)), material_names)
-    # Cycles shows black where a ray has passed more cards than this, and starts at 8.
+    # Cycles ends rays at random past the least, which speckles, and all of them past the most.
     if cycles := getattr(context.scene, "cycles", None):
-        cycles.transparent_max_bounces = max(cycles.transparent_max_bounces, _CARDS_A_RAY_PASSES)
+        for name in ("min_transparent_bounces", "transparent_max_bounces"):
+            setattr(cycles, name, max(getattr(cycles, name), _CARDS_A_RAY_PASSES))
     if asset.rig:
         made.append(asset_objects.armature(context, f"{plant.name} Rig", asset.rig, made))
     return made

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sapwood.skeleton.bark import PATCH_COLORS
+from sapwood.skeleton.bark import BRIGHTNESS, FURROW, FURROW_BY_KIND, PATCH_COLORS, RIDGE, WEATHERED
 
 from ..node_builder import Builder
 from ..node_maths import Socket, dot, fract, length, maximum, sin
@@ -26,12 +26,12 @@ def _cracked(bark: BarkPattern, color: Socket) -> Socket:
     """Weathered grey on top, and warm and dark in the furrows."""
     b = bark.b
     color = b.mix("RGBA", bark.by_kind(papery=1), color, (0.075, 0.07, 0.062, 1))
-    grey = dot(color, (0.36, 0.48, 0.36)) * (1.03, 1, 0.88)
+    grey = dot(color, BRIGHTNESS) * WEATHERED
     weathering = bark.plate.xyz.z * 0.16 + bark.flakes
-    fresh = color * (1, 0.96, 0.82)
+    fresh = color * RIDGE
     top = b.mix("RGBA", b.remap(weathering, (0.42, 0.72), (0, 0.75)), fresh, grey)
     top *= b.remap(fract(bark.flakes * 7.3), (0, 1), (0.85, 1.2))
-    furrow = color * (0.3, 0.26, 0.22) * bark.by_kind(1, plated=0.6, fibrous=1.5)
+    furrow = color * FURROW * bark.by_kind(1, **FURROW_BY_KIND)
     return b.mix("RGBA", b.remap(bark.crest, (0.1, 0.75)), furrow, top)
 
 

@@ -60,7 +60,8 @@ class Asset(NamedTuple):
 def built_in_bark(
     limbs: Limbs, size: int, pictures: BarkPictures | None
 ) -> tuple[dict[str, Array], Floats]:
-    """It is the trunk's, in the brightest tint of the stout wood: a vertex colour only darkens."""
+    """It is the trunk's, raised to the brightest tint of the stout wood: a vertex colour only
+    darkens. It is painted in the trunk's own tint, or that darkening would colour its greys."""
     trunk = int(np.argmax(limbs.girths))
     tint = rows(limbs.colors, np.flatnonzero(limbs.radii >= 0.15 * limbs.radii.max())).max(axis=0)
     if pictures:
@@ -70,8 +71,11 @@ def built_in_bark(
         for name in ("bark_look", "bark_pattern")
     )
     scale, furrows, marks = limbs.barks[trunk].tolist()
-    look = bark.Bark(tint, scale, furrows, marks, round(kind), *growths, *pattern)
-    return bark.maps(look, size), tint
+    own = slice(*limbs.offsets[trunk : trunk + 2])
+    volumes = limbs.radii[own].astype(float) ** 2 * limbs.lengths[own] + 1e-30
+    color = np.average(limbs.colors[own], axis=0, weights=volumes) + 1e-6
+    look = bark.Bark(color, scale, furrows, marks, round(kind), *growths, *pattern)
+    return bark.maps(look, size, tint / color), tint
 
 
 def _on_the_plant(plant: WholePlant, has_leaves: bool, own: OwnLook) -> Leaves:

@@ -7,11 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..skeleton.bark import BARK_KINDS, PATCH_COLORS, BarkPictures
+from ..skeleton.bark import (
+    BARK_KINDS,
+    BRIGHTNESS,
+    FURROW,
+    FURROW_BY_KIND,
+    PATCH_COLORS,
+    RIDGE,
+    WEATHERED,
+    BarkPictures,
+)
 from ..util.arrays import Array, as_srgb, eased
 from ..util.pictures import Picture, resized
 from ..util.randomness import uniform
 from .parts import normal_map, six_bits
+
+# Of the material's slopes. Its bump fades with distance and a normal map does not in Cycles, so at
+# full strength a far trunk would be a sixth darker.
+_RELIEF = 0.7
 
 
 class Bark(NamedTuple):
@@ -97,7 +110,8 @@ def maps_of(color: Array, roughness: Array, normals: Array) -> dict[str, Array]:
     return {"color": six_bits(as_srgb(color)), "normal": normal_map(normals), "roughness": rough}
 
 
-def maps(bark: Bark, size: int) -> dict[str, Array]:
+def maps(bark: Bark, size: int, gain: Array) -> dict[str, Array]:
+    """The finished colours are multiplied by `gain`."""
     kind = list(BARK_KINDS)[bark.kind % len(BARK_KINDS)].lower()
 
     def by_kind(others: float = 0, **values: float) -> float:
@@ -137,11 +151,12 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
         )
         crest *= 0.45 + 0.55 * eased(np.abs((along + 9 * plates + 0.5 * grit) % 1 - 0.5), 0, 0.07)
         flakes = np.round(pattern.noise(1.3, 0.55) * 14 + 3 * plates) / 14
-        grey = (color * _rgb(0.36, 0.48, 0.36)).sum(axis=0) * _rgb(1.03, 1, 0.88)
-        top = _mixed(color, grey, 0.75 * eased(flakes, 0.45, 0.8)) * (
+        grey = (color * _rgb(*BRIGHTNESS)).sum(axis=0) * _rgb(*WEATHERED)
+        top = _mixed(color * _rgb(*RIDGE), grey, 0.75 * eased(flakes, 0.45, 0.8)) * (
             0.85 + 0.35 * (flakes * 7.3 % 1)
         )
-        cracked = _mixed(color * _rgb(0.26, 0.22, 0.19), top, eased(crest, 0.1, 0.75))
+        furrow = color * (_rgb(*FURROW) * by_kind(1, **FURROW_BY_KIND))
+        cracked = _mixed(furrow, top, eased(crest, 0.1, 0.75))
         color = _mixed(color, cracked, eased(depth, 0, 0.6))
         height = height + 0.42 * depth * crest * (
             0.45 + 0.3 * plates + flakes * by_kind(0.7, plated=1.4)
@@ -164,10 +179,11 @@ def maps(bark: Bark, size: int) -> dict[str, Array]:
     )
     film = eased(pattern.noise(0.3, 0.2), 0.4, 0.7) * min(bark.moss, 1)
     color = _mixed(color, color * _rgb(0.62, 0.8, 0.38), film)
-    height = (height + texture * (0.2 * depth + 0.06)) * (size / pattern.ridges / 2)
+    height = (height + texture * (0.2 * depth + 0.06)) * (_RELIEF * size / pattern.ridges / 2)
     slopes = [np.roll(height, 1, axis) - np.roll(height, -1, axis) for axis in (1, 0)]
     smooth = by_kind(0.75, papery=0.55, banded=0.42)
     roughness = smooth + (0.95 - smooth) * np.maximum(np.maximum(depth, scars), dashes).clip(0, 1)
+    color *= _rgb(*gain)
     return maps_of(np.dstack([*color]), roughness, np.dstack([*slopes, np.ones_like(height)]))
 
 

@@ -15,6 +15,10 @@ BARK_KINDS = {
 }
 # The skeleton's attributes that make up `bark_look` in Blender.
 LOOK = ("bark_kind", "bark_moss", "bark_lichen")
+# What cracked bark's colour is multiplied by: on a fresh ridge, and in a furrow. The latter is
+# darker or paler for some kinds. A weathered ridge is this grey, times the colour's brightness.
+RIDGE, FURROW, FURROW_BY_KIND = (1, 0.96, 0.82), (0.3, 0.26, 0.22), {"plated": 0.6, "fibrous": 1.5}
+WEATHERED, BRIGHTNESS = (1.03, 1, 0.88), (0.36, 0.48, 0.36)
 # Of the two layers that Patches lay bare.
 PATCH_COLORS = ((0.2, 0.2, 0.115), (0.46, 0.42, 0.29))
 # Likewise for `bark_pattern`. All are 0 for a kind as it is.

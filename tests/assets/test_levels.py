@@ -9,9 +9,11 @@ from scipy import ndimage
 
 from sapwood import Evaluator, assets, presets
 from sapwood.geometry.mesh import Mesh
+from sapwood.meshing import limbs_of
 from sapwood.meshing.settings import Settings
 from sapwood.meshing.whole_plant import WholePlant
 from sapwood.util.arrays import unit
+from sapwood.util.pictures import LINEAR
 from tests import meshes
 from tests.assets import outlines
 from tests.plants import oak, small
@@ -84,6 +86,14 @@ def test_the_bark_tiles():
         for rows in (pixels.astype(float), pixels.swapaxes(0, 1).astype(float)):
             steps = np.abs(rows - np.roll(rows, 1, axis=0)).mean(axis=(1, 2))
             assert 0 < steps[0] <= 1.1 * steps[1:].max(), name
+
+
+def test_a_pines_grey_ridges_do_not_turn_blue_under_its_vertex_colours():
+    graph = presets.load("SCOTS_PINE")
+    limbs = limbs_of(WholePlant.of(Evaluator().cook(graph)))
+    maps, tint = assets.built_in_bark(limbs, 128, None)
+    red, _, blue = (LINEAR[maps["color"]] * limbs.colors[0] / tint).T
+    assert np.mean(blue > 1.05 * red) < 0.01
 
 
 def test_the_atlas_is_padded_with_the_colour_of_its_leaves():

@@ -12,7 +12,7 @@ from tests.blender.artist import ball, grow, ops, select, set_input, values
 from tests.blender.inspection import gaps
 from tests.blender.test_meshes import made
 from tests.blender.test_motion import blocks, brought_back, shown
-from tools import extension, lighting
+from tools import extension, lighting, studio
 
 SMALL = {"texture_size": "256"}
 
@@ -34,6 +34,23 @@ def images_of(material):
 def rendered(path):
     artist.rendered_coverage(path)
     return pixels(bpy.data.images.load(str(path)))
+
+
+def test_empty_cards_add_no_noise_to_what_lies_behind_them(plant, tmp_path):
+    cards = made(plant, textures=True, triangles=4000, hide_plant=True, **SMALL)
+    atlas = images_of(cards.data.materials[1])["color"]
+    atlas.pixels = np.zeros(len(atlas.pixels))
+    cards.data.polygons.foreach_set("material_index", [1] * len(cards.data.polygons))
+    cards.modifiers.new("Ten deep", "ARRAY").count = 10
+    cards.modifiers[0].relative_offset_displace = (0, 0.01, 0)
+    artist.set_up_camera().data.lens = 400
+    bpy.context.scene.world = bpy.data.worlds.new("White")
+    bpy.context.scene.world.color = (1, 1, 1)
+    bpy.ops.mesh.primitive_plane_add(size=50, location=(0, 0.5, 0), rotation=(np.pi / 2, 0, 0))
+    studio.painted(bpy.context.object, (0.1, 0.1, 0.1))
+    noisy = rendered(tmp_path / "cards.png")[..., 1]
+    cards.hide_render = True
+    assert np.std(noisy) < 1.2 * np.std(rendered(tmp_path / "wall.png")[..., 1])
 
 
 def test_a_textured_copy_renders_as_the_plant_does_after_reopening(plant, tmp_path):
