@@ -144,6 +144,10 @@ class Leaves:
         """Each leaf's triangles."""
         return np.array([len(form) for form in forms], np.int64)[self.kinds]
 
+    def area(self, forms: Sequence[Form]) -> float:
+        areas = np.array([form.area for form in forms])[self.kinds]
+        return float(np.sum(areas * self.sizes.astype(float) ** 2))
+
     def copies(self, forms: Sequence[Form], begin: int = 0, end: int | None = None) -> list[Copies]:
         check_size(int(self.costs(forms)[begin:end].sum()), "use simple or fewer leaves")
         made = []
@@ -171,14 +175,11 @@ class Leaves:
         """The leaf area stays, and so the crown lets as much light through."""
         has_sprigs = 2 * triangles >= self.costs(self.simple).sum()
         has_sprigs |= triangles > (self.costs(self.single) + extra).sum()
+        has_sprigs &= triangles >= self.costs(self.simple).max() + extra
         forms = self.simple if has_sprigs else self.single
         count = int(np.searchsorted(np.cumsum(self.costs(forms) + extra), triangles, "right"))
-        before, after = (
-            np.array([form.area for form in each])[self.kinds] * self.sizes.astype(float) ** 2
-            for each in (self.simple, forms)
-        )
-        growth = np.sqrt(before.sum() / (after[:count].sum() or 1))
         few = self.subset(np.arange(count))
+        growth = np.sqrt(self.area(self.simple) / (few.area(forms) or 1))
         largest = np.maximum(_LARGEST_CARD * diagonal(self.positions), few.sizes)
         sizes = np.minimum(few.sizes * growth, largest).astype(np.float32)
         # Each grows about its middle, or the crown would swell.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry import rotations
-from ..skeleton.layers import is_attached
+from ..skeleton.layers import Layer, is_attached
 from ..util.arrays import Array, Floats, diagonal, norms, unit
 from . import Draft, reduction
 from .combining import combine
@@ -22,6 +22,10 @@ from .tables import NO_TABLE
 _WOOD_SHARE, _BARE_WOOD_SHARE = 0.2, 0.5
 # A triangle that stands for twigs: its width over its length, and that over the plant's size.
 _TWIG_WIDTH, _LONGEST_TWIG = 0.04, 0.08
+# If fewer whole fronds or tufts fit, or under a tenth of them, each becomes two triangles.
+_LEAST_FRONDS = 12
+# Husks that are shorter than this share of the plant are left out.
+_SHORTEST_HUSK = 0.04
 # Each limb that is kept costs about this many triangles, or more.
 _TRIANGLES_A_LIMB = 8
 # Real leaves, and needles most, shade each other more than a few large ones do.
@@ -78,6 +82,27 @@ def _few_needles(form: Form) -> Form:
     return Form(form.corners[:6], form.uvs[:6], form.materials[:2], form.layer)
 
 
+def _wider(form: Form, times: float) -> Form:
+    """Each triangle, across its longest edge, until it is about as wide as it is long."""
+    corners = form.corners.reshape(-1, 3, 3)
+    edges = corners - np.roll(corners, 1, axis=1)
+    longest = edges[np.arange(len(edges)), np.square(edges).sum(axis=2).argmax(axis=1)]
+    across = unit(np.cross(form.normals, longest))[:, None]
+    gains = np.minimum(norms(longest) ** 2 / (norms(form.normals) + 1e-30), times) - 1
+    sideways = np.sum((corners - corners.mean(axis=1, keepdims=True)) * across, axis=2)
+    corners = corners + across * (sideways * gains[:, None])[..., None]
+    return replace(form, corners=corners.reshape(-1, 3).astype(np.float32))
+
+
+def _blades(leaves: Leaves, triangles: int) -> list[Copies]:
+    """They make a plant's outline and cannot grow much longer, so those that are left get wider."""
+    few = leaves.within(triangles, False)
+    if len(few.leaves) < min(max(len(leaves) // 10, _LEAST_FRONDS), len(leaves)):
+        few = replace(leaves, simple=leaves.single).within(triangles, False)
+    times = leaves.area(leaves.full) / (few.leaves.area(few.forms) or 1)
+    return few.leaves.copies([_wider(form, times) for form in few.forms])
+
+
 def _twigs(limbs: Limbs, kept: int, count: int) -> list[Copies]:
     """Thin triangles with the area of all but so many of the largest limbs, and along those."""
     sizes = reduction.patches_of(limbs)
@@ -106,10 +131,15 @@ def stand_ins(
     is_leafy, real = seen.foliage > seen.twigs, 0
     # Leaves hide the twigs of their sprays.
     stoutest = limbs = Limbs.of((plant if is_leafy else combine(stored)).wood)
-    if is_leafy and not any(is_attached(form.shape) for form in stored.forms):
+    has_blades = any(is_attached(form.shape) for form in stored.forms)
+    if is_leafy and not has_blades:
         single = list(map(_few_needles, leaves.single))
         leaves = replace(leaves, colors=seen.mixed(leaves.colors), single=single)
         real = int(leaves.costs(leaves.simple).sum())
+    # Husks on a trunk would make it twice as thick, once they were few and large.
+    if (is_husk := leaves.layers == Layer.HUSKS).any():
+        is_short = leaves.sizes < _SHORTEST_HUSK * diagonal(limbs.positions)
+        leaves = leaves.subset(np.flatnonzero(~(is_husk & is_short)))
     made = []
     for budget in budgets:
         wood = int(budget * (_WOOD_SHARE if is_leafy else _BARE_WOOD_SHARE))
@@ -117,7 +147,9 @@ def stand_ins(
         kept, sides = reduction.within(stoutest, wood, False)
         bark = kept.mesh(sides, False)
         rest = max(budget - len(bark), 0)
-        crown = leaves.within(rest if is_leafy else rest // 2, False).copies() if leaves else []
+        share, crown = rest if is_leafy else rest // 2, []
+        if leaves:
+            crown = _blades(leaves, share) if has_blades else leaves.within(share, False).copies()
         if not is_leafy:
             crown += _twigs(limbs, len(kept.sizes), rest - sum(map(len, crown)))
         draft = Draft(bark, crown, float(stoutest.gives.max()), {})

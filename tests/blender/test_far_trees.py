@@ -7,6 +7,7 @@ import pytest
 from tests.blender import artist
 from tests.blender.artist import ops
 from tests.blender.test_forests import levels, set_input, settings, young_birches
+from tools import extension
 
 
 def one_birch():
@@ -49,6 +50,19 @@ def test_in_a_render_a_tree_fades_into_its_stand_in():
     stored = [face.area for face in bpy.data.objects["Forest Near 1"].data.polygons]
     assert faces[-1] > 3 * len(stored) and large[-1] == pytest.approx(sprays[0], rel=0.25)
     assert levels(forest) == {"Near": 1}
+
+
+def test_a_later_shots_panorama_counts_too():
+    bpy.ops.mesh.primitive_grid_add(size=10)
+    forest, modifier = young_birches(1), extension.module("geonodes.forest").MODIFIER
+    later = artist.set_up_camera()
+    later.data.type = "PANO"
+    artist.set_up_camera()
+    ops.cook()
+    assert modifier.get_input(forest, "Looks Ahead")
+    bpy.context.scene.timeline_markers.new("Later", frame=50).camera = later
+    ops.cook()
+    assert not modifier.get_input(forest, "Looks Ahead")
 
 
 @pytest.mark.parametrize(("kind", "share_ahead"), [("PERSP", (0.75, 1)), ("PANO", (0.3, 0.7))])

@@ -192,6 +192,24 @@ def test_stand_ins_keep_their_budgets_and_the_leaf_area():
     )
 
 
+@pytest.mark.parametrize("preset", ["COCONUT_PALM", "FOUNTAIN_GRASS", "LAVENDER", "FERN"])
+def test_a_stand_in_of_blades_keeps_their_area_and_their_outline(preset):
+    stored = separate(Evaluator().cook(presets.load(preset)))
+    leaves = Leaves.of(combine(stored))
+    near, far = (each.draft.built().leaves for each in stand_ins(stored, (16_000, 800)))
+    for built, least in ((near, 0.9), (far, 0.45)):
+        a, b, c = built.vertices[built.triangles].transpose(1, 0, 2)
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        assert least < area / leaves.area(leaves.full) < 1.05
+    tops = [each.vertices[:, 2].max() for each in (near, far, *leaves.copies(leaves.full))]
+    assert tops[:2] == pytest.approx([max(tops[2:])] * 2, rel=0.25)
+
+
+def test_a_budget_under_one_tuft_still_gives_grass():
+    leaves = Leaves.of(WholePlant.of(Evaluator().cook(presets.load("MEADOW_GRASS"))))
+    assert 0 < sum(map(len, leaves.within(500, True).copies())) <= 500
+
+
 def test_a_bare_stand_in_has_the_area_of_the_twigs_that_it_drops():
     graph = presets.load("ENGLISH_OAK")
     graph.set("Years", age=35)
