@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..growth import drawn_limbs
 from ..skeleton import Skeleton, picking
 from ..stages import (
     Bend,
@@ -104,4 +105,6 @@ def draw(tree: Skeleton, stroke: Array, projection: Array) -> Stage:
         raise ValueError("Drag from the wood to draw a limb")
     few = stroke[np.unique(np.linspace(0, len(stroke) - 1, 200).astype(np.intp))]
     points = picking.unprojected(few, tree.positions[node], projection)
-    return DrawnLimb.on(tree, np.array([node]), stroke=points.tolist())
+    return DrawnLimb.on(
+        tree, np.array([node]), stroke=points.tolist(), step=drawn_limbs.step_for(tree)
+    )

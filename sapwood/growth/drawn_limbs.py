@@ -8,12 +8,14 @@ from ..skeleton import Skeleton
 from ..skeleton.grafting import add_stem, graft
 from ..skeleton.rebuilding import with_attributes
 from ..skeleton.thickness import pipe_radii
-from ..util.arrays import Array, norms, unit
+from ..util.arrays import Array, diagonal, norms, unit
 from ..util.randomness import stream, uniform
 from ..util.work import Work
 from .colonization import Grower
 
 _MOST_STEPS, _MOST_ATTRACTORS = 200, 20_000
+# Measured, with Twigs at 1: a limb's nodes of the last year, in a cube of one step.
+_YOUNG_IN_A_CUBE = 0.045
 
 
 def _resampled(stroke: Array, count: int) -> Array:
@@ -68,13 +70,36 @@ def _finished(tree: Skeleton, old: Skeleton, host: int) -> Skeleton:
     return with_attributes(tree, **changed)
 
 
+def _length_of_tips(tree: Skeleton) -> float:
+    ends = tree.segment_lengths[tree.is_tip & ~tree.is_bare]
+    return float(np.median(ends)) if len(ends) else 0
+
+
+def step_for(tree: Skeleton) -> float | None:
+    """One that gives a limb as many leaves as the crown has in the same space. A species' tips can
+    be short shoots, and steps as short as those would make the limb opaque."""
+    if (years := tree.attributes.get("year")) is None:
+        return None
+    young = tree.positions[(years == years.max()) & ~tree.is_bare]
+    if not (len(young) and (cell := diagonal(young) / 10)):
+        return None
+    counts = np.unique(np.floor(young / cell), axis=0, return_counts=True)[1]
+    step = float(cell * np.cbrt(_YOUNG_IN_A_CUBE / np.average(counts, weights=counts)))
+    return step if step > _length_of_tips(tree) else None
+
+
 def with_limb(
-    tree: Skeleton, host: int, stroke: Array, twigs: float, spread: float, seed: int
+    tree: Skeleton,
+    host: int,
+    stroke: Array,
+    step: float | None,
+    twigs: float,
+    spread: float,
+    seed: int,
 ) -> Work[Skeleton]:
     """The stroke is moved to start at the node `host`."""
     length = float(norms(np.diff(stroke, axis=0)).sum())
-    ends = tree.segment_lengths[tree.is_tip & ~tree.is_bare]
-    step = float(np.clip(np.median(ends) if len(ends) else 0, length / _MOST_STEPS, length / 12))
+    step = float(np.clip(step or _length_of_tips(tree), length / _MOST_STEPS, length / 12))
     path = _resampled(stroke - stroke[0] + tree.positions[host], round(length / step))
     is_bare = np.arange(len(path)) < 0.15 * len(path)
     is_bare[0] = tree.is_bare[host]

@@ -74,6 +74,9 @@ class DrawnLimb(HandEdit):
     twigs: float = p.real(1, "Twigs", "How densely they grow", (0, 20), (0, 4))
     spread: float = p.factor(0.25, "Spread", "How far they reach, as a share of its length")
     seed: int = p.random_seed("Picks other twigs")
+    step: float | None = p.length(
+        None, "Step", "The length of its segments", (0.01, 0.5), auto="As the Tips", manual=0.1
+    )
 
     def run(self, context: Context, skeleton: Skeleton) -> Work[Skeleton]:
         stroke = np.reshape(self.stroke, (-1, 3))
@@ -83,7 +86,7 @@ class DrawnLimb(HandEdit):
             if len(skeleton.foliage):
                 context.warnings.append(f"{self.label} gets no leaves: put it before Leaves")
             grown = yield from drawn_limbs.with_limb(
-                skeleton, node, stroke, self.twigs, self.spread, self.seed
+                skeleton, node, stroke, self.step, self.twigs, self.spread, self.seed
             )
             skeleton = directing.cleared(grown)
         return skeleton

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 from sapwood import Evaluator, Mesh, graph_json, groups, presets, stages
 from sapwood.graph import hand_edits
@@ -99,6 +100,20 @@ def test_a_drawn_limb_follows_its_stroke_and_gets_twigs_and_leaves(make):
     )
     assert plant.is_tip[new].sum() > 30 and plant.radii[new].max() < plant.radii[node]
     assert np.sum(plant.foliage.positions[:, 0] > tree.positions[:, 0].max() + 1) > 20
+
+
+@pytest.mark.parametrize("species", ["ENGLISH_OAK", "BEECH", "SILVER_BIRCH"])
+def test_a_drawn_limb_is_about_as_leafy_as_the_crown(species):
+    def neighbours(leaves):
+        return np.median(cKDTree(leaves).query_ball_point(leaves[::20], 1.2, return_length=True))
+
+    graph, evaluator = presets.load(species), Evaluator()
+    crown = evaluator.cook(graph).foliage.positions
+    edge, tree = crown[:, 0].max(), evaluator.cook(graph, target=hand_edits.place(graph))
+    stroke = 50 * np.array([(0, 1.5), (edge, 1.5), (edge + 6, 2)])
+    hand_edits.add(graph, hand_edits.draw(tree, stroke, FRONT))
+    leaves = evaluator.cook(graph).foliage.positions
+    assert 0.5 < neighbours(leaves[leaves[:, 0] > edge + 0.3]) / neighbours(crown) < 2
 
 
 def test_edits_outlive_tweaks_saving_and_age():
