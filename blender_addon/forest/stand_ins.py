@@ -10,8 +10,11 @@ from .. import undo
 from ..cook.cook import Job
 from ..geonodes import forest as forest_nodes
 from ..geonodes import stand_in_nodes
+from ..geonodes.leaf_nodes import LAYER_NAMES
 from ..output import geometry, meshes, modelling
 from ..plant.forest import Forest, members
+from ..plant.plant import Plant
+from ..sources import own_leaves
 from . import winds
 
 # The triangles of the near and far stand-ins. With many variants, the near ones share a total.
@@ -22,17 +25,27 @@ _TREES_A_JOB = 2
 _MADE_FROM = "sapwood_made_from"
 
 
+def _own_leaves_stamp(tree: Plant) -> str:
+    """Empty if it has none. It evaluates nothing, since a render may be asking."""
+    leaves = (each for layer in LAYER_NAMES for each in own_leaves.objects(tree.object, layer))
+    return "".join(
+        f" {[slot.name for slot in each.material_slots]} "
+        + (meshes.checksum(each.data) if each.type == "MESH" else each.name)
+        for each in leaves
+    )
+
+
 def follow_up(forest: Forest) -> Job | None:
     """Makes those of the next few trees that have changed."""
     trees, weight = forest.trees, forest.tree_weight
     budgets = min(_NEAR, _ALL_NEAR // max(len(trees), 1)), _FAR
+    stamps = (f"{each.settings.stamp} {budgets}{_own_leaves_stamp(each)}" for each in trees)
     due = [
         (index, stamp)
-        for index, (tree, near) in enumerate(
-            zip(trees, members(forest.settings.near), strict=False)
+        for index, (stamp, near) in enumerate(
+            zip(stamps, members(forest.settings.near), strict=False)
         )
-        if near.get(_MADE_FROM) != (stamp := f"{tree.settings.stamp} {budgets}")
-        and len(tree.data.curves)
+        if near.get(_MADE_FROM) != stamp and len(trees[index].data.curves)
     ][:_TREES_A_JOB]
 
     def start() -> Task[list[list[MeshLayers]]]:

@@ -341,8 +341,12 @@ class SAPWOOD_PT_other_exporters(bpy.types.Panel):
         return exporter in _LOSING_EXPORTERS and any(plants)
 
     def draw(self, context: Context) -> None:
-        text = "This exporter can leave out wood or leaves. Press Make Mesh first"
-        say(self.layout, context, f"{text}, or use File, Export, Sapwood Plant", "ERROR")
+        if any(map(_is_skinned, context.scene.objects)):
+            text = "This exporter can leave out wood or leaves. Press Make Mesh first"
+            say(self.layout, context, f"{text}, or use File, Export, Sapwood Plant", "ERROR")
+        if any(map(is_forest, context.scene.objects)):
+            text = "This exporter can leave out a forest's trees. Use Export in the forest's panel"
+            say(self.layout, context, text, "ERROR")
 
 
 def draw_export_menu(menu: bpy.types.Menu, context: Context) -> None:

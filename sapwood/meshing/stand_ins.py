@@ -13,7 +13,7 @@ from . import Draft, reduction
 from .combining import combine
 from .copies import Copies
 from .instances import Stored
-from .leaves import Form, Leaves
+from .leaves import Budgeted, Form, Leaves
 from .limbs import Limbs
 from .plant_parts import TWIG_COLOR, Tissue, is_of
 from .tables import NO_TABLE
@@ -24,8 +24,10 @@ _WOOD_SHARE, _BARE_WOOD_SHARE = 0.2, 0.5
 _TWIG_WIDTH, _LONGEST_TWIG = 0.04, 0.08
 # If fewer whole fronds or tufts fit, or under a tenth of them, each becomes two triangles.
 _LEAST_FRONDS = 12
-# Husks that are shorter than this share of the plant are left out.
-_SHORTEST_HUSK = 0.04
+# Left out: husks shorter than this share of the plant, and fruit under this share of all area.
+_SHORTEST_HUSK, _LEAST_FRUIT = 0.04, 0.02
+# The two needles that stand for a shoot are this share of its length.
+_NEEDLES_LENGTH = 0.7
 # Each limb that is kept costs about this many triangles, or more.
 _TRIANGLES_A_LIMB = 8
 # Real leaves, and needles most, shade each other more than a few large ones do.
@@ -79,7 +81,9 @@ def _few_needles(form: Form) -> Form:
     """A conifer's single leaf is a whole shoot. So few of those fit that they would leave gaps."""
     if not is_of(form.uvs[1::3, 1], Tissue.NEEDLE).all():
         return form
-    return Form(form.corners[:6], form.uvs[:6], form.materials[:2], form.layer)
+    # A leaf may only grow to a certain size, which two needles would not fill.
+    gain = _NEEDLES_LENGTH * diagonal(form.corners) / diagonal(form.corners[:6])
+    return Form(form.corners[:6] * np.float32(gain), form.uvs[:6], form.materials[:2], form.layer)
 
 
 def _wider(form: Form, times: float) -> Form:
@@ -94,13 +98,28 @@ def _wider(form: Form, times: float) -> Form:
     return replace(form, corners=corners.reshape(-1, 3).astype(np.float32))
 
 
+def _widened(few: Budgeted, area: float) -> list[Copies]:
+    """Where leaves may get no longer, they get wider, up to this area in all."""
+    times = area / (few.leaves.area(few.forms) or 1)
+    return few.leaves.copies([_wider(form, times) for form in few.forms])
+
+
 def _blades(leaves: Leaves, triangles: int) -> list[Copies]:
-    """They make a plant's outline and cannot grow much longer, so those that are left get wider."""
+    """They make a plant's outline, so there must be enough of them."""
     few = leaves.within(triangles, False)
     if len(few.leaves) < min(max(len(leaves) // 10, _LEAST_FRONDS), len(leaves)):
         few = replace(leaves, simple=leaves.single).within(triangles, False)
-    times = leaves.area(leaves.full) / (few.leaves.area(few.forms) or 1)
-    return few.leaves.copies([_wider(form, times) for form in few.forms])
+    return _widened(few, leaves.area(leaves.full))
+
+
+def _without_details(leaves: Leaves, size: float) -> Leaves:
+    """Once they were few and large, husks would double a trunk, and one cone would stand out."""
+    is_left_out = (leaves.layers == Layer.HUSKS) & (leaves.sizes < _SHORTEST_HUSK * size)
+    is_fruit = leaves.layers == Layer.FRUIT
+    fruit = leaves.subset(np.flatnonzero(is_fruit))
+    if fruit.area(leaves.simple) < _LEAST_FRUIT * leaves.area(leaves.simple):
+        is_left_out |= is_fruit
+    return leaves.subset(np.flatnonzero(~is_left_out)) if is_left_out.any() else leaves
 
 
 def _twigs(limbs: Limbs, kept: int, count: int) -> list[Copies]:
@@ -136,11 +155,7 @@ def stand_ins(
         single = list(map(_few_needles, leaves.single))
         leaves = replace(leaves, colors=seen.mixed(leaves.colors), single=single)
         real = int(leaves.costs(leaves.simple).sum())
-    # Husks on a trunk would make it twice as thick, once they were few and large.
-    if (is_husk := leaves.layers == Layer.HUSKS).any():
-        is_short = leaves.sizes < _SHORTEST_HUSK * diagonal(limbs.positions)
-        leaves = leaves.subset(np.flatnonzero(~(is_husk & is_short)))
-    made = []
+    leaves, made = _without_details(leaves, diagonal(limbs.positions)), []
     for budget in budgets:
         wood = int(budget * (_WOOD_SHARE if is_leafy else _BARE_WOOD_SHARE))
         stoutest = reduction.largest(stoutest, wood // _TRIANGLES_A_LIMB)
@@ -148,8 +163,10 @@ def stand_ins(
         bark = kept.mesh(sides, False)
         rest = max(budget - len(bark), 0)
         share, crown = rest if is_leafy else rest // 2, []
-        if leaves:
-            crown = _blades(leaves, share) if has_blades else leaves.within(share, False).copies()
+        if leaves and has_blades:
+            crown = _blades(leaves, share)
+        elif leaves:
+            crown = _widened(leaves.within(share, False), leaves.area(leaves.simple))
         if not is_leafy:
             crown += _twigs(limbs, len(kept.sizes), rest - sum(map(len, crown)))
         draft = Draft(bark, crown, float(stoutest.gives.max()), {})

@@ -8,6 +8,7 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 from tests.blender import artist
@@ -84,6 +85,23 @@ def test_whole_trees_are_those_near_the_camera_and_stand_ins_match_them():
         tree, near = (bpy.data.objects[f"Forest {each} {number}"] for each in ("Tree", "Near"))
         heights = (values(each.data, "position")[:, 2].max() for each in (tree, near))
         assert next(heights) == pytest.approx(next(heights), rel=0.2)
+
+
+def test_stand_ins_follow_an_edit_of_the_artists_leaf():
+    bpy.ops.mesh.primitive_plane_add(size=1)
+    leaf, forest = bpy.context.object, small_forest()
+    for tree in settings(forest).trees.objects:
+        artist.set_input(tree, "Leaf Object", leaf)
+    leaf.active_material = bpy.data.materials.new("Red")
+    areas = []
+    for _ in range(2):
+        select(forest)
+        ops.cook()
+        near = bpy.data.objects["Forest Near 1"].data
+        assert near.materials[2].name == "Red"
+        areas.append(sum(face.area for face in near.polygons if face.material_index == 2))
+        leaf.data.transform(Matrix.Scale(0.5, 4))
+    assert areas[1] == pytest.approx(areas[0] / 4, rel=0.05)
 
 
 def test_trees_with_many_instances_count_for_several():

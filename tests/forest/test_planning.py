@@ -205,6 +205,18 @@ def test_a_stand_in_of_blades_keeps_their_area_and_their_outline(preset):
     assert tops[:2] == pytest.approx([max(tops[2:])] * 2, rel=0.25)
 
 
+@pytest.mark.parametrize("species", ["NORWAY_SPRUCE", "WEEPING_WILLOW"])
+def test_a_coarse_stand_in_of_narrow_leaves_covers_as_much_as_a_fine_one(species):
+    def covered(stand_in):
+        built = stand_in.draft.built().leaves
+        shares = np.random.default_rng(0).dirichlet((1, 1, 1), (len(built), 500_000 // len(built)))
+        points = (shares @ built.vertices[built.triangles]).reshape(-1, 3)
+        return np.count_nonzero(np.histogram2d(*points.T[::2], 600, [(-15, 15), (0, 30)])[0])
+
+    near, far = stand_ins(separate(Evaluator().cook(presets.load(species))), (16_000, 800))
+    assert covered(far) / covered(near) == pytest.approx(1, abs=0.25)
+
+
 def test_a_budget_under_one_tuft_still_gives_grass():
     leaves = Leaves.of(WholePlant.of(Evaluator().cook(presets.load("MEADOW_GRASS"))))
     assert 0 < sum(map(len, leaves.within(500, True).copies())) <= 500
