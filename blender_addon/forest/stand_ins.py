@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from sapwood.meshing.instances import Stored
+from sapwood.meshing.leaves import Form
 from sapwood.meshing.mesh_layers import MeshLayers
 from sapwood.worker import client, follow_ups
 from sapwood.worker.client import Task
@@ -14,6 +16,7 @@ from ..geonodes.leaf_nodes import LAYER_NAMES
 from ..output import geometry, meshes, modelling
 from ..plant.forest import Forest, members
 from ..plant.plant import Plant
+from ..shading.materials import is_current_bark
 from ..sources import own_leaves
 from . import winds
 
@@ -35,6 +38,11 @@ def _own_leaves_stamp(tree: Plant) -> str:
     )
 
 
+def _read(tree: Plant) -> tuple[Stored, list[Form], bool]:
+    forms, (bark, *_) = modelling.looks(tree)
+    return geometry.read_stored(tree.data), forms, not is_current_bark(bark)
+
+
 def follow_up(forest: Forest) -> Job | None:
     """Makes those of the next few trees that have changed."""
     trees, weight = forest.trees, forest.tree_weight
@@ -49,7 +57,7 @@ def follow_up(forest: Forest) -> Job | None:
     ][:_TREES_A_JOB]
 
     def start() -> Task[list[list[MeshLayers]]]:
-        read = [(geometry.read_stored(trees[i].data), modelling.looks(trees[i])[0]) for i, _ in due]
+        read = [_read(trees[index]) for index, _ in due]
         return client.compute(follow_ups.stand_in_meshes, read, budgets)
 
     return Job(str(due), start, partial(_write, due, weight)) if due else None

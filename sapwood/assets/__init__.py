@@ -9,6 +9,7 @@ import numpy as np
 
 from ..geometry.attributes import Kinds, taken
 from ..meshing import Model, limbs_of
+from ..meshing.dark_feet import with_dark_feet
 from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
 from ..meshing.settings import Settings
@@ -92,7 +93,8 @@ def asset(
     metre: float = 1,
 ) -> Asset:
     """Fallen leaves are left out. `metre` is its length in the plant's units."""
-    own, limbs, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
+    own, plain, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
+    limbs = plain if own.bark else limbs_of(with_dark_feet(whole))
     beams = Beams(limbs, loads.of_whole(whole, limbs), metre)
     limbs = replace(limbs, gives=beams.shifts(Breeze().load))
     pieces = Pieces.of(
@@ -102,7 +104,7 @@ def asset(
     with ThreadPoolExecutor(_THREADS) as pool:
         painting = pool.submit(
             lambda: (
-                (own.bark, None) if own.bark else built_in_bark(limbs, half, whole.bark_pictures)
+                (own.bark, None) if own.bark else built_in_bark(plain, half, whole.bark_pictures)
             )
         )
         crown, coverage = Crown(pieces), Coverage(pieces)

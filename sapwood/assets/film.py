@@ -9,6 +9,7 @@ import numpy as np
 from .. import meshing
 from ..meshing import combining
 from ..meshing.curves import Batch, stacked
+from ..meshing.dark_feet import with_dark_feet
 from ..meshing.instances import Stored, separate
 from ..meshing.leaves import Form, Leaves
 from ..meshing.limbs import Limbs
@@ -113,7 +114,8 @@ def film_of(
     plant, lods = with_built_in_attributes(combining.combine(without_sprays)), settings.lods
     limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant, own)
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
-    wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
+    tinted = with_dark_feet(plant) if settings.textures and not bark_pictures else plant
+    wood = untextured(meshing.models(tinted, replace(wanted, leaves="none", textures=False)))
     if settings.textures or bark_pictures:
         maps, tint = built_in_bark(limbs, settings.texture_size, bark_pictures)
         bark = Material("Bark", maps, tint=tuple(tint.tolist()))

@@ -12,6 +12,7 @@ from ..util.arrays import Array, Floats, diagonal, norms, unit
 from . import Draft, reduction
 from .combining import combine
 from .copies import Copies
+from .dark_feet import with_dark_feet
 from .instances import Stored
 from .leaves import Budgeted, Form, Leaves
 from .limbs import Limbs
@@ -141,7 +142,10 @@ def _twigs(limbs: Limbs, kept: int, count: int) -> list[Copies]:
 
 
 def stand_ins(
-    stored: Stored, budgets: Sequence[int], own_leaves: Sequence[Form] = ()
+    stored: Stored,
+    budgets: Sequence[int],
+    own_leaves: Sequence[Form] = (),
+    has_own_bark: bool = False,
 ) -> list[StandIn]:
     """One for each budget, from the largest down. Its few leaves have the area of all."""
     plant = combine(replace(stored, spray_wood=NO_TABLE))
@@ -149,7 +153,8 @@ def stand_ins(
     seen = _Seen.of(leaves, stored)
     is_leafy, real = seen.foliage > seen.twigs, 0
     # Leaves hide the twigs of their sprays.
-    stoutest = limbs = Limbs.of((plant if is_leafy else combine(stored)).wood)
+    shown = plant if is_leafy else combine(stored)
+    stoutest = limbs = Limbs.of((shown if has_own_bark else with_dark_feet(shown)).wood)
     has_blades = any(is_attached(form.shape) for form in stored.forms)
     if is_leafy and not has_blades:
         single = list(map(_few_needles, leaves.single))

@@ -23,12 +23,13 @@ def mesh_output(plant: WholePlant, forms: Sequence[Form], settings: Settings) ->
 
 
 def stand_in_meshes(
-    trees: Sequence[tuple[Stored, Sequence[Form]]], budgets: Sequence[int]
+    trees: Sequence[tuple[Stored, Sequence[Form], bool]], budgets: Sequence[int]
 ) -> list[list[MeshLayers]]:
-    """By tree and by budget."""
+    """By tree and by budget. A tree has the artist's leaves, and whether its bark is theirs."""
 
-    def meshes(stored: Stored, forms: Sequence[Form]) -> list[MeshLayers]:
-        return [mesh_layers.light(*each).made_ahead() for each in stand_ins(stored, budgets, forms)]
+    def meshes(stored: Stored, forms: Sequence[Form], has_own_bark: bool) -> list[MeshLayers]:
+        made = stand_ins(stored, budgets, forms, has_own_bark)
+        return [mesh_layers.light(*each).made_ahead() for each in made]
 
     with ThreadPoolExecutor() as pool:
         return list(pool.map(meshes, *zip(*trees, strict=True)))

@@ -8,9 +8,12 @@ import trimesh
 from scipy import ndimage
 
 from sapwood import Evaluator, assets, presets
+from sapwood.assets import film
 from sapwood.geometry.mesh import Mesh
 from sapwood.meshing import limbs_of
+from sapwood.meshing.instances import separate
 from sapwood.meshing.settings import Settings
+from sapwood.meshing.stand_ins import stand_ins
 from sapwood.meshing.whole_plant import WholePlant
 from sapwood.util.arrays import unit
 from sapwood.util.pictures import LINEAR
@@ -94,6 +97,25 @@ def test_a_pines_grey_ridges_do_not_turn_blue_under_its_vertex_colours():
     maps, tint = assets.built_in_bark(limbs, 128, None)
     red, _, blue = (LINEAR[maps["color"]] * limbs.colors[0] / tint).T
     assert np.mean(blue > 1.05 * red) < 0.01
+
+
+@pytest.mark.parametrize(("species", "is_dark"), [("SILVER_BIRCH", True), ("BEECH", False)])
+def test_only_a_birch_has_a_dark_foot_in_its_light_meshes(species, is_dark):
+    graph = presets.load(species)
+    graph.set("Years", age=25)
+    tree = Evaluator().cook(graph)
+    settings = Settings(triangles=(4000,), texture_size=256, leaves="none", textures=True)
+    stored = separate(tree)
+    woods = (
+        assets.asset(WholePlant.of(tree), settings).levels[0][0],
+        film.film_of(stored, settings, False, None, None).wood.levels[0][0],
+        stand_ins(stored, [16_000])[0].draft.wood,
+    )
+    for wood in woods:
+        heights, off_axis = wood.vertices[:, 2], np.linalg.norm(wood.vertices[:, :2], axis=1)
+        foot = wood.colors[np.abs(heights) < 0.2, 1].mean()
+        trunk = np.percentile(wood.colors[(heights > 1.8) & (off_axis < 0.5), 1], 90)
+        assert (foot < 0.3 * trunk) == is_dark
 
 
 def test_the_atlas_is_padded_with_the_colour_of_its_leaves():
