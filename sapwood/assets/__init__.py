@@ -72,9 +72,7 @@ def built_in_bark(
         for name in ("bark_look", "bark_pattern")
     )
     scale, furrows, marks = limbs.barks[trunk].tolist()
-    own = slice(*limbs.offsets[trunk : trunk + 2])
-    volumes = limbs.radii[own].astype(float) ** 2 * limbs.lengths[own] + 1e-30
-    color = np.average(limbs.colors[own], axis=0, weights=volumes) + 1e-6
+    color = limbs.colors[limbs.offsets[trunk]] + 1e-6  # the foot's, which no seed changes
     look = bark.Bark(color, scale, furrows, marks, round(kind), *growths, *pattern)
     return bark.maps(look, size, tint / color), tint
 
