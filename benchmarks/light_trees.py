@@ -67,7 +67,7 @@ def every_species() -> None:
             size = path.stat().st_size
         nodes["Leaves"].size *= 1.02
         leaves = _until_shown(ops.sapwood.cook)
-        nodes["Years"].seed = 1
+        nodes["Years"].seed += 1
         row(preset, f"{size / 1e6:.1f} MB", ms(leaves), ms(_until_shown(ops.sapwood.cook)))
 
 
