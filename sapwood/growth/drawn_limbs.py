@@ -8,7 +8,7 @@ from ..skeleton import Skeleton
 from ..skeleton.grafting import add_stem, graft
 from ..skeleton.rebuilding import with_attributes
 from ..skeleton.thickness import pipe_radii
-from ..util.arrays import Array, diagonal, norms, unit
+from ..util.arrays import Array, diagonal, distinct_rows, norms, unit
 from ..util.randomness import stream, uniform
 from ..util.work import Work
 from .colonization import Grower
@@ -83,7 +83,7 @@ def step_for(tree: Skeleton) -> float | None:
     young = tree.positions[(years == years.max()) & ~tree.is_bare]
     if not (len(young) and (cell := diagonal(young) / 10)):
         return None
-    counts = np.unique(np.floor(young / cell), axis=0, return_counts=True)[1]
+    counts = np.bincount(distinct_rows(np.floor(young / cell))[1])
     step = float(cell * np.cbrt(_YOUNG_IN_A_CUBE / np.average(counts, weights=counts)))
     return step if step > _length_of_tips(tree) else None
 
