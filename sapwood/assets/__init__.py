@@ -92,7 +92,8 @@ def asset(
 ) -> Asset:
     """Fallen leaves are left out. `metre` is its length in the plant's units."""
     own, plain, half = own or OwnLook(), limbs_of(whole), settings.texture_size // 2
-    limbs = plain if own.bark else limbs_of(with_dark_feet(whole))
+    wood = whole.wood if own.bark or whole.bark_pictures else with_dark_feet(whole.wood)
+    limbs = plain if wood is whole.wood else Limbs.of(wood)
     beams = Beams(limbs, loads.of_whole(whole, limbs), metre)
     limbs = replace(limbs, gives=beams.shifts(Breeze().load))
     pieces = Pieces.of(

@@ -114,8 +114,9 @@ def film_of(
     plant, lods = with_built_in_attributes(combining.combine(without_sprays)), settings.lods
     limbs, leaves = Limbs.of(plant.wood), Leaves.of(plant, own)
     wanted = Settings(triangles=LEAST_BUDGET, lods=lods) if is_curves else settings
-    tinted = with_dark_feet(plant) if settings.textures and not bark_pictures else plant
-    wood = untextured(meshing.models(tinted, replace(wanted, leaves="none", textures=False)))
+    if settings.textures and not bark_pictures:
+        plant = plant._replace(wood=with_dark_feet(plant.wood))
+    wood = untextured(meshing.models(plant, replace(wanted, leaves="none", textures=False)))
     if settings.textures or bark_pictures:
         maps, tint = built_in_bark(limbs, settings.texture_size, bark_pictures)
         bark = Material("Bark", maps, tint=tuple(tint.tolist()))

@@ -7,7 +7,6 @@ import numpy as np
 from ..skeleton.bark import BARK_KINDS
 from ..util.arrays import Array, eased, norms
 from .curves import Curves
-from .whole_plant import WholePlant
 
 _PAPERY = list(BARK_KINDS).index("PAPERY")
 # As in Blender's material: the mean colour of the cracks, and the heights in Bark Scales between
@@ -25,13 +24,13 @@ def _heights(wood: Curves) -> Array:
     return norms((positions - positions[roots]) * _BY_AXIS)
 
 
-def with_dark_feet(plant: WholePlant) -> WholePlant:
-    wood = plant.wood
-    if plant.bark_pictures or "bark_look" not in wood.curves:
-        return plant
+def with_dark_feet(wood: Curves) -> Curves:
+    """The same curves, if none has papery bark."""
+    if "bark_look" not in wood.curves:
+        return wood
     is_papery = np.rint(wood.curves["bark_look"][:, 0]) == _PAPERY
     if not is_papery.any():
-        return plant
+        return wood
     scales, furrows, _ = np.repeat(wood.curves["bark"], wood.sizes, axis=0).T
     heights = _heights(wood) / np.maximum(scales, 1e-6)
     shares = (1 - eased(heights, *_HEIGHTS)) * eased(furrows, 0, 0.6)
@@ -39,4 +38,4 @@ def with_dark_feet(plant: WholePlant) -> WholePlant:
     shares *= np.repeat(is_papery, wood.sizes)
     tints = wood.points["tint"].copy()
     tints[:, :3] -= np.maximum(tints[:, :3] - _CRACKED, 0) * shares[:, None]
-    return plant._replace(wood=replace(wood, points=wood.points | {"tint": tints}))
+    return replace(wood, points=wood.points | {"tint": tints})

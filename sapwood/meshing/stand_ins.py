@@ -153,8 +153,8 @@ def stand_ins(
     seen = _Seen.of(leaves, stored)
     is_leafy, real = seen.foliage > seen.twigs, 0
     # Leaves hide the twigs of their sprays.
-    shown = plant if is_leafy else combine(stored)
-    stoutest = limbs = Limbs.of((shown if has_own_bark else with_dark_feet(shown)).wood)
+    shown = (plant if is_leafy else combine(stored)).wood
+    stoutest = limbs = Limbs.of(shown if has_own_bark else with_dark_feet(shown))
     has_blades = any(is_attached(form.shape) for form in stored.forms)
     if is_leafy and not has_blades:
         single = list(map(_few_needles, leaves.single))
